@@ -1,0 +1,86 @@
+"""The functions that `noise` offers."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from noise.context import Context, filler_from, stock_texts
+from noise.kinds import KINDS
+from noise.operation import Step, text_steps
+from noise.steps import as_documents, run_steps
+
+
+def corrupt(
+    texts: Iterable[str],
+    kind: str,
+    *,
+    level: float,
+    seed: int = 0,
+    filler: Iterable[str] | None = None,
+    **parameters: Any,
+) -> list[str]:
+    """Noise each text. A recipe gives its text noise and leaves out its label noise."""
+    if isinstance(texts, str):
+        raise TypeError("Pass a list of texts, not one text: corrupt([text], ...).")
+    if not text_steps(_steps(kind, 1, parameters)):
+        raise ValueError(f"{kind} changes labels, not texts. Use noise.apply on a labelled table.")
+    column = pa.array(list(texts), pa.large_string(), from_pandas=True)
+    documents = as_documents(pa.table({"text": column}))
+    steps = text_steps(_steps(kind, level, parameters))
+    noised = run_steps(documents, steps, seed, prepare(documents, filler=filler))
+    return list(noised.table["text"].to_pylist())
+
+
+def apply(
+    table: pa.Table,
+    kind: str,
+    *,
+    level: float,
+    seed: int = 0,
+    context: Context | None = None,
+    **parameters: Any,
+) -> pa.Table:
+    """Noise a table that has `text`, and `label` for label noise.
+
+    The result has `id`, `text`, `label`, `true_label`, `source_id` and the other columns, with
+    any replicas last. To noise a corpus in parts, give its rows an integer `id` and pass
+    `context=prepare(whole)`: each row then comes out as it would from one call.
+    """
+    documents = _checked(table)
+    steps = _steps(kind, level, parameters)
+    return run_steps(documents, steps, seed, context or prepare(documents)).table
+
+
+def prepare(table: pa.Table, *, filler: Iterable[str] | None = None) -> Context:
+    """Gather from a whole corpus what `apply` needs for any part of it."""
+    documents = _checked(table)
+    labels = pa.chunked_array(
+        documents["label"].chunks + documents["true_label"].chunks, documents["label"].type
+    )
+    return Context(
+        classes=labels.unique().drop_null().sort(),
+        next_id=(pc.max(documents["id"]).as_py() or 0) + 1,
+        filler=filler_from(stock_texts() if filler is None else filler),
+    )
+
+
+def _checked(table: pa.Table) -> pa.Table:
+    if "text" not in table.column_names:
+        raise ValueError(f'The table has no column "text", only {", ".join(table.column_names)}.')
+    if "id" in table.column_names:
+        ids = table["id"]
+        if not pa.types.is_integer(ids.type) or ids.null_count or len(ids.unique()) < len(ids):
+            raise ValueError('"id" must hold a distinct integer for each row. Rename the column.')
+    documents = as_documents(table)
+    documents["text"].validate(full=True)  # the kernels trust their input to be UTF-8
+    return documents
+
+
+def _steps(kind: str, level: float, parameters: dict[str, Any]) -> tuple[Step, ...]:
+    if kind not in KINDS:
+        raise ValueError(f'There is no noise kind "{kind}". The kinds: {", ".join(KINDS)}.')
+    if not 0 <= level <= 1:
+        raise ValueError(f"The level must be from 0 to 1, not {level}.")
+    return KINDS[kind](**parameters).steps(float(level))

@@ -1,0 +1,74 @@
+"""What a noise kind is: a level turned into steps, each of which applies one operation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, NamedTuple
+
+import pyarrow as pa
+
+from noise.context import Context
+from noise.draws import Draws
+
+ORIGINAL_TEXT = "\0original"
+"""The column in which operations find the text as it was before the first step."""
+
+
+class Rate(NamedTuple):
+    """A measured share, kept as counts so that shards add up exactly."""
+
+    hits: int
+    total: int
+
+    @property
+    def share(self) -> float:
+        return self.hits / self.total if self.total else 0.0
+
+
+@dataclass(frozen=True)
+class Noised:
+    table: pa.Table
+    rates: Mapping[str, Rate] = field(default_factory=dict)
+
+
+class Noise(ABC):
+    """A frozen dataclass of parameters. Its docstring's first line says what the level means."""
+
+    kind: ClassVar[str]
+
+    @abstractmethod
+    def steps(self, level: float) -> tuple["Step", ...]:
+        """What to do at this level, in order. Level 0 has no steps."""
+
+
+class Operation(Noise):
+    """A kind that is a single step."""
+
+    version: ClassVar[int]  # raised whenever the output changes, so that stored sets are not reused
+    changes: ClassVar[Literal["text", "labels", "rows"]]
+    uses_filler: ClassVar[bool] = False
+
+    def steps(self, level: float) -> tuple["Step", ...]:
+        return (Step(self, level),) if level else ()
+
+    @abstractmethod
+    def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
+        """A row's result must follow from that row and the arguments alone."""
+
+    def class_rates(self, level: float, draws: Draws, context: Context) -> dict[str, float]:
+        """The rate asked of each class, where the operation picks on some classes only."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Step:
+    operation: Operation
+    level: float
+
+    def draws(self, seed: int) -> Draws:
+        """An operation draws the same numbers alone as it does in a recipe."""
+        return Draws(seed, self.operation.kind)
+
+
+def text_steps(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    return tuple(step for step in steps if step.operation.changes == "text")

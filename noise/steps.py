@@ -1,0 +1,57 @@
+"""Running steps over a table of documents, and measuring what they did."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from noise.context import Context
+from noise.operation import ORIGINAL_TEXT, Noised, Rate, Step
+
+COLUMNS = ("id", "text", "label", "true_label", "source_id")
+
+
+def as_documents(table: pa.Table) -> pa.Table:
+    """`table` with `COLUMNS` first. Those it lacks, but for the text, follow from the others."""
+    given = dict(zip(table.column_names, table.columns, strict=True))
+    ids = given.get("id", pa.array(np.arange(len(table))))
+    labels = _plain(given.get("label", pa.nulls(len(table), pa.large_string())))
+    own = {
+        "id": ids.cast(pa.int64()),
+        "text": given["text"].cast(pa.large_string()),
+        "label": labels,
+        "true_label": given.get("true_label", labels).cast(labels.type),
+        "source_id": given.get("source_id", ids).cast(pa.int64()),
+    }
+    return pa.table(own | {name: given[name] for name in given if name not in own})
+
+
+def run_steps(documents: pa.Table, steps: Sequence[Step], seed: int, context: Context) -> Noised:
+    table = documents.append_column(ORIGINAL_TEXT, documents["text"])
+    rates: dict[str, Rate] = {}
+    for step in steps:
+        noised = step.operation.apply(table, step.level, step.draws(seed), context)
+        table = noised.table
+        rates |= noised.rates
+    rates["changed_texts"] = _differing(table["text"], table[ORIGINAL_TEXT])
+    rates["wrong_labels"] = _differing(table["label"], table["true_label"])
+    return Noised(table.drop_columns(ORIGINAL_TEXT), rates)
+
+
+def pooled(shards: Iterable[Mapping[str, Rate]]) -> dict[str, float]:
+    """The shares measured over all shards."""
+    sums: dict[str, Rate] = {}
+    for rates in shards:
+        for name, rate in rates.items():
+            hits, total = sums.get(name, (0, 0))
+            sums[name] = Rate(hits + rate.hits, total + rate.total)
+    return {name: rate.share for name, rate in sums.items()}
+
+
+def _differing(left: pa.ChunkedArray, right: pa.ChunkedArray) -> Rate:
+    return Rate(pc.sum(pc.not_equal(left, right), min_count=0).as_py(), len(left))
+
+
+def _plain(labels: pa.ChunkedArray) -> pa.ChunkedArray:
+    return labels.cast(labels.type.value_type) if pa.types.is_dictionary(labels.type) else labels
