@@ -1,0 +1,87 @@
+"""What every model promises."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trainables.texts import Texts
+
+Scores = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Training:
+    texts: Texts
+    labels: NDArray[np.int64]  # from 0 to `classes` - 1; a class may have no rows
+    classes: int
+    seed: int = 0
+    device: str = "cpu"
+    threads: int = 1
+
+
+@dataclass(frozen=True)
+class Size:
+    documents: int
+    megabytes: float
+    classes: int
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What one fit asks of a machine."""
+
+    seconds: float  # on one core, and only good for telling long fits from short ones
+    memory_gb: float
+    cpus: float = 1
+    gpu: float = 0  # the share of a card that it would use, if there is one
+
+
+class Classifier(ABC):
+    losses: tuple[float, ...] = ()  # mean training loss by epoch, where the model can tell
+    warning: str = ""  # what the reader of its scores should know
+
+    @abstractmethod
+    def scores(self, texts: Texts) -> Scores:
+        """A row for each text and a column for each class. The highest score is the prediction."""
+
+
+class Model(ABC):
+    """A frozen dataclass of parameters. Its docstring's first line describes it."""
+
+    kind: ClassVar[str]
+    version: ClassVar[int]  # raised whenever predictions change, so that stored ones are not reused
+
+    @abstractmethod
+    def needs(self, size: Size) -> Needs: ...
+
+    @abstractmethod
+    def fit(self, training: Training) -> Classifier:
+        """On a CPU, the same training gives the same classifier."""
+
+
+class Majority(Classifier):
+    """All that can be learnt when noise has left no words, or a single class."""
+
+    def __init__(self, training: Training, reason: str) -> None:
+        counts = np.bincount(training.labels, minlength=training.classes)
+        self._shares = (counts / max(counts.sum(), 1)).astype(np.float32)
+        self.warning = f"{reason}, so the commonest class is always predicted"
+
+    def scores(self, texts: Texts) -> Scores:
+        return np.tile(self._shares, (len(texts), 1))
+
+
+def epochs_for(examples: int, documents: int, fewest: int, most: int) -> int:
+    """Enough passes to see so many examples: many on a small corpus, few on a large one."""
+    return min(max(math.ceil(examples / max(documents, 1)), fewest), most)
+
+
+def require_positive(model: Model, *names: str) -> None:
+    for name in names:
+        value = getattr(model, name)
+        if value is not None and not 0 < value < math.inf:
+            raise ValueError(f"{name} must be above 0")

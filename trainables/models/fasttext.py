@@ -1,0 +1,99 @@
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from trainables.model import (
+    Classifier,
+    Majority,
+    Model,
+    Needs,
+    Scores,
+    Size,
+    Training,
+    epochs_for,
+    require_positive,
+)
+from trainables.texts import Texts
+from trainables.tokens import Indices, Tokens
+
+# No token holds punctuation, so no text can pass for a label or for the end of a line.
+_LABEL = "#"
+_DOCUMENTS_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True)
+class FastText(Model):
+    """The mean of learnt word vectors under a softmax (the fastText library)."""
+
+    epochs: int | None = None  # by default from 5 to 100, more for a smaller corpus
+    learning_rate: float = 0.5
+    dim: int = 32
+    word_ngrams: int = 1
+    min_count: int = 1
+    buckets: int = 500_000  # vectors that the word n-grams share
+
+    kind = "fasttext"
+    version = 1
+
+    def __post_init__(self) -> None:
+        require_positive(self, "epochs", "learning_rate", "dim", "word_ngrams", "min_count", "buckets")
+
+    def needs(self, size: Size) -> Needs:
+        seconds = 0.3 + 0.012 * size.megabytes * self._epochs(size.documents) * self.word_ngrams
+        ngram_gb = 4e-9 * self.buckets * self.dim if self.word_ngrams > 1 else 0
+        return Needs(seconds, memory_gb=0.6 + 0.005 * size.megabytes + ngram_gb)
+
+    def fit(self, training: Training) -> Classifier:
+        import fasttext
+
+        tokens = training.texts.tokens
+        if not tokens.lengths.any():
+            return Majority(training, "the training rows have no words")
+
+        random = np.random.default_rng(training.seed)
+        order = random.permutation(len(training.texts))  # the library never shuffles
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".txt") as file:
+            labels = training.labels[order].tolist()
+            lines = (line for _, some in _lines(tokens.take(order)) for line in some)
+            file.writelines(f"{_LABEL}{n} {line}\n" for n, line in zip(labels, lines, strict=True))
+            file.flush()
+            model = fasttext.train_supervised(
+                file.name,
+                label=_LABEL,
+                epoch=self._epochs(len(order)),
+                lr=self.learning_rate,
+                dim=self.dim,
+                wordNgrams=self.word_ngrams,
+                minCount=self.min_count,
+                bucket=self.buckets if self.word_ngrams > 1 else 0,
+                seed=int(random.integers(2, 2**30)),  # its generator takes 0 and 1 for the same
+                thread=1,  # more threads race, and no two runs agree
+                verbose=0,
+            )
+        return _FastTextClassifier(model, training.classes)
+
+    def _epochs(self, documents: int) -> int:
+        return self.epochs or epochs_for(300_000, documents, fewest=5, most=100)
+
+
+@dataclass
+class _FastTextClassifier(Classifier):
+    model: Any
+    classes: int
+
+    def scores(self, texts: Texts) -> Scores:
+        scores = np.zeros((len(texts), self.classes), np.float32)
+        column = {f"{_LABEL}{number}": number for number in range(self.classes)}
+        for rows, lines in _lines(texts.tokens):
+            for row, labels, chances in zip(rows, *self.model.predict(lines, k=-1), strict=True):
+                scores[row, [column[label] for label in labels]] = chances
+        return scores
+
+
+def _lines(tokens: Tokens) -> Iterator[tuple[Indices, list[str]]]:
+    for first in range(0, len(tokens.starts), _DOCUMENTS_AT_ONCE):
+        rows = np.arange(first, min(first + _DOCUMENTS_AT_ONCE, len(tokens.starts)))
+        yield rows, tokens.take(rows).lines().to_pylist()

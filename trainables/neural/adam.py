@@ -1,0 +1,50 @@
+"""Adam that moves only those rows of a sparse embedding that the batch has used.
+
+`torch.optim` needs two optimisers for this, and its sparse one is not fused. Here the used rows
+are gathered and go through the fused kernel together with the dense parameters.
+"""
+
+import torch
+from torch import nn
+from torch.optim.adam import adam
+
+
+class Adam:
+    def __init__(self, network: nn.Module) -> None:
+        self._tensors = [
+            (weights, torch.zeros_like(weights), torch.zeros_like(weights))
+            for weights in network.parameters()
+        ]
+        self._steps = [torch.zeros((), device=weights.device) for weights in network.parameters()]
+
+    @torch.no_grad()
+    def step(self, learning_rate: float) -> None:
+        """Apply the gradients, and clear them."""
+        parts, gradients, gathered = [], [], []
+        for whole in self._tensors:
+            gradient, whole[0].grad = whole[0].grad, None
+            assert gradient is not None, "every parameter takes part in every step"
+            part = list(whole)
+            if gradient.is_sparse:
+                gradient = gradient.coalesce()
+                rows, gradient = gradient.indices()[0], gradient.values()
+                part = [tensor.index_select(0, rows) for tensor in whole]
+                gathered.append((whole, rows, part))
+            parts.append(part)
+            gradients.append(gradient)
+
+        weights, means, squares = map(list, zip(*parts, strict=True))
+        adam(
+            *(weights, gradients, means, squares, [], self._steps),
+            lr=learning_rate,
+            beta1=0.9,
+            beta2=0.999,
+            eps=1e-8,
+            weight_decay=0,
+            amsgrad=False,
+            maximize=False,
+            fused=True,
+        )
+        for whole, rows, part in gathered:
+            for tensor, moved in zip(whole, part, strict=True):
+                tensor.index_copy_(0, rows, moved)

@@ -1,0 +1,155 @@
+"""Lower-cased tokens as numbers, read straight from Arrow's UTF-8 buffers."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numba import njit
+from numpy.typing import NDArray
+
+from trainables.characters import BREAK, LETTER, MARK, Characters, characters
+
+Bytes = NDArray[np.uint8]
+Indices = NDArray[np.int64]
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_ONE = np.uint64(1)
+_SLOT = np.dtype([("hash", np.uint64), ("word", np.int64)])
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Document `n` is `words[ids[starts[n]:stops[n]]]`. `words` may hold other documents' too."""
+
+    words: pa.Array
+    ids: NDArray[np.int32]
+    starts: Indices
+    stops: Indices
+
+    def take(self, rows: Indices) -> "Tokens":
+        return replace(self, starts=self.starts[rows], stops=self.stops[rows])
+
+    @property
+    def lengths(self) -> Indices:
+        return self.stops - self.starts
+
+    def lines(self) -> pa.Array:
+        """Each document's tokens with spaces between them."""
+        offsets = np.concatenate([[0], np.cumsum(self.lengths)])
+        places = np.repeat(self.starts - offsets[:-1], self.lengths) + np.arange(offsets[-1])
+        lists = pa.LargeListArray.from_arrays(offsets, self.words.take(self.ids[places]))
+        return pc.binary_join(lists, pa.scalar(" ", pa.large_string()))
+
+
+def tokenize(texts: pa.ChunkedArray) -> Tokens:
+    array = texts.fill_null("").combine_chunks()
+    _, offsets, data = array.buffers()
+    data = np.frombuffer(data or b"", np.uint8)
+    offsets = np.frombuffer(offsets, np.int64, len(array) + 1, array.offset * 8)
+    data.flags.writeable = offsets.flags.writeable = False  # or numba compiles for both cases
+
+    ids, bounds, first_seen = _tokenize(data, offsets, characters())
+    points = _spell(data, first_seen, characters())
+    spelt = points.tobytes().decode("utf-32-le").split(" ")[:-1]
+    return Tokens(pa.array(spelt, pa.large_string()), ids, bounds[:-1], bounds[1:])
+
+
+@njit(cache=True, nogil=True)
+def _tokenize(
+    data: Bytes, offsets: Indices, table: Characters
+) -> tuple[NDArray[np.int32], Indices, Indices]:
+    """Token ids, where each document's ids begin, and the bytes at which each id first stood.
+
+    Words are told apart by a 63-bit hash alone: among ten million different ones, the odds that
+    any two are confused are five in a million.
+    """
+    ids = np.empty(offsets[-1] - offsets[0], np.int32)  # pages that stay untouched cost nothing
+    bounds = np.zeros(len(offsets), np.int64)
+    longest = np.diff(offsets).max() if len(offsets) > 1 else 0
+    hashes, spans = np.empty(longest, np.uint64), np.empty((longest, 2), np.int64)
+    slots, first_seen = np.zeros(1024, _SLOT), np.empty((512, 2), np.int64)
+    words = 0
+    for row in range(len(offsets) - 1):
+        count = _scan(data[offsets[row] : offsets[row + 1]], table, hashes, spans)
+        while 2 * (words + count) > len(slots):
+            slots, first_seen = _doubled(slots), np.concatenate((first_seen, first_seen))
+        for token in range(count):
+            slot = slots[_find(slots, hashes[token])]
+            if slot["hash"] == 0:
+                slot["hash"], slot["word"] = hashes[token], words
+                first_seen[words, 0] = offsets[row] + spans[token, 0]
+                first_seen[words, 1] = offsets[row] + spans[token, 1]
+                words += 1
+            ids[bounds[row] + token] = slot["word"]
+        bounds[row + 1] = bounds[row] + count
+    return ids[: bounds[-1]], bounds, first_seen[:words]
+
+
+@njit(cache=True)
+def _scan(text: Bytes, table: Characters, hashes: NDArray[np.uint64], spans: Indices) -> int:
+    """Write each token's hash, which is never 0, and its (start, stop); give their number."""
+    roles, lower = table
+    end, last = np.uint64(len(text)), np.uint64(len(roles) - 1)
+    count, at, start = 0, np.uint64(0), np.uint64(0)
+    inside, hashed = BREAK, _ODD
+    while at <= end:
+        point, width = _decode(text, at) if at < end else (np.uint64(0), _ONE)
+        point = min(point, last)
+        role = roles[point]
+        if not (role == inside == LETTER or role == MARK):
+            if inside != BREAK:
+                hashes[count], spans[count, 0], spans[count, 1] = hashed | _ONE, start, at
+                count += 1
+            inside, start, hashed = role, at, _ODD
+        hashed = (hashed ^ (hashed >> np.uint64(32)) ^ np.uint64(lower[point])) * _ODD
+        at += width
+    return count
+
+
+@njit(cache=True)
+def _find(slots: NDArray[np.void], hashed: np.uint64) -> np.uint64:
+    """The slot that holds this hash, or the empty one where it belongs."""
+    mask = np.uint64(len(slots) - 1)
+    at = (hashed >> np.uint64(32)) & mask
+    while slots[at]["hash"] != hashed and slots[at]["hash"] != 0:
+        at = (at + _ONE) & mask
+    return at
+
+
+@njit(cache=True)
+def _doubled(slots: NDArray[np.void]) -> NDArray[np.void]:
+    larger = np.zeros(2 * len(slots), _SLOT)
+    for slot in slots:
+        if slot["hash"]:
+            larger[_find(larger, slot["hash"])] = slot
+    return larger
+
+
+@njit(cache=True)
+def _spell(data: Bytes, spans: Indices, table: Characters) -> NDArray[np.uint32]:
+    """The lower-cased code points of each span, with a space after each."""
+    points = np.empty((spans[:, 1] - spans[:, 0] + 1).sum(), np.uint32)
+    size = 0
+    for word in range(len(spans)):
+        at = np.uint64(spans[word, 0])
+        while at < np.uint64(spans[word, 1]):
+            point, width = _decode(data, at)
+            points[size] = table.lower[point]
+            size, at = size + 1, at + width
+        points[size] = ord(" ")
+        size += 1
+    return points[:size]
+
+
+@njit(cache=True)
+def _decode(data: Bytes, at: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """A code point and its width. Unsigned indices spare numba's check for negative ones."""
+    lead = np.uint64(data[at])
+    if lead < np.uint64(0x80):
+        return lead, _ONE
+    width = 2 if lead < np.uint64(0xE0) else 3 if lead < np.uint64(0xF0) else 4
+    point = lead & np.uint64(0x7F >> width)
+    for step in range(1, width):
+        point = (point << np.uint64(6)) | (data[at + np.uint64(step)] & np.uint64(0x3F))
+    return point, np.uint64(width)
