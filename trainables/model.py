@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trainables.texts import Texts
+from trainables.vectors import WordVectors
 
 Scores = NDArray[np.float32]
 
@@ -21,6 +22,7 @@ class Training:
     seed: int = 0
     device: str = "cpu"
     threads: int = 1
+    vectors: WordVectors | None = None  # to start from; their size then replaces the model's `dim`
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Model(ABC):
 
     kind: ClassVar[str]
     version: ClassVar[int]  # raised whenever predictions change, so that stored ones are not reused
+    takes_vectors: ClassVar[bool] = False
 
     @abstractmethod
     def needs(self, size: Size) -> Needs: ...

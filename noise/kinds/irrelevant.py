@@ -31,9 +31,13 @@ class Irrelevant(Operation):
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         words = count_words(buffers_of(table[ORIGINAL_TEXT]))
-        filler = Filler(frozen(context.filler.data, np.uint8), frozen(context.filler.starts, np.int64))
+        filler = Filler(
+            frozen(context.filler.data, np.uint8), frozen(context.filler.starts, np.int64)
+        )
         ids = frozen(table["id"], np.int64)
-        texts, added = _pad(buffers_of(table["text"]), ids, words, filler, self.runs, draws.key, level)
+        texts, added = _pad(
+            buffers_of(table["text"]), ids, words, filler, self.runs, draws.key, level
+        )
         rates = {
             "padded": Rate(int(np.count_nonzero(added)), len(table)),
             "words_added": Rate(int(added.sum()), int(words.sum())),

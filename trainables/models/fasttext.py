@@ -1,6 +1,7 @@
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from trainables.model import (
 )
 from trainables.texts import Texts
 from trainables.tokens import Indices, Tokens
+from trainables.vocabulary import Vocabulary
 
 # No token holds punctuation, so no text can pass for a label or for the end of a line.
 _LABEL = "#"
@@ -37,9 +39,12 @@ class FastText(Model):
 
     kind = "fasttext"
     version = 1
+    takes_vectors = True
 
     def __post_init__(self) -> None:
-        require_positive(self, "epochs", "learning_rate", "dim", "word_ngrams", "min_count", "buckets")
+        require_positive(
+            self, "epochs", "learning_rate", "dim", "word_ngrams", "min_count", "buckets"
+        )
 
     def needs(self, size: Size) -> Needs:
         seconds = 0.3 + 0.012 * size.megabytes * self._epochs(size.documents) * self.word_ngrams
@@ -55,17 +60,19 @@ class FastText(Model):
 
         random = np.random.default_rng(training.seed)
         order = random.permutation(len(training.texts))  # the library never shuffles
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".txt") as file:
-            labels = training.labels[order].tolist()
-            lines = (line for _, some in _lines(tokens.take(order)) for line in some)
-            file.writelines(f"{_LABEL}{n} {line}\n" for n, line in zip(labels, lines, strict=True))
-            file.flush()
+        with tempfile.TemporaryDirectory() as folder:
+            examples, vectors = Path(folder, "examples.txt"), Path(folder, "vectors.vec")
+            _write_examples(examples, tokens.take(order), training.labels[order])
+            if training.vectors:
+                _, used = training.vectors.lookup(Vocabulary.of(tokens).words)
+                vectors.write_text(used.as_vec(), "utf-8")
             model = fasttext.train_supervised(
-                file.name,
+                str(examples),
                 label=_LABEL,
                 epoch=self._epochs(len(order)),
                 lr=self.learning_rate,
-                dim=self.dim,
+                dim=training.vectors.dim if training.vectors else self.dim,
+                pretrainedVectors=str(vectors) if training.vectors else "",
                 wordNgrams=self.word_ngrams,
                 minCount=self.min_count,
                 bucket=self.buckets if self.word_ngrams > 1 else 0,
@@ -91,6 +98,13 @@ class _FastTextClassifier(Classifier):
             for row, labels, chances in zip(rows, *self.model.predict(lines, k=-1), strict=True):
                 scores[row, [column[label] for label in labels]] = chances
         return scores
+
+
+def _write_examples(path: Path, tokens: Tokens, labels: Indices) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        for rows, lines in _lines(tokens):
+            pairs = zip(labels[rows].tolist(), lines, strict=True)
+            file.writelines(f"{_LABEL}{label} {line}\n" for label, line in pairs)
 
 
 def _lines(tokens: Tokens) -> Iterator[tuple[Indices, list[str]]]:

@@ -4,7 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from trainables.model import Classifier, Majority, Model, Needs, Scores, Size, Training, require_positive
+from trainables.model import (
+    Classifier,
+    Majority,
+    Model,
+    Needs,
+    Scores,
+    Size,
+    Training,
+    require_positive,
+)
 from trainables.texts import Texts
 from trainables.vocabulary import Vocabulary
 

@@ -34,6 +34,7 @@ class WordCnn(Model):
 
     kind = "word-cnn"
     version = 1
+    takes_vectors = True
 
     def __post_init__(self) -> None:
         require_positive(self, "epochs", "learning_rate", "batch_size", "dim", "filters", "window")
@@ -60,7 +61,7 @@ class WordCnn(Model):
             return Majority(training, f"no word is in {self.min_df} or more training rows")
         length = int(np.ceil(np.percentile(tokens.lengths, self.length_percentile)))
         return train(
-            lambda: WordCnnNetwork(self, vocabulary, length, training.classes),
+            lambda: WordCnnNetwork(self, vocabulary, length, training.classes, training.vectors),
             training,
             Schedule(self._epochs(len(training.texts)), self.batch_size, self.learning_rate),
         )

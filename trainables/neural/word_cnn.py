@@ -10,6 +10,7 @@ from torch.nn.functional import embedding, embedding_bag, max_pool2d
 from trainables.neural.batches import Sequences
 from trainables.neural.loop import Network
 from trainables.texts import Texts
+from trainables.vectors import WordVectors
 from trainables.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -17,15 +18,26 @@ if TYPE_CHECKING:
 
 
 class WordCnnNetwork(Network):
-    def __init__(self, model: "WordCnn", vocabulary: Vocabulary, length: int, classes: int) -> None:
+    def __init__(
+        self,
+        model: "WordCnn",
+        vocabulary: Vocabulary,
+        length: int,
+        classes: int,
+        vectors: WordVectors | None = None,
+    ) -> None:
         super().__init__()
         self.vocabulary, self.classes = vocabulary, classes
         self.least_width, self.length = model.window, max(length, model.window)
 
+        dim = vectors.dim if vectors else model.dim
         # Unknown words share the padding's vector, which stays zero.
-        self.embedding = nn.Embedding(len(vocabulary) + 1, model.dim, padding_idx=0, sparse=True)
+        self.embedding = nn.Embedding(len(vocabulary) + 1, dim, padding_idx=0, sparse=True)
         nn.init.uniform_(self.embedding.weight[1:], -0.05, 0.05)
-        self.convolution = nn.Conv1d(model.dim, model.filters, model.window)
+        if vectors:
+            known, found = vectors.lookup(vocabulary.words)
+            self.embedding.weight.data[1:][known] = torch.from_numpy(found.matrix)
+        self.convolution = nn.Conv1d(dim, model.filters, model.window)
         self.head = nn.Sequential(nn.ReLU())
         width = model.filters
         for _ in range(model.dense_layers):

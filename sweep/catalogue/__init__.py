@@ -1,0 +1,1 @@
+"""Public corpora and word vectors, by name."""

@@ -1,0 +1,149 @@
+"""Downloading and converting. A file appears in the cache whole or not at all."""
+
+import logging
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sweep.catalogue.archives import members
+from sweep.catalogue.converters import Rows
+from sweep.catalogue.items import CATALOGUE, COMPOSITIONS, CorpusItem, Item, VectorsItem
+from sweep.catalogue.locations import (
+    cache_folder,
+    datasets_at_hand,
+    missing_for,
+    missing_vectors,
+    vectors_at_hand,
+)
+from sweep.display import Display
+from sweep.errors import BadInput, nearest
+from sweep.store.place import Place
+from sweep.study.entries import DatasetEntry
+from sweep.study.schema import Study
+
+_ROWS_AT_ONCE = 10_000
+_DAMAGE = (
+    OSError,
+    EOFError,
+    KeyError,
+    ValueError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+def to_fetch(study: Study) -> list[str]:
+    datasets = [name for entry in study.datasets for name in missing_for(entry)]
+    vectors = [name for m in study.models if m.vectors for name in missing_vectors(m.vectors)]
+    return list(dict.fromkeys(datasets + vectors))
+
+
+def how_to_fetch(name: str) -> str:
+    item = CATALOGUE[name]
+    if item.by_hand:
+        return f"get {item.by_hand} from {item.url}, then: noisesweep fetch {name} --from PATH"
+    return f"noisesweep fetch {name} (from {item.url})"
+
+
+def fetch_missing(names: list[str], display: Display) -> list[Path]:
+    """Nothing is downloaded while something else must first be got by hand."""
+    for name in names:
+        if CATALOGUE[name].by_hand:
+            raise BadInput(f"{name} must be fetched by hand: {how_to_fetch(name)}")
+    return [fetch(name, CATALOGUE[name], display) for name in names]
+
+
+def fetch_named(name: str, source: Path | None, display: Display) -> list[Path]:
+    if name in COMPOSITIONS and not source:
+        return fetch_missing(missing_for(DatasetEntry(name=name)), display)
+    if name not in CATALOGUE:
+        raise BadInput(f'The catalogue has no file "{name}". {nearest(name, CATALOGUE)}')
+    if source:
+        return [fetch(name, CATALOGUE[name], display, source)]
+    at_hand = name in datasets_at_hand() | vectors_at_hand()
+    return [] if at_hand else fetch_missing([name], display)
+
+
+def fetch(name: str, item: Item, display: Display, source: Path | None = None) -> Path:
+    display.note(f"{name}: {item.about}. Credit: {item.credit}. Terms: {item.terms}.")
+    if source:
+        return _convert(name, item, source, display)
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=cache_folder(), prefix=".download-") as folder:
+        return _convert(name, item, _download(name, item, Path(folder), display), display)
+
+
+def _download(name: str, item: Item, folder: Path, display: Display) -> Path:
+    import pooch
+
+    pooch.get_logger().setLevel(logging.ERROR)
+    bar = _Bar(display, f"Downloading {item.url}")
+    downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**18)
+    file = item.url.rpartition("/")[2]
+    try:
+        return Path(pooch.retrieve(item.url, item.sha256, file, folder, downloader=downloader))
+    except OSError as error:
+        cause = str(error)[:300]
+    except ValueError:
+        cause = "its checksum is not the known one"
+    raise BadInput(
+        f"Could not download {item.url}: {cause}. Try again, or get the file yourself and run: "
+        f"noisesweep fetch {name} --from PATH"
+    )
+
+
+def _convert(name: str, item: Item, source: Path, display: Display) -> Path:
+    if not source.exists():
+        raise BadInput(f"There is no file or folder {source}.")
+    display.stage(f"Converting {source.name}")
+    is_corpus = isinstance(item, CorpusItem)
+    target = cache_folder() / (f"{name}.parquet" if is_corpus else f"vectors/{name}.txt")
+    try:
+        with Place.at(target).writing() as stream:
+            if isinstance(item, CorpusItem):
+                _write_rows(item.rows(source), stream)
+            elif isinstance(item, VectorsItem):
+                for _, file in islice(members(source, item.member), 1):
+                    shutil.copyfileobj(file, stream)
+    except _DAMAGE as error:
+        cause = error if isinstance(error, BadInput) else f"{type(error).__name__}: {error}."
+        raise BadInput(f"Cannot convert {source.name} to {name}. {cause}") from None
+    return target
+
+
+def _write_rows(rows: Rows, stream: IO[bytes]) -> None:
+    table = pa.Table.from_pylist(list(islice(rows, _ROWS_AT_ONCE)))
+    if not table:
+        raise BadInput("None of its records belongs to that corpus.")
+    with pq.ParquetWriter(stream, table.schema, compression="zstd") as writer:
+        while table:
+            writer.write_table(table)
+            table = pa.Table.from_pylist(list(islice(rows, _ROWS_AT_ONCE)))
+
+
+class _Bar:
+    """What pooch asks of a progress bar."""
+
+    def __init__(self, display: Display, title: str) -> None:
+        self._display, self._title = display, title
+        self.total = self._received = 0
+
+    def update(self, size: int) -> None:
+        if not self._received:
+            self._display.stage(self._title, total=self.total or None)
+        self._received += size
+        self._display.advance(size)
+        self._display.tally(f"{min(self._received, self.total or self._received) / 1e6:,.0f} MB")
+
+    def reset(self) -> None: ...
+
+    def close(self) -> None: ...

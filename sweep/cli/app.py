@@ -1,0 +1,189 @@
+"""The commands and their options."""
+
+import signal
+import sys
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from sweep.display import Display, console
+from sweep.errors import BadInput
+
+app = typer.Typer(
+    help="Measure what dirty data does to a text classifier.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Dir = Annotated[Path, Argument(metavar="DIR", help="A study's output folder.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key. May be repeated.")
+]
+Address = Annotated[str | None, Option(help="A Ray cluster, in place of a local one.")]
+Store = Annotated[str | None, Option(metavar="URI", help="The store, in place of DIR/store.")]
+Tracking = Annotated[str | None, Option(metavar="URI", help="MLflow, in place of DIR/mlflow.db.")]
+Kind = Annotated[str, Option("--noise", metavar="KIND", help="See `noisesweep list`.")]
+Level = Annotated[float, Option(metavar="P", help="From 0 to 1.")]
+Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same noise.")]
+Text = Annotated[str, Option(metavar="COL", help="The column of texts.")]
+Label = Annotated[str | None, Option(metavar="COL", help="The column of labels, if not `label`.")]
+
+
+@app.command()
+def run(
+    study: Annotated[str, Argument(metavar="STUDY", help="A YAML file, or a preset's name.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="By default out/NAME.")] = None,
+    settings: Settings = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show the cells, and run none.")] = False,
+    address: Address = None,
+    store: Store = None,
+    tracking_uri: Tracking = None,
+) -> None:
+    """Run a study, or what is left of it."""
+    from sweep.study.loading import load_study
+
+    loaded = load_study(study, settings or ())
+    from sweep.cli.summary import print_dry_run, print_results
+    from sweep.folder import Folder, default_path
+    from sweep.pipeline import run_study
+
+    folder = Folder(out or default_path(loaded.name), store)
+    if dry_run:
+        print_dry_run(loaded, folder)
+        return
+    with Display() as display:
+        results = run_study(loaded, folder, display, address, tracking_uri)
+    print_results(results, folder, tracking_uri)
+    raise typer.Exit(1 if results.unfinished else 0)
+
+
+@app.command()
+def report(path: Dir, store: Store = None) -> None:
+    """Rebuild the report and results.csv from the store."""
+    from sweep.folder import Folder
+    from sweep.rebuilding import rebuild_report
+
+    folder = Folder(path, store)
+    rebuild_report(folder)
+    console().print(folder.report)
+
+
+@app.command()
+def sync(path: Dir, store: Store = None, tracking_uri: Tracking = None) -> None:
+    """Bring MLflow up to date with the store."""
+    from sweep.folder import Folder
+    from sweep.rebuilding import rebuild_mirror
+
+    if problem := rebuild_mirror(Folder(path, store), tracking_uri):
+        console(stderr=True).print(problem)
+        raise typer.Exit(1)
+    console().print("MLflow is up to date.")
+
+
+@app.command()
+def ui(
+    path: Dir,
+    store: Store = None,
+    port: Annotated[int | None, Option(min=1, max=65535, help="By default 5000, if free.")] = None,
+    browser: Annotated[bool, Option(help="Open it in a browser.")] = True,
+) -> None:
+    """Serve the MLflow UI on this machine, until Ctrl-C."""
+    from sweep.folder import Folder, InUse
+    from sweep.rebuilding import rebuild_mirror
+    from sweep.tracking.ui import serving
+
+    folder = Folder(path, store)
+    with suppress(InUse):  # the run that uses it keeps MLflow up to date
+        if problem := rebuild_mirror(folder, None):
+            raise BadInput(problem)
+    with serving(folder, port) as (url, server):
+        console().print(f"MLflow is at {url}. Ctrl-C stops it.")
+        if browser:
+            webbrowser.open(url)
+        raise typer.Exit(bool(server.wait()))
+
+
+@app.command()
+def inject(
+    source: Annotated[Path, Argument(metavar="SRC", help="Parquet, CSV or JSON Lines.")],
+    dest: Annotated[str, Argument(metavar="DEST", help="The folder to write Parquet into.")],
+    kind: Kind,
+    level: Level,
+    seed: Seed = 0,
+    text: Text = "text",
+    label: Label = None,
+    settings: Settings = None,
+    address: Address = None,
+) -> None:
+    """Write a noised copy of a corpus."""
+    from sweep.study.loading import load_steps
+
+    steps = load_steps(kind, level, settings or ())
+    from sweep.cli.samples import print_injected
+    from sweep.corpus.files import open_file
+    from sweep.injection.export import Export, inject
+
+    export = Export.of(open_file(source), text, label, steps)
+    with Display() as display:
+        written = inject(export, export.recipe(steps, seed), dest, address, display)
+    print_injected(written, dest)
+
+
+@app.command()
+def preview(
+    kind: Kind,
+    level: Level,
+    data: Annotated[Path | None, Option(metavar="FILE", help="By default, a few samples.")] = None,
+    seed: Seed = 0,
+    text: Text = "text",
+    label: Label = None,
+    settings: Settings = None,
+) -> None:
+    """Show some texts before and after noise."""
+    from sweep.study.loading import load_steps
+
+    steps = load_steps(kind, level, settings or ())
+    from sweep.cli.samples import SAMPLES, print_preview
+    from sweep.corpus.files import open_file
+    from sweep.injection.export import Export
+
+    export = Export.of(open_file(data or SAMPLES), text, label, steps)
+    print_preview(export, export.recipe(steps, seed))
+
+
+@app.command("list")
+def list_all() -> None:
+    """List the noise kinds, models, datasets, vectors and presets."""
+    from sweep.cli.listing import print_listing
+
+    print_listing()
+
+
+@app.command()
+def fetch(
+    name: Annotated[str, Argument(metavar="NAME", help="A dataset or vectors; see `list`.")],
+    source: Annotated[
+        Path | None, Option("--from", metavar="PATH", help="Convert this, and download nothing.")
+    ] = None,
+) -> None:
+    """Download a dataset or word vectors into the cache."""
+    from sweep.catalogue.fetching import fetch_named
+
+    with Display() as display:
+        paths = fetch_named(name, source, display)
+    console().print(*paths or [f"{name} is at hand already."], sep="\n")
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
+    try:
+        app(prog_name="noisesweep")
+    except BadInput as error:
+        console(stderr=True).print(str(error))
+        sys.exit(2)

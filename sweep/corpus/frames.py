@@ -1,0 +1,44 @@
+"""A DataFrame in a study becomes a file in the output folder, so that `study.yaml` can name it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sweep.errors import BadInput
+from sweep.folder import Folder
+from sweep.store.keys import key_of_bytes
+from sweep.store.place import Place
+
+
+def with_frames_saved(study: Mapping[str, Any], folder: Folder) -> dict[str, Any]:
+    """An entry may be a DataFrame, or have one under `data` where a file's has `path`."""
+    entries = study.get("datasets")
+    if entries is None:
+        return dict(study)
+    listed = entries if isinstance(entries, list | tuple) else [entries]
+    return {**study, "datasets": [_saved(entry, folder) for entry in listed]}
+
+
+def _saved(entry: Any, folder: Folder) -> Any:
+    entry = {"data": entry} if isinstance(entry, pd.DataFrame) else entry
+    if not (isinstance(entry, Mapping) and isinstance(entry.get("data"), pd.DataFrame)):
+        return entry
+    frame = entry["data"].rename(columns=str)
+    if frame.columns.has_duplicates:
+        raise BadInput("The DataFrame has two columns of one name. Rename one.")
+    sink = pa.BufferOutputStream()
+    pq.write_table(pa.table({name: _array(frame[name]) for name in frame}), sink)
+    data = sink.getvalue().to_pybytes()
+    path = folder.path / "data" / f"{key_of_bytes(data)}.parquet"
+    Place.at(path).write_bytes(data)
+    return {"name": "data", "path": path} | {key: entry[key] for key in entry if key != "data"}
+
+
+def _array(column: pd.Series) -> pa.Array:
+    try:
+        return pa.array(column, from_pandas=True)
+    except pa.ArrowException:  # objects of mixed types
+        return pa.array(column.map(str, na_action="ignore"), pa.large_string(), from_pandas=True)

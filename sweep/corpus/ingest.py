@@ -1,0 +1,48 @@
+"""A second pass over a dataset, which streams the chosen rows into the store."""
+
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+
+from noise.steps import as_documents
+from sweep.corpus.index import chosen_rows
+from sweep.corpus.survey import Survey, source_key
+from sweep.errors import BadInput
+from sweep.store.records import DocumentSet
+from sweep.store.store import Store
+
+SHARD_BYTES = 16 * 2**20
+
+
+def ingest(survey: Survey, store: Store) -> None:
+    if not survey.to_store:
+        return
+    written = {}
+    for selection in survey.to_store:
+        if selection.key in store.sets:
+            continue
+        batches = chosen_rows(selection.source.batches(), selection.rows)
+        count = 0
+        for count, shard in enumerate(shards(batches), 1):
+            documents = as_documents(shard.drop_columns("split"))
+            store.sets.shard(selection.key, count - 1).write_table(documents)
+        written[selection.key] = DocumentSet(shards=count, documents=len(selection.rows))
+
+    if source_key(survey.entry) != survey.key:
+        raise BadInput(f"{survey.entry.name} changed while it was being read. Run again.")
+    for key, record in written.items():
+        store.sets[key] = record
+    store.corpora[survey.key] = survey.corpus
+
+
+def shards(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    held: list[pa.Table] = []
+    size = 0
+    for table in filter(len, batches):
+        held.append(table)
+        size += table.nbytes
+        if size >= SHARD_BYTES:
+            yield pa.concat_tables(held)
+            held, size = [], 0
+    if held:
+        yield pa.concat_tables(held)

@@ -1,0 +1,1 @@
+"""All that imports Ray. Enter `sweep.privacy.private()` before importing a module from here."""

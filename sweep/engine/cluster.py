@@ -1,0 +1,86 @@
+"""Ray for the length of a `with`: the caller's, one at an address, or a private local one."""
+
+import logging
+import signal
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import ray
+from ray._private import ray_constants
+
+from sweep.errors import BadInput
+from sweep.privacy import no_cloud_probe
+
+_OBJECT_STORE_BYTES = 256 * 2**20  # documents go through the store, and never through Ray's memory
+
+
+@contextmanager
+def cluster(address: str | None, log: Path) -> Iterator[Path]:
+    """Gives a scratch folder. Ray's chatter goes to `log`."""
+    with ExitStack() as stack:
+        # Ray makes sockets in here, and their paths must be short.
+        folder = tempfile.TemporaryDirectory(prefix="ns-", dir="/tmp", ignore_cleanup_errors=True)
+        scratch = Path(stack.enter_context(folder))
+        stack.enter_context(_logging_to(log))
+        if not ray.is_initialized():
+            stack.callback(ray.shutdown)
+            with _keeping_sigterm():
+                _connect(address) if address else _start_local(scratch)
+        yield scratch
+
+
+def _start_local(scratch: Path) -> None:
+    ray_constants.ENABLE_RAY_CLUSTER = False  # read at import, which the caller may have done
+    home = str(Path.home())
+    with no_cloud_probe(scratch):
+        ray.init(
+            address="local",
+            include_dashboard=False,
+            log_to_driver=False,
+            configure_logging=False,
+            object_store_memory=_OBJECT_STORE_BYTES,
+            runtime_env={"env_vars": {"HOME": home}},
+            _temp_dir=str(scratch),
+        )
+
+
+def _connect(address: str) -> None:
+    try:
+        ray.init(address=address, log_to_driver=False, configure_logging=False)
+    except (ConnectionError, ValueError) as error:
+        raise BadInput(f"Cannot reach a Ray cluster at {address}: {error}") from None
+
+
+@contextmanager
+def _keeping_sigterm() -> Iterator[None]:
+    """`ray.init` puts in a handler of its own."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
+
+
+@contextmanager
+def _logging_to(log: Path) -> Iterator[None]:
+    import ray.data  # which sets up its loggers at import
+    import ray.tune  # noqa: F401
+
+    handler = logging.FileHandler(log, "w", "utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    names = [name for name in logging.root.manager.loggerDict if name.split(".")[0] == "ray"]
+    before = {
+        logger: logger.handlers for logger in map(logging.getLogger, names) if logger.handlers
+    }
+    for logger in before:
+        logger.handlers = [handler]
+    try:
+        yield
+    finally:
+        for logger, handlers in before.items():
+            logger.handlers = handlers
+        handler.close()

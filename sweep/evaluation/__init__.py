@@ -1,0 +1,1 @@
+"""What a trial does: fit, predict and store. Nothing here knows of Ray."""

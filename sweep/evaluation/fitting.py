@@ -1,0 +1,133 @@
+"""Running a trial's fits, one at a time."""
+
+import platform
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.metadata import PackageNotFoundError, version
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from sweep.evaluation.folds import held_out
+from sweep.grid.work import Fold, Trial
+from sweep.store.records import Score
+from sweep.store.store import Store
+from trainables.model import Scores, Training
+from trainables.texts import Texts
+from trainables.vectors import WordVectors
+
+_LIBRARIES = (
+    "noisesweep",
+    "fasttext-community",
+    "numba",
+    "numpy",
+    "pyarrow",
+    "ray",
+    "scikit-learn",
+    "torch",
+)
+
+
+@dataclass(frozen=True)
+class _Documents:
+    table: pa.Table
+    texts: Texts
+
+    def take(self, chosen: NDArray[np.bool_]) -> "_Documents":
+        return _Documents(self.table.filter(chosen), self.texts.take(np.flatnonzero(chosen)))
+
+
+class Fitter:
+    """Keeps its last sets tokenised, since a worker's next trial often reads the same ones."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._training_set = lru_cache(maxsize=1)(self._read)
+        self._test_set = lru_cache(maxsize=2)(self._read)
+        self._vectors = lru_cache(maxsize=1)(self._read_vectors)
+
+    def fits(self, trial: Trial, device: str) -> Iterator[None]:
+        """Yields after each fit, once its scores are in the store."""
+        classes = pa.array(trial.classes, pa.large_string())
+        for fold, scorings in trial.fits.items():
+            if all(scoring.key in self._store.scores for scoring in scorings):
+                continue  # the trial was restarted after its worker died
+            started = time.perf_counter()
+            whole = self._training_set(trial.train_set)
+            left_out = held_out(whole.table, fold, trial.seed) if fold else None
+            train = whole if left_out is None else whole.take(~left_out)
+            training = Training(
+                texts=train.texts,
+                labels=pc.index_in(train.table["label"], classes).to_numpy().astype(np.int64),
+                classes=len(classes),
+                seed=trial.seed,
+                device=device,
+                threads=max(1, int(trial.needs.cpus)),
+                vectors=self._vectors(trial.vectors) if trial.vectors else None,
+            )
+            classifier = trial.model.fit(training)
+            fitting = time.perf_counter() - started
+
+            for scoring in scorings:
+                started = time.perf_counter()
+                test = (
+                    whole.take(left_out)
+                    if isinstance(scoring.on, Fold)
+                    else self._test_set(scoring.on)
+                )
+                predictions = _predictions(test.table, classifier.scores(test.texts), classes)
+                self._store.scores.table(scoring.key).write_table(predictions)
+                self._store.scores[scoring.key] = Score(
+                    confusion=_confusion(predictions),
+                    trained_on=len(train.texts),
+                    losses=classifier.losses,
+                    seconds=fitting + time.perf_counter() - started,
+                    device=device,
+                    warning=classifier.warning,
+                    versions=_versions(),
+                    finished=time.time(),
+                )
+            yield
+
+    def _read(self, key: str) -> _Documents:
+        table = self._store.documents(key)
+        return _Documents(table.drop_columns("text"), Texts.of(table["text"]))
+
+    def _read_vectors(self, key: str) -> WordVectors:
+        return WordVectors.from_table(self._store.vectors.table(key).read_table())
+
+
+def _predictions(documents: pa.Table, scores: Scores, classes: pa.Array) -> pa.Table:
+    if np.isnan(scores).any():
+        raise ArithmeticError("the model gave scores that are not numbers")
+    rows, best = np.arange(len(scores)), scores.argmax(1)
+    given = pc.index_in(documents["label"], classes).fill_null(-1).to_numpy()
+    return pa.table(
+        {
+            "id": documents["id"],
+            "label": documents["label"],
+            "predicted": classes.take(best),
+            "score": scores[rows, best],
+            "label_score": pa.array(scores[rows, given], mask=given < 0),
+        }
+    )
+
+
+def _confusion(predictions: pa.Table) -> tuple[tuple[str, str, int], ...]:
+    pairs = zip(predictions["label"].to_pylist(), predictions["predicted"].to_pylist(), strict=True)
+    return tuple(sorted((*pair, count) for pair, count in Counter(pairs).items()))
+
+
+@cache
+def _versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for name in _LIBRARIES:
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found

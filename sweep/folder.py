@@ -1,0 +1,103 @@
+"""The output folder."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from filelock import FileLock, Timeout
+
+from sweep.errors import BadInput
+from sweep.store.keys import key_of
+from sweep.store.place import Place
+from sweep.store.records import Plan, Record
+from sweep.store.store import Store
+
+
+class InUse(BadInput):
+    pass
+
+
+def default_path(study: str) -> Path:
+    return Path("out", re.sub(r"[^\w-]+", "-", study))
+
+
+def database_uri(path: Path) -> str:
+    return f"sqlite:///{quote(str(path))}"
+
+
+class _Marker(Record):
+    store: str | None = None  # None for the folder's own, so that the folder can be moved
+    plan: str | None = None
+
+
+class Folder:
+    def __init__(self, path: Path, store: str | None = None) -> None:
+        self.path = path.expanduser().absolute()
+        self.study = self.path / "study.yaml"
+        self.results = self.path / "results.csv"
+        self.report = self.path / "report.html"
+        self.figures = self.path / "figures"
+        self.database = self.path / "mlflow.db"
+        self.artifacts = self.path / "mlartifacts"
+        self.log = self.path / "ray.log"
+        self._marker = self.path / ".noisesweep.json"
+
+        if self.path.exists() and not self.path.is_dir():
+            raise BadInput(f"{self.path} is a file. Results need a folder.")
+        absolute = store if store is None or "://" in store else Place.at(store).path
+        self._store_uri = absolute or self._marked().store
+        self.store = Store(self._store_uri or self.path / "store")
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Only one command writes here at a time, and never over files that are not ours."""
+        if not self._marker.exists():
+            for path in (self.study, self.results, self.report, self.figures):
+                if path.exists():
+                    raise BadInput(f"{path} would be overwritten. Choose another folder.")
+        lock = FileLock(self.path / ".lock")
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InUse(
+                f"{self.path} is in use by another run. Wait, or choose another folder."
+            ) from None
+        except OSError as error:
+            raise BadInput(f"Cannot write to {self.path}: {error.strerror}.") from None
+        try:
+            if not self._marker.exists():
+                self._mark(None)
+            yield
+        finally:
+            lock.release()
+
+    def adopt(self, plan: Plan) -> None:
+        """Make this the study that the folder shows."""
+        key = key_of(plan.model_dump(exclude={"started"}))
+        self.store.plans[key] = plan
+        self._mark(key)
+        self.write(self.study, plan.study)
+
+    def plan(self) -> Plan:
+        """The folder's study, or for a new folder the last one that ran on its store."""
+        plans = self.store.plans
+        if plan := plans.get(self._marked().plan or ""):
+            return plan
+        if keys := plans.keys():
+            return max((plans[key] for key in keys), key=lambda plan: plan.started)
+        raise BadInput(f"No study has run in {self._store_uri or self.path}.")
+
+    @staticmethod
+    def write(path: Path, content: str | bytes) -> None:
+        Place.at(path).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def _marked(self) -> _Marker:
+        return _Marker.model_validate_json(
+            self._marker.read_bytes() if self._marker.exists() else "{}"
+        )
+
+    def _mark(self, plan: str | None) -> None:
+        self.write(self._marker, _Marker(store=self._store_uri, plan=plan).model_dump_json())

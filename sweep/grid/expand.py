@@ -1,0 +1,153 @@
+"""From a study to its cells."""
+
+import math
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from noise.operation import text_steps
+from sweep.errors import BadInput
+from sweep.grid.work import Fold, NoisedSet, Scoring, Trial, Work
+from sweep.store.keys import key_of
+from sweep.store.records import Cell, Corpus, Evaluation, Plan
+from sweep.study.entries import DatasetEntry, ModelEntry, NoiseEntry
+from sweep.study.loading import as_yaml
+from sweep.study.schema import Study
+from trainables.model import Needs, Size
+
+_FOLDS_VERSION = 1  # raised whenever rows would fall into other folds
+
+
+@dataclass(frozen=True)
+class Point:
+    dataset: DatasetEntry
+    model: ModelEntry
+    noise: NoiseEntry
+    level: float
+    seed: int
+
+
+def points(study: Study) -> Iterator[Point]:
+    for dataset in study.datasets:
+        for model in study.models_on(dataset):
+            for noise in study.noise:
+                for level in sorted(noise.levels or study.levels):
+                    for seed in model.seeds or study.seeds:
+                        yield Point(dataset, model, noise, level, seed)
+
+
+def expand(
+    study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str]
+) -> tuple[Plan, Work]:
+    """The cells of the datasets in `corpora` and the models whose keys are in `vectors`."""
+    cells: list[Cell] = []
+    sets: dict[str, NoisedSet] = {}
+    trials: dict[str, Trial] = {}
+    for point in points(study):
+        wanted = point.model.vectors
+        if point.dataset.name not in corpora or (wanted and wanted not in vectors):
+            continue
+        builder = _CellBuilder(study, point, corpora[point.dataset.name], vectors.get(wanted or ""))
+        cell, trial = builder.build()
+        cells.append(cell)
+        sets |= {each.key: each for each in builder.sets if each.steps}
+        shared = trials.get(trial.key, trial).scorings
+        trials[trial.key] = replace(trial, scorings=tuple(dict.fromkeys(shared + trial.scorings)))
+    plan = Plan(
+        name=study.name,
+        study=as_yaml(study),
+        corpora=dict(corpora),
+        cells=tuple(cells),
+        started=time.time(),
+    )
+    return plan, Work(tuple(sets.values()), tuple(trials.values()))
+
+
+class _CellBuilder:
+    def __init__(self, study: Study, point: Point, corpus: Corpus, vectors: str | None) -> None:
+        self.study, self.point, self.corpus, self.vectors = study, point, corpus, vectors
+        self.model, self.noise = point.model.build(), point.noise.build()
+        self.train = NoisedSet(corpus, corpus.train, self.noise.steps(point.level), point.seed)
+        model = (self.model.kind, self.model.version, point.model.parameters, vectors)
+        self.key = key_of(model, self.train.key, point.seed)
+        self.sets = [self.train]
+        self.scorings: list[Scoring] = []
+
+    def build(self) -> tuple[Cell, Trial]:
+        point = self.point
+        names = point.model.evaluate or self.study.evaluate
+        cell = Cell(
+            dataset=point.dataset.name,
+            model=point.model.name,
+            noise=point.noise.name,
+            level=point.level,
+            seed=point.seed,
+            key=self.key,
+            train_set=self.train.key,
+            parameters=self._parameters(),
+            evaluations=tuple(each for name in names for each in self._evaluations(name)),
+        )
+        trial = Trial(
+            key=self.key,
+            model=self.model,
+            vectors=self.vectors,
+            train_set=self.train.key,
+            classes=self.corpus.classes,
+            seed=point.seed,
+            needs=self._needs(),
+            scorings=tuple(self.scorings),
+        )
+        return cell, trial
+
+    def _evaluations(self, name: str) -> list[Evaluation]:
+        if name.startswith("dirty-cv"):
+            return [self._cross_validation(name)]
+        if name == "noisy":
+            return [
+                self._test(name, level) for level in self.study.test_levels or [self.point.level]
+            ]
+        return [self._test(name, None)]
+
+    def _test(self, name: str, level: float | None) -> Evaluation:
+        # No test row has a training row's id, so the same seed gives it independent draws.
+        steps = text_steps(self.noise.steps(level or 0))
+        test = NoisedSet(self.corpus, self.corpus.test, steps, self.point.seed)
+        scoring = Scoring(key_of(self.key, test.key), test.key)
+        self.sets.append(test)
+        self.scorings.append(scoring)
+        return Evaluation(name=name, test_level=level, test_set=test.key, scores=(scoring.key,))
+
+    def _cross_validation(self, name: str) -> Evaluation:
+        count = self.point.model.folds or self.study.folds
+        if count > self.corpus.train.documents:
+            raise BadInput(
+                f"{self.point.dataset.name} has {self.corpus.train.documents} training rows, "
+                f"too few for {count} folds."
+            )
+        # Without replicas there is nothing to group, and both evaluations share their folds.
+        replicas = any(step.operation.changes == "rows" for step in self.train.steps)
+        folds = [Fold(n, count, replicas and name == "dirty-cv-grouped") for n in range(count)]
+        scorings = [Scoring(key_of(self.key, _FOLDS_VERSION, vars(fold)), fold) for fold in folds]
+        self.scorings += scorings
+        keys = tuple(scoring.key for scoring in scorings)
+        return Evaluation(name=name, test_level=None, test_set=None, scores=keys)
+
+    def _parameters(self) -> dict[str, object]:
+        model, noise = self.point.model, self.point.noise
+        of_model = {"kind": model.kind, **model.parameters}
+        if model.vectors:
+            of_model["vectors"] = model.vectors.rpartition("/")[2]
+        of_noise = {"kind": noise.kind, **noise.parameters}
+        return {f"model.{name}": value for name, value in of_model.items()} | {
+            f"noise.{name}": value for name, value in of_noise.items()
+        }
+
+    def _needs(self) -> Needs:
+        train = self.corpus.train
+        estimate = self.model.needs(
+            Size(train.documents, train.megabytes, len(self.corpus.classes))
+        )
+        asked = self.point.model.model_dump(include={"cpus", "gpu", "memory_gb"}, exclude_none=True)
+        # Ray reuses a worker only for an identical request, so estimates are made few.
+        memory_gb = max(1, 2 ** math.ceil(math.log2(estimate.memory_gb)))
+        return replace(estimate, **{"memory_gb": memory_gb} | asked)

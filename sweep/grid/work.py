@@ -1,0 +1,100 @@
+"""What the engine is asked to compute: noised sets, then trials."""
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+from noise.context import stock_texts
+from noise.operation import Step
+from sweep.store.keys import key_of
+from sweep.store.records import Corpus, Part
+from sweep.store.store import Store
+from trainables.model import Model, Needs
+
+
+@dataclass(frozen=True)
+class NoisedSet:
+    corpus: Corpus
+    part: Part
+    steps: tuple[Step, ...]
+    seed: int
+
+    @cached_property
+    def key(self) -> str:
+        """With no steps this is the part itself, whatever the kind and the seed."""
+        if not self.steps:
+            return self.part.key
+        operations = [step.operation for step in self.steps]
+        steps = [
+            (s.operation.kind, s.operation.version, vars(s.operation), s.level) for s in self.steps
+        ]
+        filler = self.corpus.filler and self.corpus.filler.key
+        return key_of(
+            self.part.key,
+            steps,
+            self.seed,
+            (filler or _stock_key()) if any(each.uses_filler for each in operations) else None,
+            self.corpus.next_id if any(each.changes == "rows" for each in operations) else None,
+        )
+
+
+@dataclass(frozen=True)
+class Fold:
+    number: int
+    of: int
+    grouped: bool
+
+
+@dataclass(frozen=True)
+class Scoring:
+    key: str
+    on: str | Fold  # a test set's key, or the fold that is held out
+
+
+@dataclass(frozen=True)
+class Trial:
+    """All scorings of one cell, or of several that train the same classifier."""
+
+    key: str
+    model: Model
+    vectors: str | None
+    train_set: str
+    classes: tuple[str, ...]
+    seed: int
+    needs: Needs  # of one fit
+    scorings: tuple[Scoring, ...]
+
+    @property
+    def fits(self) -> dict[Fold | None, list[Scoring]]:
+        """Scorings by the fold that their fit leaves out. One fit serves all test sets."""
+        fits: dict[Fold | None, list[Scoring]] = {}
+        for scoring in self.scorings:
+            fits.setdefault(scoring.on if isinstance(scoring.on, Fold) else None, []).append(
+                scoring
+            )
+        return fits
+
+    @property
+    def cost(self) -> float:
+        return self.needs.seconds * len(self.fits)
+
+
+@dataclass(frozen=True)
+class Work:
+    sets: tuple[NoisedSet, ...]
+    trials: tuple[Trial, ...]
+
+    def missing_from(self, store: Store) -> "Work":
+        scored, noised = store.scores.keys(), store.sets.keys()
+        trials = [
+            replace(trial, scorings=left)
+            for trial in self.trials
+            if (left := tuple(each for each in trial.scorings if each.key not in scored))
+        ]
+        read = {t.train_set for t in trials} | {s.on for t in trials for s in t.scorings}
+        sets = [each for each in self.sets if each.key in read and each.key not in noised]
+        return Work(tuple(sets), tuple(sorted(trials, key=lambda trial: -trial.cost)))
+
+
+@cache
+def _stock_key() -> str:
+    return key_of(stock_texts())

@@ -1,0 +1,118 @@
+"""`inject`: a user's file, noised into a folder of Parquet."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from noise.context import Context, filler_from, stock_texts
+from noise.operation import Step
+from noise.steps import COLUMNS, as_documents
+from sweep.corpus.files import DataFile
+from sweep.corpus.index import is_filled
+from sweep.corpus.ingest import shards
+from sweep.corpus.sources import required_column
+from sweep.display import Display
+from sweep.errors import BadInput
+from sweep.injection.shards import Injection, Recipe, ShardJob
+from sweep.privacy import private
+from sweep.store.place import Place
+from sweep.store.records import DocumentSet
+
+# Parquet readers skip names that begin with an underscore.
+_RECORD = "_noisesweep.json"
+_STAGING = "_staging"
+
+
+@dataclass(frozen=True)
+class Export:
+    file: DataFile
+    text: str
+    label: str | None
+
+    @classmethod
+    def of(cls, file: DataFile, text: str, label: str | None, steps: tuple[Step, ...]) -> "Export":
+        """Text noise needs no labels, unless their column is named."""
+        needed = label or any(step.operation.changes != "text" for step in steps)
+        found = required_column(file, label or "label", "label") if needed else file.find("label")
+        return cls(file, required_column(file, text, "text"), found)
+
+    def documents(self) -> Iterator[pa.Table]:
+        """Every row, with the user's other columns. One that has a name of ours gets a prefix."""
+        if len(set(self.file.columns)) < len(self.file.columns):
+            raise BadInput(f"{self.file.path.name} has two columns of one name. Rename one.")
+        first = 0
+        for table in self.file.batches(self.file.columns):
+            columns = {"id": np.arange(first, first + len(table)), "text": table[self.text]}
+            if self.label:
+                columns["label"] = table[self.label].cast(pa.large_string())
+            for name in table.column_names:
+                if name not in (self.text, self.label):
+                    columns[self._free(name)] = table[name]
+            yield as_documents(pa.table(columns))
+            first += len(table)
+
+    def recipe(self, steps: tuple[Step, ...], seed: int) -> Recipe:
+        """Reads the whole file, so that any fault in it is found before anything is written."""
+        classes: set[str] = set()
+        rows = 0
+        for table in self.documents():
+            classes.update(table["label"].filter(is_filled(table["label"])).unique().to_pylist())
+            rows += len(table)
+        if not rows:
+            raise BadInput(f"{self.file.path.name} has no rows.")
+        if len(classes) < 2 and any(step.operation.changes != "text" for step in steps):
+            raise BadInput(
+                f"Label noise needs two classes; {self.file.path.name} has {len(classes)}."
+            )
+        names = pa.array(sorted(classes), pa.large_string())
+        return Recipe(steps, seed, Context(names, rows, filler_from(stock_texts())))
+
+    def _free(self, name: str) -> str:
+        free = name
+        while free in COLUMNS or (free != name and free in self.file.columns):
+            free = f"input_{free}"
+        return free
+
+
+def inject(
+    export: Export, recipe: Recipe, dest: str, address: str | None, display: Display
+) -> DocumentSet:
+    folder = Place.at(dest)
+    _require_ours(folder, export.file.path)
+    with private(local=not address), tempfile.TemporaryDirectory() as logs:
+        from sweep.engine.cluster import cluster
+        from sweep.engine.injection import run_injections
+
+        display.stage("Starting Ray")
+        with cluster(address, Path(logs, "ray.log")):
+            display.stage(f"Reading {export.file.path.name}")
+            (folder / _RECORD).write_bytes(b"{}")  # it is ours, and not finished
+            for name in filter(_is_ours, folder.names()):
+                (folder / name).delete()
+            jobs = []
+            for number, shard in enumerate(shards(export.documents())):
+                jobs.append(ShardJob((folder / _STAGING).part(number), folder.part(number), recipe))
+                jobs[-1].source.write_table(shard)
+
+            records: list[DocumentSet] = []
+            display.stage("Injecting noise", total=len(jobs))
+            for _ in run_injections([Injection(jobs, records.append)]):
+                display.advance(1)
+    (folder / _STAGING).delete()
+    (folder / _RECORD).write_bytes(records[0].model_dump_json(indent=2).encode())
+    return records[0]
+
+
+def _is_ours(name: str) -> bool:
+    return name == _STAGING or (name.startswith("part-") and name.endswith(".parquet"))
+
+
+def _require_ours(folder: Place, source: Path) -> None:
+    if source.resolve().is_relative_to(Path(folder.path).resolve()):
+        raise BadInput(f"{source.name} lies in {folder.path}. Write to another folder.")
+    if Path(folder.path).is_file() or (folder.names() and not (folder / _RECORD).exists()):
+        raise BadInput(f"{folder.path} is not an empty folder, nor one that inject wrote.")

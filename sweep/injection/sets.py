@@ -1,0 +1,30 @@
+"""The injections that put a study's noised sets into the store."""
+
+from collections.abc import Iterable
+from functools import cache, partial
+
+import pyarrow as pa
+
+from noise.context import Context, filler_from, stock_texts
+from sweep.grid.work import NoisedSet
+from sweep.injection.shards import Injection, Recipe, ShardJob
+from sweep.store.records import Corpus
+from sweep.store.store import Store
+
+
+def injections_for(sets: Iterable[NoisedSet], store: Store) -> list[Injection]:
+    @cache
+    def context(corpus: Corpus) -> Context:
+        filler = store.documents(corpus.filler.key)["text"].to_pylist() if corpus.filler else None
+        classes = pa.array(corpus.classes, pa.large_string())
+        return Context(classes, corpus.next_id, filler_from(filler or stock_texts()))
+
+    def injection(noised: NoisedSet) -> Injection:
+        recipe = Recipe(noised.steps, noised.seed, context(noised.corpus))
+        jobs = [
+            ShardJob(store.sets.shard(noised.part.key, n), store.sets.shard(noised.key, n), recipe)
+            for n in range(store.sets[noised.part.key].shards)
+        ]
+        return Injection(jobs, partial(store.sets.__setitem__, noised.key))
+
+    return [injection(noised) for noised in sets]

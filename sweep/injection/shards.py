@@ -1,0 +1,92 @@
+"""Noising one shard, and adding up what the shards report."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from noise.context import Context
+from noise.operation import Rate, Step, text_steps
+from noise.steps import as_documents, pooled, run_steps
+from sweep.store.place import Place
+from sweep.store.records import DocumentSet, Example, Record
+
+_EXAMPLES = 5
+_EXAMPLES_AMONG = 500  # the first rows of a shard
+_EXAMPLE_CHARACTERS = 2000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    steps: tuple[Step, ...]
+    seed: int
+    context: Context
+
+    def warm_up(self) -> None:
+        """Compile the kernels here, so that workers load them from numba's cache."""
+        texts = text_steps(self.steps)
+        run_steps(as_documents(pa.table({"text": ["two words"]})), texts, self.seed, self.context)
+
+
+@dataclass(frozen=True)
+class ShardJob:
+    source: Place
+    target: Place
+    recipe: Recipe
+
+
+class ShardReport(Record):
+    documents: int
+    rates: dict[str, Rate]
+    examples: tuple[Example, ...]
+
+
+@dataclass(frozen=True)
+class Injection:
+    """One set's jobs, and what to do with its record when all of them are written."""
+
+    jobs: Sequence[ShardJob]
+    keep: Callable[[DocumentSet], None]
+
+    def finish(self, reports: list[ShardReport]) -> None:
+        recipe = self.jobs[0].recipe
+        class_rates = {
+            step.operation.kind: rates
+            for step in recipe.steps
+            if (
+                rates := step.operation.class_rates(
+                    step.level, step.draws(recipe.seed), recipe.context
+                )
+            )
+        }
+        record = DocumentSet(
+            shards=len(reports),
+            documents=sum(report.documents for report in reports),
+            rates=pooled(report.rates for report in reports),
+            class_rates=class_rates,
+            examples=tuple(each for report in reports for each in report.examples)[:_EXAMPLES],
+        )
+        self.keep(record)
+
+
+def noise_shard(job: ShardJob) -> ShardReport:
+    before = job.source.read_table()
+    noised = run_steps(before, job.recipe.steps, job.recipe.seed, job.recipe.context)
+    job.target.write_table(noised.table)
+    examples = changed_rows(before.slice(0, _EXAMPLES_AMONG), noised.table, _EXAMPLES)
+    return ShardReport(documents=len(noised.table), rates=dict(noised.rates), examples=examples)
+
+
+def changed_rows(before: pa.Table, after: pa.Table, most: int) -> tuple[Example, ...]:
+    """The first rows that noise has changed or added."""
+    originals = {row["id"]: row for row in before.select(["id", "text", "label"]).to_pylist()}
+    rows = after.filter(pc.is_in(after["source_id"], before["id"])).sort_by("source_id")
+    examples = []
+    for row in rows.select(["id", "text", "label", "true_label", "source_id"]).to_pylist():
+        original = originals[row.pop("source_id")]
+        if any(row[name] != value for name, value in original.items()):
+            texts = {"before": original["text"], "after": row.pop("text")}
+            cut = {name: (text or "")[:_EXAMPLE_CHARACTERS] for name, text in texts.items()}
+            examples.append(Example(**row, **cut, replica=row["id"] != original["id"]))
+    return tuple(examples[:most])

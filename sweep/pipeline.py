@@ -1,0 +1,64 @@
+"""The whole flow of a run."""
+
+from sweep.catalogue.fetching import fetch_missing, to_fetch
+from sweep.display import Display
+from sweep.evaluation.warm_up import warm_up
+from sweep.folder import Folder
+from sweep.grid.work import Work
+from sweep.injection.sets import injections_for
+from sweep.inputs import Inputs
+from sweep.privacy import private
+from sweep.progress import TrialProgress
+from sweep.report.page import write_report
+from sweep.results.outcomes import Results
+from sweep.store.records import Plan
+from sweep.study.schema import Study
+from sweep.tracking.mirror import Mirror
+
+
+def run_study(
+    study: Study, folder: Folder, display: Display, address: str | None, tracking_uri: str | None
+) -> Results:
+    store = folder.store
+    fetch_missing(to_fetch(study), display)
+    inputs = Inputs.survey(study, store, display)
+    plan, work = inputs.grid()
+    with private(local=not address), folder.claimed():
+        inputs.ingest(store, display)
+        folder.adopt(plan)
+        with Mirror(folder, plan, tracking_uri) as mirror:
+            _compute(work.missing_from(store), plan, folder, mirror, display, address)
+            display.stage("Writing the report")
+            results = Results.read(plan, store)
+            write_report(results, folder)
+            display.stage("Updating MLflow")
+            if problem := mirror.finish(results):
+                display.warn(f"{problem}\nNo result is lost: `noisesweep sync` tries again.")
+    return results
+
+
+def _compute(
+    work: Work, plan: Plan, folder: Folder, mirror: Mirror, display: Display, address: str | None
+) -> None:
+    progress = TrialProgress(plan, work, folder.store, display, mirror.update)
+    display.note(progress.outlook)
+    if not work.trials:
+        return
+
+    display.stage("Starting Ray")
+    from sweep.engine.cluster import cluster
+    from sweep.engine.injection import run_injections
+    from sweep.engine.resources import node_shapes, request
+    from sweep.engine.trials import run_trials
+
+    with cluster(address, folder.log) as scratch:
+        nodes = node_shapes()
+        requests = {t.key: request(t.needs, nodes, progress.title(t)) for t in work.trials}
+        mirror.start()
+        if injections := injections_for(work.sets, folder.store):
+            display.stage("Injecting noise", total=sum(len(each.jobs) for each in injections))
+            for _ in run_injections(injections):
+                display.advance(1)
+        progress.start()
+        warm_up()
+        run_trials(work.trials, requests, folder.store, progress, scratch)

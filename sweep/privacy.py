@@ -1,0 +1,55 @@
+"""Every switch that keeps Ray and MLflow from contacting anything outside.
+
+Left alone, a Ray head listens on all interfaces and asks the cloud metadata addresses where it
+runs, and both libraries report usage. Some switches are read at import, so `private()` must be
+entered before either library is first imported.
+"""
+
+import os
+import secrets
+import site
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+_ALWAYS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or each worker would reinstall the environment
+    "TUNE_DISABLE_AUTO_INIT": "1",  # an implicit start would skip all of this
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+}
+# Despite its name, this is what binds Ray to loopback on Linux too.
+_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+
+# Ray reads its token once in a process, so all local clusters of this one share it.
+_TOKEN = secrets.token_hex(32)
+
+
+def private(*, local: bool = True) -> AbstractContextManager[None]:
+    if not local:
+        return environment(_ALWAYS)
+    token = {"RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN", _TOKEN)}
+    return environment(_ALWAYS | _LOOPBACK | token)
+
+
+def no_cloud_probe(scratch: Path) -> AbstractContextManager[None]:
+    """For the start of a local Ray, which skips the probe only if it finds this file at home."""
+    (scratch / "ray_bootstrap_config.yaml").write_text("{}")
+    # Python finds packages installed with `pip --user` through the home folder.
+    return environment({"HOME": str(scratch), "PYTHONUSERBASE": site.getuserbase()})
+
+
+@contextmanager
+def environment(variables: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in variables}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value

@@ -1,0 +1,1 @@
+"""`results.csv`, the figures and `report.html`."""

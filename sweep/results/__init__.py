@@ -1,0 +1,1 @@
+"""Stored scores, read back as outcomes, a table and statistics."""

@@ -1,0 +1,50 @@
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean
+
+import pandas as pd
+
+from sweep.store.records import Score
+
+_MOST_CLASSES_IN_A_MATRIX = 200
+
+
+@dataclass(frozen=True)
+class Confusion:
+    counts: Counter[tuple[str, str]]  # by label and prediction
+
+    @classmethod
+    def pooled(cls, scores: Iterable[Score]) -> "Confusion":
+        counts: Counter[tuple[str, str]] = Counter()
+        for score in scores:
+            counts.update({(label, predicted): n for label, predicted, n in score.confusion})
+        return cls(counts)
+
+    @property
+    def documents(self) -> int:
+        return self.counts.total()
+
+    @property
+    def accuracy(self) -> float:
+        return (
+            sum(n for (label, guess), n in self.counts.items() if label == guess) / self.documents
+        )
+
+    @property
+    def macro_f1(self) -> float:
+        """Over the classes that are given or predicted, as in scikit-learn."""
+        either: Counter[str] = Counter()
+        for (label, predicted), count in self.counts.items():
+            either[label] += count
+            either[predicted] += count
+        return fmean(2 * self.counts[name, name] / total for name, total in either.items())
+
+    def table(self) -> pd.DataFrame:
+        """A row for each label and a column for each prediction; for very many classes, a list."""
+        classes = sorted({name for pair in self.counts for name in pair})
+        if len(classes) > _MOST_CLASSES_IN_A_MATRIX:
+            rows = [[*pair, count] for pair, count in sorted(self.counts.items())]
+            return pd.DataFrame(rows, columns=["label", "predicted", "count"])
+        rows = [[label, *(self.counts[label, guess] for guess in classes)] for label in classes]
+        return pd.DataFrame(rows, columns=["label \\ predicted", *classes])

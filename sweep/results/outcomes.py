@@ -1,0 +1,123 @@
+"""What the store says of each cell."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from sweep.results.confusion import Confusion
+from sweep.store.records import Cell, DocumentSet, Evaluation, Failure, Plan, Score
+from sweep.store.store import Store
+
+_COLUMNS = {
+    "dataset": "str",
+    "model": "str",
+    "noise": "str",
+    "level": float,
+    "seed": int,
+    "evaluation": "str",
+    "test_level": float,
+    "accuracy": float,
+    "macro_f1": float,
+    "status": "str",
+    "scored_on": "Int64",
+    "trained_on": "Int64",
+    "seconds": float,
+    "device": "str",
+    "message": "str",
+}
+
+
+@dataclass(frozen=True)
+class Result:
+    """An evaluation whose scores are all there. Folds are pooled: each document counts once."""
+
+    evaluation: Evaluation
+    scores: tuple[Score, ...]
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return Confusion.pooled(self.scores)
+
+    @property
+    def seconds(self) -> float:
+        return sum(score.seconds for score in self.scores)
+
+    @property
+    def warning(self) -> str:
+        return "; ".join(sorted({score.warning for score in self.scores if score.warning}))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    cell: Cell
+    results: tuple[Result, ...]
+    train_set: DocumentSet | None
+    failure: Failure | None
+
+    @classmethod
+    def read(cls, cell: Cell, store: Store) -> "Outcome":
+        results = []
+        for evaluation in cell.evaluations:
+            scores = tuple(filter(None, map(store.scores.get, evaluation.scores)))
+            if len(scores) == len(evaluation.scores):
+                results.append(Result(evaluation, scores))
+        finished = len(results) == len(cell.evaluations)
+        failure = None if finished else store.failures.get(cell.key)
+        return cls(cell, tuple(results), store.sets.get(cell.train_set), failure)
+
+    @property
+    def status(self) -> str:
+        if len(self.results) == len(self.cell.evaluations):
+            return "done"
+        return "failed" if self.failure else "missing"
+
+    @property
+    def error(self) -> str:
+        return self.failure.cause if self.failure else "not run yet"
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        place = self.cell.model_dump(include={"dataset", "model", "noise", "level", "seed"})
+        rates = self.train_set.rates if self.train_set else {}
+        place |= {f"rate_{name}": rate for name, rate in rates.items()}
+        results = {result.evaluation: result for result in self.results}
+        for evaluation in self.cell.evaluations:
+            row = place | {"evaluation": evaluation.name, "test_level": evaluation.test_level}
+            if result := results.get(evaluation):
+                yield row | {
+                    "accuracy": result.confusion.accuracy,
+                    "macro_f1": result.confusion.macro_f1,
+                    "status": "done",
+                    "scored_on": result.confusion.documents,
+                    "trained_on": result.scores[0].trained_on,
+                    "seconds": round(result.seconds, 2),
+                    "device": result.scores[0].device,
+                    "message": result.warning or None,
+                }
+            else:
+                yield row | {"status": self.status, "message": self.error}
+
+
+@dataclass(frozen=True)
+class Results:
+    plan: Plan
+    outcomes: tuple[Outcome, ...]
+
+    @classmethod
+    def read(cls, plan: Plan, store: Store) -> "Results":
+        return cls(plan, tuple(Outcome.read(cell, store) for cell in plan.cells))
+
+    @property
+    def unfinished(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.status != "done"]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each cell and evaluation."""
+        table = pd.DataFrame(row for outcome in self.outcomes for row in outcome.rows())
+        rates = sorted(set(table.columns) - set(_COLUMNS))
+        table = table.reindex(columns=[*_COLUMNS, *rates]).astype(_COLUMNS)
+        table.loc[table["level"] == 0, rates] = 0.0
+        return table

@@ -1,0 +1,90 @@
+"""Means over seeds with t intervals, and the slopes and gains that follow from the curves."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean, stdev
+
+import pandas as pd
+from scipy.special import ndtri, stdtrit
+
+CURVE = ["dataset", "model", "noise"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    margin: float | None  # half the 95% t interval over seeds; None with one seed
+    seeds: int
+
+    @classmethod
+    def of(cls, values: Iterable[float]) -> "Estimate | None":
+        found = [value for value in values if not math.isnan(value)]
+        if len(found) < 2:
+            return cls(found[0], None, 1) if found else None
+        margin = stdtrit(len(found) - 1, 0.975) * stdev(found) / math.sqrt(len(found))
+        return cls(fmean(found), float(margin), len(found))
+
+
+@dataclass(frozen=True)
+class Point:
+    """One level of one curve."""
+
+    dataset: str
+    model: str
+    noise: str
+    level: float
+    accuracy: dict[str, Estimate | None]  # by line; None where no seed has finished
+    slope: Estimate | None  # of clean accuracy, from level 0
+    gains: dict[str, Estimate | None]  # clean minus each cross-validation, in points
+    rates: dict[str, float]  # as measured, the mean over seeds
+    seeds: int
+    unfinished: int  # of those seeds
+
+
+def points_of(table: pd.DataFrame) -> list[Point]:
+    """Differences are taken within each seed, so that their intervals are paired."""
+    table = table.assign(line=_lines(table))
+    rates = [name for name in table.columns if name.startswith("rate_")]
+    points = []
+    for curve, rows in table.groupby(CURVE, sort=False):
+        lines = list(rows["line"].unique())
+        accuracy = rows.pivot(index=["level", "seed"], columns="line", values="accuracy")
+        has_slopes = "clean" in lines and (rows["level"] == 0).any()
+        validations = [line for line in lines if line.startswith("dirty") and "clean" in lines]
+        for level, at_level in rows.groupby("level"):
+            here = accuracy.loc[level]
+            slope = None
+            if level and has_slopes:
+                slope = Estimate.of((here["clean"] - accuracy.loc[0.0]["clean"]) / level)
+            measured = at_level[rates].mean().dropna()
+            point = Point(
+                *curve,
+                level=level,
+                accuracy={line: Estimate.of(here[line]) for line in lines},
+                slope=slope,
+                gains={
+                    line: Estimate.of(100 * (here["clean"] - here[line])) for line in validations
+                },
+                rates={name.removeprefix("rate_"): rate for name, rate in measured.items()},
+                seeds=len(here),
+                unfinished=at_level.loc[at_level["status"] != "done", "seed"].nunique(),
+            )
+            points.append(point)
+    return points
+
+
+def sampling_margin(accuracy: float, documents: int) -> float:
+    """Half the width of Wilson's 95% interval: the error that a test set's size alone brings."""
+    z = float(ndtri(0.975))
+    spread = math.sqrt(accuracy * (1 - accuracy) / documents + (z / documents) ** 2 / 4)
+    return z * spread / (1 + z**2 / documents)
+
+
+def _lines(table: pd.DataFrame) -> pd.Series:
+    """An evaluation's name, with its test level where that is not simply the cell's own."""
+    tested = table["test_level"].notna()
+    if (table.loc[tested, "test_level"] == table.loc[tested, "level"]).all():
+        return table["evaluation"]
+    suffix = table["test_level"].map(lambda level: f" at {level:g}")
+    return table["evaluation"] + suffix.where(tested, "")

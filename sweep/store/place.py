@@ -1,0 +1,80 @@
+"""A path on any file system that Arrow knows, to which writes are atomic."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import fs
+
+from sweep.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Place:
+    system: fs.FileSystem
+    path: str
+
+    @classmethod
+    def at(cls, uri: str | Path) -> "Place":
+        if "://" not in str(uri):
+            return cls(fs.LocalFileSystem(), str(Path(uri).expanduser().absolute()))
+        try:
+            return cls(*fs.FileSystem.from_uri(uri))
+        except (pa.ArrowException, OSError) as error:
+            raise BadInput(f"Cannot open {uri}: {error}") from None
+
+    def __truediv__(self, name: str) -> "Place":
+        return Place(self.system, f"{self.path}/{name}")
+
+    def part(self, number: int) -> "Place":
+        return self / f"part-{number:05}.parquet"
+
+    def exists(self) -> bool:
+        return bool(self.system.get_file_info(self.path).type != fs.FileType.NotFound)
+
+    def names(self) -> list[str]:
+        listing = self.system.get_file_info(fs.FileSelector(self.path, allow_not_found=True))
+        return sorted(entry.base_name for entry in listing)
+
+    def read_bytes(self) -> bytes:
+        with self.system.open_input_stream(self.path, compression=None) as stream:
+            return bytes(stream.read())
+
+    def read_table(self) -> pa.Table:
+        with pq.ParquetFile(self.path, filesystem=self.system) as file:
+            return file.read(use_threads=False)
+
+    def write_bytes(self, data: bytes) -> None:
+        with self.writing() as stream:
+            stream.write(data)
+
+    def write_table(self, table: pa.Table) -> None:
+        labels = [name for name in table.column_names if name.endswith(("label", "predicted"))]
+        with self.writing() as stream:
+            pq.write_table(
+                table, stream, compression="zstd", use_dictionary=labels, write_statistics=False
+            )
+
+    def delete(self) -> None:
+        with suppress(FileNotFoundError):
+            if self.system.get_file_info(self.path).type == fs.FileType.Directory:
+                self.system.delete_dir(self.path)
+            else:
+                self.system.delete_file(self.path)
+
+    @contextmanager
+    def writing(self) -> Iterator[pa.NativeFile]:
+        folder = self.path.rpartition("/")[0]
+        self.system.create_dir(folder)
+        draft = Place(self.system, f"{folder}/.{uuid.uuid4().hex}.tmp")
+        try:
+            with self.system.open_output_stream(draft.path, compression=None) as stream:
+                yield stream
+            self.system.move(draft.path, self.path)
+        except BaseException:
+            draft.delete()
+            raise

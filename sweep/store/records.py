@@ -1,0 +1,105 @@
+"""What the store holds as JSON. A change here is a change of format: see docs/store.md."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Identity(Record):
+    format: int
+    id: str
+
+
+class Part(Record):
+    """Some of a corpus's rows, before noise."""
+
+    key: str
+    documents: int
+    megabytes: float
+
+
+class Corpus(Record):
+    train: Part
+    test: Part
+    filler: Part | None
+    classes: tuple[str, ...]  # of the training rows, sorted
+    next_id: int
+    split: Literal["published", "stratified"]
+    notes: tuple[str, ...]  # what was left out, and why
+
+
+class Example(Record):
+    id: int
+    replica: bool
+    before: str
+    after: str
+    label: str | None
+    true_label: str | None
+
+
+class DocumentSet(Record):
+    shards: int
+    documents: int
+    rates: dict[str, float] = {}  # as measured
+    class_rates: dict[str, dict[str, float]] = {}  # operation, then class: the rate asked of it
+    examples: tuple[Example, ...] = ()
+
+
+class Vectors(Record):
+    words: int
+    dim: int
+
+
+class Score(Record):
+    """One classifier's predictions on a test set or a fold."""
+
+    confusion: tuple[tuple[str, str, int], ...]  # label, prediction, count
+    trained_on: int
+    losses: tuple[float, ...]
+    seconds: float  # of the fit and this scoring
+    device: str
+    warning: str
+    versions: dict[str, str]
+    finished: float  # Unix time
+
+
+class Failure(Record):
+    cause: str
+    traceback: str
+
+
+class Evaluation(Record):
+    name: str
+    test_level: float | None  # for `noisy` only
+    test_set: str | None  # None for cross-validation
+    scores: tuple[str, ...]  # one for a test set, or one for each fold
+
+
+class Cell(Record):
+    dataset: str
+    model: str
+    noise: str
+    level: float
+    seed: int
+    key: str  # the same for cells that train the same classifier, as all kinds do at level 0
+    train_set: str
+    parameters: dict[str, Any]
+    evaluations: tuple[Evaluation, ...]
+
+    @property
+    def title(self) -> str:
+        return f"{self.dataset} · {self.model} · {self.noise} {self.level:g} · seed {self.seed}"
+
+
+class Plan(Record):
+    """A resolved study and the keys of its results, so that a report needs no data."""
+
+    name: str
+    study: str  # YAML
+    corpora: dict[str, Corpus]
+    cells: tuple[Cell, ...]
+    started: float

@@ -1,0 +1,198 @@
+"""A study's datasets, models and noise. The last two follow from their kinds' dataclasses."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, Union
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    create_model,
+    model_validator,
+)
+
+from noise.kinds import KINDS
+from sweep.errors import nearest
+from trainables.models import MODELS
+
+EVALUATIONS = ("clean", "original", "noisy", "dirty-cv", "dirty-cv-grouped")
+T = TypeVar("T")
+
+
+def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
+    for place, value in enumerate(values):
+        if value in values[:place]:
+            raise ValueError(f"{value} is there twice")
+    return values
+
+
+def as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str | Mapping) else value
+
+
+def _known_evaluation(name: str) -> str:
+    if name not in EVALUATIONS:
+        raise ValueError(f'there is no evaluation "{name}". {nearest(name, EVALUATIONS)}')
+    return name
+
+
+def is_path(name: str) -> bool:
+    return "/" in name or Path(name).suffix[1:2].isalpha()
+
+
+def _absolute(path: str | Path, info: ValidationInfo) -> str:
+    """Paths are relative to the study file."""
+    return str((info.context or {}).get("folder", Path.cwd()) / Path(path).expanduser())
+
+
+def _name_or_absolute(name: str, info: ValidationInfo) -> str:
+    return _absolute(name, info) if is_path(name) else name
+
+
+def _path_as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else value
+
+
+Some = Annotated[tuple[T, ...], Field(min_length=1), AfterValidator(_distinct)]
+OneOrMore = Annotated[Some[T], BeforeValidator(as_list)]
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Level = Annotated[float, Field(ge=0, le=1)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Folds = Annotated[int, Field(ge=2, le=100)]
+Evaluation = Annotated[str, AfterValidator(_known_evaluation)]
+File = Annotated[str, BeforeValidator(_path_as_text), AfterValidator(_absolute)]
+NameOrFile = Annotated[str, BeforeValidator(_path_as_text), AfterValidator(_name_or_absolute)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        given = cls.spelt_out(given)
+        for key in given if isinstance(given, Mapping) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f'there is no key "{key}". {nearest(key, cls.model_fields)}')
+        return given
+
+    @classmethod
+    def spelt_out(cls, given: Any) -> Any:
+        """The long form of what may be written short."""
+        return given
+
+
+class DatasetEntry(Strict):
+    name: Name
+    source: Name | None = None  # a dataset's name, where `name` is to be another
+    path: File | None = None
+    compose: "Some[DatasetEntry] | None" = None  # their rows together, labelled by their names
+    text: str = "text"
+    label: str = "label"
+    limit: PositiveInt | None = None
+    filler: "DatasetEntry | None" = None
+
+    @classmethod
+    def spelt_out(cls, given: Any) -> Any:
+        if isinstance(given, str | Path):
+            given = {"path" if is_path(str(given)) else "name": given}
+        if isinstance(given, Mapping) and "name" not in given:
+            stem = Path(str(given.get("path") or "")).name.split(".")[0]
+            if name := given.get("source") or stem:
+                return {"name": name, **given}
+        return given
+
+    @property
+    def origin(self) -> str:
+        """The name under which to look for it, if it is no file or composition."""
+        return self.source or self.name
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if sum(origin is not None for origin in (self.source, self.path, self.compose)) > 1:
+            raise ValueError("give only one of source, path and compose")
+        return self
+
+
+class KindEntry(Strict):
+    """Each kind gets a subclass that has its parameters as further keys."""
+
+    unit: ClassVar[Any]
+    kind: str
+    name: Name
+
+    @classmethod
+    def spelt_out(cls, given: Any) -> Any:
+        given = {"kind": given} if isinstance(given, str) else given
+        if isinstance(given, Mapping) and "kind" in given:
+            return {"name": given["kind"], **given}
+        return given
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self.unit)}
+
+    def build(self) -> Any:
+        return self.unit(**self.parameters)
+
+    @model_validator(mode="after")
+    def _builds(self) -> Self:
+        self.build()
+        return self
+
+
+class ModelEntry(KindEntry):
+    vectors: NameOrFile | None = None
+    # A costly model may take part in less of the study.
+    datasets: OneOrMore[Name] | None = None
+    seeds: Some[Seed] | None = None
+    evaluate: OneOrMore[Evaluation] | None = None
+    folds: Folds | None = None
+    # What a trial asks for, in place of the model's own estimate.
+    cpus: PositiveFloat | None = None
+    gpu: Annotated[float, Field(ge=0, le=1)] | None = None
+    memory_gb: PositiveFloat | None = None
+
+    @model_validator(mode="after")
+    def _takes_vectors(self) -> Self:
+        if self.vectors and not self.unit.takes_vectors:
+            raise ValueError(f"{self.kind} takes no vectors")
+        return self
+
+
+class NoiseEntry(KindEntry):
+    levels: Some[Level] | None = None
+
+
+def _any_kind(base: type[KindEntry], units: Mapping[str, Any], noun: str) -> Any:
+    def entry(kind: str) -> type[KindEntry]:
+        keys: dict[str, Any] = {f.name: (f.type, f.default) for f in fields(units[kind])}
+        made = create_model(kind, __base__=base, kind=(Literal[kind], ...), **keys)
+        made.unit = units[kind]
+        return made
+
+    def known(given: Any) -> Any:
+        given = base.spelt_out(given)
+        if isinstance(given, Mapping):
+            if "kind" not in given:
+                raise ValueError(f'the key "kind" is missing. {nearest(given.get("name"), units)}')
+            if str(given["kind"]) not in units:
+                kind = given["kind"]
+                raise ValueError(f'there is no {noun} "{kind}". {nearest(kind, units)}')
+        return given
+
+    union = Union[tuple(map(entry, units))]  # type: ignore[valid-type]  # noqa: UP007
+    return Annotated[union, Field(discriminator="kind"), BeforeValidator(known)]
+
+
+AnyModel = _any_kind(ModelEntry, MODELS, "model")
+AnyNoise = _any_kind(NoiseEntry, KINDS, "noise kind")

@@ -1,0 +1,94 @@
+"""From a file, a preset's name or a dict to a checked study, and back to YAML."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from noise.operation import Step
+from sweep.errors import BadInput, nearest
+from sweep.study.entries import AnyNoise, Level, is_path
+from sweep.study.overrides import overridden
+from sweep.study.schema import Study
+from sweep.study.yaml_text import parse_yaml
+
+PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
+
+_PLAINER = {
+    "missing": "this key is missing",
+    "tuple_type": "must be a list, written in [brackets]",
+    "too_short": "must not be empty",
+    "model_type": "must be a name, or keys and values",
+    "model_attributes_type": "must be a name, or keys and values",
+}
+
+
+def load_study(
+    given: str | PathLike[str] | Mapping[str, Any], settings: Sequence[str] = ()
+) -> Study:
+    if isinstance(given, Mapping):
+        where, folder, raw = "The study", Path.cwd(), {"name": "study", **given}
+    else:
+        path = _find(str(given))
+        where, folder = str(given), Path.cwd() if path in PRESETS.values() else path.parent
+        raw = parse_yaml(path.read_bytes(), where)
+        if not isinstance(raw, dict):
+            raise BadInput(f"{where} is no study. A study is YAML with datasets, models and noise.")
+        raw = {"name": path.stem} | raw
+    for setting in settings:
+        raw = overridden(raw, setting)
+    return checked(Study, raw, where, folder.absolute())
+
+
+def load_steps(kind: str, level: float, settings: Sequence[str]) -> tuple[Step, ...]:
+    """The noise that a command's options name."""
+    checked(Level, level, "--level")
+    raw = {"kind": kind}
+    for setting in settings:
+        raw = overridden(raw, setting)
+    return checked(AnyNoise, raw, "--noise").build().steps(level)
+
+
+def checked(schema: Any, raw: Any, where: str, folder: Path | None = None) -> Any:
+    try:
+        return TypeAdapter(schema).validate_python(raw, context={"folder": folder or Path.cwd()})
+    except ValidationError as error:
+        raise BadInput(f"{where}: {_explained(error.errors()[0])}") from None
+
+
+def as_yaml(study: Study) -> str:
+    resolved = study.model_dump(mode="json", exclude_none=True)
+    return yaml.safe_dump(resolved, sort_keys=False, allow_unicode=True, default_flow_style=None)
+
+
+def stored_study(text: str) -> Study:
+    return checked(Study, yaml.safe_load(text), "The stored study")
+
+
+def _find(given: str) -> Path:
+    if Path(given).is_file():
+        return Path(given)
+    if given in PRESETS:
+        return PRESETS[given]
+    if is_path(given):
+        raise BadInput(f"There is no study file {given}.")
+    raise BadInput(f'There is no study file or preset "{given}". {nearest(given, PRESETS)}')
+
+
+def _explained(error: ErrorDetails) -> str:
+    steps = list(error["loc"])
+    if len(steps) > 2 and steps[0] in ("models", "noise"):
+        del steps[2]  # the entry's kind, which is no key
+    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
+    if error["type"] == "value_error":
+        problem = error["msg"].removeprefix("Value error, ")
+    elif error["type"] in _PLAINER:
+        problem = _PLAINER[error["type"]]
+    else:
+        wanted = error["msg"].replace("Input should", "must").split(", unable to")[0]
+        problem = f"{wanted}, not {str(error['input'])[:60]}"
+    return f"{place[1:]}: {problem}".removeprefix(": ").removesuffix(".") + "."

@@ -1,0 +1,13 @@
+name: demo
+description: Three models on Python docstrings, under historical noise and typos. Needs no download.
+datasets: [docstrings]
+models:
+  - svm
+  - fasttext
+  - {kind: word-cnn, seeds: [0, 1]}
+noise:
+  - {kind: historical, levels: [0, 0.25, 0.5]}
+  - {kind: typos, levels: [0, 0.1]}
+seeds: [0, 1, 2]
+evaluate: [clean, noisy, dirty-cv]
+folds: 3

@@ -1,0 +1,102 @@
+"""A study, as its YAML file states it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from sweep.errors import nearest
+from sweep.study.entries import (
+    DatasetEntry,
+    Evaluation,
+    Folds,
+    Level,
+    ModelEntry,
+    Name,
+    NoiseEntry,
+    OneOrMore,
+    Seed,
+    Some,
+    Strict,
+    T,
+    as_list,
+)
+
+if TYPE_CHECKING:
+    AnyModel, AnyNoise = ModelEntry, NoiseEntry
+else:
+    from sweep.study.entries import AnyModel, AnyNoise
+
+MOST_CELLS = 100_000
+
+Entries = Annotated[tuple[T, ...], Field(min_length=1), BeforeValidator(as_list)]
+
+
+class ReferenceFigure(Strict):
+    dataset: Name
+    model: Name
+    noise: Name
+    level: Level
+    slope: float | None = None
+    gain: float | None = None  # in points
+
+
+class Reference(Strict):
+    """Figures from elsewhere, which the report sets beside the study's own."""
+
+    source: str
+    figures: tuple[ReferenceFigure, ...]
+
+
+class Study(Strict):
+    name: Name
+    description: str = ""
+    datasets: Entries[DatasetEntry]
+    models: Entries[AnyModel]
+    noise: Entries[AnyNoise]
+    levels: Some[Level] = (0.0, 0.25, 0.5)
+    seeds: Some[Seed] = (0, 1, 2)
+    evaluate: OneOrMore[Evaluation] = ("clean", "dirty-cv")
+    test_levels: Some[Level] | None = None
+    folds: Folds = 5
+    reference: Reference | None = None
+
+    def models_on(self, dataset: DatasetEntry) -> list[ModelEntry]:
+        return [
+            model for model in self.models if dataset.name in (model.datasets or [dataset.name])
+        ]
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        datasets = [dataset.name for dataset in self.datasets]
+        _require_distinct("datasets", datasets)
+        _require_distinct("noise entries", (noise.name for noise in self.noise))
+        for model in self.models:
+            for name in set(model.datasets or ()) - set(datasets):
+                raise ValueError(
+                    f'{model.name} is for a dataset "{name}", which the study lacks. '
+                    + nearest(name, datasets)
+                )
+        for dataset in self.datasets:
+            if not self.models_on(dataset):
+                raise ValueError(f'no model is for the dataset "{dataset.name}"')
+            _require_distinct("models", (model.name for model in self.models_on(dataset)))
+        if self.test_levels and not any(
+            "noisy" in (m.evaluate or self.evaluate) for m in self.models
+        ):
+            raise ValueError('test_levels is for the evaluation "noisy": add that to evaluate')
+
+        points = sum(len(noise.levels or self.levels) for noise in self.noise)
+        fits = sum(len(m.seeds or self.seeds) for d in self.datasets for m in self.models_on(d))
+        if points * fits > MOST_CELLS:
+            raise ValueError(
+                f"{points * fits:,} cells are more than {MOST_CELLS:,}: split the study"
+            )
+        return self
+
+
+def _require_distinct(what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f'{count} {what} are called "{name}". Give each its own name')

@@ -1,0 +1,36 @@
+"""YAML in which a value stays the text that was typed, until the schema gives it a type.
+
+YAML's own guesses would turn a column called `no` into false and one called `007` into 7.
+"""
+
+from collections.abc import Hashable
+from typing import Any
+
+import yaml
+
+from sweep.errors import BadInput
+
+
+class _Loader(yaml.SafeLoader):
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, rule) for tag, rule in rules if tag.endswith((":null", ":merge"))]
+        for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        keys = [key.value for key, _ in node.value]
+        for place, (key, _) in enumerate(node.value):
+            if key.value in keys[:place]:
+                problem = f'the key "{key.value}" is there twice'
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+def parse_yaml(text: str | bytes, where: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise BadInput(f"{where}, line {line}: not valid YAML: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise BadInput(f"{where} is not a YAML file in UTF-8.") from None

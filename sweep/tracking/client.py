@@ -1,0 +1,124 @@
+"""The one module that imports MLflow. Enter `sweep.privacy.private()` before importing it."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param, RunTag
+
+from sweep.folder import Folder, database_uri
+from sweep.tracking.runs import CONTENT_TAG, Run
+
+_STUDY = "noisesweep.study"
+_IDENTITY = "noisesweep.identity"
+_STATE = "noisesweep.state"  # set last, so a run that was cut short is completed the next time
+
+
+class Tracker:
+    """The runs of one study. Putting a run again changes nothing."""
+
+    def __init__(self, folder: Folder, uri: str | None, experiment: str, study: str) -> None:
+        self._client = MlflowClient(uri or _own_database(folder))
+        self._study = study
+        # MLflow's default for a database is the working directory. A server has its own place.
+        local = (uri or "sqlite:").startswith("sqlite:")
+        self.experiment = self._experiment(experiment, folder.artifacts.as_uri() if local else None)
+        self._runs = self._existing_runs()
+
+    def put(self, run: Run, parent: str | None = None) -> str:
+        """Gives the run's id. A run whose data or parameters have changed is replaced."""
+        known = self._runs.get(run.identity)
+        if known and known.data.tags.get(_STATE) == run.state:
+            return str(known.info.run_id)
+        if known and _contradicts(known, run):
+            self._client.delete_run(known.info.run_id)
+            known = None
+        if not known:
+            tags = {_STUDY: self._study, _IDENTITY: run.identity} | run.tags
+            tags |= {"mlflow.parentRunId": parent} if parent else {}
+            known = self._client.create_run(self.experiment, _millis(run.started), tags, run.name)
+        run_id = str(known.info.run_id)
+        self._log(run_id, run, known)
+        self._runs[run.identity] = self._client.get_run(run_id)
+        return run_id
+
+    def _log(self, run_id: str, run: Run, known: Any) -> None:
+        metrics = [
+            Metric(name, value, _millis(run.ended), step)
+            for name, value, step in run.metrics
+            if name not in known.data.metrics
+        ]
+        params = [Param(name, value) for name, value in run.params.items()]
+        tags = [RunTag(name, value) for name, value in run.tags.items()]
+        self._client.log_batch(run_id, metrics, params, tags)
+        if "error" in known.data.tags and "error" not in run.tags:
+            self._client.delete_tag(run_id, "error")
+        if run.files:
+            with tempfile.TemporaryDirectory() as folder:
+                for name, content in run.files.items():
+                    Path(folder, name).write_bytes(content)
+                self._client.log_artifacts(run_id, folder)
+        if run.status == "RUNNING":
+            self._client.update_run(run_id, run.status)
+        else:
+            self._client.set_terminated(run_id, run.status, _millis(run.ended))
+        self._client.set_tag(run_id, _STATE, run.state)
+
+    def _experiment(self, name: str, artifacts: str | None) -> str:
+        found = self._client.get_experiment_by_name(name)
+        if not found:
+            kind = {"mlflow.experimentKind": "custom_model_development"}  # opens on its runs
+            return str(self._client.create_experiment(name, artifacts, kind))
+        if found.lifecycle_stage == "deleted":
+            self._client.restore_experiment(found.experiment_id)
+        return str(found.experiment_id)
+
+    def _existing_runs(self) -> dict[str, Any]:
+        runs, token = {}, None
+        while True:
+            query = f"tags.`{_STUDY}` = '{self._study}'"
+            page = self._client.search_runs([self.experiment], query, page_token=token)
+            runs |= {run.data.tags[_IDENTITY]: run for run in page}
+            if not (token := page.token):
+                return runs
+
+
+def _contradicts(known: Any, run: Run) -> bool:
+    content = {name: key for name, key in run.tags.items() if name.startswith(CONTENT_TAG)}
+    pairs = ((content, known.data.tags), (run.params, known.data.params))
+    return any(old.get(name, value) != value for new, old in pairs for name, value in new.items())
+
+
+def _own_database(folder: Folder) -> str:
+    if not folder.database.exists():
+        # Made apart, since MLflow cannot open a database whose creation was cut short.
+        with tempfile.TemporaryDirectory() as scratch:
+            draft = Path(scratch, "mlflow.db")
+            MlflowClient(database_uri(draft))
+            folder.write(folder.database, draft.read_bytes())
+    _point_at(folder)
+    return database_uri(folder.database)
+
+
+def _point_at(folder: Folder) -> None:
+    """MLflow records absolute paths, and the folder may have been moved."""
+    here = folder.artifacts.as_uri()
+    with closing(sqlite3.connect(folder.database)) as database, database:
+        query = "SELECT experiment_id, artifact_location FROM experiments WHERE artifact_location LIKE ?"
+        for number, old in database.execute(query, [f"%/{folder.artifacts.name}"]).fetchall():
+            if old != here:
+                database.execute(
+                    "UPDATE experiments SET artifact_location = ? WHERE experiment_id = ?",
+                    [here, number],
+                )
+                database.execute(
+                    "UPDATE runs SET artifact_uri = replace(artifact_uri, ?, ?) WHERE experiment_id = ?",
+                    [old, here, number],
+                )
+
+
+def _millis(seconds: float) -> int:
+    return int(1000 * seconds)

@@ -1,0 +1,101 @@
+"""What a cell's MLflow run holds."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import NamedTuple
+
+import pandas as pd
+
+from sweep.results.outcomes import Outcome, Result
+from sweep.spreadsheet import as_csv
+from sweep.store.keys import key_of, key_of_bytes
+
+CONTENT_TAG = "noisesweep.key."
+"""Begins the tags that say which data and parameters a run's numbers come from."""
+
+_STATUS = {"done": "FINISHED", "failed": "FAILED", "missing": "KILLED"}
+
+
+class Metric(NamedTuple):
+    name: str
+    value: float
+    step: int = 0
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    identity: str  # there is one run for each
+    status: str
+    started: float
+    ended: float
+    params: dict[str, str] = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)
+    metrics: list[Metric] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)
+
+    @property
+    def state(self) -> str:
+        """Changes with anything that is logged."""
+        files = {name: key_of_bytes(content) for name, content in self.files.items()}
+        return key_of(self.status, self.params, self.tags, self.metrics, files)
+
+
+def cell_run(outcome: Outcome, study: str, now: float) -> Run:
+    """`study` is the parent run's identity."""
+    cell = outcome.cell
+    place = cell.model_dump(include={"dataset", "model", "noise", "level", "seed"})
+    scores = [score for result in outcome.results for score in result.scores]
+    run = Run(
+        name=cell.title,
+        identity=key_of(study, place),
+        status=_STATUS[outcome.status],
+        started=min((score.finished - score.seconds for score in scores), default=now),
+        ended=max((score.finished for score in scores), default=now),
+        params={name: str(value) for name, value in (place | cell.parameters).items()},
+        tags={f"{CONTENT_TAG}cell": cell.key},
+    )
+    for result in outcome.results:
+        _add_result(run, result, cell.level)
+    if scores:
+        run.tags["device"] = scores[0].device
+        run.tags.update({f"version.{name}": each for name, each in scores[0].versions.items()})
+    if whole := next((each for each in outcome.results if each.evaluation.test_set), None):
+        run.metrics.extend(_losses("loss", whole.scores[0].losses))
+    if noised := outcome.train_set:
+        run.metrics.extend(Metric(f"rate/{name}", rate) for name, rate in noised.rates.items())
+        if noised.examples:
+            examples = pd.DataFrame(example.model_dump() for example in noised.examples)
+            run.files["examples.csv"] = as_csv(examples).encode()
+        if noised.class_rates:
+            run.files["class-rates.json"] = json.dumps(
+                noised.class_rates, indent=2, ensure_ascii=False
+            ).encode()
+    if outcome.failure:
+        run.tags["error"] = outcome.failure.cause[:1000]
+        run.files["traceback.txt"] = outcome.failure.traceback.encode()
+    return run
+
+
+def _add_result(run: Run, result: Result, level: float) -> None:
+    evaluation = result.evaluation
+    name = evaluation.name
+    if evaluation.test_level not in (None, level):
+        name += f"-{evaluation.test_level:g}"
+    run.tags[CONTENT_TAG + name] = key_of(evaluation.scores)
+    if result.warning:
+        run.tags[f"warning.{name}"] = result.warning
+    run.metrics.append(Metric(f"{name}/accuracy", result.confusion.accuracy))
+    run.metrics.append(Metric(f"{name}/macro_f1", result.confusion.macro_f1))
+    run.metrics.append(Metric(f"{name}/seconds", result.seconds))
+    if not evaluation.test_set:
+        by_epoch = zip(*(score.losses for score in result.scores), strict=False)
+        run.metrics.extend(_losses(f"{name}/loss", map(fmean, by_epoch)))
+        run.params["folds"] = str(len(result.scores))
+    run.files[f"confusion-{name}.csv"] = as_csv(result.confusion.table()).encode()
+
+
+def _losses(name: str, losses: Iterable[float]) -> list[Metric]:
+    return [Metric(name, loss, epoch) for epoch, loss in enumerate(losses, 1)]
