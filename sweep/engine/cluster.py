@@ -71,16 +71,18 @@ def _logging_to(log: Path) -> Iterator[None]:
     import ray.tune  # noqa: F401
 
     handler = logging.FileHandler(log, "w", "utf-8")
+    handler.setLevel(logging.INFO)
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
     names = [name for name in logging.root.manager.loggerDict if name.split(".")[0] == "ray"]
-    before = {
-        logger: logger.handlers for logger in map(logging.getLogger, names) if logger.handlers
-    }
-    for logger in before:
-        logger.handlers = [handler]
+    loggers = [
+        each for each in map(logging.getLogger, names) if each.handlers or each.name == "ray"
+    ]
+    before = [(logger, logger.handlers, logger.propagate) for logger in loggers]
+    for logger in loggers:
+        logger.handlers, logger.propagate = [handler], False
     try:
         yield
     finally:
-        for logger, handlers in before.items():
-            logger.handlers = handlers
+        for logger, handlers, propagate in before:
+            logger.handlers, logger.propagate = handlers, propagate
         handler.close()

@@ -31,7 +31,7 @@ class FastText(Model):
     """The mean of learnt word vectors under a softmax (the fastText library)."""
 
     epochs: int | None = None  # by default from 5 to 100, more for a smaller corpus
-    learning_rate: float = 0.5
+    learning_rate: float = 1.0
     dim: int = 32
     word_ngrams: int = 1
     min_count: int = 1
@@ -47,7 +47,7 @@ class FastText(Model):
         )
 
     def needs(self, size: Size) -> Needs:
-        seconds = 0.3 + 0.012 * size.megabytes * self._epochs(size.documents) * self.word_ngrams
+        seconds = 0.3 + 0.04 * size.megabytes * self._epochs(size.documents) * self.word_ngrams
         ngram_gb = 4e-9 * self.buckets * self.dim if self.word_ngrams > 1 else 0
         return Needs(seconds, memory_gb=0.6 + 0.005 * size.megabytes + ngram_gb)
 
@@ -83,7 +83,7 @@ class FastText(Model):
         return _FastTextClassifier(model, training.classes)
 
     def _epochs(self, documents: int) -> int:
-        return self.epochs or epochs_for(300_000, documents, fewest=5, most=100)
+        return self.epochs or epochs_for(200_000, documents, fewest=5, most=100)
 
 
 @dataclass

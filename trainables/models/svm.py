@@ -38,7 +38,7 @@ class Svm(Model):
             raise ValueError("max_df is a share of the documents: above 0 and at most 1")
 
     def needs(self, size: Size) -> Needs:
-        seconds = size.megabytes * (0.02 + 0.004 * size.classes)
+        seconds = size.megabytes * (0.06 + 0.005 * size.classes)
         return Needs(seconds, memory_gb=0.4 + 0.01 * size.megabytes)
 
     def fit(self, training: Training) -> Classifier:

@@ -47,7 +47,7 @@ class WordCnn(Model):
             raise ValueError("length_percentile must be above 0 and at most 100")
 
     def needs(self, size: Size) -> Needs:
-        epoch = 1e-4 * size.documents + 0.03 * size.megabytes * self.window
+        epoch = 1e-4 * size.documents + (0.07 + 0.015 * self.window) * size.megabytes
         seconds = epoch * self._epochs(size.documents)
         return Needs(seconds, memory_gb=0.8 + 0.005 * size.megabytes, gpu=0.25)
 
@@ -67,4 +67,6 @@ class WordCnn(Model):
         )
 
     def _epochs(self, documents: int) -> int:
-        return self.epochs or epochs_for(50_000, documents, fewest=2, most=40)
+        # More than six passes overfit, unless the corpus is so small that they make few steps.
+        fewest = epochs_for(10_000, documents, fewest=2, most=40)
+        return self.epochs or epochs_for(50_000, documents, fewest, most=max(fewest, 6))
