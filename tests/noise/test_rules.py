@@ -1,0 +1,106 @@
+"""What holds for every kind."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import noise
+from noise.kinds import KINDS
+from tests.support import tickets
+
+AWKWARD = [
+    "",
+    " ",
+    "a",
+    "я",
+    "🙂",
+    "👩‍👩‍👧 ok",
+    "a  b\r\n\tc ",
+    "\0",
+    "汉字没有空格",
+    "مرحبا بكم",
+    None,
+]
+every_kind = pytest.mark.parametrize("kind", KINDS)
+
+
+def table_of(texts):
+    labels = [f"class {row % 4}" for row in range(len(texts))]
+    return pa.table(
+        {"id": range(len(texts)), "text": pa.array(texts, pa.string()), "label": labels}
+    )
+
+
+CORPUS = table_of([*tickets(200)["text"], *AWKWARD * 5])
+
+
+@every_kind
+@given(seed=st.integers(0, 2**32), level=st.floats(0, 1), shards=st.integers(1, 9))
+def test_sharding_and_order_change_no_byte(kind, seed, level, shards):
+    whole = noise.apply(CORPUS, kind, level=level, seed=seed)
+    order = np.random.default_rng(seed).permutation(len(CORPUS))
+    context, shuffled = noise.prepare(CORPUS), CORPUS.take(order)
+    parts = [
+        noise.apply(
+            shuffled.slice(rows[0], len(rows)), kind, level=level, seed=seed, context=context
+        )
+        for rows in np.array_split(range(len(CORPUS)), shards)
+    ]
+    assert pa.concat_tables(parts).sort_by("id").equals(whole.sort_by("id"))
+
+
+@every_kind
+def test_level_0_is_the_identity(kind):
+    noised = noise.apply(CORPUS, kind, level=0)
+    assert noised.select(["id", "text", "label"]).to_pylist() == CORPUS.to_pylist()
+
+
+@every_kind
+@given(texts=st.lists(st.text() | st.sampled_from(AWKWARD), min_size=2), level=st.floats(0, 1))
+def test_any_text_comes_out_as_valid_utf8(kind, texts, level):
+    noised = noise.apply(table_of(texts), kind, level=level)
+    noised.validate(full=True)
+    assert noised["id"].to_pylist()[: len(texts)] == list(range(len(texts)))
+    assert noised["text"].is_null().to_pylist()[: len(texts)] == [text is None for text in texts]
+
+
+@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"typos"}))
+def test_a_document_hit_at_one_level_is_hit_at_a_higher_one(kind):
+    corpus = table_of(list(tickets(500)["text"]))
+
+    def hit(level):
+        clean = {row["id"]: row for row in noise.apply(corpus, kind, level=0).to_pylist()}
+        rows = noise.apply(corpus, kind, level=level).to_pylist()
+        return {row["id"] for row in rows if row != clean.get(row["id"])}
+
+    assert set() < hit(0.2) < hit(0.4) < hit(0.8)
+
+
+@every_kind
+def test_another_seed_gives_other_noise(kind):
+    first, second = (noise.apply(CORPUS, kind, level=0.5, seed=seed) for seed in (0, 1))
+    assert not first.equals(second)
+
+
+def test_other_columns_come_along_with_replicas_too():
+    table = CORPUS.append_column("team", pa.array([f"t{row}" for row in range(len(CORPUS))]))
+    noised = noise.apply(table, "historical", level=1)
+    assert noised["team"].to_pylist() == [f"t{row}" for row in noised["source_id"].to_pylist()]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: noise.corrupt("one text", "typos", level=0.1), "list of texts"),
+        (lambda: noise.corrupt(["a"], "typo", level=0.1), "no noise kind"),
+        (lambda: noise.corrupt(["a"], "typos", level=10), "from 0 to 1"),
+        (lambda: noise.corrupt(["a"], "flip-classes", level=0.1), "changes labels"),
+        (lambda: noise.apply(pa.table({"text": ["a"]}), "duplicates", level=1), "two classes"),
+        (lambda: noise.apply(pa.table({"text": ["a"] * 2, "id": [1, 1]}), "typos", level=1), "id"),
+    ],
+)
+def test_misuse_is_explained(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call()

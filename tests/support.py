@@ -1,0 +1,50 @@
+"""A made-up corpus, and the command line."""
+
+import random
+import string
+import subprocess
+import sys
+
+import pandas as pd
+import yaml
+from typer.testing import CliRunner
+
+from sweep.cli.app import app
+
+COMMAND = [sys.executable, "-m", "sweep"]
+
+
+def tickets(rows=300, classes=("billing", "bug", "delivery"), seed=0):
+    """A third of a text's words are typical of its class."""
+    rng = random.Random(seed)
+
+    def words(count):
+        return ["".join(rng.choices(string.ascii_lowercase, k=5)) for _ in range(count)]
+
+    common, typical = words(100), {name: words(15) for name in classes}
+    labels = [classes[row % len(classes)] for row in range(rows)]
+    texts = [
+        " ".join(rng.choice(rng.choice([common, common, typical[label]])) for _ in range(20))
+        for label in labels
+    ]
+    return pd.DataFrame({"text": texts, "label": labels})
+
+
+def write_study(folder, **keys):
+    folder.mkdir(parents=True, exist_ok=True)
+    tickets().to_csv(folder / "tickets.csv", index=False)
+    study = {"datasets": ["tickets.csv"], "models": ["svm"], "noise": ["historical"]} | keys
+    (folder / "tickets.yaml").write_text(yaml.safe_dump(study))
+    return folder / "tickets.yaml"
+
+
+def noisesweep(*arguments, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=400, **options)
+
+
+def printed(*arguments):
+    """The output of a command that starts no Ray, run in this process."""
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout

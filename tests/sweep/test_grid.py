@@ -1,0 +1,111 @@
+"""Keys: what is shared, and what a change makes new."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from sweep.display import Display
+from sweep.evaluation.folds import held_out
+from sweep.grid.work import Fold
+from sweep.inputs import Inputs
+from sweep.store.store import Store
+from sweep.study.loading import load_study
+from tests.support import tickets
+
+STUDY = {
+    "models": ["svm", "fasttext"],
+    "noise": ["historical", "typos"],
+    "levels": [0, 0.5],
+    "seeds": [0],
+    "folds": 3,
+}
+
+
+@pytest.fixture
+def inputs(tmp_path):
+    def inputs(frame=None, dataset=(), **keys):
+        (tickets() if frame is None else frame).to_csv(tmp_path / "a.csv")
+        study = load_study(
+            STUDY | {"datasets": [{"path": tmp_path / "a.csv", **dict(dataset)}]} | keys
+        )
+        return Inputs.survey(study, Store(tmp_path / "store"), Display(quiet=True))
+
+    return inputs
+
+
+@pytest.fixture
+def new_after(inputs):
+    """Those (model, noise, level, seed, evaluation) that a change leaves without stored scores."""
+    known = {s.key for trial in inputs().grid()[1].trials for s in trial.scorings}
+    return lambda **change: {
+        (cell.model, cell.noise, cell.level, cell.seed, evaluation.name)
+        for cell in inputs(**change).grid()[0].cells
+        for evaluation in cell.evaluations
+        if not known.issuperset(evaluation.scores)
+    }
+
+
+def test_kinds_share_the_fit_at_level_0_and_models_share_noised_sets(inputs):
+    plan, work = inputs().grid()
+    assert (len(plan.cells), len(work.trials), len(work.sets)) == (8, 6, 2)
+
+
+def test_one_fit_serves_all_test_sets(inputs):
+    _, work = inputs(evaluate=["clean", "original", "noisy"], test_levels=[0, 0.1, 0.2]).grid()
+    assert {len(trial.fits) for trial in work.trials} == {1}
+    assert {len(trial.scorings) for trial in work.trials} == {3, 5}
+
+
+def test_names_and_resources_are_in_no_key(new_after):
+    models = [{"kind": "svm", "name": "mine", "cpus": 2, "c": 1.0}]
+    noise = [{"kind": "typos", "name": "slips"}]
+    assert not new_after(name="other", models=models, noise=noise, dataset={"name": "renamed"})
+
+
+def test_a_new_seed_is_all_that_is_new(new_after):
+    new = new_after(seeds=[0, 1])
+    assert (len(new), {seed for _, _, _, seed, _ in new}) == (16, {1})
+
+
+def test_grouped_folds_are_new_only_where_there_are_replicas(new_after):
+    assert new_after(evaluate=["clean", "dirty-cv", "dirty-cv-grouped"]) == {
+        (model, "historical", 0.5, 0, "dirty-cv-grouped") for model in STUDY["models"]
+    }
+
+
+def test_a_parameter_affects_its_own_cells(new_after):
+    new = new_after(models=[{"kind": "svm", "c": 2}, "fasttext"])
+    assert (len(new), {each[0] for each in new}) == (8, {"svm"})
+    new = new_after(noise=["historical", {"kind": "typos", "alphabet": "x"}])
+    assert {each[1:3] for each in new} == {("typos", 0.5)}
+
+
+def test_filler_affects_only_noise_that_uses_it(new_after, tmp_path):
+    tickets(seed=5).to_csv(tmp_path / "other.csv")
+    new = new_after(dataset={"filler": str(tmp_path / "other.csv")})
+    assert {each[1:3] for each in new} == {("historical", 0.5)}
+
+
+@pytest.mark.parametrize(("part", "affected"), [(0, {"clean", "dirty-cv"}), (1, {"clean"})])
+def test_a_training_row_affects_everything_and_a_test_row_no_fold(
+    inputs, new_after, part, affected
+):
+    frame = tickets()
+    frame.loc[inputs().surveys[0].to_store[part].rows["id"].iloc[0], "text"] += "!"
+    new = new_after(frame=frame)
+    assert (len(new), {each[4] for each in new}) == (8 * len(affected), affected)
+
+
+def test_long_cells_come_first(inputs, tmp_path):
+    _, work = inputs(models=["svm", "word-cnn"]).grid()
+    trials = work.missing_from(Store(tmp_path / "store")).trials
+    assert [trial.model.kind for trial in trials] == ["word-cnn"] * 3 + ["svm"] * 3
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_folds_hold_each_row_once_and_only_grouped_ones_keep_replicas_together(grouped):
+    table = pa.table({"id": range(200), "source_id": [*range(100)] * 2})
+    masks = np.array([held_out(table, Fold(n, 5, grouped), seed=0) for n in range(5)])
+    assert (masks.sum(0) == 1).all()
+    assert (masks.sum(1) == 40).all()
+    assert (masks[:, :100] == masks[:, 100:]).all() == grouped

@@ -1,0 +1,96 @@
+import os
+import signal
+import subprocess
+import time
+from contextlib import suppress
+
+import pandas as pd
+import psutil
+
+from tests.support import COMMAND, noisesweep
+from tests.sweep.reading import mlflow_runs, scores, stored_scores
+
+CELL_DONE = " failed, "
+
+
+def alive_in(session):
+    alive = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, ProcessLookupError):
+            if os.getsid(process.pid) == session and process.status() != psutil.STATUS_ZOMBIE:
+                alive.append(process)
+    return alive
+
+
+def start(arguments):
+    return subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
+def wait_for(run, text):
+    assert any(text in line for line in run.stderr), f"the run ended before {text}"
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_run_broken_at_every_stage_ends_as_an_unbroken_one(finished, tmp_path):
+    """Which also shows that a study gives the same results twice."""
+    arguments = ["run", finished / "tickets.yaml", "--out", tmp_path]
+
+    def broken(at, how, first=lambda run: None):
+        with start(arguments) as run:
+            wait_for(run, at)
+            first(run)
+            kept = stored_scores(tmp_path)
+            (os.killpg if how == signal.SIGINT else os.kill)(run.pid, how)  # Ctrl-C hits the group
+            assert run.wait(90) == (-how if how == signal.SIGKILL else 130)
+            wait_until(lambda: not alive_in(run.pid))
+            assert "Traceback" not in run.stderr.read()
+        return kept
+
+    def half_started(run):
+        wait_until(lambda: len(alive_in(run.pid)) > 1)
+
+    def refuses_a_second_run(run):
+        run.send_signal(signal.SIGSTOP)
+        second = noisesweep(*arguments)
+        run.send_signal(signal.SIGCONT)
+        assert second.returncode == 2
+        assert "is in use by another run" in second.stderr
+
+    def loses_a_worker(run):
+        workers = [each for each in alive_in(run.pid) if "ray::_Worker" in " ".join(each.cmdline())]
+        workers[0].kill()
+        wait_for(run, CELL_DONE)
+
+    broken("Storing", signal.SIGKILL)
+    broken("Starting Ray", signal.SIGINT, half_started)
+    broken("Injecting noise", signal.SIGKILL, refuses_a_second_run)
+    broken(CELL_DONE, signal.SIGINT)
+    kept = broken(CELL_DONE, signal.SIGKILL, loses_a_worker)
+    broken("Updating MLflow", signal.SIGKILL)
+
+    assert noisesweep(*arguments).returncode == 0
+    assert kept
+    assert kept.items() < stored_scores(tmp_path).items()
+    pd.testing.assert_frame_equal(scores(tmp_path), scores(finished / "out"), check_exact=True)
+
+    def logged(out):
+        _, parent, children = mlflow_runs(out)
+        assert {run.info.status for run in [parent, *children]} == {"FINISHED"}
+        return sorted(
+            (run.info.run_name, run.data.metrics["dirty-cv/accuracy"]) for run in children
+        )
+
+    assert logged(tmp_path) == logged(finished / "out")

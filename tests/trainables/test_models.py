@@ -1,0 +1,93 @@
+"""What holds for every model."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+from tests.support import tickets
+from trainables.model import Training
+from trainables.models import MODELS
+from trainables.texts import Texts
+from trainables.vectors import WordVectors
+
+STRINGS = list(tickets(400)["text"])
+LABELS = np.arange(400) % 3
+TRAIN, TEST = Texts.of(STRINGS[:300]), Texts.of(STRINGS[300:])
+every_model = pytest.mark.parametrize("kind", MODELS)
+
+
+def fit(kind, texts=TRAIN, labels=LABELS[:300], classes=3, **options):
+    return MODELS[kind]().fit(Training(texts, labels, classes, **options))
+
+
+@every_model
+def test_the_defaults_learn_a_small_corpus_and_do_so_the_same_twice(kind):
+    scores = fit(kind).scores(TEST)
+    assert (scores.argmax(1) == LABELS[300:]).mean() > 0.9
+    np.testing.assert_array_equal(fit(kind).scores(TEST), scores)
+    assert not np.array_equal(fit(kind, seed=1).scores(TEST), scores)
+
+
+@every_model
+def test_a_documents_scores_do_not_depend_on_the_others(kind):
+    classifier = fit(kind)
+    strings = ["", "unknown", STRINGS[0][:11], STRINGS[1], " ".join(STRINGS[:9])]
+    alone = np.concatenate([classifier.scores(Texts.of([text])) for text in strings])
+    np.testing.assert_allclose(classifier.scores(Texts.of(strings)), alone, atol=1e-5)
+
+
+@every_model
+def test_held_out_rows_of_the_same_set_do_not_sway_a_fit(kind):
+    whole = Texts.of(["other words first", *STRINGS[::-1]])
+    fold = whole.take(400 - np.arange(300))
+    np.testing.assert_array_equal(fit(kind, fold).scores(TEST), fit(kind).scores(TEST))
+
+
+@every_model
+def test_a_class_without_rows_keeps_its_column(kind):
+    predicted = (
+        fit(kind, labels=np.array([0, 2, 3])[LABELS[:300]], classes=4).scores(TEST).argmax(1)
+    )
+    assert set(predicted) == {0, 2, 3}
+
+
+@every_model
+def test_with_no_words_left_the_commonest_class_is_predicted_and_that_is_said(kind):
+    classifier = fit(kind, Texts.of(["", " ", "..."]), np.array([1, 0, 1]), 2)
+    assert set(classifier.scores(TEST).argmax(1)) == {1}
+    assert "commonest class" in classifier.warning
+
+
+@every_model
+def test_one_class_is_no_error(kind):
+    assert set(fit(kind, labels=np.full(300, 2)).scores(TEST).argmax(1)) == {2}
+
+
+def test_the_svm_is_scikit_learns_pipeline():
+    plain = make_pipeline(TfidfVectorizer(), LinearSVC(dual=True, tol=0.1, random_state=0))
+    expected = plain.fit(STRINGS[:300], LABELS[:300]).decision_function(STRINGS[300:])
+    np.testing.assert_allclose(fit("svm").scores(TEST), expected, atol=1e-4)
+
+
+def test_no_text_passes_for_a_fasttext_label_or_line_end():
+    tricky = Texts.of([f"__label__9 #1 </s>\n{text}" for text in STRINGS[:300]])
+    scores = fit("fasttext", tricky).scores(Texts.of([f"</s>\n{text}" for text in STRINGS[300:]]))
+    assert (scores.argmax(1) == LABELS[300:]).mean() > 0.9
+    np.testing.assert_allclose(scores.sum(1), 1, atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", [kind for kind, model in MODELS.items() if model.takes_vectors])
+@pytest.mark.parametrize("known", [["red", "blue", "unused"], ["unused"]])
+def test_pretrained_vectors_of_any_size_and_coverage_are_taken(kind, known):
+    matrix = np.random.default_rng(0).normal(size=(len(known), 7)).astype(np.float32)
+    vectors = WordVectors(pa.array(known, pa.large_string()), matrix)
+    texts, labels = Texts.of(["red one", "blue one"] * 50), np.array([0, 1] * 50)
+    scores = fit(kind, texts, labels, 2, vectors=vectors).scores(texts)
+    assert (scores.argmax(1) == labels).all()
+    other = WordVectors(vectors.words, -matrix)
+    assert np.array_equal(scores, fit(kind, texts, labels, 2, vectors=other).scores(texts)) == (
+        len(known) == 1
+    )
