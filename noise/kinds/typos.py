@@ -65,7 +65,7 @@ def _mistype(
 def _mistype_one(
     text: Bytes, out: Bytes, alphabets: Alphabets, state: np.uint64, threshold: np.uint64
 ) -> tuple[int, int, int, int]:
-    """One draw for each character: its low half decides the deletion, its high half the insertion."""
+    """One draw for each character: its low half decides deletion, and its high half insertion."""
     of_point, starts, letters = alphabets
     script = _first_script(text, alphabets)
     at = size = characters = deleted = inserted = 0

@@ -16,9 +16,12 @@ models:
           seeds: [0], folds: 3, evaluate: [clean, dirty-cv]}
   - {<<: *cnn, vectors: glove-50d-top50k, datasets: [five-sources]}
   - {<<: *cnn, vectors: glove-50d-top50k, datasets: [20news], epochs: 5}
-  - &fasttext {kind: fasttext, epochs: 5, learning_rate: 0.1, dim: 100, datasets: [yelp-restaurants]}
-  - {<<: *fasttext, vectors: glove-50d-top50k, datasets: [20news, five-sources]}
-  - {kind: svm, min_df: 6, max_df: 0.5}
+  - &fasttext {kind: fasttext, epochs: 5, learning_rate: 0.1, dim: 100, datasets: [yelp-restaurants],
+               folds: 3}
+  - {<<: *fasttext, vectors: glove-50d-top50k, datasets: [five-sources]}
+  - {<<: *fasttext, vectors: glove-50d-top50k, datasets: [20news], folds: 5}
+  - &svm {kind: svm, min_df: 6, max_df: 0.5, datasets: [yelp-restaurants, five-sources], folds: 3}
+  - {<<: *svm, datasets: [20news], folds: 5}
 noise: [historical]
 levels: [0, 0.25, 0.5, 0.75, 1]
 seeds: [0, 1, 2]

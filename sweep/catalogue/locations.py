@@ -70,5 +70,5 @@ def _missing(noun: str, name: str, at_hand: list[str], kind: type) -> list[str]:
 
 def _files(pattern: str) -> Iterator[Path]:
     """The cache's first, so that the user's own come later and win."""
-    for folder in filter(None, (cache_folder(), os.environ.get("NOISESWEEP_DATA"))):
+    for folder in filter(None, (str(cache_folder()), os.environ.get("NOISESWEEP_DATA"))):
         yield from sorted(Path(folder).expanduser().absolute().glob(pattern))

@@ -177,7 +177,7 @@ def fetch(
 
     with Display() as display:
         paths = fetch_named(name, source, display)
-    console().print(*paths or [f"{name} is at hand already."], sep="\n")
+    console().print("\n".join(map(str, paths)) or f"{name} is at hand already.")
 
 
 def main() -> None:

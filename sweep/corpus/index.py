@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from noise.draws import Draws
 from sweep.store.keys import key_of, key_of_bytes
 from sweep.store.records import Part
 
-Index = pd.DataFrame
+Index: TypeAlias = pd.DataFrame
 """A row for each document: `id`, `hash`, `bytes`, `label`, `split`, `has_text`, `has_label`."""
 
 

@@ -96,8 +96,8 @@ def _classes(name: str, train: Index, test: Index, notes: list[str]) -> tuple[st
         raise BadInput(f'{name} has one class only, "{classes[0][:80]}". A classifier needs two.')
     if test.empty or len(classes) > MOST_CLASSES:
         raise BadInput(
-            f"{name} has {len(classes):,} classes in {len(train) + len(test):,} rows. A study needs "
-            f"several different texts in a class, and at most {MOST_CLASSES:,} classes. "
+            f"{name} has {len(classes):,} classes in {len(train) + len(test):,} rows. A study "
+            f"needs several different texts in a class, and at most {MOST_CLASSES:,} classes. "
             "Is that the right label column?"
         )
     if unseen := int((~test["label"].isin(classes)).sum()):

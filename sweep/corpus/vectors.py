@@ -62,8 +62,10 @@ def _entries(path: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
 
 
 def _vector(fields: list[str], dim: int, where: str) -> NDArray[np.float32]:
+    # A few of GloVe's words hold spaces. A number where such a word would end is one too many.
+    too_many = len(fields) > dim + 1 and fields[-dim - 1][-1:].isdigit()
     with suppress(ValueError):
         vector = np.array(fields[-dim:], np.float32)
-        if 0 < dim < len(fields) and np.isfinite(vector).all():
+        if 0 < dim < len(fields) and not too_many and np.isfinite(vector).all():
             return vector
     raise BadInput(f"{where}: expected a word and {dim or 'its'} numbers, with spaces between.")

@@ -60,8 +60,8 @@ class Fitter:
                 continue  # the trial was restarted after its worker died
             started = time.perf_counter()
             whole = self._training_set(trial.train_set)
-            left_out = held_out(whole.table, fold, trial.seed) if fold else None
-            train = whole if left_out is None else whole.take(~left_out)
+            left_out = held_out(whole.table, fold, trial.seed)
+            train = whole.take(~left_out)
             training = Training(
                 texts=train.texts,
                 labels=pc.index_in(train.table["label"], classes).to_numpy().astype(np.int64),

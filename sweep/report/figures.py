@@ -5,6 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -18,7 +19,7 @@ from sweep.results.statistics import Point
 _COLOURS = ("#E69F00", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#000000")
 _MARKERS = "osD^vPX"
 _USUAL_LINES = ("clean", "dirty-cv", "dirty-cv-grouped", "noisy", "original")
-_STYLE = {
+_STYLE: Any = {
     "text.parse_math": False,  # a $ in a user's name is a dollar
     "svg.fonttype": "none",  # the browser has fonts for every script
     "svg.hashsalt": "noisesweep",

@@ -8,8 +8,6 @@ from statistics import fmean, stdev
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
-CURVE = ["dataset", "model", "noise"]
-
 
 @dataclass(frozen=True)
 class Estimate:
@@ -47,7 +45,7 @@ def points_of(table: pd.DataFrame) -> list[Point]:
     table = table.assign(line=_lines(table))
     rates = [name for name in table.columns if name.startswith("rate_")]
     points = []
-    for curve, rows in table.groupby(CURVE, sort=False):
+    for (dataset, model, noise), rows in table.groupby(["dataset", "model", "noise"], sort=False):
         lines = list(rows["line"].unique())
         accuracy = rows.pivot(index=["level", "seed"], columns="line", values="accuracy")
         has_slopes = "clean" in lines and (rows["level"] == 0).any()
@@ -59,7 +57,9 @@ def points_of(table: pd.DataFrame) -> list[Point]:
                 slope = Estimate.of((here["clean"] - accuracy.loc[0.0]["clean"]) / level)
             measured = at_level[rates].mean().dropna()
             point = Point(
-                *curve,
+                dataset=dataset,
+                model=model,
+                noise=noise,
                 level=level,
                 accuracy={line: Estimate.of(here[line]) for line in lines},
                 slope=slope,

@@ -1,9 +1,10 @@
 """A study's datasets, models and noise. The last two follow from their kinds' dataclasses."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, Union
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeVar, Union
 
 from pydantic import (
     AfterValidator,
@@ -27,9 +28,9 @@ T = TypeVar("T")
 
 
 def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
-    for place, value in enumerate(values):
-        if value in values[:place]:
-            raise ValueError(f"{value} is there twice")
+    for value, count in Counter(values).items():
+        if count > 1:
+            raise ValueError(f"{getattr(value, 'name', value)} is there twice")
     return values
 
 
@@ -176,7 +177,8 @@ class NoiseEntry(KindEntry):
 def _any_kind(base: type[KindEntry], units: Mapping[str, Any], noun: str) -> Any:
     def entry(kind: str) -> type[KindEntry]:
         keys: dict[str, Any] = {f.name: (f.type, f.default) for f in fields(units[kind])}
-        made = create_model(kind, __base__=base, kind=(Literal[kind], ...), **keys)
+        keys["kind"] = (Literal[kind], ...)
+        made = create_model(kind, __base__=base, **keys)
         made.unit = units[kind]
         return made
 
@@ -194,5 +196,9 @@ def _any_kind(base: type[KindEntry], units: Mapping[str, Any], noun: str) -> Any
     return Annotated[union, Field(discriminator="kind"), BeforeValidator(known)]
 
 
-AnyModel = _any_kind(ModelEntry, MODELS, "model")
-AnyNoise = _any_kind(NoiseEntry, KINDS, "noise kind")
+if TYPE_CHECKING:
+    AnyModel = ModelEntry
+    AnyNoise = NoiseEntry
+else:
+    AnyModel = _any_kind(ModelEntry, MODELS, "model")
+    AnyNoise = _any_kind(NoiseEntry, KINDS, "noise kind")

@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from sweep.errors import nearest
 from sweep.study.entries import (
+    AnyModel,
+    AnyNoise,
     DatasetEntry,
     Evaluation,
     Folds,
     Level,
     ModelEntry,
     Name,
-    NoiseEntry,
     OneOrMore,
     Seed,
     Some,
@@ -22,11 +23,6 @@ from sweep.study.entries import (
     T,
     as_list,
 )
-
-if TYPE_CHECKING:
-    AnyModel, AnyNoise = ModelEntry, NoiseEntry
-else:
-    from sweep.study.entries import AnyModel, AnyNoise
 
 MOST_CELLS = 100_000
 

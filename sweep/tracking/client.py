@@ -77,7 +77,8 @@ class Tracker:
         return str(found.experiment_id)
 
     def _existing_runs(self) -> dict[str, Any]:
-        runs, token = {}, None
+        runs: dict[str, Any] = {}
+        token = None
         while True:
             query = f"tags.`{_STUDY}` = '{self._study}'"
             page = self._client.search_runs([self.experiment], query, page_token=token)
@@ -105,19 +106,16 @@ def _own_database(folder: Folder) -> str:
 
 def _point_at(folder: Folder) -> None:
     """MLflow records absolute paths, and the folder may have been moved."""
-    here = folder.artifacts.as_uri()
     with closing(sqlite3.connect(folder.database)) as database, database:
-        query = "SELECT experiment_id, artifact_location FROM experiments WHERE artifact_location LIKE ?"
-        for number, old in database.execute(query, [f"%/{folder.artifacts.name}"]).fetchall():
-            if old != here:
-                database.execute(
-                    "UPDATE experiments SET artifact_location = ? WHERE experiment_id = ?",
-                    [here, number],
-                )
-                database.execute(
-                    "UPDATE runs SET artifact_uri = replace(artifact_uri, ?, ?) WHERE experiment_id = ?",
-                    [old, here, number],
-                )
+        rows = database.execute("SELECT DISTINCT artifact_location FROM experiments").fetchall()
+        for (old,) in rows:
+            if old.endswith(f"/{folder.artifacts.name}") and old != folder.artifacts.as_uri():
+                for table, column in (
+                    ("experiments", "artifact_location"),
+                    ("runs", "artifact_uri"),
+                ):
+                    change = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
+                    database.execute(change, [old, folder.artifacts.as_uri()])
 
 
 def _millis(seconds: float) -> int:

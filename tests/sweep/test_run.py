@@ -187,7 +187,6 @@ import logging, os, signal, sys, pandas, sweep
 def state():
     return dict(os.environ), logging.root.handlers[:], signal.getsignal(signal.SIGTERM)
 
-import numba, scipy, matplotlib
 frame = pandas.read_csv("tickets.csv")
 study = {"datasets": [frame], "noise": ["typos"], "levels": [0], "seeds": [0], "evaluate": ["clean"]}
 before = state()

@@ -36,7 +36,7 @@ class WordCnnNetwork(Network):
         nn.init.uniform_(self.embedding.weight[1:], -0.05, 0.05)
         if vectors:
             known, found = vectors.lookup(vocabulary.words)
-            self.embedding.weight.data[1:][known] = torch.from_numpy(found.matrix)
+            self.embedding.weight.data[1:][torch.from_numpy(known)] = torch.from_numpy(found.matrix)
         self.convolution = nn.Conv1d(dim, model.filters, model.window)
         self.head = nn.Sequential(nn.ReLU())
         width = model.filters
@@ -52,4 +52,5 @@ class WordCnnNetwork(Network):
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
         pooled = pooled_convolution(self.embedding.weight, self.convolution.weight, ids, lengths)
+        assert self.convolution.bias is not None
         return self.head(pooled + self.convolution.bias)

@@ -1,0 +1,145 @@
+import base64
+import csv
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from scipy import stats
+
+from sweep.folder import Folder
+from sweep.report.ablation import ablations
+from sweep.report.page import write_report
+from sweep.report.paper import table_3
+from sweep.results.outcomes import Results
+from sweep.results.statistics import Estimate, points_of, sampling_margin
+from sweep.spreadsheet import as_csv
+from sweep.study.loading import load_study
+from sweep.study.schema import Reference
+
+
+def results_table(accuracies):
+    """From {(noise, level, evaluation): an accuracy for each seed}."""
+    rows = [
+        {"noise": noise, "level": level, "seed": seed, "evaluation": evaluation, "accuracy": value}
+        for (noise, level, evaluation), values in accuracies.items()
+        for seed, value in enumerate(values)
+    ]
+    table = pd.DataFrame(rows).assign(dataset="d", model="m", test_level=np.nan)
+    return table.assign(status=np.where(table["accuracy"].isna(), "failed", "done"))
+
+
+CURVE = results_table(
+    {
+        ("n", 0.0, "clean"): [0.9, 0.8, 0.7],
+        ("n", 0.0, "dirty-cv"): [0.89, 0.79, 0.69],
+        ("n", 0.25, "clean"): [0.85, 0.75, 0.65],
+        ("n", 0.25, "dirty-cv"): [0.7, 0.6, np.nan],
+        ("n", 0.5, "clean"): [0.7, 0.6, 0.5],
+        ("n", 0.5, "dirty-cv"): [0.4, 0.3, 0.2],
+    }
+)
+
+
+def test_intervals_are_scipys():
+    values = [0.81, 0.84, 0.8, 0.79]
+    low, high = stats.ttest_1samp(values, 0).confidence_interval()
+    assert Estimate.of(values) == Estimate(pytest.approx(0.81), pytest.approx((high - low) / 2), 4)
+    assert Estimate.of([0.5, np.nan]) == Estimate(0.5, None, 1)
+    low, high = stats.binomtest(45, 50).proportion_ci(method="wilson")
+    assert sampling_margin(0.9, 50) == pytest.approx((high - low) / 2)
+
+
+def test_slopes_and_gains_are_paired_by_seed():
+    start, quarter, half = points_of(CURVE)
+    assert (half.slope.mean, half.slope.margin) == pytest.approx((-0.4, 0))
+    assert (half.gains["dirty-cv"].mean, half.gains["dirty-cv"].margin) == pytest.approx((30, 0))
+    assert half.accuracy["clean"].margin > 0.2
+    assert (start.slope, start.gains["dirty-cv"].mean) == (None, pytest.approx(1))
+    assert (quarter.unfinished, quarter.gains["dirty-cv"].seeds) == (1, 2)
+
+
+def test_table_3_needs_its_levels_and_sets_the_reference_beside_ours():
+    assert table_3(points_of(CURVE[CURVE["level"] != 0.25]), None) is None
+    figure = {
+        "dataset": "d",
+        "model": "m",
+        "noise": "n",
+        "level": 0.5,
+        "slope": -0.28,
+        "gain": 43.1,
+    }
+    table = table_3(points_of(CURVE), Reference(source="a paper", figures=[figure]))
+    assert table.header[2:5] == ["slope at 0.5", "reference", "slope at 0.25"]
+    assert table.rows == [
+        ["d", "m", "−0.40 ± 0.00", "−0.28", "−0.20 ± 0.00", "", "30.0 ± 0.0", "43.1", "15.0 ± 0.0", ""]
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("flips", "finding"),
+    [
+        ([0.7, 0.71, 0.69], "flip-classes costs most, 20.0 ± 2.5 points, and 18.0 ± 2.5 more than truncate"),
+        ([0.7, 0.91, 0.85], "cannot tell it from truncate"),
+        ([0.7], "One seed cannot say"),
+    ],
+)  # fmt: skip
+def test_the_ablation_names_what_hurts_most_and_how_sure_that_is(flips, finding):
+    kinds = ["historical", "truncate", "flip-classes", "typos"]
+    study = load_study({"datasets": "d", "models": "svm", "noise": kinds})
+    hurt = dict(zip(kinds, ([0.6] * 3, [0.88] * 3, flips, [0.1] * 3), strict=True))
+    curves = {(kind, 0.0, "clean"): [0.9] * 3 for kind in kinds}
+    [found] = ablations(study, results_table(curves | {(k, 0.5, "clean"): hurt[k] for k in kinds}))
+    assert finding in found.findings[0]
+    assert found.table.header[3:] == ["truncate", "flip-classes", "their sum", "historical"]
+
+
+def test_the_page_stands_alone_and_its_figures_are_files_too(finished):
+    page = (finished / "out/report.html").read_text()
+    assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)', page))
+    assert "against your given labels" in page
+    assert {path.name for path in (finished / "out/figures").iterdir()} == {
+        f"curves-{noise}.{form}" for noise in ("historical", "typos") for form in ("png", "svg")
+    }
+
+
+@pytest.mark.parametrize("kept", [0, 100])
+def test_cells_without_scores_show_as_missing(copied, kept):
+    for path in sorted((copied / "out/store/scores").glob("*.json"))[kept:]:
+        path.unlink()
+    folder = Folder(copied / "out")
+    write_report(Results.read(folder.plan(), folder.store), folder)
+    table = pd.read_csv(folder.results)
+    assert table["accuracy"].isna().any()
+    assert table["accuracy"].isna().equals(table["status"] == "missing")
+    assert "Failed or missing cells" in folder.report.read_text()
+    assert "cells failed or missing" in (folder.figures / "curves-typos.svg").read_text()
+
+
+def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(copied):
+    name = "=$\\x$<script>../я{{1}}"
+    folder = Folder(copied / "out")
+    plan = folder.plan()
+    study = yaml.safe_load(plan.study)
+    study["name"] = study["noise"][1]["name"] = name
+    cells = [c.model_copy(update={"noise": name}) if c.noise == "typos" else c for c in plan.cells]
+    plan = plan.model_copy(update={"study": yaml.safe_dump(study), "cells": cells})
+    write_report(Results.read(plan, folder.store), folder)
+
+    page = folder.report.read_text()
+    assert "<script>" not in page
+    assert (
+        "$\\x$&lt;script&gt;../я"
+        in base64.b64decode(re.findall(r'base64,([^"]*)', page)[1]).decode()
+    )
+    assert len(list(folder.figures.iterdir())) == 4
+    assert f"'{name}" in set(pd.read_csv(folder.results)["noise"])
+
+
+def test_formulas_are_made_inert_and_numbers_are_left_alone():
+    text = as_csv(pd.DataFrame({"@a": ["=1+1", "-1", "-x", "a=b"], "n": [-1.5, 2, 3, None]}))
+    assert list(csv.reader(io.StringIO(text))) == [
+        ["'@a", "n"], ["'=1+1", "-1.5"], ["-1", "2.0"], ["'-x", "3.0"], ["a=b", ""]
+    ]  # fmt: skip
