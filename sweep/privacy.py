@@ -27,11 +27,20 @@ _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _TOKEN = secrets.token_hex(32)
 
 
-def private(*, local: bool = True) -> AbstractContextManager[None]:
-    if not local:
-        return environment(_ALWAYS)
-    token = {"RAY_AUTH_TOKEN": os.environ.get("RAY_AUTH_TOKEN", _TOKEN)}
-    return environment(_ALWAYS | _LOOPBACK | token)
+@contextmanager
+def private(*, local: bool = True) -> Iterator[None]:
+    """Afterwards the environment is as it was, whatever the libraries have put into it."""
+    before = dict(os.environ)
+    os.environ.update(_ALWAYS)
+    if local:
+        os.environ.update(_LOOPBACK)
+        os.environ.setdefault("RAY_AUTH_TOKEN", _TOKEN)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def no_cloud_probe(scratch: Path) -> AbstractContextManager[None]:

@@ -40,7 +40,6 @@ def _start_local(scratch: Path) -> None:
             address="local",
             include_dashboard=False,
             log_to_driver=False,
-            configure_logging=False,
             object_store_memory=_OBJECT_STORE_BYTES,
             runtime_env={"env_vars": {"HOME": home}},
             _temp_dir=str(scratch),
@@ -49,7 +48,7 @@ def _start_local(scratch: Path) -> None:
 
 def _connect(address: str) -> None:
     try:
-        ray.init(address=address, log_to_driver=False, configure_logging=False)
+        ray.init(address=address, log_to_driver=False)
     except (ConnectionError, ValueError) as error:
         raise BadInput(f"Cannot reach a Ray cluster at {address}: {error}") from None
 
@@ -67,9 +66,7 @@ def _keeping_sigterm() -> Iterator[None]:
 
 @contextmanager
 def _logging_to(log: Path) -> Iterator[None]:
-    import ray.data  # which sets up its loggers at import
-    import ray.tune  # noqa: F401
-
+    """Ray's libraries set up their loggers at import, so import them first."""
     handler = logging.FileHandler(log, "w", "utf-8")
     handler.setLevel(logging.INFO)
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))

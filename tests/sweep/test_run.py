@@ -195,10 +195,7 @@ try:
 except sweep.BadInput as error:
     print(error)
 sweep.run(study | {"models": ["svm"]}, out="out", quiet=True).to_csv("returned.csv")
-after = state()
-assert before[1:] == after[1:]
-assert not [name for name in after[0].keys() - before[0].keys() if name.startswith(("RAY", "TUNE", "MLFLOW"))], after[0].keys() - before[0].keys()
-assert before[0].items() <= after[0].items()
+assert state() == before
 """
 
 

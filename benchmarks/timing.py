@@ -1,0 +1,21 @@
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def timed(work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
+    """The least processor time of several runs, which leaves out imports and compiling."""
+    times = []
+    for _ in range(repeats):
+        started = time.process_time()
+        result = work()
+        times.append(time.process_time() - started)
+    return min(times), result
+
+
+def line(work: str, ours: float, peer: str, theirs: float, same: bool) -> str:
+    if not same:
+        raise SystemExit(f"{work}: we and {peer} did not do the same work.")
+    return f"{work}: {ours:.2f} s, against {theirs:.2f} s for {peer}: {theirs / ours:.1f}×"
