@@ -8,7 +8,7 @@ from noise.operation import Noise, Step
 
 @dataclass(frozen=True)
 class Historical(Noise):
-    """truncate, irrelevant, flip-classes and duplicates in turn, each at level p.
+    """A recipe: truncate, irrelevant, flip-classes and duplicates in turn, each at p.
 
     The recipe of Apostolova and Kreek (2018). At level 1 no original text is left.
     """

@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import io
 import signal
 import sys
 import webbrowser
@@ -182,6 +183,8 @@ def fetch(
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="noisesweep")
     except BadInput as error:

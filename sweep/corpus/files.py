@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
@@ -71,7 +71,7 @@ def _csv(path: Path) -> DataFile:
     def rows() -> Iterator[list[str]]:
         csv.field_size_limit(_LONGEST_FIELD)
         with _opened(path, newline="") as file:
-            reader, width, line = csv.reader(file, strict=True), 0, 1
+            reader, width, line = csv.reader(file, delimiter=delimiter, strict=True), 0, 1
             try:
                 for row in reader:
                     if any(value.strip() for value in row):
@@ -82,14 +82,17 @@ def _csv(path: Path) -> DataFile:
                     line = reader.line_num + 1
             except csv.Error as error:
                 raise BadInput(
-                    f"{path.name}, line {line}: {error}. Fields are separated by commas, and one "
-                    "that holds a comma, a quote or a line break goes in double quotes."
+                    f"{path.name}, line {line}: {error}. A field that holds the separator, "
+                    "a quote or a line break goes in double quotes."
                 ) from None
 
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
         places = [header.index(name) for name in columns]
         return _tables(([row[at] for at in places] for row in islice(rows(), 1, None)), columns)
 
+    delimiter = ","
+    with _opened(path, newline="") as file, suppress(csv.Error):  # a lone column has no separator
+        delimiter = csv.Sniffer().sniff(next(filter(str.strip, file), "")[:1000], ",;\t").delimiter
     header = tuple(next(rows(), ()))
     return DataFile(path, header, frozenset(), read)
 
@@ -118,7 +121,13 @@ def _json_lines(path: Path) -> DataFile:
     return DataFile(path, tuple(nested), frozenset(filter(nested.get, nested)), read)
 
 
-_OPENERS = {".parquet": _parquet, ".csv": _csv, ".jsonl": _json_lines, ".ndjson": _json_lines}
+_OPENERS = {
+    ".parquet": _parquet,
+    ".csv": _csv,
+    ".tsv": _csv,
+    ".jsonl": _json_lines,
+    ".ndjson": _json_lines,
+}
 
 
 def _opened(path: Path, newline: str | None) -> io.TextIOWrapper:

@@ -50,7 +50,8 @@ def required_column(file: DataFile, wanted: str, role: str) -> str:
         raise BadInput(f"{file.path.name} is empty.")
     raise BadInput(
         f'{file.path.name} has no column "{wanted}". Its columns: {", ".join(file.columns)[:300]}. '
-        f'Name the right one with "{role}:" in the study, or with --{role} on the command line.'
+        f'Name the right one with "{role}:" in the study, or with --{role} on the command line. '
+        "A header must be the first row."
     )
 
 

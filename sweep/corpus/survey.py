@@ -100,6 +100,12 @@ def _classes(name: str, train: Index, test: Index, notes: list[str]) -> tuple[st
             f"needs several different texts in a class, and at most {MOST_CLASSES:,} classes. "
             "Is that the right label column?"
         )
+    spelt: dict[str, str] = {}
+    for label in sorted({*classes, *test["label"].unique()}):
+        if (other := spelt.setdefault("".join(label.casefold().split()), label)) != label:
+            notes.append(
+                f'"{other}" and "{label}" differ only in case or spacing, and are two classes'
+            )
     if unseen := int((~test["label"].isin(classes)).sum()):
         notes.append(f"{unseen:,} test rows are of classes that no training row has")
     return classes

@@ -19,6 +19,8 @@ from sweep.results.statistics import Point
 _COLOURS = ("#E69F00", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#000000")
 _MARKERS = "osD^vPX"
 _USUAL_LINES = ("clean", "dirty-cv", "dirty-cv-grouped", "noisy", "original")
+_OFTEN_ON_ANOTHER = ("dirty-cv-grouped", "original")
+_OPEN: Any = {"linestyle": ":", "fillstyle": "none", "ms": 6}
 _STYLE: Any = {
     "text.parse_math": False,  # a $ in a user's name is a dollar
     "svg.fonttype": "none",  # the browser has fonts for every script
@@ -27,6 +29,7 @@ _STYLE: Any = {
     "axes.titlesize": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.axisbelow": True,
     "axes.grid": True,
     "grid.color": "#e8e8e8",
 }
@@ -45,7 +48,7 @@ def draw_curves(points: Sequence[Point]) -> Drawing:
     lines = list(dict.fromkeys([*_USUAL_LINES, *(line for p in points for line in p.accuracy)]))
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        size = (max(3.1 * len(models) + 0.4, 5.5), 2.5 * len(datasets) + 0.7)
+        size = (max(3.1 * len(models) + 0.4, 5.5), 2.5 * len(datasets) + 0.9)
         figure = Figure(size, layout="constrained")
         grid = figure.subplots(len(datasets), len(models), sharey="row", squeeze=False)
         for row, dataset in zip(grid, datasets, strict=True):
@@ -63,6 +66,8 @@ def draw_curves(points: Sequence[Point]) -> Drawing:
             ncols=min(5, len(handles)),
             frameon=False,
         )
+        if any(each and each.seeds > 1 for p in points for each in p.accuracy.values()):
+            figure.supxlabel("Bands: 95% t intervals over seeds", fontsize=8, color="#666666")
         return Drawing(_saved(figure, "svg"), _saved(figure, "png"))
 
 
@@ -73,8 +78,8 @@ def _panel(axes: Axes, curve: list[Point], lines: list[str]) -> None:
         means = np.array([each.mean if each else np.nan for each in estimates])
         margins = np.array([each and each.margin for each in estimates], float)
         style = lines.index(line) % len(_COLOURS)
-        colour, dashes = _COLOURS[style], "--" if line == "dirty-cv-grouped" else "-"
-        axes.plot(levels, means, dashes, color=colour, marker=_MARKERS[style], ms=4, label=line)
+        colour, look = _COLOURS[style], _OPEN if line in _OFTEN_ON_ANOTHER else {"ms": 4}
+        axes.plot(levels, means, color=colour, marker=_MARKERS[style], label=line, **look)
         low, high = (np.clip(means + sign * margins, 0, 1) for sign in (-1, 1))
         if len(levels) > 1:
             axes.fill_between(levels, low, high, color=colour, alpha=0.18, linewidth=0)

@@ -68,7 +68,7 @@ def slopes_and_gains(points: Sequence[Point]) -> Table:
 
 def measured_noise(points: Sequence[Point]) -> Table:
     """For the points of one kind of noise. Models share their noised sets."""
-    names = _in_order(name for point in points for name in point.rates)
+    names = _in_order(name for point in points if point.level for name in point.rates)
     by_seeds = sorted(points, key=lambda point: point.seeds - point.unfinished)
     fullest = {(point.dataset, point.level): point.rates for point in by_seeds}
     rows = [

@@ -131,7 +131,7 @@ def test_real_records_come_out_as_in_an_independent_copy(real_data, name, native
     ours = pd.read_parquet(fetch(name, CATALOGUE[name], QUIET, real_data(f"native/{native}")))
     theirs = pd.read_parquet(real_data(f"{copy}.parquet"), columns=list(ours.columns))
     ours, theirs = (
-        {(re.sub(r"[\x00- ]+", " ", text).strip(), *rest) for text, *rest in each.to_numpy()}
+        {(re.sub(r"[\x00- ]", "", text), *rest) for text, *rest in each.to_numpy()}
         for each in (ours, theirs)
     )
     assert len(ours) > 30

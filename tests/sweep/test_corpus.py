@@ -43,6 +43,8 @@ def read(tmp_path, store):
 SAVED_FORMS = {
     "plain.csv": lambda path: FRAME.to_csv(path, index=False),
     "excel.CSV": lambda path: FRAME.to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n"),
+    "semicolons.csv": lambda path: FRAME.to_csv(path, index=False, sep=";"),
+    "tabs.tsv": lambda path: FRAME.to_csv(path, index=False, sep="\t"),
     "quoted.csv": lambda path: FRAME.to_csv(path, quoting=csv.QUOTE_ALL),
     "header.csv": lambda path: FRAME.to_csv(path, index=False, header=["Text ", " LABEL"]),
     "blanks.csv": lambda path: path.write_text(f"\n{FRAME.to_csv(index=False)}\n,\n\n"),
@@ -124,6 +126,11 @@ def test_a_published_split_is_kept_and_what_is_left_out_is_counted(read):
         "left out 1 row with no label",
         'left out 5 rows with a split other than "train" and "test"',
     )
+
+
+def test_labels_that_are_nearly_one_are_pointed_out(read):
+    corpus, *_ = read(tickets(classes=["bug", "Bug ", "other"]))
+    assert corpus.notes == ('"Bug " and "bug" differ only in case or spacing, and are two classes',)
 
 
 def test_a_larger_limit_extends_the_same_sample(read):
