@@ -13,7 +13,7 @@ def run(
     study: str | PathLike[str] | Mapping[str, Any],
     *,
     out: str | PathLike[str],
-    store: str | None = None,
+    store: str | Path | None = None,
     address: str | None = None,
     tracking_uri: str | None = None,
     quiet: bool = False,

@@ -27,13 +27,17 @@ def database_uri(path: Path) -> str:
     return f"sqlite:///{quote(str(path))}"
 
 
+def _key(plan: Plan) -> str:
+    return key_of(plan.model_dump(exclude={"started"}))
+
+
 class _Marker(Record):
     store: str | None = None  # None for the folder's own, so that the folder can be moved
     plan: str | None = None
 
 
 class Folder:
-    def __init__(self, path: Path, store: str | None = None) -> None:
+    def __init__(self, path: Path, store: str | Path | None = None) -> None:
         self.path = path.expanduser().absolute()
         self.study = self.path / "study.yaml"
         self.results = self.path / "results.csv"
@@ -44,17 +48,25 @@ class Folder:
         self.log = self.path / "ray.log"
         self._marker = self.path / ".noisesweep.json"
 
-        if self.path.exists() and not self.path.is_dir():
-            raise BadInput(f"{self.path} is a file. Results need a folder.")
-        absolute = store if store is None or "://" in store else Place.at(store).path
-        self._store_uri = absolute or self._marked().store
+        for each in (self.path, *self.path.parents):
+            if each.is_file():
+                raise BadInput(f"{each} is a file. Results need a folder.")
+        absolute = Place.at(store).path if store and "://" not in str(store) else store
+        self._store_uri = str(absolute) if absolute else self._marked().store
         self.store = Store(self._store_uri or self.path / "store")
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Only one command writes here at a time, and never over files that are not ours."""
         if not self._marker.exists():
-            for path in (self.study, self.results, self.report, self.figures):
+            for path in (
+                self.study,
+                self.results,
+                self.report,
+                self.figures,
+                self.database,
+                self.log,
+            ):
                 if path.exists():
                     raise BadInput(f"{path} would be overwritten. Choose another folder.")
         lock = FileLock(self.path / ".lock")
@@ -74,19 +86,23 @@ class Folder:
         finally:
             lock.release()
 
+    def begin(self, plan: Plan) -> None:
+        """An earlier `study.yaml` stays until the results beside it are replaced."""
+        self.store.plans[_key(plan)] = plan
+        self.adopt(plan)
+        if not self.results.exists():
+            self.write(self.study, plan.study)
+
     def adopt(self, plan: Plan) -> None:
-        """Make this the study that the folder shows."""
-        key = key_of(plan.model_dump(exclude={"started"}))
-        self.store.plans[key] = plan
-        self._mark(key)
-        self.write(self.study, plan.study)
+        """Make this the folder's study."""
+        self._mark(_key(plan))
 
     def plan(self) -> Plan:
         """The folder's study, or for a new folder the last one that ran on its store."""
-        plans = self.store.plans
-        if plan := plans.get(self._marked().plan or ""):
-            return plan
-        if keys := plans.keys():
+        plans, own = self.store.plans, self._marked().plan
+        if own and own not in plans:
+            raise BadInput(f"The study of {self.path} is not in the store {self.store.uri}.")
+        if keys := {own} if own else plans.keys():
             return max((plans[key] for key in keys), key=lambda plan: plan.started)
         raise BadInput(f"No study has run in {self._store_uri or self.path}.")
 

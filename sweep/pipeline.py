@@ -23,9 +23,9 @@ def run_study(
     fetch_missing(to_fetch(study), display)
     inputs = Inputs.survey(study, store, display)
     plan, work = inputs.grid()
-    with private(local=not address), folder.claimed():
+    with private(address), folder.claimed():
         inputs.ingest(store, display)
-        folder.adopt(plan)
+        folder.begin(plan)
         with Mirror(folder, plan, tracking_uri) as mirror:
             _compute(work.missing_from(store), plan, folder, mirror, display, address)
             display.stage("Writing the report")
@@ -33,7 +33,10 @@ def run_study(
             write_report(results, folder)
             display.stage("Updating MLflow")
             if problem := mirror.finish(results):
-                display.warn(f"{problem}\nNo result is lost: `noisesweep sync` tries again.")
+                again = f"noisesweep sync {folder.path}" + " --tracking-uri URI" * bool(
+                    tracking_uri
+                )
+                display.warn(f"{problem}\nNo result is lost. To try again: {again}")
     return results
 
 

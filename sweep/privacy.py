@@ -27,12 +27,17 @@ _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _TOKEN = secrets.token_hex(32)
 
 
+def is_local(address: str | None) -> bool:
+    """Ray takes "local" as an order to start a cluster, and would start it in the open."""
+    return not address or address == "local"
+
+
 @contextmanager
-def private(*, local: bool = True) -> Iterator[None]:
+def private(address: str | None = None) -> Iterator[None]:
     """Afterwards the environment is as it was, whatever the libraries have put into it."""
     before = dict(os.environ)
     os.environ.update(_ALWAYS)
-    if local:
+    if is_local(address):
         os.environ.update(_LOOPBACK)
         os.environ.setdefault("RAY_AUTH_TOKEN", _TOKEN)
     try:

@@ -23,7 +23,7 @@ from sweep.catalogue.locations import (
     missing_vectors,
     vectors_at_hand,
 )
-from sweep.display import Display
+from sweep.display import Display, counted
 from sweep.errors import BadInput, nearest
 from sweep.store.place import Place
 from sweep.study.entries import DatasetEntry
@@ -110,24 +110,45 @@ def _convert(name: str, item: Item, source: Path, display: Display) -> Path:
     try:
         with Place.at(target).writing() as stream:
             if isinstance(item, CorpusItem):
-                _write_rows(item.rows(source), stream)
+                _tell_size(name, item, _write_rows(item.rows(source), stream), display)
             elif isinstance(item, VectorsItem):
-                for _, file in islice(members(source, item.member), 1):
-                    shutil.copyfileobj(file, stream)
+                _copy_vectors(source, item, stream)
     except _DAMAGE as error:
         cause = error if isinstance(error, BadInput) else f"{type(error).__name__}: {error}."
         raise BadInput(f"Cannot convert {source.name} to {name}. {cause}") from None
     return target
 
 
-def _write_rows(rows: Rows, stream: IO[bytes]) -> None:
+def _write_rows(rows: Rows, stream: IO[bytes]) -> int:
+    count = 0
     table = pa.Table.from_pylist(list(islice(rows, _ROWS_AT_ONCE)))
     if not table:
         raise BadInput("None of its records belongs to that corpus.")
     with pq.ParquetWriter(stream, table.schema, compression="zstd") as writer:
         while table:
             writer.write_table(table)
+            count += len(table)
             table = pa.Table.from_pylist(list(islice(rows, _ROWS_AT_ONCE)))
+    return count
+
+
+def _tell_size(name: str, item: CorpusItem, count: int, display: Display) -> None:
+    if item.size in (None, count):
+        display.note(f"{name}: {counted(count, 'row')}")
+    else:
+        display.warn(
+            f"{name} has {item.size:,} rows, and this has {count:,}: a part, or another edition. "
+            "Its scores will not compare with published ones."
+        )
+
+
+def _copy_vectors(source: Path, item: VectorsItem, stream: IO[bytes]) -> None:
+    for _, file in islice(members(source, item.member), 1):
+        first = file.readline()
+        if len(first.split()) != 1 + item.dim:
+            raise BadInput(f"Its first line is not a word and {item.dim} numbers.")
+        stream.write(first)
+        shutil.copyfileobj(file, stream)
 
 
 class _Bar:

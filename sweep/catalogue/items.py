@@ -21,11 +21,13 @@ class Item:
 @dataclass(frozen=True, kw_only=True)
 class CorpusItem(Item):
     rows: Callable[[Path], converters.Rows]
+    size: int | None = None  # rows, where that is known
 
 
 @dataclass(frozen=True, kw_only=True)
 class VectorsItem(Item):
     member: str
+    dim: int
 
 
 _UCI = "https://archive.ics.uci.edu"
@@ -38,6 +40,7 @@ CATALOGUE: dict[str, Item] = {
         url="http://qwone.com/~jason/20Newsgroups/20news-18828.tar.gz",
         sha256="380962ab5174e64eb8fee393d539d0793e03eb2b59a69df2318398935f4a48e2",
         rows=converters.newsgroups,
+        size=18_828,
     ),
     "yelp-2016": CorpusItem(
         about="Yelp reviews dated 2016, labelled by stars",
@@ -54,6 +57,7 @@ CATALOGUE: dict[str, Item] = {
         url="https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz",
         sha256="3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30",
         rows=converters.reuters,
+        size=21_578,
     ),
     "farm-ads": CorpusItem(
         about="Stemmed adverts from farming sites, accepted or not",
@@ -82,6 +86,7 @@ CATALOGUE: dict[str, Item] = {
         terms="See the GloVe project's page",
         url="http://nlp.stanford.edu/data/glove.6B.zip",
         member="glove.6B.100d.txt",
+        dim=100,
     ),
 }
 

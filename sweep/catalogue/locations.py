@@ -1,6 +1,7 @@
 """Where a name's file is: in the folder `NOISESWEEP_DATA`, or else in the user's cache."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from sweep.errors import BadInput, nearest
 from sweep.study.entries import DatasetEntry, is_path
 
 BUILT_IN = "docstrings"
+_FILE_TYPE = re.compile(r"(\.txt|\.vec)?(\.gz|\.bz2|\.xz|\.zip)?$")
 
 
 def cache_folder() -> Path:
@@ -22,7 +24,13 @@ def datasets_at_hand() -> dict[str, Path]:
 
 
 def vectors_at_hand() -> dict[str, Path]:
-    return {path.name.split(".")[0]: path for path in _files("vectors/[!.]*")}
+    return {_FILE_TYPE.sub("", path.name): path for path in _files("vectors/[!.]*")}
+
+
+def is_public(entry: DatasetEntry) -> bool:
+    """Whether its labels are a known corpus's, or its parts' names, and not the user's own."""
+    known = entry.origin in (BUILT_IN, *CATALOGUE, *COMPOSITIONS)
+    return bool(entry.compose) or (known and not entry.path)
 
 
 def parts_of(entry: DatasetEntry) -> tuple[DatasetEntry, ...]:

@@ -81,10 +81,11 @@ def sync(path: Dir, store: Store = None, tracking_uri: Tracking = None) -> None:
     from sweep.folder import Folder
     from sweep.rebuilding import rebuild_mirror
 
-    if problem := rebuild_mirror(Folder(path, store), tracking_uri):
+    folder = Folder(path, store)
+    if problem := rebuild_mirror(folder, tracking_uri):
         console(stderr=True).print(problem)
         raise typer.Exit(1)
-    console().print("MLflow is up to date.")
+    console().print(f"{'MLflow at that URI' if tracking_uri else folder.database} is up to date.")
 
 
 @app.command()
@@ -104,7 +105,7 @@ def ui(
         if problem := rebuild_mirror(folder, None):
             raise BadInput(problem)
     with serving(folder, port) as (url, server):
-        console().print(f"MLflow is at {url}. Ctrl-C stops it.")
+        console().print(f"MLflow is at {url} until Ctrl-C.")
         if browser:
             webbrowser.open(url)
         raise typer.Exit(bool(server.wait()))

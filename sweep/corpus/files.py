@@ -35,7 +35,7 @@ class DataFile:
 
     def find(self, wanted: str) -> str | None:
         """The column of this name, or else the only one that differs in case or spacing alone."""
-        alike = [name for name in self.columns if _folded(name) == _folded(wanted)]
+        alike = [name for name in self.columns if folded(name) == folded(wanted)]
         found = [name for name in alike if name == wanted] or alike
         if len(found) > 1:
             raise BadInput(f'{self.path.name} has {len(found)} columns "{wanted}". Rename one.')
@@ -151,7 +151,7 @@ def _tables(rows: Iterable[Sequence[str | None]], columns: Sequence[str]) -> Ite
         yield pa.table(arrays, names=list(columns))
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return "".join(name.casefold().split())
 
 

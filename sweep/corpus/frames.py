@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sweep.corpus.files import MULTI_LABEL, folded
 from sweep.errors import BadInput
 from sweep.folder import Folder
 from sweep.store.keys import key_of_bytes
@@ -27,10 +28,14 @@ def _saved(entry: Any, folder: Folder) -> Any:
     if not (isinstance(entry, Mapping) and isinstance(entry.get("data"), pd.DataFrame)):
         return entry
     frame = entry["data"].rename(columns=str)
-    if frame.columns.has_duplicates:
-        raise BadInput("The DataFrame has two columns of one name. Rename one.")
+    wanted = {folded(str(entry.get(role, role))) for role in ("text", "label", "split")}
+    # The other columns keep their names, for a message that lists them, and none of their values.
+    arrays = [
+        _array(column) if folded(name) in wanted else pa.nulls(len(frame))
+        for name, column in frame.items()
+    ]
     sink = pa.BufferOutputStream()
-    pq.write_table(pa.table({name: _array(frame[name]) for name in frame}), sink)
+    pq.write_table(pa.table(arrays, names=list(frame.columns)), sink)
     data = sink.getvalue().to_pybytes()
     path = folder.path / "data" / f"{key_of_bytes(data)}.parquet"
     Place.at(path).write_bytes(data)
@@ -38,7 +43,15 @@ def _saved(entry: Any, folder: Folder) -> Any:
 
 
 def _array(column: pd.Series) -> pa.Array:
-    try:
+    if column.dtype != object:
         return pa.array(column, from_pandas=True)
-    except pa.ArrowException:  # objects of mixed types
-        return pa.array(column.map(str, na_action="ignore"), pa.large_string(), from_pandas=True)
+    if any(map(pd.api.types.is_list_like, column)):
+        raise BadInput(f'The column "{column.name}" of the DataFrame {MULTI_LABEL}.')
+    try:
+        return pa.array(
+            [None if pd.isna(value) else str(value) for value in column], pa.large_string()
+        )
+    except UnicodeError:
+        raise BadInput(
+            f'The column "{column.name}" holds text that is not valid Unicode.'
+        ) from None

@@ -1,7 +1,9 @@
 """A first pass over a dataset, which checks it and chooses its rows, and writes nothing."""
 
+import re
 from dataclasses import dataclass
 
+from sweep.corpus.files import MULTI_LABEL, folded
 from sweep.corpus.index import Index, index_of, part_of, sample
 from sweep.corpus.sources import Source, source_of
 from sweep.corpus.split import stratified
@@ -14,6 +16,7 @@ from sweep.study.entries import DatasetEntry
 _VERSION = 1  # raised whenever the same source would give other rows
 _FILLER_DOCUMENTS = 5000
 MOST_CLASSES = 10_000
+_LIST_OF_LABELS = re.compile(r"""\[(['"]).*\1,? ?\1.*\1\]""")  # as pandas writes one to CSV
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,8 @@ def _classes(name: str, train: Index, test: Index, notes: list[str]) -> tuple[st
     classes = tuple(sorted(train["label"].unique()))
     if not classes:
         raise BadInput(f"{name} has no training row with both a text and a label.")
+    if listed := next(filter(_LIST_OF_LABELS.fullmatch, classes), None):
+        raise BadInput(f"The label column of {name}, with {listed[:80]}, {MULTI_LABEL}.")
     if len(classes) == 1:
         raise BadInput(f'{name} has one class only, "{classes[0][:80]}". A classifier needs two.')
     if test.empty or len(classes) > MOST_CLASSES:
@@ -102,7 +107,7 @@ def _classes(name: str, train: Index, test: Index, notes: list[str]) -> tuple[st
         )
     spelt: dict[str, str] = {}
     for label in sorted({*classes, *test["label"].unique()}):
-        if (other := spelt.setdefault("".join(label.casefold().split()), label)) != label:
+        if (other := spelt.setdefault(folded(label), label)) != label:
             notes.append(
                 f'"{other}" and "{label}" differ only in case or spacing, and are two classes'
             )

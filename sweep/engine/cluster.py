@@ -12,7 +12,7 @@ import ray
 from ray._private import ray_constants
 
 from sweep.errors import BadInput
-from sweep.privacy import no_cloud_probe
+from sweep.privacy import is_local, no_cloud_probe
 
 _OBJECT_STORE_BYTES = 256 * 2**20  # documents go through the store, and never through Ray's memory
 
@@ -28,7 +28,7 @@ def cluster(address: str | None, log: Path) -> Iterator[Path]:
         if not ray.is_initialized():
             stack.callback(ray.shutdown)
             with _keeping_sigterm():
-                _connect(address) if address else _start_local(scratch)
+                _start_local(scratch) if is_local(address) else _connect(address)
         yield scratch
 
 
@@ -46,7 +46,7 @@ def _start_local(scratch: Path) -> None:
         )
 
 
-def _connect(address: str) -> None:
+def _connect(address: str | None) -> None:
     try:
         ray.init(address=address, log_to_driver=False)
     except (ConnectionError, ValueError) as error:

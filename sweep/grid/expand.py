@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from noise.operation import text_steps
 from sweep.errors import BadInput
 from sweep.grid.work import Fold, NoisedSet, Scoring, Trial, Work
-from sweep.store.keys import key_of
+from sweep.store.keys import definition, key_of
 from sweep.store.records import Cell, Corpus, Evaluation, Plan
 from sweep.study.entries import DatasetEntry, ModelEntry, NoiseEntry
 from sweep.study.loading import as_yaml
@@ -68,8 +68,7 @@ class _CellBuilder:
         self.study, self.point, self.corpus, self.vectors = study, point, corpus, vectors
         self.model, self.noise = point.model.build(), point.noise.build()
         self.train = NoisedSet(corpus, corpus.train, self.noise.steps(point.level), point.seed)
-        model = (self.model.kind, self.model.version, point.model.parameters, vectors)
-        self.key = key_of(model, self.train.key, point.seed)
+        self.key = key_of(definition(self.model), vectors, self.train.key, point.seed)
         self.sets = [self.train]
         self.scorings: list[Scoring] = []
 
@@ -148,6 +147,6 @@ class _CellBuilder:
             Size(train.documents, train.megabytes, len(self.corpus.classes))
         )
         asked = self.point.model.model_dump(include={"cpus", "gpu", "memory_gb"}, exclude_none=True)
-        # Ray reuses a worker only for an identical request, so estimates are made few.
-        memory_gb = max(1, 2 ** math.ceil(math.log2(estimate.memory_gb)))
+        # Ray reuses a worker only for an identical request, so estimates are rounded.
+        memory_gb = math.ceil(estimate.memory_gb)
         return replace(estimate, **{"memory_gb": memory_gb} | asked)

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from noise.context import stock_texts
 from noise.operation import Step
-from sweep.store.keys import key_of
+from sweep.store.keys import definition, key_of
 from sweep.store.records import Corpus, Part
 from sweep.store.store import Store
 from trainables.model import Model, Needs
@@ -24,9 +24,7 @@ class NoisedSet:
         if not self.steps:
             return self.part.key
         operations = [step.operation for step in self.steps]
-        steps = [
-            (s.operation.kind, s.operation.version, vars(s.operation), s.level) for s in self.steps
-        ]
+        steps = [(definition(step.operation), step.level) for step in self.steps]
         filler = self.corpus.filler and self.corpus.filler.key
         return key_of(
             self.part.key,

@@ -1,5 +1,6 @@
 """`inject`: a user's file, noised into a folder of Parquet."""
 
+import json
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -83,7 +84,7 @@ def inject(
 ) -> DocumentSet:
     folder = Place.at(dest)
     _require_ours(folder, export.file.path)
-    with private(local=not address), tempfile.TemporaryDirectory() as logs:
+    with private(address), tempfile.TemporaryDirectory() as logs:
         from sweep.engine.cluster import cluster
         from sweep.engine.injection import run_injections
 
@@ -103,7 +104,12 @@ def inject(
             for _ in run_injections([Injection(jobs, records.append)]):
                 display.advance(1)
     (folder / _STAGING).delete()
-    (folder / _RECORD).write_bytes(records[0].model_dump_json(indent=2).encode())
+    steps = [
+        {"kind": s.operation.kind, "level": s.level, **vars(s.operation)} for s in recipe.steps
+    ]
+    record = {"format": 1, "source": export.file.path.name, "seed": recipe.seed, "steps": steps}
+    record |= records[0].model_dump(exclude={"examples"})
+    (folder / _RECORD).write_bytes(json.dumps(record, indent=2, ensure_ascii=False).encode())
     return records[0]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from sweep.catalogue.locations import is_public
 from sweep.folder import Folder
 from sweep.report import tables
 from sweep.report.ablation import ablations
@@ -30,6 +31,7 @@ class _Section:
 
 
 def write_report(results: Results, folder: Folder) -> None:
+    folder.write(folder.study, results.plan.study)
     folder.write(folder.results, as_csv(results.table))
     study, points = stored_study(results.plan.study), points_of(results.table)
 
@@ -58,7 +60,7 @@ def write_report(results: Results, folder: Folder) -> None:
         study=study,
         plan=results.plan,
         evaluations=set(results.table["evaluation"]),
-        own_files=[dataset.name for dataset in study.datasets if dataset.path],
+        own_files=[dataset.name for dataset in study.datasets if not is_public(dataset)],
         corpora=tables.corpora(results),
         unfinished=tables.unfinished(results),
         warnings=tables.warnings(results),

@@ -27,6 +27,7 @@ _COLUMNS = {
     "seconds": float,
     "device": "str",
     "message": "str",
+    "score_keys": "str",
 }
 
 
@@ -95,6 +96,7 @@ class Outcome:
                     "seconds": round(result.seconds, 2),
                     "device": result.scores[0].device,
                     "message": result.warning or None,
+                    "score_keys": " ".join(evaluation.scores),
                 }
             else:
                 yield row | {"status": self.status, "message": self.error}

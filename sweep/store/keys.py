@@ -1,6 +1,7 @@
 import hashlib
 import json
 from pathlib import Path
+from typing import Any
 
 _LENGTH = 24  # hexadecimal digits
 
@@ -8,6 +9,14 @@ _LENGTH = 24  # hexadecimal digits
 def key_of(*parts: object) -> str:
     """A hash of values that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:_LENGTH]
+
+
+def definition(unit: Any) -> tuple[str, int, dict[str, Any]]:
+    """What a key holds of a model or an operation.
+
+    None is left out, so a parameter that is added later, and is None by default, changes no key.
+    """
+    return unit.kind, unit.version, {name: v for name, v in vars(unit).items() if v is not None}
 
 
 def key_of_bytes(data: bytes) -> str:

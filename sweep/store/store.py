@@ -69,7 +69,11 @@ class Store:
         self.scores = Shelf(root / "scores", Score)
         self.failures = Shelf(root / "failures", Failure)
         self.plans = Shelf(root / "plans", Plan)
-        if (identity := self._root.get("store")) and identity.format > FORMAT:
+        try:
+            identity = self._root.get("store")
+        except OSError as error:
+            raise BadInput(f"Cannot open the store {uri}: {error}") from None
+        if identity and identity.format > FORMAT:
             raise BadInput(f"The store {uri} has format {identity.format}. Upgrade noisesweep.")
 
     @property
@@ -78,7 +82,10 @@ class Store:
 
     def create(self) -> None:
         if "store" not in self._root:
-            self._root["store"] = Identity(format=FORMAT, id=uuid.uuid4().hex)
+            try:
+                self._root["store"] = Identity(format=FORMAT, id=uuid.uuid4().hex)
+            except OSError as error:
+                raise BadInput(f"Cannot write to the store {self.uri}: {error}") from None
 
     def documents(self, key: str) -> pa.Table:
         """A set in the order of its ids, which no sharding can change."""

@@ -1,7 +1,8 @@
 """A study's datasets, models and noise. The last two follow from their kinds' dataclasses."""
 
+import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeVar, Union
@@ -21,6 +22,7 @@ from pydantic import (
 
 from noise.kinds import KINDS
 from sweep.errors import nearest
+from trainables.model import Size
 from trainables.models import MODELS
 
 EVALUATIONS = ("clean", "original", "noisy", "dirty-cv", "dirty-cv-grouped")
@@ -32,6 +34,12 @@ def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
         if count > 1:
             raise ValueError(f"{getattr(value, 'name', value)} is there twice")
     return values
+
+
+def require_distinct(what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f'{count} {what} are called "{name}". Give each its own name')
 
 
 def as_list(value: Any) -> Any:
@@ -49,8 +57,8 @@ def is_path(name: str) -> bool:
 
 
 def _absolute(path: str | Path, info: ValidationInfo) -> str:
-    """Paths are relative to the study file."""
-    return str((info.context or {}).get("folder", Path.cwd()) / Path(path).expanduser())
+    """Relative to the study file. `Path.expanduser` would raise for a file called `~a.csv`."""
+    return str((info.context or {}).get("folder", Path.cwd()) / os.path.expanduser(path))  # noqa: PTH111
 
 
 def _name_or_absolute(name: str, info: ValidationInfo) -> str:
@@ -80,7 +88,7 @@ class Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, given: Any) -> Any:
-        given = cls.spelt_out(given)
+        given = cls.named(given)
         for key in given if isinstance(given, Mapping) else ():
             if key not in cls.model_fields:
                 raise ValueError(f'there is no key "{key}". {nearest(key, cls.model_fields)}')
@@ -91,12 +99,19 @@ class Strict(BaseModel):
         """The long form of what may be written short."""
         return given
 
+    @classmethod
+    def named(cls, given: Any) -> Any:
+        """The long form, with the name that follows from it where none is given."""
+        return given
+
 
 class DatasetEntry(Strict):
     name: Name
     source: Name | None = None  # a dataset's name, where `name` is to be another
     path: File | None = None
-    compose: "Some[DatasetEntry] | None" = None  # their rows together, labelled by their names
+    compose: "tuple[DatasetEntry, ...] | None" = (
+        None  # their rows together, labelled by their names
+    )
     text: str = "text"
     label: str = "label"
     limit: PositiveInt | None = None
@@ -105,7 +120,12 @@ class DatasetEntry(Strict):
     @classmethod
     def spelt_out(cls, given: Any) -> Any:
         if isinstance(given, str | Path):
-            given = {"path" if is_path(str(given)) else "name": given}
+            return {"path" if is_path(str(given)) else "source": given}
+        return given
+
+    @classmethod
+    def named(cls, given: Any) -> Any:
+        given = cls.spelt_out(given)
         if isinstance(given, Mapping) and "name" not in given:
             stem = Path(str(given.get("path") or "")).name.split(".")[0]
             if name := given.get("source") or stem:
@@ -121,6 +141,7 @@ class DatasetEntry(Strict):
     def _has_one_origin(self) -> Self:
         if sum(origin is not None for origin in (self.source, self.path, self.compose)) > 1:
             raise ValueError("give only one of source, path and compose")
+        require_distinct("parts of compose", (part.name for part in self.compose or ()))
         return self
 
 
@@ -133,7 +154,11 @@ class KindEntry(Strict):
 
     @classmethod
     def spelt_out(cls, given: Any) -> Any:
-        given = {"kind": given} if isinstance(given, str) else given
+        return {"kind": given} if isinstance(given, str) else given
+
+    @classmethod
+    def named(cls, given: Any) -> Any:
+        given = cls.spelt_out(given)
         if isinstance(given, Mapping) and "kind" in given:
             return {"name": given["kind"], **given}
         return given
@@ -164,9 +189,11 @@ class ModelEntry(KindEntry):
     memory_gb: PositiveFloat | None = None
 
     @model_validator(mode="after")
-    def _takes_vectors(self) -> Self:
+    def _suits_the_kind(self) -> Self:
         if self.vectors and not self.unit.takes_vectors:
             raise ValueError(f"{self.kind} takes no vectors")
+        if self.gpu and not self.build().needs(Size(1, 1, 2)).gpu:
+            raise ValueError(f"{self.kind} cannot use a GPU")
         return self
 
 
@@ -183,7 +210,7 @@ def _any_kind(base: type[KindEntry], units: Mapping[str, Any], noun: str) -> Any
         return made
 
     def known(given: Any) -> Any:
-        given = base.spelt_out(given)
+        given = base.named(given)
         if isinstance(given, Mapping):
             if "kind" not in given:
                 raise ValueError(f'the key "kind" is missing. {nearest(given.get("name"), units)}')

@@ -1,24 +1,35 @@
 """`--set KEY=VALUE`. A key is a dotted path, in which a list's entry goes by name or number."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from sweep.errors import BadInput, nearest
-from sweep.study.entries import DatasetEntry, KindEntry, as_list
+from sweep.study.entries import DatasetEntry, KindEntry, Strict, as_list
 from sweep.study.yaml_text import parse_yaml
 
-_LONG_FORM = {
-    "datasets": DatasetEntry.spelt_out,
-    "compose": DatasetEntry.spelt_out,
-    "models": KindEntry.spelt_out,
-    "noise": KindEntry.spelt_out,
+_ENTRIES: dict[str, type[Strict]] = {
+    "datasets": DatasetEntry,
+    "compose": DatasetEntry,
+    "models": KindEntry,
+    "noise": KindEntry,
 }
+_ALSO_IN = {"levels": "noise", "seeds": "models", "folds": "models", "evaluate": "models"}
 
 
 def overridden(study: dict[str, Any], setting: str) -> dict[str, Any]:
-    key, equals, value = setting.partition("=")
+    key, equals, text = setting.partition("=")
     if not (key and equals):
         raise BadInput(f'--set takes KEY=VALUE, such as --set "seeds=[0, 1]", not "{setting}".')
-    return _with(study, key.strip().split("."), parse_yaml(value, f"--set {key}"), key)
+    entries = as_list(study.get(_ALSO_IN.get(key, "")))
+    if isinstance(entries, list) and all(
+        isinstance(each, dict) and key in each for each in entries
+    ):
+        raise BadInput(
+            f"--set {key} would change nothing: each entry of {_ALSO_IN[key]} has its own. "
+            f"Use --set {_ALSO_IN[key]}.NAME.{key}=..."
+        )
+    is_yaml = text.lstrip().startswith(("[", "{", '"', "'")) or text == "null"
+    return _with(study, key.split("."), parse_yaml(text, f"--set {key}") if is_yaml else text, key)
 
 
 def _with(mapping: Any, path: list[str], value: Any, key: str) -> dict[str, Any]:
@@ -26,9 +37,9 @@ def _with(mapping: Any, path: list[str], value: Any, key: str) -> dict[str, Any]
         raise BadInput(f'--set {key}: what stands before "{path[0]}" has no keys.')
     first, *rest = path
     inner = mapping.get(first) or {}
-    if rest and first in _LONG_FORM:
-        entries = [_LONG_FORM[first](entry) for entry in as_list(inner or [])]
-        for place in _places(entries, rest[0], key):
+    if rest and first in _ENTRIES:
+        entries = [_ENTRIES[first].spelt_out(entry) for entry in as_list(inner or [])]
+        for place in _places(map(_ENTRIES[first].named, entries), rest[0], key):
             entries[place] = _with(entries[place], rest[1:], value, key) if rest[1:] else value
         value = entries
     elif rest:
@@ -38,7 +49,7 @@ def _with(mapping: Any, path: list[str], value: Any, key: str) -> dict[str, Any]
     return mapping | {first: value}
 
 
-def _places(entries: list[Any], wanted: str, key: str) -> list[int]:
+def _places(entries: Iterable[Any], wanted: str, key: str) -> list[int]:
     names = [str(entry.get("name")) if isinstance(entry, dict) else "" for entry in entries]
     places = [place for place, name in enumerate(names) if wanted in (name, str(place))]
     if not places:

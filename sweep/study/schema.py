@@ -1,7 +1,5 @@
 """A study, as its YAML file states it."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -22,6 +20,7 @@ from sweep.study.entries import (
     Strict,
     T,
     as_list,
+    require_distinct,
 )
 
 MOST_CELLS = 100_000
@@ -66,8 +65,8 @@ class Study(Strict):
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
         datasets = [dataset.name for dataset in self.datasets]
-        _require_distinct("datasets", datasets)
-        _require_distinct("noise entries", (noise.name for noise in self.noise))
+        require_distinct("datasets", datasets)
+        require_distinct("noise entries", (noise.name for noise in self.noise))
         for model in self.models:
             for name in set(model.datasets or ()) - set(datasets):
                 raise ValueError(
@@ -77,7 +76,7 @@ class Study(Strict):
         for dataset in self.datasets:
             if not self.models_on(dataset):
                 raise ValueError(f'no model is for the dataset "{dataset.name}"')
-            _require_distinct("models", (model.name for model in self.models_on(dataset)))
+            require_distinct("models", (model.name for model in self.models_on(dataset)))
         if self.test_levels and not any(
             "noisy" in (m.evaluate or self.evaluate) for m in self.models
         ):
@@ -90,9 +89,3 @@ class Study(Strict):
                 f"{points * fits:,} cells are more than {MOST_CELLS:,}: split the study"
             )
         return self
-
-
-def _require_distinct(what: str, names: Iterable[str]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise ValueError(f'{count} {what} are called "{name}". Give each its own name')

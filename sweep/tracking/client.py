@@ -28,7 +28,7 @@ class Tracker:
         self.experiment = self._experiment(experiment, folder.artifacts.as_uri() if local else None)
         self._runs = self._existing_runs()
 
-    def put(self, run: Run, parent: str | None = None) -> str:
+    def put(self, run: Run) -> str:
         """Gives the run's id. A run whose data or parameters have changed is replaced."""
         known = self._runs.get(run.identity)
         if known and known.data.tags.get(_STATE) == run.state:
@@ -38,7 +38,6 @@ class Tracker:
             known = None
         if not known:
             tags = {_STUDY: self._study, _IDENTITY: run.identity} | run.tags
-            tags |= {"mlflow.parentRunId": parent} if parent else {}
             known = self._client.create_run(self.experiment, _millis(run.started), tags, run.name)
         run_id = str(known.info.run_id)
         self._log(run_id, run, known)

@@ -26,7 +26,11 @@ _MLFLOW = {
 class Mirror:
     def __init__(self, folder: Folder, plan: Plan, uri: str | None) -> None:
         self._folder, self._plan, self._uri = folder, plan, uri
-        self._study = key_of(folder.store.id, plan.name)
+        # On a shared server, another store's study of the same name is another study.
+        self._study = key_of(folder.store.id if uri else None, plan.name)
+        evaluations = ((cell, each) for cell in plan.cells for each in cell.evaluations)
+        self._name_levels = any(e.test_level not in (None, cell.level) for cell, e in evaluations)
+        self._parent = ""
         self._thread = ThreadPoolExecutor(max_workers=1)
         self._exits = ExitStack()
         self._started = False
@@ -34,18 +38,20 @@ class Mirror:
 
     def __enter__(self) -> Self:
         self._exits.enter_context(environment(_MLFLOW))
-        self._exits.callback(self._thread.shutdown, cancel_futures=True)
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._exits.close()
+    def __exit__(self, raised: object, *_: object) -> None:
+        with self._exits:
+            self._thread.shutdown(cancel_futures=True)
+            if raised and self._parent:
+                self._attempt(lambda: self._tracker.put(self._study_run("KILLED", time.time())))
 
     def start(self) -> None:
         from sweep.tracking.client import Tracker  # here, since two threads' imports can deadlock
 
         def connect() -> None:
             self._tracker = Tracker(self._folder, self._uri, self._plan.name, self._study)
-            self._parent = self._tracker.put(self._study_run("RUNNING", {}))
+            self._parent = self._tracker.put(self._study_run("RUNNING", time.time()))
 
         self._started = True
         self._thread.submit(self._attempt, connect)
@@ -68,17 +74,22 @@ class Mirror:
         folder = self._folder
         paths = (folder.study, folder.results, folder.report)
         files = {path.name: path.read_bytes() for path in paths if path.exists()}
-        run = self._study_run("FAILED" if results.unfinished else "FINISHED", files)
+        scores = (s for outcome in results.outcomes for r in outcome.results for s in r.scores)
+        ended = max((score.finished for score in scores), default=time.time())
+        run = self._study_run("FAILED" if results.unfinished else "FINISHED", ended)
+        run.files.update(files)
         self._thread.submit(self._attempt, lambda: self._tracker.put(run)).result()
         return self._problem
 
     def _put(self, outcome: Outcome) -> None:
-        self._tracker.put(cell_run(outcome, self._study, time.time()), self._parent)
+        run = cell_run(outcome, self._study, self._name_levels)
+        run.tags["mlflow.parentRunId"] = self._parent
+        self._tracker.put(run)
 
-    def _study_run(self, status: str, files: dict[str, bytes]) -> Run:
+    def _study_run(self, status: str, ended: float) -> Run:
         tags = {"cells": str(len(self._plan.cells))}
-        name, started = self._plan.name, self._plan.started
-        return Run(name, self._study, status, started, time.time(), tags=tags, files=files)
+        name, started = self._plan.name, min(self._plan.started, ended)
+        return Run(name, self._study, status, started, ended, tags=tags)
 
     def _attempt(self, action: Callable[[], object]) -> None:
         if self._problem:

@@ -1,6 +1,7 @@
 """What a cell's MLflow run holds."""
 
 import json
+import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import fmean
@@ -43,9 +44,9 @@ class Run:
         return key_of(self.status, self.params, self.tags, self.metrics, files)
 
 
-def cell_run(outcome: Outcome, study: str, now: float) -> Run:
-    """`study` is the parent run's identity."""
-    cell = outcome.cell
+def cell_run(outcome: Outcome, study: str, name_levels: bool) -> Run:
+    """`study` is the parent run's identity. With `name_levels`, `noisy` is named with its level."""
+    cell, now = outcome.cell, time.time()
     place = cell.model_dump(include={"dataset", "model", "noise", "level", "seed"})
     scores = [score for result in outcome.results for score in result.scores]
     run = Run(
@@ -58,7 +59,7 @@ def cell_run(outcome: Outcome, study: str, now: float) -> Run:
         tags={f"{CONTENT_TAG}cell": cell.key},
     )
     for result in outcome.results:
-        _add_result(run, result, cell.level)
+        _add_result(run, result, name_levels)
     if scores:
         run.tags["device"] = scores[0].device
         run.tags.update({f"version.{name}": each for name, each in scores[0].versions.items()})
@@ -79,10 +80,10 @@ def cell_run(outcome: Outcome, study: str, now: float) -> Run:
     return run
 
 
-def _add_result(run: Run, result: Result, level: float) -> None:
+def _add_result(run: Run, result: Result, name_levels: bool) -> None:
     evaluation = result.evaluation
     name = evaluation.name
-    if evaluation.test_level not in (None, level):
+    if name_levels and evaluation.test_level is not None:
         name += f"-{evaluation.test_level:g}"
     run.tags[CONTENT_TAG + name] = key_of(evaluation.scores)
     if result.warning:

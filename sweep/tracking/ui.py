@@ -15,6 +15,7 @@ from sweep.privacy import private
 
 _HOST = "127.0.0.1"
 _USUAL_PORT = 5000
+_RUNS_PAGE = "#/experiments/1/runs?workflowType=machine_learning"  # of the first study
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def serving(folder: Folder, port: int | None) -> Iterator[tuple[str, subprocess.
             if server.poll() is not None:
                 raise BadInput(f"MLflow's server did not start. See {log}.")
             time.sleep(0.2)
-        yield f"http://{_HOST}:{chosen}", server
+        yield f"http://{_HOST}:{chosen}/{_RUNS_PAGE}", server
     finally:
         with suppress(ProcessLookupError):
             os.killpg(server.pid, signal.SIGTERM)

@@ -150,9 +150,10 @@ def test_real_yelp_and_nsf_records_convert(real_data):
     assert awards["label"].str.fullmatch("[A-Z]{3}").all()
 
 
-def test_a_download_is_checked_converted_and_cleared_away(served):
+def test_a_download_is_checked_converted_and_cleared_away(served, capsys):
     body = tar_of(LAYOUTS["20news"][0])
-    path = fetch("20news", served(body, hashlib.sha256(body).hexdigest()), QUIET)
+    path = fetch("20news", served(body, hashlib.sha256(body).hexdigest()), Display())
+    assert "18,828 rows, and this has 2" in capsys.readouterr().err
     assert pd.read_parquet(path).to_numpy().tolist() == LAYOUTS["20news"][1]
     assert cached_files() == ["20news.parquet"]
 
@@ -187,10 +188,13 @@ def test_an_archive_writes_nothing_wherever_its_names_point(served, tmp_path):
 
 def test_the_wanted_size_is_taken_from_gloves_archive(tmp_path, no_data):
     (tmp_path / "g.tgz").write_bytes(
-        tar_of({"glove.6B.50d.txt": b"a 1\n", "glove.6B.100d.txt": b"a 1 2\n"})
+        tar_of({"glove.6B.50d.txt": b"a 1\n", "glove.6B.100d.txt": b"a" + b" 1" * 100})
     )
     printed("fetch", "glove-100d", "--from", tmp_path / "g.tgz")
-    assert vectors_at_hand()["glove-100d"].read_text() == "a 1 2\n"
+    (tmp_path / "glove.6B.100d.txt").write_text("<html>Not found</html>")
+    with pytest.raises(BadInput, match="not a word and 100 numbers"):
+        printed("fetch", "glove-100d", "--from", tmp_path / "glove.6B.100d.txt")
+    assert vectors_at_hand()["glove-100d"].read_text() == "a" + " 1" * 100
 
 
 def test_a_corpus_to_get_by_hand_is_named_before_anything_is_downloaded(served, monkeypatch):

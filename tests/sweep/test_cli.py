@@ -44,6 +44,19 @@ def test_a_users_own_file_is_never_overwritten(tmp_path):
     assert (tmp_path / "results.csv").read_text() == "mine"
 
 
+def test_a_folder_is_not_pointed_at_a_store_that_lacks_its_study(copied, tmp_path):
+    with pytest.raises(BadInput, match="is not in the store"):
+        printed("report", copied / "out", "--store", tmp_path / "other")
+    assert "report.html" in printed("report", copied / "out")
+
+
+@pytest.mark.parametrize("option", ["--out", "--store"])
+def test_a_file_where_a_folder_should_be_is_explained(tmp_path, option):
+    study = write_study(tmp_path)
+    with pytest.raises(BadInput, match=r"tickets\.csv"):
+        printed("run", study, option, tmp_path / "tickets.csv/sub", "--dry-run")
+
+
 def test_a_store_of_a_later_format_is_refused(copied):
     (copied / "out/store/store.json").write_text('{"format": 99, "id": "a"}')
     with pytest.raises(BadInput, match="format 99"):
@@ -113,7 +126,7 @@ def test_ui_serves_the_runs_and_stops_with_the_command(copied):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as ui:
         try:
-            url = ui.stdout.readline().split()[3].rstrip(".")
+            url = ui.stdout.readline().split()[3].partition("/#")[0]
             page = f"{url}/api/2.0/mlflow/experiments/get-by-name?experiment_name=tickets"
             assert url.startswith("http://127.0.0.1:")
             assert json.load(direct.open(page))["experiment"]["name"] == "tickets"

@@ -9,8 +9,10 @@ import pytest
 from sweep import BadInput
 from sweep.corpus import ingest as ingesting
 from sweep.corpus.docstrings import SUBPACKAGES
+from sweep.corpus.frames import with_frames_saved
 from sweep.corpus.ingest import ingest
 from sweep.corpus.survey import survey
+from sweep.folder import Folder
 from sweep.store.store import Store
 from sweep.study.entries import DatasetEntry
 from tests.support import tickets
@@ -65,6 +67,13 @@ def test_every_saved_form_gives_the_same_corpus(tmp_path, read, name):
     assert corpus == read(FRAME)[0]
 
 
+def test_a_frame_is_saved_without_its_other_columns_values(tmp_path, read):
+    frame = FRAME.astype(object).assign(secret="s", odd=[{}] * len(FRAME))
+    [entry] = with_frames_saved({"datasets": [frame]}, Folder(tmp_path))["datasets"]
+    assert read(**entry)[0] == read(FRAME)[0]
+    assert pd.read_parquet(entry["path"])["secret"].isna().all()
+
+
 def test_numbers_in_json_stay_as_typed(tmp_path, read):
     lines = [
         f'{{"text": "t{n}", "label": {["1.10", "1.1", "7", "true"][n % 4]}}}' for n in range(20)
@@ -89,6 +98,7 @@ def test_numbers_in_json_stay_as_typed(tmp_path, read):
         ("a.jsonl", b'{"text": "a", "label": "x"}\n{"text": ', "line 2"),
         ("a.jsonl", b'{"text": "\\ud83d", "label": "x"}', "UTF-8"),
         ("a.parquet", b"text,label", "Cannot read a.parquet"),
+        ("a.csv", b"text,label\na,\"['x', 'y']\"\nb,['x']", "multi-label"),
         ("a.doc", b"", "The file types"),
     ],
 )

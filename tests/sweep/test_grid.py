@@ -109,3 +109,10 @@ def test_folds_hold_each_row_once_and_only_grouped_ones_keep_replicas_together(g
     assert (masks.sum(0) == 1).all()
     assert (masks.sum(1) == 40).all()
     assert (masks[:, :100] == masks[:, 100:]).all() == grouped
+
+
+def test_the_keys_of_stored_cells_stay_as_they_are(inputs):
+    """If this fails, users' stores would be computed again. That is right for a new version only."""
+    plan, _ = inputs(models=["svm", "fasttext", "word-cnn"], levels=[0.5]).grid()
+    keys = " ".join(cell.evaluations[1].scores[0][:8] for cell in plan.cells)
+    assert keys == "7fdc415e 23c43b95 6bb4d7ae e0eae694 028a9f04 a230ca41"

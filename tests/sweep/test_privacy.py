@@ -59,7 +59,9 @@ def test_the_trace_sees_what_a_child_process_attempts(traced):
 
 def test_a_local_run_listens_on_loopback_alone_and_tries_nothing_beyond_it(traced, tmp_path):
     study = write_study(tmp_path, levels=[0.5], seeds=[0], evaluate=["clean"])
-    bound, reached = traced([*COMMAND, "run", study, "--out", tmp_path / "out"])
+    bound, reached = traced(
+        [*COMMAND, "run", study, "--out", tmp_path / "out", "--address", "local"]
+    )
     assert bound and reached
     assert (beyond_loopback(bound), beyond_loopback(reached)) == (set(), set())
     assert not (tmp_path / "home/ray_bootstrap_config.yaml").exists()

@@ -49,9 +49,8 @@ def test_the_output_is_plain_lines_and_a_table_with_nothing_of_rays(finished):
 
 def test_every_score_is_scikit_learns_on_the_stored_predictions(finished):
     folder, table = Folder(finished / "out"), scores(finished / "out")
-    evaluations = [each for cell in folder.plan().cells for each in cell.evaluations]
-    for evaluation, row in zip(evaluations, table.itertuples(), strict=True):
-        tables = [folder.store.scores.table(key).read_table() for key in evaluation.scores]
+    for row in table.itertuples():
+        tables = [folder.store.scores.table(key).read_table() for key in row.score_keys.split()]
         rows = pa.concat_tables(tables).to_pandas()
         assert rows["id"].is_unique
         assert row.accuracy == pytest.approx(accuracy_score(rows["label"], rows["predicted"]))

@@ -19,6 +19,8 @@ BASE = {"datasets": ["docstrings"], "models": ["svm", "fasttext"], "noise": ["ty
         ({"models": [{"kind": "svm", "vectors": "v"}]}, "svm takes no vectors"),
         ({"models": [{"kind": "svm", "datasets": ["docs"]}]}, 'Did you mean "docstrings"?'),
         ({"models": ["svm", "svm"]}, '2 models are called "svm"'),
+        ({"models": [{"kind": "svm", "gpu": 1}]}, "svm cannot use a GPU"),
+        ({"datasets": [{"name": "x", "compose": ["a/d.csv", "b/d.csv"]}]}, '2 parts of compose are called "d"'),
         ({"models": []}, "models: must not be empty"),
         ({"noise": ["typo"]}, 'noise[0]: there is no noise kind "typo". Did you mean "typos"?'),
         ({"datasets": [{"path": "a.csv", "lable": "x"}]}, 'datasets[0]: there is no key "lable". Did you mean "label"?'),
@@ -72,6 +74,13 @@ def test_set_reaches_a_key_and_an_entry_by_name_or_number():
         load_study(BASE, ["models.svn.c=2"])
     with pytest.raises(BadInput, match="KEY=VALUE"):
         load_study(BASE, ["seeds"])
+
+
+def test_set_neither_mislabels_an_entry_nor_does_nothing():
+    study = load_study(BASE, ["models.0.kind=word-cnn", "noise.typos.alphabet=#@!"])
+    assert (study.models[0].name, study.noise[0].alphabet) == ("word-cnn", "#@!")
+    with pytest.raises(BadInput, match="would change nothing"):
+        load_study("demo", ["levels=[0.9]"])
 
 
 @pytest.mark.parametrize("preset", PRESETS)
