@@ -2,19 +2,23 @@
 
 import logging
 import signal
+import socket
 import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import ray
 from ray._private import ray_constants
 
 from sweep.errors import BadInput
-from sweep.privacy import is_local, no_cloud_probe
+from sweep.privacy import environment, is_local, no_cloud_probe
 
 _OBJECT_STORE_BYTES = 256 * 2**20  # documents go through the store, and never through Ray's memory
+# After `kill -9`, Ray's agents would try for a minute to tell the dead head about it.
+_NO_LINGERING = {"RAY_gcs_rpc_server_reconnect_timeout_s": "3"}
 
 
 @contextmanager
@@ -35,7 +39,7 @@ def cluster(address: str | None, log: Path) -> Iterator[Path]:
 def _start_local(scratch: Path) -> None:
     ray_constants.ENABLE_RAY_CLUSTER = False  # read at import, which the caller may have done
     home = str(Path.home())
-    with no_cloud_probe(scratch):
+    with no_cloud_probe(scratch), environment(_NO_LINGERING):
         ray.init(
             address="local",
             include_dashboard=False,
@@ -48,8 +52,11 @@ def _start_local(scratch: Path) -> None:
 
 def _connect(address: str | None) -> None:
     try:
+        server = urlsplit(f"//{address}".replace("//ray://", "//"))
+        if server.port:  # Ray itself would go on trying for many minutes
+            socket.create_connection((server.hostname, server.port), timeout=10).close()
         ray.init(address=address, log_to_driver=False)
-    except (ConnectionError, ValueError) as error:
+    except (OSError, ValueError) as error:
         raise BadInput(f"Cannot reach a Ray cluster at {address}: {error}") from None
 
 

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import urllib.request
 
@@ -34,6 +35,17 @@ def test_bad_data_gets_one_message_and_leaves_no_folder(tmp_path):
     assert run.stderr.splitlines()[1].startswith('tickets.csv has no column "body"')
     assert len(run.stderr.splitlines()) == 2
     assert not (tmp_path / "out").exists()
+
+
+def test_an_address_where_no_cluster_listens_is_refused(tmp_path):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+        run = noisesweep(
+            "run", write_study(tmp_path), "--out", tmp_path / "out", "--address", address
+        )
+    assert run.returncode == 2
+    assert f"Cannot reach a Ray cluster at {address}" in run.stderr
 
 
 def test_a_users_own_file_is_never_overwritten(tmp_path):
