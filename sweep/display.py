@@ -1,6 +1,7 @@
 """Progress on standard error: a live line on a terminal, and plain lines anywhere else."""
 
 import time
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Self
 
@@ -50,6 +51,11 @@ class Display:
         self._task = self._progress.add_task(name, total=total, tally="")
         if not self._live:
             self._line(name)
+
+    def follow(self, name: str, steps: Iterable[object], total: int) -> None:
+        self.stage(name, total)
+        for _ in steps:
+            self.advance(1)
 
     def advance(self, amount: float) -> None:
         self._progress.advance(self._task, amount)

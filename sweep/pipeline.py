@@ -51,6 +51,7 @@ def _compute(
     display.stage("Starting Ray")
     from sweep.engine.cluster import cluster
     from sweep.engine.injection import run_injections
+    from sweep.engine.learning import run_learning
     from sweep.engine.resources import node_shapes, request
     from sweep.engine.trials import run_trials
 
@@ -58,10 +59,13 @@ def _compute(
         nodes = node_shapes()
         requests = {t.key: request(t.needs, nodes, progress.title(t)) for t in work.trials}
         mirror.start()
-        if injections := injections_for(work.sets, folder.store):
-            display.stage("Injecting noise", total=sum(len(each.jobs) for each in injections))
-            for _ in run_injections(injections):
-                display.advance(1)
+        for stage, sets in (("Spell-checking", work.checked), ("Injecting noise", work.sets)):
+            if injections := injections_for(sets, folder.store):
+                shards = sum(len(each.jobs) for each in injections)
+                display.follow(stage, run_injections(injections), shards)
+        if work.vectors:
+            learning = run_learning(work.vectors, folder.store)
+            display.follow("Learning word vectors", learning, len(work.vectors))
         progress.start()
         warm_up()
         run_trials(work.trials, requests, folder.store, progress, scratch)

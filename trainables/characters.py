@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-BREAK = 0  # spaces and punctuation
+BREAK = 0  # spaces, and punctuation unless it is asked for
 LETTER = 1  # letters, digits and "_": a run of them is a token
 ALONE = 2  # emoji, and letters of scripts that are written without spaces: each is a token
 MARK = 3  # accents and vowel signs, which stay with what they follow
@@ -23,9 +23,9 @@ class Characters(NamedTuple):
 
 
 @cache
-def characters() -> Characters:
+def characters(punctuation: bool = False) -> Characters:
     roles = np.full(_LAST_HAN + 2, ALONE, np.uint8)
-    roles[:_TABLED] = [_role(chr(point)) for point in range(_TABLED)]
+    roles[:_TABLED] = [_role(chr(point), punctuation) for point in range(_TABLED)]
     roles[-1] = BREAK
     lower = np.arange(len(roles), dtype=np.uint32)
     letters = np.flatnonzero(roles == LETTER)
@@ -34,7 +34,7 @@ def characters() -> Characters:
     return Characters(roles, lower)
 
 
-def _role(character: str) -> int:
+def _role(character: str, punctuation: bool) -> int:
     category = unicodedata.category(character)
     if category == "Lo" and unicodedata.name(character, "").startswith(_UNSPACED):
         return ALONE
@@ -42,4 +42,4 @@ def _role(character: str) -> int:
         return LETTER
     if category[0] == "M":
         return BREAK if "VARIATION SELECTOR" in unicodedata.name(character, "") else MARK
-    return ALONE if category == "So" else BREAK
+    return ALONE if category == "So" or (punctuation and category[0] in "PS") else BREAK

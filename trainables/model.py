@@ -2,7 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -23,6 +24,16 @@ class Training:
     device: str = "cpu"
     threads: int = 1
     vectors: WordVectors | None = None  # to start from; their size then replaces the model's `dim`
+    fresh: Callable[[int], Texts] | None = None  # the same rows as later epochs are to see them
+
+    def take(self, rows: NDArray[np.int64]) -> "Training":
+        fresh = self.fresh
+        return replace(
+            self,
+            texts=self.texts.take(rows),
+            labels=self.labels[rows],
+            fresh=None if fresh is None else lambda epoch: fresh(epoch).take(rows),
+        )
 
 
 @dataclass(frozen=True)
@@ -57,6 +68,8 @@ class Model(ABC):
     kind: ClassVar[str]
     version: ClassVar[int]  # raised whenever predictions change, so that stored ones are not reused
     takes_vectors: ClassVar[bool] = False
+    needs_vectors: ClassVar[bool] = False  # given none, it has to learn some first
+    takes_fresh_texts: ClassVar[bool] = False
 
     @abstractmethod
     def needs(self, size: Size) -> Needs: ...
@@ -64,6 +77,10 @@ class Model(ABC):
     @abstractmethod
     def fit(self, training: Training) -> Classifier:
         """On a CPU, the same training gives the same classifier."""
+
+
+class NothingToLearn(Exception):
+    """The training rows hold nothing that the model reads. The message says what they lack."""
 
 
 class Majority(Classifier):

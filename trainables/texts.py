@@ -18,6 +18,10 @@ class _Whole:
     def tokens(self) -> Tokens:
         return tokenize(self.strings)
 
+    @cached_property
+    def punctuated_tokens(self) -> Tokens:
+        return tokenize(self.strings, punctuation=True)
+
 
 @dataclass(frozen=True)
 class Texts:
@@ -38,3 +42,12 @@ class Texts:
     @property
     def tokens(self) -> Tokens:
         return self._whole.tokens.take(self._rows)
+
+    @property
+    def punctuated_tokens(self) -> Tokens:
+        return self._whole.punctuated_tokens.take(self._rows)
+
+    @property
+    def strings(self) -> pa.Array:
+        strings = self._whole.strings.take(self._rows).combine_chunks()
+        return strings.fill_null("") if strings.null_count else strings

@@ -9,9 +9,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from trainables.characters import BREAK, LETTER, MARK, Characters, characters
-
-Bytes = NDArray[np.uint8]
-Indices = NDArray[np.int64]
+from trainables.utf8 import Bytes, Indices, buffers_of, decode
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _ONE = np.uint64(1)
@@ -42,15 +40,11 @@ class Tokens:
         return pc.binary_join(lists, pa.scalar(" ", pa.large_string()))
 
 
-def tokenize(texts: pa.ChunkedArray) -> Tokens:
-    array = texts.fill_null("").combine_chunks()
-    _, offsets, data = array.buffers()
-    data = np.frombuffer(data or b"", np.uint8)
-    offsets = np.frombuffer(offsets, np.int64, len(array) + 1, array.offset * 8)
-    data.flags.writeable = offsets.flags.writeable = False  # or numba compiles for both cases
-
-    ids, bounds, first_seen = _tokenize(data, offsets, characters())
-    points = _spell(data, first_seen, characters())
+def tokenize(texts: pa.ChunkedArray, *, punctuation: bool = False) -> Tokens:
+    """With `punctuation`, each such character is a token. Without, it only ends one."""
+    data, offsets = buffers_of(texts.fill_null("").combine_chunks())
+    ids, bounds, first_seen = _tokenize(data, offsets, characters(punctuation))
+    points = _spell(data, first_seen, characters(punctuation))
     spelt = points.tobytes().decode("utf-32-le").split(" ")[:-1]
     return Tokens(pa.array(spelt, pa.large_string()), ids, bounds[:-1], bounds[1:])
 
@@ -94,7 +88,7 @@ def _scan(text: Bytes, table: Characters, hashes: NDArray[np.uint64], spans: Ind
     count, at, start = 0, np.uint64(0), np.uint64(0)
     inside, hashed = BREAK, _ODD
     while at <= end:
-        point, width = _decode(text, at) if at < end else (np.uint64(0), _ONE)
+        point, width = decode(text, at) if at < end else (np.uint64(0), _ONE)
         point = min(point, last)
         role = roles[point]
         if not (role == inside == LETTER or role == MARK):
@@ -134,22 +128,9 @@ def _spell(data: Bytes, spans: Indices, table: Characters) -> NDArray[np.uint32]
     for word in range(len(spans)):
         at = np.uint64(spans[word, 0])
         while at < np.uint64(spans[word, 1]):
-            point, width = _decode(data, at)
+            point, width = decode(data, at)
             points[size] = table.lower[point]
             size, at = size + 1, at + width
         points[size] = ord(" ")
         size += 1
     return points[:size]
-
-
-@njit(cache=True)
-def _decode(data: Bytes, at: np.uint64) -> tuple[np.uint64, np.uint64]:
-    """A code point and its width. Unsigned indices spare numba's check for negative ones."""
-    lead = np.uint64(data[at])
-    if lead < np.uint64(0x80):
-        return lead, _ONE
-    width = 2 if lead < np.uint64(0xE0) else 3 if lead < np.uint64(0xF0) else 4
-    point = lead & np.uint64(0x7F >> width)
-    for step in range(1, width):
-        point = (point << np.uint64(6)) | (data[at + np.uint64(step)] & np.uint64(0x3F))
-    return point, np.uint64(width)

@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from numba import njit
 from numpy.typing import NDArray
 
-from trainables.tokens import Indices, Tokens
+from trainables.tokens import Tokens
+from trainables.utf8 import Indices
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix

@@ -1,12 +1,16 @@
 """Each corpus's own layout, as rows."""
 
+import csv
 import html
+import io
 import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from noise.draws import Draws
 from sweep.catalogue.archives import latin1_texts, members
+from sweep.errors import BadInput
 
 Rows = Iterator[dict[str, str]]
 
@@ -53,6 +57,30 @@ def legal_cases(source: Path) -> Rows:
     """The files look like XML, but are not well-formed."""
     for _, case in latin1_texts(source, "fulltext/*.xml"):
         yield {"text": "\n".join(html.unescape(each).strip() for each in _within("sentence", case))}
+
+
+def imdb(source: Path) -> Rows:
+    """Its reviews without labels, in `unsup`, are left out."""
+    files = members(source, "t*/[np][eo][gs]/*_*.txt")
+    for (split, label, _), text in sorted((name.parts[-3:], file.read()) for name, file in files):
+        yield {"text": text.decode(), "label": label, "split": split}
+
+
+def rutweets(source: Path) -> Rows:
+    """Brackets give the label away, so they go, and then the repeats. Split 70/15/15."""
+    names = {"1": "positive", "-1": "negative"}
+    files = {name.name: file.read() for name, file in members(source, "[np]*tive.csv")}
+    if len(files) < len(names):
+        raise BadInput("Give the folder that holds both positive.csv and negative.csv.")
+    labels: dict[str, str] = {}
+    for name in sorted(files):
+        lines = io.StringIO(files[name].decode("utf-8-sig"), newline="")
+        for _, _, _, text, label, *_ in filter(None, csv.reader(lines, delimiter=";")):
+            labels.setdefault(re.sub("[()]", "", text), names[label])
+    shares = Draws(0, "split").ranks(len(labels)) / len(labels)
+    for (text, label), share in zip(labels.items(), shares, strict=True):
+        split = "train" if share < 0.7 else "validation" if share < 0.85 else "test"
+        yield {"text": text, "label": label, "split": split}
 
 
 def _within(tag: str, text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Downloading and converting. A file appears in the cache whole or not at all."""
 
+import csv
 import logging
 import shutil
 import tarfile
@@ -15,7 +16,7 @@ import pyarrow.parquet as pq
 
 from sweep.catalogue.archives import members
 from sweep.catalogue.converters import Rows
-from sweep.catalogue.items import CATALOGUE, COMPOSITIONS, CorpusItem, Item, VectorsItem
+from sweep.catalogue.items import CATALOGUE, COMPOSITIONS, CorpusItem, GloveItem, Item
 from sweep.catalogue.locations import (
     cache_folder,
     datasets_at_hand,
@@ -28,6 +29,8 @@ from sweep.errors import BadInput, nearest
 from sweep.store.place import Place
 from sweep.study.entries import DatasetEntry
 from sweep.study.schema import Study
+from sweep.vectors.fasttext_format import is_model
+from sweep.vectors.files import decompressed
 
 _ROWS_AT_ONCE = 10_000
 _DAMAGE = (
@@ -35,6 +38,7 @@ _DAMAGE = (
     EOFError,
     KeyError,
     ValueError,
+    csv.Error,
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
@@ -43,7 +47,8 @@ _DAMAGE = (
 
 def to_fetch(study: Study) -> list[str]:
     datasets = [name for entry in study.datasets for name in missing_for(entry)]
-    vectors = [name for m in study.models if m.vectors for name in missing_vectors(m.vectors)]
+    pretrained = filter(None, (model.pretrained for model in study.models))
+    vectors = [name for each in pretrained for name in missing_vectors(each)]
     return list(dict.fromkeys(datasets + vectors))
 
 
@@ -105,14 +110,16 @@ def _convert(name: str, item: Item, source: Path, display: Display) -> Path:
     if not source.exists():
         raise BadInput(f"There is no file or folder {source}.")
     display.stage(f"Converting {source.name}")
-    is_corpus = isinstance(item, CorpusItem)
-    target = cache_folder() / (f"{name}.parquet" if is_corpus else f"vectors/{name}.txt")
+    file = f"vectors/{name}.{'txt' if isinstance(item, GloveItem) else 'bin'}"
+    target = cache_folder() / (f"{name}.parquet" if isinstance(item, CorpusItem) else file)
     try:
         with Place.at(target).writing() as stream:
             if isinstance(item, CorpusItem):
                 _tell_size(name, item, _write_rows(item.rows(source), stream), display)
-            elif isinstance(item, VectorsItem):
-                _copy_vectors(source, item, stream)
+            elif isinstance(item, GloveItem):
+                _copy_glove(source, item, stream)
+            else:
+                _copy_fasttext(source, stream)
     except _DAMAGE as error:
         cause = error if isinstance(error, BadInput) else f"{type(error).__name__}: {error}."
         raise BadInput(f"Cannot convert {source.name} to {name}. {cause}") from None
@@ -142,12 +149,20 @@ def _tell_size(name: str, item: CorpusItem, count: int, display: Display) -> Non
         )
 
 
-def _copy_vectors(source: Path, item: VectorsItem, stream: IO[bytes]) -> None:
+def _copy_glove(source: Path, item: GloveItem, stream: IO[bytes]) -> None:
     for _, file in islice(members(source, item.member), 1):
         first = file.readline()
         if len(first.split()) != 1 + item.dim:
             raise BadInput(f"Its first line is not a word and {item.dim} numbers.")
         stream.write(first)
+        shutil.copyfileobj(file, stream)
+
+
+def _copy_fasttext(source: Path, stream: IO[bytes]) -> None:
+    with decompressed(source) as file:
+        if not is_model(start := file.read(4)):
+            raise BadInput("It is no fastText model. Give the .bin or .bin.gz.")
+        stream.write(start)
         shutil.copyfileobj(file, stream)
 
 

@@ -26,6 +26,11 @@ class CorpusItem(Item):
 
 @dataclass(frozen=True, kw_only=True)
 class VectorsItem(Item):
+    """A fastText model, unless it is a `GloveItem`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GloveItem(VectorsItem):
     member: str
     dim: int
 
@@ -80,7 +85,24 @@ CATALOGUE: dict[str, Item] = {
         url=f"{_UCI}/ml/machine-learning-databases/00239/corpus.zip",
         rows=converters.legal_cases,
     ),
-    "glove-100d": VectorsItem(
+    "imdb": CorpusItem(
+        about="50,000 film reviews, pos or neg, with the published split",
+        credit="Maas et al. 2011",
+        terms="No licence is stated; the authors ask to be cited",
+        url="http://ai.stanford.edu/~amaas/data/sentiment/aclImdb_v1.tar.gz",
+        sha256="c40f74a18d3b61f90feba1e17730e0d38e8b97c05fde7008942e91923d1658fe",
+        rows=converters.imdb,
+        size=50_000,
+    ),
+    "rutweets": CorpusItem(
+        about="Russian tweets, positive or negative, without brackets or repeats",
+        credit="Yuliya Rubtsova",
+        terms="See its page; the tweets name real people",
+        url="http://study.mokoron.com/",
+        by_hand="positive.csv and negative.csv",
+        rows=converters.rutweets,
+    ),
+    "glove-100d": GloveItem(
         about="100-dimensional GloVe 6B word vectors",
         credit="Pennington, Socher and Manning",
         terms="See the GloVe project's page",
@@ -88,6 +110,15 @@ CATALOGUE: dict[str, Item] = {
         member="glove.6B.100d.txt",
         dim=100,
     ),
+    **{
+        f"fasttext-{code}": VectorsItem(
+            about=f"fastText's 300-dimensional {language} vectors, with subwords; about 7 GB",
+            credit="Grave, Bojanowski, Gupta, Joulin and Mikolov",
+            terms="CC BY-SA 3.0",
+            url=f"https://dl.fbaipublicfiles.com/fasttext/vectors-crawl/cc.{code}.300.bin.gz",
+        )
+        for code, language in (("en", "English"), ("ru", "Russian"))
+    },
 }
 
 COMPOSITIONS: dict[str, tuple[DatasetEntry, ...]] = {

@@ -12,7 +12,7 @@ from sweep.errors import BadInput, nearest
 from sweep.study.entries import DatasetEntry, is_path
 
 BUILT_IN = "docstrings"
-_FILE_TYPE = re.compile(r"(\.txt|\.vec)?(\.gz|\.bz2|\.xz|\.zip)?$")
+_FILE_TYPE = re.compile(r"(\.txt|\.vec|\.bin)?(\.gz|\.bz2|\.xz|\.zip)?$")
 
 
 def cache_folder() -> Path:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sweep.catalogue.locations import BUILT_IN, datasets_at_hand, parts_of
 from sweep.corpus import docstrings
@@ -34,6 +35,11 @@ class Source:
 
 
 def source_of(entry: DatasetEntry, *, labelled: bool = True) -> Source:
+    source = _as_distributed(entry, labelled)
+    return _without(entry.remove, source) if entry.remove else source
+
+
+def _as_distributed(entry: DatasetEntry, labelled: bool) -> Source:
     if parts := parts_of(entry):
         return _composed(parts)
     if entry.path:
@@ -92,3 +98,14 @@ def _composed(parts: tuple[DatasetEntry, ...]) -> Source:
         return key_of([(part.name, part.limit, source.fingerprint()) for part, source in sources])
 
     return Source(fingerprint, tables)
+
+
+def _without(characters: str, source: Source) -> Source:
+    pattern = "[" + "".join(rf"\x{{{ord(each):x}}}" for each in sorted(set(characters))) + "]"
+
+    def tables() -> Iterator[pa.Table]:
+        for table in source.batches():
+            texts = pc.replace_substring_regex(table["text"], pattern, "")
+            yield table.drop_columns("text").append_column("text", texts)
+
+    return Source(lambda: key_of(source.fingerprint(), pattern), tables)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.metadata import PackageNotFoundError, version
 
 import numpy as np
@@ -15,12 +15,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sweep.evaluation.folds import held_out
+from sweep.evaluation.fresh_noise import fresh_texts
 from sweep.grid.work import Fold, Trial
+from sweep.injection.sets import context_of
 from sweep.store.records import Score
 from sweep.store.store import Store
+from sweep.vectors import stored
 from trainables.model import Scores, Training
 from trainables.texts import Texts
-from trainables.vectors import WordVectors
 
 _LIBRARIES = (
     "noisesweep",
@@ -50,7 +52,7 @@ class Fitter:
         self._store = store
         self._training_set = lru_cache(maxsize=1)(self._read)
         self._test_set = lru_cache(maxsize=2)(self._read)
-        self._vectors = lru_cache(maxsize=1)(self._read_vectors)
+        self._vectors = cache(partial(stored.load, store))
 
     def fits(self, trial: Trial, device: str) -> Iterator[None]:
         """Yields after each fit, once its scores are in the store."""
@@ -61,16 +63,7 @@ class Fitter:
             started = time.perf_counter()
             whole = self._training_set(trial.train_set)
             left_out = held_out(whole.table, fold, trial.seed)
-            train = whole.take(~left_out)
-            training = Training(
-                texts=train.texts,
-                labels=pc.index_in(train.table["label"], classes).to_numpy().astype(np.int64),
-                classes=len(classes),
-                seed=trial.seed,
-                device=device,
-                threads=max(1, int(trial.needs.cpus)),
-                vectors=self._vectors(trial.vectors) if trial.vectors else None,
-            )
+            training = self._training(trial, whole, device).take(np.flatnonzero(~left_out))
             classifier = trial.model.fit(training)
             fitting = time.perf_counter() - started
 
@@ -85,7 +78,7 @@ class Fitter:
                 self._store.scores.table(scoring.key).write_table(predictions)
                 self._store.scores[scoring.key] = Score(
                     confusion=_confusion(predictions),
-                    trained_on=len(train.texts),
+                    trained_on=len(training.texts),
                     losses=classifier.losses,
                     seconds=fitting + time.perf_counter() - started,
                     device=device,
@@ -95,12 +88,27 @@ class Fitter:
                 )
             yield
 
+    def _training(self, trial: Trial, whole: _Documents, device: str) -> Training:
+        fresh = None
+        if noised := trial.redrawn:
+            before = self._store.documents(noised.part.key)
+            context = context_of(noised.corpus, self._store)
+            fresh = fresh_texts(noised, before, whole.table["source_id"], context)
+        labels = pc.index_in(whole.table["label"], pa.array(trial.classes, pa.large_string()))
+        return Training(
+            texts=whole.texts,
+            labels=labels.to_numpy().astype(np.int64),
+            classes=len(trial.classes),
+            seed=trial.seed,
+            device=device,
+            threads=max(1, int(trial.needs.cpus)),
+            vectors=self._vectors(trial.vectors) if trial.vectors else None,
+            fresh=fresh,
+        )
+
     def _read(self, key: str) -> _Documents:
         table = self._store.documents(key)
         return _Documents(table.drop_columns("text"), Texts.of(table["text"]))
-
-    def _read_vectors(self, key: str) -> WordVectors:
-        return WordVectors.from_table(self._store.vectors.table(key).read_table())
 
 
 def _predictions(documents: pa.Table, scores: Scores, classes: pa.Array) -> pa.Table:

@@ -6,14 +6,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from noise.operation import text_steps
-from sweep.errors import BadInput
+from sweep.errors import BadInput, nearest
 from sweep.grid.work import Fold, NoisedSet, Scoring, Trial, Work
 from sweep.store.keys import definition, key_of
 from sweep.store.records import Cell, Corpus, Evaluation, Plan
-from sweep.study.entries import DatasetEntry, ModelEntry, NoiseEntry
+from sweep.study.entries import LEARNT, DatasetEntry, ModelEntry, NoiseEntry
 from sweep.study.loading import as_yaml
 from sweep.study.schema import Study
+from sweep.vectors.learnt import LearntVectors
 from trainables.model import Needs, Size
+from trainables.skipgram import Skipgram
 
 _FOLDS_VERSION = 1  # raised whenever rows would fall into other folds
 
@@ -31,7 +33,7 @@ def points(study: Study) -> Iterator[Point]:
     for dataset in study.datasets:
         for model in study.models_on(dataset):
             for noise in study.noise:
-                for level in sorted(noise.levels or study.levels):
+                for level in study.levels_of(dataset, noise):
                     for seed in model.seeds or study.seeds:
                         yield Point(dataset, model, noise, level, seed)
 
@@ -41,34 +43,53 @@ def expand(
 ) -> tuple[Plan, Work]:
     """The cells of the datasets in `corpora` and the models whose keys are in `vectors`."""
     cells: list[Cell] = []
+    checked: dict[tuple[str, str], NoisedSet] = {}  # by dataset and part
     sets: dict[str, NoisedSet] = {}
+    learnt: dict[str, LearntVectors] = {}
     trials: dict[str, Trial] = {}
     for point in points(study):
-        wanted = point.model.vectors
+        wanted = point.model.pretrained
         if point.dataset.name not in corpora or (wanted and wanted not in vectors):
             continue
         builder = _CellBuilder(study, point, corpora[point.dataset.name], vectors.get(wanted or ""))
         cell, trial = builder.build()
         cells.append(cell)
         sets |= {each.key: each for each in builder.sets if each.steps}
+        checked |= {(cell.dataset, p): each for p, each in builder.checked.items() if each.steps}
+        learnt |= {each.key: each for each in builder.learnt}
         shared = trials.get(trial.key, trial).scorings
         trials[trial.key] = replace(trial, scorings=tuple(dict.fromkeys(shared + trial.scorings)))
     plan = Plan(
         name=study.name,
         study=as_yaml(study),
         corpora=dict(corpora),
+        checked={name: each.key for (name, part), each in checked.items() if part == "train"},
         cells=tuple(cells),
         started=time.time(),
     )
-    return plan, Work(tuple(sets.values()), tuple(trials.values()))
+    to_check = tuple({each.key: each for each in checked.values()}.values())
+    return plan, Work(to_check, (*sets.values(),), (*learnt.values(),), (*trials.values(),))
 
 
 class _CellBuilder:
     def __init__(self, study: Study, point: Point, corpus: Corpus, vectors: str | None) -> None:
         self.study, self.point, self.corpus, self.vectors = study, point, corpus, vectors
         self.model, self.noise = point.model.build(), point.noise.build()
-        self.train = NoisedSet(corpus, corpus.train, self.noise.steps(point.level), point.seed)
-        self.key = key_of(definition(self.model), vectors, self.train.key, point.seed)
+        self.checked = {
+            name: NoisedSet.checked(corpus, part, point.dataset.spellcheck)
+            for name, part in (("train", corpus.train), ("test", corpus.test))
+        }
+        self.train = self.checked["train"].then(self.noise.steps(point.level), point.seed)
+        self.learnt: list[LearntVectors] = []
+        if point.model.vectors == LEARNT:
+            self.learnt.append(LearntVectors(Skipgram(self.model.dim), self.train.part.key))
+            self.vectors = self.learnt[0].key
+        self.fresh = bool(
+            study.fresh_noise and self.model.takes_fresh_texts and text_steps(self.train.steps)
+        )
+        self.key = key_of(definition(self.model), self.vectors, self.train.key, point.seed)
+        if self.fresh:
+            self.key = key_of(self.key, "fresh")
         self.sets = [self.train]
         self.scorings: list[Scoring] = []
 
@@ -83,6 +104,7 @@ class _CellBuilder:
             seed=point.seed,
             key=self.key,
             train_set=self.train.key,
+            positive=self._positive(),
             parameters=self._parameters(),
             evaluations=tuple(each for name in names for each in self._evaluations(name)),
         )
@@ -91,6 +113,7 @@ class _CellBuilder:
             model=self.model,
             vectors=self.vectors,
             train_set=self.train.key,
+            redrawn=self.train if self.fresh else None,
             classes=self.corpus.classes,
             seed=point.seed,
             needs=self._needs(),
@@ -110,7 +133,9 @@ class _CellBuilder:
     def _test(self, name: str, level: float | None) -> Evaluation:
         # No test row has a training row's id, so the same seed gives it independent draws.
         steps = text_steps(self.noise.steps(level or 0))
-        test = NoisedSet(self.corpus, self.corpus.test, steps, self.point.seed)
+        test = self.checked["test"].then(steps, self.point.seed)
+        if name == "original":
+            test = replace(test, part=self.corpus.test)
         scoring = Scoring(key_of(self.key, test.key), test.key)
         self.sets.append(test)
         self.scorings.append(scoring)
@@ -131,12 +156,21 @@ class _CellBuilder:
         keys = tuple(scoring.key for scoring in scorings)
         return Evaluation(name=name, test_level=None, test_set=None, scores=keys)
 
+    def _positive(self) -> str | None:
+        dataset, classes = self.point.dataset, self.corpus.classes
+        if dataset.positive not in (None, *classes):
+            hint = nearest(dataset.positive, classes)[:500]
+            raise BadInput(f'{dataset.name} has no class "{dataset.positive}" for positive. {hint}')
+        return dataset.positive
+
     def _parameters(self) -> dict[str, object]:
         model, noise = self.point.model, self.point.noise
         of_model = {"kind": model.kind, **model.parameters}
         if model.vectors:
             of_model["vectors"] = model.vectors.rpartition("/")[2]
         of_noise = {"kind": noise.kind, **noise.parameters}
+        if self.fresh:
+            of_noise["fresh"] = True
         return {f"model.{name}": value for name, value in of_model.items()} | {
             f"noise.{name}": value for name, value in of_noise.items()
         }

@@ -1,13 +1,15 @@
-"""What the engine is asked to compute: noised sets, then trials."""
+"""What the engine is asked to compute: sets and vectors, then trials."""
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from noise.context import stock_texts
 from noise.operation import Step
+from sweep.spelling.operation import Language, SpellCheck
 from sweep.store.keys import definition, key_of
 from sweep.store.records import Corpus, Part
 from sweep.store.store import Store
+from sweep.vectors.learnt import LearntVectors
 from trainables.model import Model, Needs
 
 
@@ -17,6 +19,13 @@ class NoisedSet:
     part: Part
     steps: tuple[Step, ...]
     seed: int
+
+    @classmethod
+    def checked(cls, corpus: Corpus, part: Part, language: Language | None) -> "NoisedSet":
+        return cls(corpus, part, SpellCheck(language).steps(1) if language else (), seed=0)
+
+    def then(self, steps: tuple[Step, ...], seed: int) -> "NoisedSet":
+        return NoisedSet(self.corpus, self.part.model_copy(update={"key": self.key}), steps, seed)
 
     @cached_property
     def key(self) -> str:
@@ -56,6 +65,7 @@ class Trial:
     model: Model
     vectors: str | None
     train_set: str
+    redrawn: NoisedSet | None  # that set again, if each epoch is to have its own text noise
     classes: tuple[str, ...]
     seed: int
     needs: Needs  # of one fit
@@ -78,7 +88,11 @@ class Trial:
 
 @dataclass(frozen=True)
 class Work:
+    """Each field may read what those above it have made."""
+
+    checked: tuple[NoisedSet, ...]
     sets: tuple[NoisedSet, ...]
+    vectors: tuple[LearntVectors, ...]
     trials: tuple[Trial, ...]
 
     def missing_from(self, store: Store) -> "Work":
@@ -88,9 +102,14 @@ class Work:
             for trial in self.trials
             if (left := tuple(each for each in trial.scorings if each.key not in scored))
         ]
+        unlearnt = {trial.vectors for trial in trials} - store.vectors.keys()
         read = {t.train_set for t in trials} | {s.on for t in trials for s in t.scorings}
-        sets = [each for each in self.sets if each.key in read and each.key not in noised]
-        return Work(tuple(sets), tuple(sorted(trials, key=lambda trial: -trial.cost)))
+        return Work(
+            checked=tuple(each for each in self.checked if trials and each.key not in noised),
+            sets=tuple(each for each in self.sets if each.key in read and each.key not in noised),
+            vectors=tuple(each for each in self.vectors if each.key in unlearnt),
+            trials=tuple(sorted(trials, key=lambda trial: -trial.cost)),
+        )
 
 
 @cache

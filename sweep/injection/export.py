@@ -100,9 +100,8 @@ def inject(
                 jobs[-1].source.write_table(shard)
 
             records: list[DocumentSet] = []
-            display.stage("Injecting noise", total=len(jobs))
-            for _ in run_injections([Injection(jobs, records.append)]):
-                display.advance(1)
+            shards_done = run_injections([Injection(jobs, records.append)])
+            display.follow("Injecting noise", shards_done, len(jobs))
     (folder / _STAGING).delete()
     steps = [
         {"kind": s.operation.kind, "level": s.level, **vars(s.operation)} for s in recipe.steps

@@ -12,12 +12,14 @@ from sweep.store.records import Corpus
 from sweep.store.store import Store
 
 
+def context_of(corpus: Corpus, store: Store) -> Context:
+    filler = store.documents(corpus.filler.key)["text"].to_pylist() if corpus.filler else None
+    classes = pa.array(corpus.classes, pa.large_string())
+    return Context(classes, corpus.next_id, filler_from(filler or stock_texts()))
+
+
 def injections_for(sets: Iterable[NoisedSet], store: Store) -> list[Injection]:
-    @cache
-    def context(corpus: Corpus) -> Context:
-        filler = store.documents(corpus.filler.key)["text"].to_pylist() if corpus.filler else None
-        classes = pa.array(corpus.classes, pa.large_string())
-        return Context(classes, corpus.next_id, filler_from(filler or stock_texts()))
+    context = cache(partial(context_of, store=store))
 
     def injection(noised: NoisedSet) -> Injection:
         recipe = Recipe(noised.steps, noised.seed, context(noised.corpus))

@@ -35,10 +35,10 @@ def shown(estimate: Estimate | None, digits: int) -> str:
 
 
 def accuracies(points: Sequence[Point]) -> Table:
-    lines = _in_order(line for point in points for line in point.accuracy)
+    lines = _in_order(line for point in points for line in point.scores)
     rows = [
         [point.dataset, point.model, point.noise, f"{point.level:g}"]
-        + [shown(point.accuracy[line], 3) if line in point.accuracy else "" for line in lines]
+        + [shown(point.scores[line], 3) if line in point.scores else "" for line in lines]
         for point in points
     ]
     return Table(["dataset", "model", "noise", "level", *lines], rows, names=3)
@@ -46,7 +46,7 @@ def accuracies(points: Sequence[Point]) -> Table:
 
 def slopes_and_gains(points: Sequence[Point]) -> Table:
     """For the points of one kind of noise."""
-    lines = _in_order(line for point in points for line in point.accuracy)
+    lines = _in_order(line for point in points for line in point.scores)
     gains = _in_order(line for point in points for line in point.gains)
     slopes = ["slope"] if any(point.slope for point in points) else []
     rows = []
@@ -58,7 +58,7 @@ def slopes_and_gains(points: Sequence[Point]) -> Table:
         )
         rows.append(
             [point.dataset, point.model, f"{point.level:g}", seeds]
-            + [shown(point.accuracy[line], 3) if line in point.accuracy else "" for line in lines]
+            + [shown(point.scores[line], 3) if line in point.scores else "" for line in lines]
             + [shown(point.slope, 2) if point.slope else "" for _ in slopes]
             + [shown(point.gains[line], 1) if line in point.gains else "" for line in gains]
         )

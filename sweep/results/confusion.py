@@ -40,6 +40,11 @@ class Confusion:
             either[predicted] += count
         return fmean(2 * self.counts[name, name] / total for name, total in either.items())
 
+    def f1(self, name: str) -> float:
+        """Of one class; 0 if it is neither given nor predicted, as in scikit-learn."""
+        either = sum(count * pair.count(name) for pair, count in self.counts.items())
+        return 2 * self.counts[name, name] / max(either, 1)
+
     def table(self) -> pd.DataFrame:
         """A row for each label and a column for each prediction; for very many classes, a list."""
         classes = sorted({name for pair in self.counts for name in pair})

@@ -21,6 +21,7 @@ _COLUMNS = {
     "test_level": float,
     "accuracy": float,
     "macro_f1": float,
+    "binary_f1": float,
     "status": "str",
     "scored_on": "Int64",
     "trained_on": "Int64",
@@ -55,7 +56,7 @@ class Result:
 class Outcome:
     cell: Cell
     results: tuple[Result, ...]
-    train_set: DocumentSet | None
+    train_set: DocumentSet | None  # if it is noised
     failure: Failure | None
 
     @classmethod
@@ -67,7 +68,8 @@ class Outcome:
                 results.append(Result(evaluation, scores))
         finished = len(results) == len(cell.evaluations)
         failure = None if finished else store.failures.get(cell.key)
-        return cls(cell, tuple(results), store.sets.get(cell.train_set), failure)
+        noised = store.sets.get(cell.train_set) if cell.level else None
+        return cls(cell, tuple(results), noised, failure)
 
     @property
     def status(self) -> str:
@@ -83,6 +85,7 @@ class Outcome:
         place = self.cell.model_dump(include={"dataset", "model", "noise", "level", "seed"})
         rates = self.train_set.rates if self.train_set else {}
         place |= {f"rate_{name}": rate for name, rate in rates.items()}
+        positive = self.cell.positive
         results = {result.evaluation: result for result in self.results}
         for evaluation in self.cell.evaluations:
             row = place | {"evaluation": evaluation.name, "test_level": evaluation.test_level}
@@ -90,6 +93,7 @@ class Outcome:
                 yield row | {
                     "accuracy": result.confusion.accuracy,
                     "macro_f1": result.confusion.macro_f1,
+                    "binary_f1": result.confusion.f1(positive) if positive else None,
                     "status": "done",
                     "scored_on": result.confusion.documents,
                     "trained_on": result.scores[0].trained_on,
@@ -106,10 +110,12 @@ class Outcome:
 class Results:
     plan: Plan
     outcomes: tuple[Outcome, ...]
+    checked: dict[str, DocumentSet]  # the training sets of datasets that are spell-checked
 
     @classmethod
     def read(cls, plan: Plan, store: Store) -> "Results":
-        return cls(plan, tuple(Outcome.read(cell, store) for cell in plan.cells))
+        checked = {name: store.sets[key] for name, key in plan.checked.items() if key in store.sets}
+        return cls(plan, tuple(Outcome.read(cell, store) for cell in plan.cells), checked)
 
     @property
     def unfinished(self) -> list[Outcome]:

@@ -32,36 +32,36 @@ class Point:
     model: str
     noise: str
     level: float
-    accuracy: dict[str, Estimate | None]  # by line; None where no seed has finished
-    slope: Estimate | None  # of clean accuracy, from level 0
+    scores: dict[str, Estimate | None]  # by line; None where no seed has finished
+    slope: Estimate | None  # of the clean score, from level 0
     gains: dict[str, Estimate | None]  # clean minus each cross-validation, in points
     rates: dict[str, float]  # as measured, the mean over seeds
     seeds: int
     unfinished: int  # of those seeds
 
 
-def points_of(table: pd.DataFrame) -> list[Point]:
+def points_of(table: pd.DataFrame, measure: str = "accuracy") -> list[Point]:
     """Differences are taken within each seed, so that their intervals are paired."""
-    table = table.assign(line=_lines(table))
     rates = [name for name in table.columns if name.startswith("rate_")]
     points = []
-    for (dataset, model, noise), rows in table.groupby(["dataset", "model", "noise"], sort=False):
+    for (dataset, model, noise), every in table.groupby(["dataset", "model", "noise"], sort=False):
+        rows = _with_lines(every)
         lines = list(rows["line"].unique())
-        accuracy = rows.pivot(index=["level", "seed"], columns="line", values="accuracy")
+        scores = rows.pivot(index=["level", "seed"], columns="line", values=measure)
         has_slopes = "clean" in lines and (rows["level"] == 0).any()
         validations = [line for line in lines if line.startswith("dirty") and "clean" in lines]
         for level, at_level in rows.groupby("level"):
-            here = accuracy.loc[level]
+            here = scores.loc[level]
             slope = None
             if level and has_slopes:
-                slope = Estimate.of((here["clean"] - accuracy.loc[0.0]["clean"]) / level)
+                slope = Estimate.of((here["clean"] - scores.loc[0.0]["clean"]) / level)
             measured = at_level[rates].mean().dropna()
             point = Point(
                 dataset=dataset,
                 model=model,
                 noise=noise,
                 level=level,
-                accuracy={line: Estimate.of(here[line]) for line in lines},
+                scores={line: Estimate.of(here[line]) for line in lines},
                 slope=slope,
                 gains={
                     line: Estimate.of(100 * (here["clean"] - here[line])) for line in validations
@@ -81,10 +81,10 @@ def sampling_margin(accuracy: float, documents: int) -> float:
     return z * spread / (1 + z**2 / documents)
 
 
-def _lines(table: pd.DataFrame) -> pd.Series:
-    """An evaluation's name, with its test level where that is not simply the cell's own."""
-    tested = table["test_level"].notna()
-    if (table.loc[tested, "test_level"] == table.loc[tested, "level"]).all():
-        return table["evaluation"]
-    suffix = table["test_level"].map(lambda level: f" at {level:g}")
-    return table["evaluation"] + suffix.where(tested, "")
+def _with_lines(curve: pd.DataFrame) -> pd.DataFrame:
+    """`noisy` is one line if each level is tested at that level, and else one for each tested."""
+    tested, alike = curve["test_level"].notna(), curve["test_level"] == curve["level"]
+    if set(curve.loc[alike, "level"]) == set(curve.loc[tested, "level"]):
+        return curve.assign(line=curve["evaluation"])[alike | ~tested]
+    suffix = curve["test_level"].map(lambda level: f" at {level:g}")
+    return curve.assign(line=curve["evaluation"] + suffix.where(tested, ""))

@@ -44,6 +44,13 @@ class Place:
         with self.system.open_input_stream(self.path, compression=None) as stream:
             return bytes(stream.read())
 
+    def mapped(self) -> pa.Buffer:
+        """The bytes. Those of a local file are read as they are used, and shared by processes."""
+        local = isinstance(self.system, fs.LocalFileSystem)
+        system = fs.LocalFileSystem(use_mmap=True) if local else self.system
+        with system.open_input_file(self.path) as file:
+            return file.read_buffer()
+
     def read_table(self) -> pa.Table:
         with pq.ParquetFile(self.path, filesystem=self.system) as file:
             return file.read(use_threads=False)

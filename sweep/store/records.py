@@ -52,6 +52,7 @@ class DocumentSet(Record):
 class Vectors(Record):
     words: int
     dim: int
+    ngrams: tuple[int, int] = (0, 0)  # their least and greatest length, if it has subwords
 
 
 class Score(Record):
@@ -87,6 +88,7 @@ class Cell(Record):
     seed: int
     key: str  # the same for cells that train the same classifier, as all kinds do at level 0
     train_set: str
+    positive: str | None = None  # the class that has an F1 of its own
     parameters: dict[str, Any]
     evaluations: tuple[Evaluation, ...]
 
@@ -101,5 +103,6 @@ class Plan(Record):
     name: str
     study: str  # YAML
     corpora: dict[str, Corpus]
+    checked: dict[str, str] = {}  # the key of a dataset's spell-checked training set
     cells: tuple[Cell, ...]
     started: float

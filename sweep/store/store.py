@@ -50,6 +50,9 @@ class Shelf(Generic[R]):
     def table(self, key: str) -> Place:
         return self.place / f"{key}.parquet"
 
+    def matrix(self, key: str) -> Place:
+        return self.place / f"{key}.float32"
+
     def shard(self, key: str, number: int) -> Place:
         return (self.place / key).part(number)
 

@@ -22,10 +22,12 @@ from pydantic import (
 
 from noise.kinds import KINDS
 from sweep.errors import nearest
+from sweep.spelling.operation import Language
 from trainables.model import Size
 from trainables.models import MODELS
 
 EVALUATIONS = ("clean", "original", "noisy", "dirty-cv", "dirty-cv-grouped")
+LEARNT = "train"  # in place of the name of vectors
 T = TypeVar("T")
 
 
@@ -115,7 +117,11 @@ class DatasetEntry(Strict):
     text: str = "text"
     label: str = "label"
     limit: PositiveInt | None = None
+    remove: str | None = None  # these characters, from every text
     filler: "DatasetEntry | None" = None
+    spellcheck: Language | None = None
+    positive: str | None = None  # the class whose own F1 is wanted
+    levels: Some[Level] | None = None  # in place of the study's and of each noise entry's
 
     @classmethod
     def spelt_out(cls, given: Any) -> Any:
@@ -142,6 +148,10 @@ class DatasetEntry(Strict):
         if sum(origin is not None for origin in (self.source, self.path, self.compose)) > 1:
             raise ValueError("give only one of source, path and compose")
         require_distinct("parts of compose", (part.name for part in self.compose or ()))
+        for inner in filter(None, (self.filler, *(self.compose or ()))):
+            for key in ("filler", "spellcheck", "positive", "levels"):
+                if getattr(inner, key):
+                    raise ValueError(f"{key} is for a whole dataset, and not for {inner.name}")
         return self
 
 
@@ -187,6 +197,17 @@ class ModelEntry(KindEntry):
     cpus: PositiveFloat | None = None
     gpu: Annotated[float, Field(ge=0, le=1)] | None = None
     memory_gb: PositiveFloat | None = None
+
+    @classmethod
+    def named(cls, given: Any) -> Any:
+        given = super().named(given)
+        if isinstance(given, Mapping) and hasattr(cls, "unit") and cls.unit.needs_vectors:
+            return {**given, "vectors": given.get("vectors") or LEARNT}
+        return given
+
+    @property
+    def pretrained(self) -> str | None:
+        return None if self.vectors == LEARNT else self.vectors
 
     @model_validator(mode="after")
     def _suits_the_kind(self) -> Self:

@@ -14,6 +14,7 @@ from sweep.study.entries import (
     Level,
     ModelEntry,
     Name,
+    NoiseEntry,
     OneOrMore,
     Seed,
     Some,
@@ -35,6 +36,9 @@ class ReferenceFigure(Strict):
     level: Level
     slope: float | None = None
     gain: float | None = None  # in points
+    evaluation: Evaluation = "clean"  # of the next two
+    accuracy: float | None = None
+    binary_f1: float | None = None
 
 
 class Reference(Strict):
@@ -55,12 +59,16 @@ class Study(Strict):
     evaluate: OneOrMore[Evaluation] = ("clean", "dirty-cv")
     test_levels: Some[Level] | None = None
     folds: Folds = 5
+    fresh_noise: bool = False  # neural models see text noise drawn again in each epoch
     reference: Reference | None = None
 
     def models_on(self, dataset: DatasetEntry) -> list[ModelEntry]:
         return [
             model for model in self.models if dataset.name in (model.datasets or [dataset.name])
         ]
+
+    def levels_of(self, dataset: DatasetEntry, noise: NoiseEntry) -> list[float]:
+        return sorted(dataset.levels or noise.levels or self.levels)
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
@@ -82,10 +90,12 @@ class Study(Strict):
         ):
             raise ValueError('test_levels is for the evaluation "noisy": add that to evaluate')
 
-        points = sum(len(noise.levels or self.levels) for noise in self.noise)
-        fits = sum(len(m.seeds or self.seeds) for d in self.datasets for m in self.models_on(d))
-        if points * fits > MOST_CELLS:
-            raise ValueError(
-                f"{points * fits:,} cells are more than {MOST_CELLS:,}: split the study"
-            )
+        cells = sum(
+            len(self.levels_of(dataset, noise)) * len(model.seeds or self.seeds)
+            for dataset in self.datasets
+            for model in self.models_on(dataset)
+            for noise in self.noise
+        )
+        if cells > MOST_CELLS:
+            raise ValueError(f"{cells:,} cells are more than {MOST_CELLS:,}: split the study")
         return self

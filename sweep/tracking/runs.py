@@ -59,7 +59,7 @@ def cell_run(outcome: Outcome, study: str, name_levels: bool) -> Run:
         tags={f"{CONTENT_TAG}cell": cell.key},
     )
     for result in outcome.results:
-        _add_result(run, result, name_levels)
+        _add_result(run, result, name_levels, cell.positive)
     if scores:
         run.tags["device"] = scores[0].device
         run.tags.update({f"version.{name}": each for name, each in scores[0].versions.items()})
@@ -80,7 +80,7 @@ def cell_run(outcome: Outcome, study: str, name_levels: bool) -> Run:
     return run
 
 
-def _add_result(run: Run, result: Result, name_levels: bool) -> None:
+def _add_result(run: Run, result: Result, name_levels: bool, positive: str | None) -> None:
     evaluation = result.evaluation
     name = evaluation.name
     if name_levels and evaluation.test_level is not None:
@@ -90,6 +90,9 @@ def _add_result(run: Run, result: Result, name_levels: bool) -> None:
         run.tags[f"warning.{name}"] = result.warning
     run.metrics.append(Metric(f"{name}/accuracy", result.confusion.accuracy))
     run.metrics.append(Metric(f"{name}/macro_f1", result.confusion.macro_f1))
+    if positive:
+        run.tags[f"{CONTENT_TAG}positive"] = key_of(positive)
+        run.metrics.append(Metric(f"{name}/binary_f1", result.confusion.f1(positive)))
     run.metrics.append(Metric(f"{name}/seconds", result.seconds))
     if not evaluation.test_set:
         by_epoch = zip(*(score.losses for score in result.scores), strict=False)

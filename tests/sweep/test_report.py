@@ -56,7 +56,7 @@ def test_slopes_and_gains_are_paired_by_seed():
     start, quarter, half = points_of(CURVE)
     assert (half.slope.mean, half.slope.margin) == pytest.approx((-0.4, 0))
     assert (half.gains["dirty-cv"].mean, half.gains["dirty-cv"].margin) == pytest.approx((30, 0))
-    assert half.accuracy["clean"].margin > 0.2
+    assert half.scores["clean"].margin > 0.2
     assert (start.slope, start.gains["dirty-cv"].mean) == (None, pytest.approx(1))
     assert (quarter.unfinished, quarter.gains["dirty-cv"].seeds) == (1, 2)
 

@@ -4,9 +4,9 @@ import lzma
 import zipfile
 
 import pytest
+from sweep.corpus.vectors import ingest_vectors, read_vectors
 
 from sweep import BadInput
-from sweep.corpus.vectors import ingest_vectors, read_vectors
 from sweep.display import Display
 from sweep.inputs import Inputs
 from sweep.store.store import Store

@@ -1,7 +1,10 @@
 """Every model, by the name that a study gives it."""
 
 from trainables.model import Model
+from trainables.models.char_cnn import CharCnn
+from trainables.models.char_word import CharWordAttention, CharWordRnn
 from trainables.models.fasttext import FastText
+from trainables.models.fasttext_gru import FastTextGru
 from trainables.models.svm import Svm
 from trainables.models.word_cnn import WordCnn
 
@@ -11,5 +14,9 @@ MODELS: dict[str, type[Model]] = {
         Svm,
         FastText,
         WordCnn,
+        CharCnn,
+        FastTextGru,
+        CharWordRnn,
+        CharWordAttention,
     )
 }

@@ -18,7 +18,8 @@ from trainables.model import (
     require_positive,
 )
 from trainables.texts import Texts
-from trainables.tokens import Indices, Tokens
+from trainables.tokens import Tokens
+from trainables.utf8 import Indices
 from trainables.vocabulary import Vocabulary
 
 # No token holds punctuation, so no text can pass for a label or for the end of a line.

@@ -18,8 +18,8 @@ class Adam:
         self._steps = [torch.zeros((), device=weights.device) for weights in network.parameters()]
 
     @torch.no_grad()
-    def step(self, learning_rate: float) -> None:
-        """Apply the gradients, and clear them."""
+    def step(self, learning_rate: float, clip_norm: float = 0) -> None:
+        """Apply the gradients, scaled down to at most `clip_norm` if there is one; clear them."""
         parts, gradients, gathered = [], [], []
         for whole in self._tensors:
             gradient, whole[0].grad = whole[0].grad, None
@@ -33,6 +33,9 @@ class Adam:
             parts.append(part)
             gradients.append(gradient)
 
+        if clip_norm:
+            scale = (clip_norm / (nn.utils.get_total_norm(gradients) + 1e-6)).clamp(max=1)
+            gradients = [gradient * scale for gradient in gradients]
         weights, means, squares = map(list, zip(*parts, strict=True))
         adam(
             *(weights, gradients, means, squares, [], self._steps),

@@ -20,27 +20,37 @@ def pooled_convolution(vectors: Tensor, kernel: Tensor, ids: Tensor, lengths: Te
     return _PooledConvolution.apply(vectors, kernel, ids, lengths)
 
 
+def highest_responses(
+    terms: Tensor, ids: Tensor, lengths: Tensor, window: int, stride: int = 1
+) -> tuple[Tensor, Tensor]:
+    """Each filter's highest response in each row of `ids`, and where that window starts.
+
+    Row `id * window + place` of `terms` is what that id adds at that place of a window.
+    """
+    bags = ids.unfold(1, window, stride) * window + torch.arange(window, device=ids.device)
+    rows, starts = bags.shape[:2]
+    # A window that would reach into the padding repeats the first one, so it changes nothing.
+    beyond = stride * torch.arange(starts, device=ids.device) > (lengths - window)[:, None]
+    bags = torch.where(beyond[..., None], bags[:, :1], bags)
+    responses = embedding_bag(bags.reshape(-1, window), terms, mode="sum")
+
+    # Pooling a channels-last image is vectorised, and a maximum along a middle axis is not.
+    image = responses.view(rows, starts, 1, -1).permute(0, 3, 1, 2)
+    highest, best = max_pool2d(image, (starts, 1), return_indices=True)
+    best = best.view(rows, -1)
+    return highest.view(rows, -1), stride * best.masked_fill(beyond.gather(1, best), 0)
+
+
 class _PooledConvolution(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, vectors: Tensor, kernel: Tensor, ids: Tensor, lengths: Tensor) -> Tensor:
         filters, dim, window = kernel.shape
         taps = kernel.permute(2, 0, 1).reshape(-1, dim)  # a row for each place and filter
-        words, slots = _distinct(ids, len(vectors))
+        words, slots = distinct(ids, len(vectors))
         terms = (vectors.index_select(0, words) @ taps.T).view(-1, filters)
-
-        bags = slots.unfold(1, window, 1) * window + torch.arange(window, device=ids.device)
-        documents, starts = bags.shape[:2]
-        # A window that would reach into the padding repeats the first one, so it changes nothing.
-        beyond = torch.arange(starts, device=ids.device) > (lengths - window)[:, None]
-        bags = torch.where(beyond[..., None], bags[:, :1], bags)
-        responses = embedding_bag(bags.reshape(-1, window), terms, mode="sum")
-
-        # Pooling a channels-last image is vectorised, and a maximum along a middle axis is not.
-        image = responses.view(documents, starts, 1, filters).permute(0, 3, 1, 2)
-        highest, best = max_pool2d(image, (starts, 1), return_indices=True)
-        best = best.view(documents, filters)
-        ctx.save_for_backward(vectors, taps, ids, best.masked_fill(beyond.gather(1, best), 0))
-        return highest.view(documents, filters)
+        highest, best = highest_responses(terms, slots, lengths, window)
+        ctx.save_for_backward(vectors, taps, ids, best)
+        return highest
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, None, None]:
@@ -68,7 +78,7 @@ class _PooledConvolution(torch.autograd.Function):
         return of_vectors, of_taps.view(window, filters, -1).permute(1, 2, 0), None, None
 
 
-def _distinct(ids: Tensor, bound: int) -> tuple[Tensor, Tensor]:
+def distinct(ids: Tensor, bound: int) -> tuple[Tensor, Tensor]:
     """`torch.unique` with its inverse, without a sort."""
     present = torch.zeros(bound, dtype=torch.bool, device=ids.device)
     present[ids] = True

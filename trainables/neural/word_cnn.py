@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from trainables.neural.batches import Sequences
-from trainables.neural.loop import Network
+from trainables.neural.network import Network
 from trainables.neural.pooled_convolution import pooled_convolution
+from trainables.sequences import Sequences
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
 from trainables.vocabulary import Vocabulary
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from trainables.models.word_cnn import WordCnn
 
 
-class WordCnnNetwork(Network):
+class WordCnnNetwork(Network[Sequences]):
     def __init__(
         self,
         model: "WordCnn",

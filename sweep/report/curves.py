@@ -1,0 +1,65 @@
+"""Score against level, for the points of one kind of noise. A dataset is a row of panels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sweep.report.drawing import Drawing, entitle, finish_lines, look, panels, plot_line
+from sweep.results.statistics import Point
+from sweep.study.schema import ReferenceFigure
+
+# In this order clean is orange and dirty is blue, as in Figure 1 of Apostolova and Kreek.
+_USUAL_LINES = ("clean", "dirty-cv", "dirty-cv-grouped", "noisy", "original")
+_OFTEN_ON_ANOTHER = ("dirty-cv-grouped", "original")
+_OPEN: Any = {"linestyle": ":", "fillstyle": "none", "ms": 6}
+
+
+def draw_curves(points: Sequence[Point]) -> Drawing:
+    """A panel for each model, and a line for each evaluation."""
+    datasets, models = _datasets_and_models(points)
+    lines = list(dict.fromkeys([*_USUAL_LINES, *(line for p in points for line in p.scores)]))
+    with panels(len(datasets), len(models)) as (figure, grid):
+        for (dataset, model), curve in _curves(points).items():
+            axes = grid[datasets.index(dataset), models.index(model)]
+            entitle(axes, dataset, model)
+            for line in curve[0].scores:
+                style = look(lines.index(line)) | (_OPEN if line in _OFTEN_ON_ANOTHER else {})
+                plot_line(axes, curve, line, label=line, **style)
+        return finish_lines(figure, grid, points, "accuracy")
+
+
+def draw_models(
+    points: Sequence[Point], measure: str, reference: Sequence[ReferenceFigure]
+) -> Drawing:
+    """A panel for each evaluation, and a line for each model, as in Malykh and Lyalin's figures."""
+    datasets, models = _datasets_and_models(points)
+    lines = list(dict.fromkeys(line for point in points for line in point.scores))
+    with panels(len(datasets), len(lines), size=(3.3, 2.9)) as (figure, grid):
+        for (dataset, model), curve in _curves(points).items():
+            style = look(models.index(model))
+            for line in curve[0].scores:
+                axes = grid[datasets.index(dataset), lines.index(line)]
+                entitle(axes, dataset, line)
+                plot_line(axes, curve, line, label=model, **style)
+                place = (dataset, model, curve[0].noise, line)
+                theirs = sorted(
+                    (each.level, getattr(each, measure))
+                    for each in reference
+                    if (each.dataset, each.model, each.noise, each.evaluation) == place
+                    and getattr(each, measure) is not None
+                )
+                if theirs:
+                    label = f"{model}, reference"
+                    axes.plot(*zip(*theirs, strict=True), label=label, lw=0.8, **style | _OPEN)
+        return finish_lines(figure, grid, points, measure)
+
+
+def _datasets_and_models(points: Sequence[Point]) -> tuple[list[str], list[str]]:
+    datasets, models = zip(*_curves(points), strict=True)
+    return list(dict.fromkeys(datasets)), list(dict.fromkeys(models))
+
+
+def _curves(points: Sequence[Point]) -> dict[tuple[str, str], list[Point]]:
+    curves: dict[tuple[str, str], list[Point]] = {}
+    for point in points:
+        curves.setdefault((point.dataset, point.model), []).append(point)
+    return curves

@@ -1,0 +1,107 @@
+"""What all figures share: the style, a grid of panels, a line with its band, and saving."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from sweep.results.statistics import Point
+
+MEASURES = {"accuracy": "accuracy", "binary_f1": "F1 of the positive class"}
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ("#E69F00", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#000000")
+_MARKERS = "osD^vPX"
+_STYLE: Any = {
+    "text.parse_math": False,  # a $ in a user's name is a dollar
+    "svg.fonttype": "none",  # the browser has fonts for every script
+    "svg.hashsalt": "noisesweep",
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "grid.color": "#e8e8e8",
+}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    svg: bytes
+    png: bytes
+
+    @classmethod
+    def of(cls, figure: Figure) -> "Drawing":
+        svg, png = io.BytesIO(), io.BytesIO()
+        figure.savefig(svg, format="svg", metadata={"Date": None})  # or no two would be the same
+        figure.savefig(png, format="png", dpi=150)
+        return cls(svg.getvalue(), png.getvalue())
+
+
+@contextmanager
+def panels(
+    rows: int, columns: int, size: tuple[float, float] = (3.1, 2.5), shared: bool = True
+) -> Iterator[tuple[Figure, Any]]:
+    """A figure and its grid. Panels show once they are given a title."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        inches = (max(size[0] * columns + 0.4, 5.5), size[1] * rows + 0.9)
+        figure = Figure(inches, layout="constrained")
+        grid = figure.subplots(rows, columns, sharey="row" if shared else False, squeeze=False)
+        for axes in grid.flat:
+            axes.set_axis_off()
+        yield figure, grid
+
+
+def entitle(axes: Axes, *names: str) -> None:
+    axes.set_axis_on()
+    axes.set_title(textwrap.fill(" · ".join(names), 36))
+
+
+def look(number: int) -> dict[str, Any]:
+    return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+
+
+def plot_line(axes: Axes, curve: Sequence[Point], line: str, **style: Any) -> None:
+    levels, estimates = [point.level for point in curve], [point.scores[line] for point in curve]
+    means = np.array([each.mean if each else np.nan for each in estimates])
+    margins = np.array([each and each.margin for each in estimates], float)
+    axes.plot(levels, means, **{"ms": 4} | style)
+    low, high = (np.clip(means + sign * margins, 0, 1) for sign in (-1, 1))
+    if len(levels) > 1:
+        axes.fill_between(levels, low, high, color=style["color"], alpha=0.18, linewidth=0)
+    else:
+        axes.vlines(levels, low, high, color=style["color"])
+    if gaps := [point.level for point in curve if point.unfinished]:
+        at_foot = axes.get_xaxis_transform()
+        label = "cells failed or missing"
+        axes.plot(gaps, [0.04] * len(gaps), "x", color="#b00020", transform=at_foot, label=label)
+    axes.set_xlabel(textwrap.fill(f"{curve[0].noise} level", 36))
+    if len(levels) <= 6 and np.all(np.diff(levels) >= np.ptp(levels) / 8):
+        axes.set_xticks(levels, [f"{level:g}" for level in levels])
+
+
+def finish_lines(figure: Figure, grid: Any, points: Sequence[Point], measure: str) -> Drawing:
+    for row in grid:
+        low, high = row[0].get_ylim()
+        row[0].set(ylabel=MEASURES[measure], ylim=(max(low, -0.01), min(high, 1.01)))
+    handles = {line.get_label(): line for axes in grid.flat for line in axes.get_lines()}
+    figure.legend(
+        list(handles.values()),
+        list(handles),
+        loc="outside upper center",
+        ncols=min(len(handles), 1 + len(grid[0]) + (len(grid[0]) > 1), 6),
+        frameon=False,
+    )
+    if any(each and each.seeds > 1 for point in points for each in point.scores.values()):
+        figure.supxlabel("Bands: 95% t intervals over seeds", fontsize=8, color="#666666")
+    return Drawing.of(figure)

@@ -1,0 +1,1 @@
+"""Offline spell-checking of a dataset, before any noise."""

@@ -1,0 +1,42 @@
+"""A file of vectors, compressed or not, parsed once into the store."""
+
+import io
+import lzma
+import zipfile
+import zlib
+from pathlib import Path
+from typing import IO
+
+import fsspec
+import pyarrow as pa
+
+from sweep.errors import BadInput
+from sweep.store.store import Store
+from sweep.vectors.fasttext_format import is_model, read_model
+from sweep.vectors.stored import save, save_pieces
+from sweep.vectors.text_format import read_text
+
+
+def ingest_vectors(path: Path, key: str, store: Store) -> None:
+    try:
+        with io.BufferedReader(decompressed(path)) as file:  # type: ignore[type-var]
+            if is_model(file.peek()):
+                shape, words, matrix = read_model(file, path.name)
+                save_pieces(store, key, shape, pa.array(words, pa.large_string()), matrix)
+            else:
+                with io.TextIOWrapper(file, "utf-8-sig", newline="\n") as lines:
+                    save(store, key, read_text(lines, path.name))
+    except UnicodeError:
+        raise BadInput(
+            f"{path.name} is not text in UTF-8. Give a GloVe file, a .vec or a fastText .bin."
+        ) from None
+    except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
+        raise BadInput(f"Cannot read {path.name} into the store: {error}") from None
+
+
+def decompressed(path: Path) -> IO[bytes]:
+    if path.suffix == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            if len(names := archive.namelist()) != 1:
+                raise BadInput(f"{path.name} holds {', '.join(names)}. Unpack the one you want.")
+    return fsspec.filesystem("file").open(str(path), compression="infer")

@@ -1,0 +1,31 @@
+"""Vectors in the store. The matrix is a bare file, so that a node's workers map one copy."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+
+from sweep.store.records import Vectors
+from sweep.store.store import Store
+from trainables.vectors import WordVectors
+
+
+def save(store: Store, key: str, vectors: WordVectors) -> None:
+    shape = Vectors(words=len(vectors.words), dim=vectors.dim, ngrams=vectors.ngrams)
+    save_pieces(store, key, shape, vectors.words, [vectors.matrix.data])
+
+
+def save_pieces(
+    store: Store, key: str, shape: Vectors, words: pa.Array, matrix: Iterable[bytes | memoryview]
+) -> None:
+    with store.vectors.matrix(key).writing() as stream:
+        for piece in matrix:
+            stream.write(piece)
+    store.vectors.table(key).write_table(pa.table({"word": words}))
+    store.vectors[key] = shape
+
+
+def load(store: Store, key: str) -> WordVectors:
+    shape, words = store.vectors[key], store.vectors.table(key).read_table()["word"]
+    matrix = np.frombuffer(store.vectors.matrix(key).mapped(), "<f4").reshape(-1, shape.dim)
+    return WordVectors(words.combine_chunks(), matrix, shape.ngrams)

@@ -1,0 +1,45 @@
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from trainables.alphabet import Alphabet
+from trainables.model import Size, Training, require_positive
+from trainables.neural.model import NeuralModel
+
+if TYPE_CHECKING:
+    from trainables.neural.char_word import CharWordNetwork
+
+
+@dataclass(frozen=True)
+class CharWordRnn(NeuralModel):
+    """A convolution over each word's characters, then a GRU's last state (PyTorch)."""
+
+    clip_norm: float = 1
+    filters: int = 256
+    window: int = 5
+    hidden_size: int = 128
+    length: int = 128  # tokens; the rest of a text is not read
+    word_length: int = 8  # characters; nor is the rest of a word
+
+    kind = "char-word-rnn"
+    version = 1
+    attends: ClassVar[bool] = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(self, "filters", "window", "hidden_size", "length", "word_length")
+
+    def network(self, training: Training) -> "CharWordNetwork":
+        from trainables.neural.char_word import CharWordNetwork
+
+        return CharWordNetwork(self, Alphabet.of(training.texts.strings), training.classes)
+
+    def epoch_seconds(self, size: Size) -> float:
+        return 8e-6 * min(self.length * size.documents, 2e5 * size.megabytes)
+
+
+@dataclass(frozen=True)
+class CharWordAttention(CharWordRnn):
+    """A convolution over each word's characters, then attention over a GRU's states (PyTorch)."""
+
+    kind = "char-word-attention"
+    attends = True

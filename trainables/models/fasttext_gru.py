@@ -1,0 +1,38 @@
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from trainables.model import NothingToLearn, Size, Training, require_positive
+from trainables.neural.model import NeuralModel
+from trainables.skipgram import Skipgram
+
+if TYPE_CHECKING:
+    from trainables.neural.fasttext_gru import FastTextGruNetwork
+
+
+@dataclass(frozen=True)
+class FastTextGru(NeuralModel):
+    """Fixed fastText vectors, which a misspelt word has too, then a GRU's last state (PyTorch)."""
+
+    clip_norm: float = 1
+    dim: int = 100  # of vectors that are learnt for it
+    hidden_size: int = 256
+    length: int = 128  # tokens; the rest of a text is not read
+
+    kind = "fasttext-gru"
+    version = 1
+    takes_vectors = needs_vectors = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(self, "dim", "hidden_size", "length")
+
+    def network(self, training: Training) -> "FastTextGruNetwork":
+        from trainables.neural.fasttext_gru import FastTextGruNetwork
+
+        if not training.texts.punctuated_tokens.lengths.any():
+            raise NothingToLearn("the training rows have no words")
+        vectors = training.vectors or Skipgram(self.dim).learn(training.texts)
+        return FastTextGruNetwork(self, vectors, training.classes)
+
+    def epoch_seconds(self, size: Size) -> float:
+        return 1.5e-5 * min(self.length * size.documents, 2e5 * size.megabytes)

@@ -1,0 +1,45 @@
+"""Stopping by a validation part of the training rows."""
+
+import math
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
+
+from trainables.model import Training
+from trainables.neural.model import NeuralModel
+from trainables.neural.network import Network
+
+_SHARE = 0.1
+
+
+def set_aside(training: Training, random: np.random.Generator) -> tuple[Training, Training | None]:
+    """Rows to fit and, unless all texts are one, rows to validate on. Replicas stay together."""
+    distinct = training.texts.strings.dictionary_encode()
+    count = len(distinct.dictionary)
+    if count < 2:
+        return training, None
+    aside = (random.permutation(count) < _SHARE * count)[distinct.indices.to_numpy()]
+    return training.take(np.flatnonzero(~aside)), training.take(np.flatnonzero(aside))
+
+
+class EarlyStopping:
+    def __init__(self, network: Network[Any], validation: Training, model: NeuralModel) -> None:
+        self._network, self._model = network, model
+        self._documents = network.encode(validation.texts)
+        self._labels = torch.tensor(validation.labels)
+        self._lowest, self._waited, self._best = math.inf, 0, network.state_dict()
+
+    def is_due(self) -> bool:
+        """To be asked after each epoch."""
+        logits = self._network.predict(self._documents, self._model.batch_size)
+        loss = cross_entropy(logits, self._labels).item()
+        self._waited += 1
+        if loss < self._lowest:
+            self._lowest, self._waited, self._best = loss, 0, deepcopy(self._network.state_dict())
+        return self._waited >= self._model.patience
+
+    def restore_best(self) -> None:
+        self._network.load_state_dict(self._best)

@@ -1,0 +1,24 @@
+"""FastText-GRU's network. Its vectors are fixed, and stay in the file that they are mapped from."""
+
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+from torch import nn
+
+from trainables.neural.recurrent import Describe, LastState, RecurrentNetwork
+from trainables.vectors import WordVectors
+
+if TYPE_CHECKING:
+    from trainables.models.fasttext_gru import FastTextGru
+
+
+class FastTextGruNetwork(RecurrentNetwork):
+    def __init__(self, model: "FastTextGru", vectors: WordVectors, classes: int) -> None:
+        gru = nn.GRU(vectors.dim, model.hidden_size)
+        super().__init__(gru, LastState(), model.dropout, model.length, classes)
+        self.vectors = vectors
+
+    def describer(self, words: pa.Array) -> Describe:
+        """Typos make millions of words, so their vectors are composed a batch at a time."""
+        places = self.vectors.places(words)
+        return lambda numbers: self.vectors.compose(words.take(numbers), places[numbers])

@@ -1,0 +1,40 @@
+from abc import ABC, abstractmethod
+from typing import Generic, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from trainables.neural.batches import by_length
+from trainables.sequences import Sequences
+from trainables.texts import Texts
+from trainables.utf8 import Indices
+
+S = TypeVar("S", bound=Sequences)
+
+
+class Network(nn.Module, ABC, Generic[S]):
+    """A document's logits depend on neither padding nor its batch mates."""
+
+    classes: int
+    least_width: int = 1
+
+    @abstractmethod
+    def encode(self, texts: Texts) -> S: ...
+
+    def logits(self, documents: S, rows: Indices) -> Tensor:
+        ids = documents.padded(rows, self.least_width)
+        return self(self.tensor(ids), self.tensor(documents.lengths[rows]))
+
+    @torch.inference_mode()
+    def predict(self, documents: S, batch_size: int) -> Tensor:
+        """All documents' logits, without dropout, on the CPU."""
+        self.eval()
+        logits = torch.empty(len(documents.lengths), self.classes)
+        for rows in by_length(documents.lengths, np.arange(len(logits)), batch_size):
+            logits[rows] = self.logits(documents, rows).cpu()
+        return logits
+
+    def tensor(self, array: NDArray[np.generic]) -> Tensor:
+        return torch.as_tensor(array, device=next(self.parameters()).device)
