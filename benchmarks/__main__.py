@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import counts, typos, word_cnn
+from benchmarks import counts, typo_models, typos, word_cnn
 from sweep.corpus.sources import source_of
 from sweep.study.entries import DatasetEntry
 
@@ -13,3 +13,4 @@ print(f"{name}: {len(texts):,} documents, {sum(len(t.encode()) for t in texts) /
 print(typos.compare(texts))
 print(counts.compare(texts))
 print(word_cnn.compare(texts, labels))
+print(*typo_models.compare(texts, labels), sep="\n")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sweep.report.drawing import Drawing, entitle, finish_lines, look, panels, plot_line
+from sweep.report.drawing import UNLISTED, Drawing, entitle, finish_lines, look, panels, plot_line
 from sweep.results.statistics import Point
 from sweep.study.schema import ReferenceFigure
 
@@ -48,8 +48,8 @@ def draw_models(
                     and getattr(each, measure) is not None
                 )
                 if theirs:
-                    label = f"{model}, reference"
-                    axes.plot(*zip(*theirs, strict=True), label=label, lw=0.8, **style | _OPEN)
+                    axes.plot(*zip(*theirs, strict=True), label=UNLISTED, lw=0.8, **style | _OPEN)
+                    grid[-1, -1].plot([], "o", color="#666666", label="reference", **_OPEN)
         return finish_lines(figure, grid, points, measure)
 
 

@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from sweep.results.statistics import Point
 
 MEASURES = {"accuracy": "accuracy", "binary_f1": "F1 of the positive class"}
+UNLISTED = "_nolegend_"
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#E69F00", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#000000")
@@ -25,6 +26,7 @@ _STYLE: Any = {
     "svg.fonttype": "none",  # the browser has fonts for every script
     "svg.hashsalt": "noisesweep",
     "font.size": 9,
+    "lines.markersize": 4,
     "axes.titlesize": 10,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -64,7 +66,7 @@ def panels(
 
 def entitle(axes: Axes, *names: str) -> None:
     axes.set_axis_on()
-    axes.set_title(textwrap.fill(" · ".join(names), 36))
+    axes.set_title(textwrap.fill(" · ".join(names), 36, break_on_hyphens=False))
 
 
 def look(number: int) -> dict[str, Any]:
@@ -75,7 +77,7 @@ def plot_line(axes: Axes, curve: Sequence[Point], line: str, **style: Any) -> No
     levels, estimates = [point.level for point in curve], [point.scores[line] for point in curve]
     means = np.array([each.mean if each else np.nan for each in estimates])
     margins = np.array([each and each.margin for each in estimates], float)
-    axes.plot(levels, means, **{"ms": 4} | style)
+    axes.plot(levels, means, **style)
     low, high = (np.clip(means + sign * margins, 0, 1) for sign in (-1, 1))
     if len(levels) > 1:
         axes.fill_between(levels, low, high, color=style["color"], alpha=0.18, linewidth=0)
@@ -94,12 +96,14 @@ def finish_lines(figure: Figure, grid: Any, points: Sequence[Point], measure: st
     for row in grid:
         low, high = row[0].get_ylim()
         row[0].set(ylabel=MEASURES[measure], ylim=(max(low, -0.01), min(high, 1.01)))
-    handles = {line.get_label(): line for axes in grid.flat for line in axes.get_lines()}
+    lines = (line for axes in grid.flat for line in axes.get_lines())
+    handles = {line.get_label(): line for line in lines}  # by hand, or a name like _x is left out
+    handles.pop(UNLISTED, None)
     figure.legend(
         list(handles.values()),
         list(handles),
         loc="outside upper center",
-        ncols=min(len(handles), 1 + len(grid[0]) + (len(grid[0]) > 1), 6),
+        ncols=min(len(handles), 2 + len(grid[0])),
         frameon=False,
     )
     if any(each and each.seeds > 1 for point in points for each in point.scores.values()):

@@ -48,8 +48,8 @@ def table_1(study: Study, table: pd.DataFrame) -> Table:
     unchecked = [dataset.name for dataset in study.datasets if not dataset.spellcheck]
     rows = table[table["dataset"].isin(unchecked) & (table["level"] == 0)]
     rows = rows[rows["evaluation"].isin(["clean", "original"])]  # the same, on these datasets
-    theirs = {
-        (each.dataset, each.model, measure): f"{getattr(each, measure):g}"
+    theirs: dict[tuple[str, ...], str] = {
+        (each.dataset, each.model, measure): _as_given(getattr(each, measure))
         for each in (study.reference.figures if study.reference else ())
         for measure in _MEASURES
         if not each.level and "cv" not in each.evaluation and getattr(each, measure) is not None
@@ -78,5 +78,9 @@ def beside_reference(table: pd.DataFrame, figures: Sequence[ReferenceFigure]) ->
             own = ours.get((each.dataset, each.model, each.noise, each.level), {})
             if each.evaluation in own and (other := getattr(each, measure)) is not None:
                 place = [each.dataset, f"{each.evaluation} {name}", each.model, f"{each.level:g}"]
-                rows.append([*place, shown(own[each.evaluation], 3), f"{other:g}"])
+                rows.append([*place, shown(own[each.evaluation], 3), _as_given(other)])
     return Table(["dataset", "score", "model", "level", "ours", "reference"], rows, names=3)
+
+
+def _as_given(score: float) -> str:
+    return f"{score:.3f}".removesuffix("0")

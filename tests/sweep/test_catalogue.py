@@ -47,6 +47,10 @@ LAYOUTS = {
         {"P/d/a01.txt": b"NSF Org     : DMS \nAbstract    :\n   Knots\n   untied.\n", "P/d/a02.txt": b"NSF Org : AST\nAbstract :\n Not Available\n"},
         [["Knots untied.", "DMS"]],
     ),
+    "imdb": (
+        {"aclImdb/train/pos/0_9.txt": "Très bon".encode(), "aclImdb/test/neg/0_1.txt": b"Dull<br />", "aclImdb/train/unsup/0_0.txt": b"no", "aclImdb/train/urls_pos.txt": b"no"},
+        [["Dull<br />", "neg", "test"], ["Très bon", "pos", "train"]],
+    ),
     "legal-cases": (
         {"corpus/fulltext/06_1.xml": b'<case><catchphrase "id=c0">x</catchphrase><sentences><sentence id="s0">\n A &amp; B.</sentence><sentence id="s1">C & D.</sentence></sentences></case>', "corpus/citations_summ/06_1.xml": b"<sentence>no</sentence>"},
         [["A & B.\nC & D."]],
@@ -124,6 +128,7 @@ def test_each_layout_converts_alike_packed_or_not(tmp_path, no_data, name, form)
     [
         ("20news", "newsgroups", "20news"),
         ("reuters", "reuters21578", "reuters"),
+        ("imdb", "imdb", "imdb"),
         ("farm-ads", "farm_ads/farm-ads", "farm-ads-sample"),
     ],
 )
@@ -204,10 +209,34 @@ def test_a_corpus_to_get_by_hand_is_named_before_anything_is_downloaded(served, 
     assert not cached_files()
 
 
-def test_the_papers_preset_says_what_must_still_be_fetched(tmp_path, no_data):
-    output = printed("run", "historical-noise", "--out", tmp_path / "out", "--dry-run")
-    assert "468 cells" in output
-    assert all(f"noisesweep fetch {name}" in output for name in CATALOGUE)
+@pytest.mark.parametrize(
+    ("preset", "cells", "names"),
+    [
+        ("historical-noise", 468, "20news yelp-2016 reuters farm-ads nsf-abstracts legal-cases glove-100d"),
+        ("typo-noise", 288, "imdb rutweets fasttext-en fasttext-ru"),
+    ],
+)  # fmt: skip
+def test_a_papers_preset_says_what_must_still_be_fetched(tmp_path, no_data, preset, cells, names):
+    output = printed("run", preset, "--out", tmp_path / "out", "--dry-run")
+    assert f"{cells} cells" in output
+    assert set(re.findall(r"noisesweep fetch (\S+)", output)) == set(names.split())
+
+
+def test_tweets_lose_their_brackets_and_then_their_repeats_and_are_split_70_15_15(tmp_path):
+    def write(name, label, texts):
+        rows = (f'"1";"2";"u";"{text}";"{label}"' + ';"0"' * 7 + "\r\n" for text in texts)
+        (tmp_path / name).write_text("".join(rows), "utf-8")
+
+    write("positive.csv", 1, [f"ура {n % 50}" + ")" * (n // 50) for n in range(150)])
+    with pytest.raises(BadInput, match="both positive"):
+        fetch("rutweets", CATALOGUE["rutweets"], QUIET, tmp_path / "positive.csv")
+    write("negative.csv", -1, [f'увы;\n""{n}"" :(' for n in range(50)])
+    rows = pd.read_parquet(fetch("rutweets", CATALOGUE["rutweets"], QUIET, tmp_path))
+    assert rows.groupby("label")["text"].first().to_dict() == {
+        "negative": 'увы;\n"0" :',
+        "positive": "ура 0",
+    }
+    assert rows["split"].value_counts().to_dict() == {"train": 70, "validation": 15, "test": 15}
 
 
 def test_synthetic_is_composed_of_its_five_corpora(tmp_path, monkeypatch):

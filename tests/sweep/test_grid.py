@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from sweep import BadInput
 from sweep.display import Display
 from sweep.evaluation.folds import held_out
 from sweep.grid.work import Fold
@@ -96,6 +97,32 @@ def test_a_training_row_affects_everything_and_a_test_row_no_fold(
     assert (len(new), {each[4] for each in new}) == (8 * len(affected), affected)
 
 
+def test_fresh_noise_affects_only_neural_models_under_text_noise(inputs):
+    def keys(fresh):
+        study = inputs(
+            models=["svm", "char-cnn"], noise=["typos", "flip-classes"], fresh_noise=fresh
+        )
+        return {(c.model, c.noise, c.level, c.key) for c in study.grid()[0].cells}
+
+    assert {cell[:3] for cell in keys(True) - keys(False)} == {("char-cnn", "typos", 0.5)}
+
+
+def test_a_datasets_levels_replace_all_others(inputs):
+    plan, _ = inputs(dataset={"levels": [0.1]}, noise=[{"kind": "typos", "levels": [0.3]}]).grid()
+    assert {cell.level for cell in plan.cells} == {0.1}
+
+
+def test_a_positive_class_that_the_data_lacks_is_refused(inputs):
+    with pytest.raises(BadInput, match=r'no class "bugs" for positive\. Did you mean "bug"'):
+        inputs(dataset={"positive": "bugs"}).grid()
+
+
+def test_removed_characters_leave_the_corpus_that_never_had_them(inputs):
+    expected = inputs().surveys[0].corpus
+    marked = tickets().assign(text=lambda frame: "^(" + frame["text"] + "]\\🙂-")
+    assert inputs(marked, {"remove": "^(-]\\🙂"}).surveys[0].corpus == expected
+
+
 def test_long_cells_come_first(inputs, tmp_path):
     _, work = inputs(models=["svm", "word-cnn"]).grid()
     trials = work.missing_from(Store(tmp_path / "store")).trials
@@ -115,4 +142,4 @@ def test_the_keys_of_stored_cells_stay_as_they_are(inputs):
     """If this fails, users' stores would be computed again. That is right for a new version only."""
     plan, _ = inputs(models=["svm", "fasttext", "word-cnn"], levels=[0.5]).grid()
     keys = " ".join(cell.evaluations[1].scores[0][:8] for cell in plan.cells)
-    assert keys == "7fdc415e 23c43b95 6bb4d7ae e0eae694 028a9f04 a230ca41"
+    assert keys == "7fdc415e 23c43b95 6bb4d7ae e0eae694 f674ee85 57cb9d62"

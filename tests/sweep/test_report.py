@@ -11,6 +11,7 @@ from scipy import stats
 
 from sweep.folder import Folder
 from sweep.report.ablation import ablations
+from sweep.report.heat_map import accuracy_grids
 from sweep.report.page import write_report
 from sweep.report.paper import table_3
 from sweep.results.outcomes import Results
@@ -96,12 +97,28 @@ def test_the_ablation_names_what_hurts_most_and_how_sure_that_is(flips, finding)
     assert found.table.header[3:] == ["truncate", "flip-classes", "their sum", "historical"]
 
 
+def test_test_levels_give_a_grid_whose_diagonal_is_the_curve():
+    rows = [
+        results_table({("n", level, "noisy"): [level + tested / 10] * 2}).assign(test_level=tested)
+        for level in (0.0, 0.5)
+        for tested in (0.0, 0.5)
+    ]
+    table = pd.concat(rows, ignore_index=True)
+    assert accuracy_grids(table)["d", "m"].to_numpy().tolist() == [[0, 0.05], [0.5, 0.55]]
+    assert [point.scores["noisy"].mean for point in points_of(table)] == [0, 0.55]
+    assert not accuracy_grids(table[table["level"] == table["test_level"]])
+    assert list(points_of(table[table["test_level"] == 0.5])[0].scores) == ["noisy at 0.5"]
+
+
 def test_the_page_stands_alone_and_its_figures_are_files_too(finished):
     page = (finished / "out/report.html").read_text()
     assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)', page))
     assert "against your given labels" in page
     assert {path.name for path in (finished / "out/figures").iterdir()} == {
-        f"curves-{noise}.{form}" for noise in ("historical", "typos") for form in ("png", "svg")
+        f"{kind}-{noise}.{form}"
+        for kind in ("curves", "accuracy")
+        for noise in ("historical", "typos")
+        for form in ("png", "svg")
     }
 
 
@@ -132,9 +149,9 @@ def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(cop
     assert "<script>" not in page
     assert (
         "$\\x$&lt;script&gt;../я"
-        in base64.b64decode(re.findall(r'base64,([^"]*)', page)[1]).decode()
+        in base64.b64decode(re.findall(r'base64,([^"]*)', page)[2]).decode()
     )
-    assert len(list(folder.figures.iterdir())) == 4
+    assert len(list(folder.figures.iterdir())) == 8
     assert f"'{name}" in set(pd.read_csv(folder.results)["noise"])
 
 

@@ -3,19 +3,43 @@ import gzip
 import lzma
 import zipfile
 
+import fasttext
+import numpy as np
+import pyarrow as pa
 import pytest
-from sweep.corpus.vectors import ingest_vectors, read_vectors
 
 from sweep import BadInput
+from sweep.catalogue.locations import vectors_at_hand
 from sweep.display import Display
 from sweep.inputs import Inputs
 from sweep.store.store import Store
 from sweep.study.loading import load_study
-from tests.support import write_study
-from trainables.vectors import WordVectors
+from sweep.vectors.files import ingest_vectors
+from sweep.vectors.stored import load
+from tests.support import printed, tickets, write_study
 
 GLOVE = "The 0.5 -1\nthe 9 9\n3 1e-2 0\nкот 2 3\n. . . 4 5\n".encode()
 VEC = b"5 2\n" + GLOVE.replace(b"\n", b" \n")
+
+
+def read_vectors(path):
+    store = Store(path.parent / "store")
+    ingest_vectors(path, "key", store)
+    return load(store, "key")
+
+
+@pytest.fixture(scope="module", params=[(3, 6), (1, 2)])
+def model(request, tmp_path_factory):
+    """A fastText model, and its .bin."""
+    folder = tmp_path_factory.mktemp("fasttext")
+    (folder / "text").write_text("\n".join(tickets(50)["text"]) + " кот Кот naïve", "utf-8")
+    shortest, longest = request.param
+    options = {"dim": 6, "bucket": 5000, "minCount": 1, "thread": 1, "verbose": 0}
+    model = fasttext.train_unsupervised(
+        str(folder / "text"), minn=shortest, maxn=longest, **options
+    )
+    model.save_model(str(folder / "model.bin"))
+    return model, (folder / "model.bin").read_bytes()
 
 
 def zipped(path, **files):
@@ -38,9 +62,7 @@ FORMS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_every_form_gives_the_same_vectors_from_the_store(tmp_path, name):
     FORMS[name](tmp_path / name)
-    store = Store(tmp_path / "store")
-    ingest_vectors(tmp_path / name, "key", store)
-    vectors = WordVectors.from_table(store.vectors.table("key").read_table())
+    vectors = read_vectors(tmp_path / name)
     assert vectors.as_vec() == "4 2\nthe 0.5 -1\n3 0.01 0\nкот 2 3\n. . . 4 5\n"
 
 
@@ -52,7 +74,7 @@ def test_every_form_gives_the_same_vectors_from_the_store(tmp_path, name):
         ("a.txt", b"a 1 nan\n", "line 1"),
         ("a.txt", b"a\t1\t2\n", "with spaces between"),
         ("a.txt", b"", "holds no vectors"),
-        ("a.bin", b"\xba\x16\x4f\x2f\xff", "not text"),
+        ("a.bin", b"2 3\nthe \xff\xfe", "not text"),
         ("a.gz", gzip.compress(GLOVE)[:-12], "Cannot read"),
     ],
 )
@@ -75,3 +97,32 @@ def test_a_cells_key_follows_the_vectors_content_and_not_their_path(tmp_path):
         return Inputs.survey(study, Store(tmp_path), Display(quiet=True)).grid()[0].cells[0].key
 
     assert key("a.txt", GLOVE) == key("b.txt", GLOVE) != key("a.txt", GLOVE + b"new 1 1\n")
+
+
+@pytest.mark.parametrize("name", ["a.bin", "a.bin.gz"])
+def test_a_fasttext_model_gives_any_word_the_mean_of_the_rows_that_the_library_names(tmp_path, model, name):
+    library, saved = model
+    (tmp_path / name).write_bytes(gzip.compress(saved) if name.endswith("gz") else saved)
+    words = [*library.words[1:9], "кот", "котт", "naïve", "unseen", "a", "🙂", "猫猫"]
+    known, found = read_vectors(tmp_path / name).lookup(pa.array(words, pa.large_string()))
+    matrix, rows = library.get_input_matrix(), [library.get_subwords(word)[1] for word in words]
+    assert known.all()
+    np.testing.assert_allclose(found.matrix, [matrix[each].mean(0) for each in rows], atol=1e-6)
+
+
+@pytest.mark.parametrize("kept", [5, 200, 50_000])
+def test_a_fasttext_model_that_is_cut_off_is_refused_and_leaves_no_record(tmp_path, model, kept):
+    (tmp_path / "a.bin").write_bytes(model[1][:kept])
+    with pytest.raises(BadInput, match="ends early"):
+        read_vectors(tmp_path / "a.bin")
+    assert not Store(tmp_path / "store").vectors.keys()
+
+
+def test_the_catalogue_takes_a_fasttext_model_and_nothing_else(tmp_path, model, monkeypatch):
+    monkeypatch.setattr("sweep.catalogue.locations.user_cache_path", lambda _: tmp_path / "cache")
+    (tmp_path / "cc.bin.gz").write_bytes(gzip.compress(model[1]))
+    printed("fetch", "fasttext-ru", "--from", tmp_path / "cc.bin.gz")
+    (tmp_path / "cc.vec").write_bytes(VEC)
+    with pytest.raises(BadInput, match="no fastText model"):
+        printed("fetch", "fasttext-ru", "--from", tmp_path / "cc.vec")
+    assert vectors_at_hand()["fasttext-ru"].read_bytes() == model[1]
