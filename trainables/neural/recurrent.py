@@ -67,7 +67,11 @@ class RecurrentNetwork(Network[Words]):
         return Words(tokens.ids + 1, tokens.starts, lengths, self.describer(words))
 
     def logits(self, documents: Words, rows: Indices) -> Tensor:
-        words, slots = np.unique(documents.padded(rows, 1).T, return_inverse=True)
+        # In order of appearance. Their numbers would let other rows of the set sway the rounding.
+        padded = documents.padded(rows, 1).T
+        coded = pa.array(padded.ravel()).dictionary_encode()
+        words = coded.dictionary.to_numpy()
+        slots = coded.indices.to_numpy().astype(np.int64).reshape(padded.shape)
         arrays = documents.describe(words), slots, np.maximum(documents.lengths[rows], 1)
         return self(*map(self.tensor, arrays))
 
