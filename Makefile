@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench rehearse
 
 demo: .venv/installed
 	$(BIN)/noisesweep run demo --out out/demo
@@ -17,6 +17,9 @@ lint: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks
+
+rehearse: .venv/installed
+	unshare --net --pid --mount-proc --kill-child $(BIN)/pytest -s tests/cluster/rehearsal.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

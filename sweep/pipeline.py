@@ -7,7 +7,7 @@ from sweep.folder import Folder
 from sweep.grid.work import Work
 from sweep.injection.sets import injections_for
 from sweep.inputs import Inputs
-from sweep.privacy import private
+from sweep.privacy import is_local, private
 from sweep.progress import TrialProgress
 from sweep.report.page import write_report
 from sweep.results.outcomes import Results
@@ -20,7 +20,9 @@ def run_study(
     study: Study, folder: Folder, display: Display, address: str | None, tracking_uri: str | None
 ) -> Results:
     store = folder.store
-    fetch_missing(to_fetch(study), display)
+    if missing := to_fetch(study):
+        Inputs.survey(study, store, Display(quiet=True))  # bad input should not wait for a download
+        fetch_missing(missing, display)
     inputs = Inputs.survey(study, store, display)
     plan, work = inputs.grid()
     with private(address), folder.claimed():
@@ -48,14 +50,16 @@ def _compute(
     if not work.trials:
         return
 
-    display.stage("Starting Ray")
+    display.stage("Starting Ray" if is_local(address) else "Reaching the cluster's workers")
     from sweep.engine.cluster import cluster
     from sweep.engine.injection import run_injections
     from sweep.engine.learning import run_learning
+    from sweep.engine.reach import require_reach
     from sweep.engine.resources import node_shapes, request
     from sweep.engine.trials import run_trials
 
     with cluster(address, folder.log) as scratch:
+        require_reach(folder.store.place)
         nodes = node_shapes()
         requests = {t.key: request(t.needs, nodes, progress.title(t)) for t in work.trials}
         mirror.start()

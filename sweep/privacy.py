@@ -27,6 +27,11 @@ _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 _TOKEN = secrets.token_hex(32)
 
 
+def exports() -> str:
+    """For the shell that starts Ray on a cluster's node."""
+    return "\n".join(f"export {name}={value}" for name, value in _ALWAYS.items())
+
+
 def is_local(address: str | None) -> bool:
     """Ray takes "local" as an order to start a cluster, and would start it in the open."""
     return not address or address == "local"

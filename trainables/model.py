@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,15 @@ from trainables.texts import Texts
 from trainables.vectors import WordVectors
 
 Scores = NDArray[np.float32]
+
+
+class Checkpoint(Protocol):
+    """Where a fit may leave its state, to go on from there if it is cut short."""
+
+    def load(self) -> bytes | None: ...
+
+    def offer(self, state: Callable[[], bytes]) -> None:
+        """Calls `state` if this one is worth keeping."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,7 @@ class Training:
     threads: int = 1
     vectors: WordVectors | None = None  # to start from; their size then replaces the model's `dim`
     fresh: Callable[[int], Texts] | None = None  # the same rows as later epochs are to see them
+    checkpoint: Checkpoint | None = None
 
     def take(self, rows: NDArray[np.int64]) -> "Training":
         fresh = self.fresh

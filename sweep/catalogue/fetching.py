@@ -26,7 +26,7 @@ from sweep.catalogue.locations import (
 )
 from sweep.display import Display, counted
 from sweep.errors import BadInput, nearest
-from sweep.store.place import Place
+from sweep.store.place import DiskFull, Place
 from sweep.study.entries import DatasetEntry
 from sweep.study.schema import Study
 from sweep.vectors.fasttext_format import is_model
@@ -120,6 +120,8 @@ def _convert(name: str, item: Item, source: Path, display: Display) -> Path:
                 _copy_glove(source, item, stream)
             else:
                 _copy_fasttext(source, stream)
+    except DiskFull:
+        raise
     except _DAMAGE as error:
         cause = error if isinstance(error, BadInput) else f"{type(error).__name__}: {error}."
         raise BadInput(f"Cannot convert {source.name} to {name}. {cause}") from None

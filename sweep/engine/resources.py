@@ -11,6 +11,9 @@ from trainables.model import Needs
 Resources = Mapping[str, float]
 
 _GB = 2**30
+# Nodes that have this resource take all work that needs no GPU. The autoscaler only prefers CPU
+# nodes for such work, and starts GPU nodes for it once the others are at their limit.
+_CPU_NODE = "cpu-node"
 
 
 def node_shapes() -> list[Resources]:
@@ -22,9 +25,15 @@ def node_shapes() -> list[Resources]:
     return shapes
 
 
+def off_gpu_nodes(nodes: list[Resources]) -> dict[str, float]:
+    return {_CPU_NODE: 0.001} if any(_CPU_NODE in node for node in nodes) else {}
+
+
 def request(needs: Needs, nodes: list[Resources], title: str) -> Resources:
-    on_cpu = {"CPU": needs.cpus, "memory": needs.memory_gb * _GB}
-    for wanted in [on_cpu | {"GPU": needs.gpu}] * bool(needs.gpu) + [on_cpu]:
+    """The first that some node can meet: with a GPU, on a CPU node, or anywhere."""
+    plain = {"CPU": needs.cpus, "memory": needs.memory_gb * _GB}
+    with_gpu = [plain | {"GPU": needs.gpu}] if needs.gpu else []
+    for wanted in (*with_gpu, plain | off_gpu_nodes(nodes), plain):
         if any(_fits(wanted, node) for node in nodes):
             return wanted
     cpus, memory = (max(node.get(name, 0) for node in nodes) for name in ("CPU", "memory"))

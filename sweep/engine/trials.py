@@ -1,18 +1,17 @@
 """Run trials with Ray Tune. Workers write scores to the store; Tune only carries the news."""
 
-import traceback
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-import ray
 from ray import tune
 from ray.exceptions import OutOfMemoryError
 
 from sweep.engine.resources import Resources
-from sweep.evaluation.fitting import Fitter
+from sweep.engine.worker import Worker
 from sweep.grid.work import Trial
 from sweep.privacy import environment
+from sweep.store.place import DiskFull
 from sweep.store.records import Failure
 from sweep.store.store import Store
 
@@ -39,10 +38,20 @@ def run_trials(
     listener: Listener,
     scratch: Path,
 ) -> None:
-    """Trials start in the order given."""
+    """Trials start in the order given. Those that outgrow a share of a GPU then get a whole one."""
+    while trials:
+        relay = _Relay(trials, listener)
+        _tune(trials, [requests[trial.key] for trial in trials], store, relay, scratch)
+        trials = relay.crowded
+        requests = {trial.key: {**requests[trial.key], "GPU": 1} for trial in trials}
+
+
+def _tune(
+    trials: Sequence[Trial], requests: list[Resources], store: Store, relay: "_Relay", scratch: Path
+) -> None:
     worker = tune.with_resources(
-        tune.with_parameters(_Worker, trials=trials, store=store),
-        lambda config: tune.PlacementGroupFactory([dict(requests[trials[config["trial"]].key])]),
+        tune.with_parameters(Worker, trials=trials, store=store),
+        lambda config: tune.PlacementGroupFactory([dict(requests[config["trial"]])]),
     )
     with environment(_TUNE):
         tune.Tuner(
@@ -52,40 +61,18 @@ def run_trials(
             run_config=tune.RunConfig(
                 storage_path=str(scratch / "tune"),
                 verbose=0,
-                callbacks=[_Relay(trials, listener)],
+                callbacks=[relay],
                 failure_config=tune.FailureConfig(max_failures=_RETRIES),
                 checkpoint_config=tune.CheckpointConfig(checkpoint_at_end=False),
             ),
         ).fit()
 
 
-class _Worker(tune.Trainable):
-    """A step is one fit."""
-
-    def setup(self, config: dict[str, int], trials: Sequence[Trial], store: Store) -> None:
-        self._trials, self._fitter = trials, Fitter(store)
-        self.reset_config(config)
-
-    def reset_config(self, config: dict[str, int]) -> bool:
-        trial = self._trials[config["trial"]]
-        self._fits = self._fitter.fits(trial, "cuda" if ray.get_gpu_ids() else "cpu")
-        return True
-
-    def step(self) -> dict[str, Any]:
-        try:
-            next(self._fits)
-        except StopIteration:
-            return {"done": True}
-        except Exception as error:  # reported and not raised, so that Ray keeps this worker
-            cause = f"{type(error).__name__}: {error}"
-            failure = Failure(cause=cause, traceback=traceback.format_exc())
-            return {"done": True, "failure": failure.model_dump_json()}
-        return {"done": False}
-
-
 class _Relay(tune.Callback):
     def __init__(self, trials: Sequence[Trial], listener: Listener) -> None:
         self._trials, self._listener = trials, listener
+        self.crowded: list[Trial] = []
+        self._disk_full: DiskFull | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {}  # Tune pickles its callbacks, for a restore that is never asked of it
@@ -95,13 +82,27 @@ class _Relay(tune.Callback):
             self._listener.fitted(self._trials[trial.config["trial"]])
 
     def on_trial_complete(self, trial: Any, **_: Any) -> None:
-        reported = trial.last_result.get("failure")
-        failure = Failure.model_validate_json(reported) if reported else None
-        self._listener.ended(self._trials[trial.config["trial"]], failure)
+        result = trial.last_result
+        if "disk_full" in result:
+            self._disk_full = DiskFull(result["disk_full"])
+        elif result.get("gpu_full") and trial.placement_group_factory.required_resources["GPU"] < 1:
+            self.crowded.append(self._trials[trial.config["trial"]])
+        else:
+            reported = result.get("failure")
+            self._end(trial, Failure.model_validate_json(reported) if reported else None)
 
     def on_trial_error(self, trial: Any, **_: Any) -> None:
         error = trial.get_error()
         how = "ran out of memory" if isinstance(error, OutOfMemoryError) else "died"
         cause = f"its worker {how} on each of {_RETRIES + 1} tries"
-        failure = Failure(cause=cause, traceback=str(error))
-        self._listener.ended(self._trials[trial.config["trial"]], failure)
+        self._end(trial, Failure(cause=cause, traceback=str(error)))
+
+    def on_step_end(self, **_: Any) -> None:
+        if self._disk_full:  # every other trial would be computed in vain
+            raise self._disk_full
+
+    def _end(self, trial: Any, failure: Failure | None) -> None:
+        try:
+            self._listener.ended(self._trials[trial.config["trial"]], failure)
+        except DiskFull as error:
+            self._disk_full = error

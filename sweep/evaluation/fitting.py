@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from importlib.metadata import PackageNotFoundError, version
 
@@ -14,10 +14,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from sweep.evaluation.checkpoint import StoredCheckpoint
 from sweep.evaluation.folds import held_out
 from sweep.evaluation.fresh_noise import fresh_texts
 from sweep.grid.work import Fold, Trial
 from sweep.injection.sets import context_of
+from sweep.store.keys import key_of
 from sweep.store.records import Score
 from sweep.store.store import Store
 from sweep.vectors import stored
@@ -64,7 +66,8 @@ class Fitter:
             whole = self._training_set(trial.train_set)
             left_out = held_out(whole.table, fold, trial.seed)
             training = self._training(trial, whole, device).take(np.flatnonzero(~left_out))
-            classifier = trial.model.fit(training)
+            saved = self._store.checkpoints / f"{key_of(trial.key, fold and vars(fold))}.npz"
+            classifier = trial.model.fit(replace(training, checkpoint=StoredCheckpoint(saved)))
             fitting = time.perf_counter() - started
 
             for scoring in scorings:
@@ -86,6 +89,7 @@ class Fitter:
                     versions=_versions(),
                     finished=time.time(),
                 )
+            saved.delete()
             yield
 
     def _training(self, trial: Trial, whole: _Documents, device: str) -> Training:

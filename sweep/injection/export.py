@@ -87,17 +87,20 @@ def inject(
     with private(address), tempfile.TemporaryDirectory() as logs:
         from sweep.engine.cluster import cluster
         from sweep.engine.injection import run_injections
+        from sweep.engine.reach import require_reach
 
         display.stage("Starting Ray")
         with cluster(address, Path(logs, "ray.log")):
             display.stage(f"Reading {export.file.path.name}")
             (folder / _RECORD).write_bytes(b"{}")  # it is ours, and not finished
+            require_reach(folder)
             for name in filter(_is_ours, folder.names()):
                 (folder / name).delete()
             jobs = []
             for number, shard in enumerate(shards(export.documents())):
-                jobs.append(ShardJob((folder / _STAGING).part(number), folder.part(number), recipe))
-                jobs[-1].source.write_table(shard)
+                staged = (folder / _STAGING).part(number)
+                staged.write_table(shard)
+                jobs.append(ShardJob(staged.read_table, folder.part(number), recipe))
 
             records: list[DocumentSet] = []
             shards_done = run_injections([Injection(jobs, records.append)])

@@ -24,7 +24,9 @@ def injections_for(sets: Iterable[NoisedSet], store: Store) -> list[Injection]:
     def injection(noised: NoisedSet) -> Injection:
         recipe = Recipe(noised.steps, noised.seed, context(noised.corpus))
         jobs = [
-            ShardJob(store.sets.shard(noised.part.key, n), store.sets.shard(noised.key, n), recipe)
+            ShardJob(
+                partial(store.shard, noised.part.key, n), store.sets.shard(noised.key, n), recipe
+            )
             for n in range(store.sets[noised.part.key].shards)
         ]
         return Injection(jobs, partial(store.sets.__setitem__, noised.key))

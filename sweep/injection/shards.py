@@ -31,7 +31,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class ShardJob:
-    source: Place
+    read: Callable[[], pa.Table]
     target: Place
     recipe: Recipe
 
@@ -71,7 +71,7 @@ class Injection:
 
 
 def noise_shard(job: ShardJob) -> ShardReport:
-    before = job.source.read_table()
+    before = job.read()
     noised = run_steps(before, job.recipe.steps, job.recipe.seed, job.recipe.context)
     job.target.write_table(noised.table)
     examples = changed_rows(before.slice(0, _EXAMPLES_AMONG), noised.table, _EXAMPLES)

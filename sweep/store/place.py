@@ -1,5 +1,7 @@
 """A path on any file system that Arrow knows, to which writes are atomic."""
 
+import errno
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +13,14 @@ import pyarrow.parquet as pq
 from pyarrow import fs
 
 from sweep.errors import BadInput
+
+
+class DiskFull(BadInput):
+    pass
+
+
+class Damaged(BadInput):
+    pass
 
 
 @dataclass(frozen=True)
@@ -52,8 +62,12 @@ class Place:
             return file.read_buffer()
 
     def read_table(self) -> pa.Table:
-        with pq.ParquetFile(self.path, filesystem=self.system) as file:
+        content = self.read_bytes()  # first, so that a network's error is not taken for damage
+        try:
+            file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
             return file.read(use_threads=False)
+        except (pa.ArrowException, OSError) as error:
+            raise Damaged(f"{self.path} is damaged: {error}") from None
 
     def write_bytes(self, data: bytes) -> None:
         with self.writing() as stream:
@@ -63,7 +77,12 @@ class Place:
         labels = [name for name in table.column_names if name.endswith(("label", "predicted"))]
         with self.writing() as stream:
             pq.write_table(
-                table, stream, compression="zstd", use_dictionary=labels, write_statistics=False
+                table,
+                stream,
+                compression="zstd",
+                use_dictionary=labels,
+                write_statistics=False,
+                write_page_checksum=True,
             )
 
     def delete(self) -> None:
@@ -76,12 +95,18 @@ class Place:
     @contextmanager
     def writing(self) -> Iterator[pa.NativeFile]:
         folder = self.path.rpartition("/")[0]
-        self.system.create_dir(folder)
         draft = Place(self.system, f"{folder}/.{uuid.uuid4().hex}.tmp")
         try:
+            self.system.create_dir(folder)
             with self.system.open_output_stream(draft.path, compression=None) as stream:
                 yield stream
             self.system.move(draft.path, self.path)
-        except BaseException:
-            draft.delete()
+        except BaseException as error:
+            with suppress(OSError):
+                draft.delete()
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise DiskFull(
+                    f"Cannot write to {folder}: {os.strerror(error.errno)}. What was finished is "
+                    "kept. Make room, and run the same command again."
+                ) from None
             raise

@@ -1,4 +1,6 @@
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -7,7 +9,7 @@ import pyarrow as pa
 from pydantic import ValidationError
 
 from sweep.errors import BadInput
-from sweep.store.place import Place
+from sweep.store.place import Damaged, Place
 from sweep.store.records import Corpus, DocumentSet, Failure, Identity, Plan, Record, Score, Vectors
 
 FORMAT = 1
@@ -65,13 +67,14 @@ class Store:
 
     def __init__(self, uri: str | Path) -> None:
         self.uri, root = str(uri), Place.at(uri)
-        self._root = Shelf(root, Identity)
+        self.place, self._root = root, Shelf(root, Identity)
         self.corpora = Shelf(root / "corpora", Corpus)
         self.sets = Shelf(root / "sets", DocumentSet)
         self.vectors = Shelf(root / "vectors", Vectors)
         self.scores = Shelf(root / "scores", Score)
         self.failures = Shelf(root / "failures", Failure)
         self.plans = Shelf(root / "plans", Plan)
+        self.checkpoints = root / "checkpoints"
         try:
             identity = self._root.get("store")
         except OSError as error:
@@ -92,5 +95,22 @@ class Store:
 
     def documents(self, key: str) -> pa.Table:
         """A set in the order of its ids, which no sharding can change."""
-        shards = (self.sets.shard(key, number) for number in range(self.sets[key].shards))
-        return pa.concat_tables(shard.read_table() for shard in shards).sort_by("id")
+        with self._reading(key):
+            shards = [self.sets.shard(key, n).read_table() for n in range(self.sets[key].shards)]
+        return pa.concat_tables(shards).sort_by("id")
+
+    def shard(self, key: str, number: int) -> pa.Table:
+        with self._reading(key):
+            return self.sets.shard(key, number).read_table()
+
+    @contextmanager
+    def _reading(self, key: str) -> Iterator[None]:
+        """A set that cannot be read loses its record, so that the next run makes it again."""
+        try:
+            yield
+        except (Damaged, FileNotFoundError):
+            self.sets.discard(key)
+            raise BadInput(
+                f"A shard in {self.sets.place.path}/{key} is damaged or missing. "
+                "Run the same command again, and the set is made anew."
+            ) from None

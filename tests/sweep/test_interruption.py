@@ -70,7 +70,7 @@ def test_a_run_broken_at_every_stage_ends_as_an_unbroken_one(finished, tmp_path)
         assert "is in use by another run" in second.stderr
 
     def loses_a_worker(run):
-        workers = [each for each in alive_in(run.pid) if "ray::_Worker" in " ".join(each.cmdline())]
+        workers = [each for each in alive_in(run.pid) if "ray::Worker" in " ".join(each.cmdline())]
         workers[0].kill()
         wait_for(run, CELL_DONE)
 

@@ -100,7 +100,9 @@ def test_a_cells_key_follows_the_vectors_content_and_not_their_path(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["a.bin", "a.bin.gz"])
-def test_a_fasttext_model_gives_any_word_the_mean_of_the_rows_that_the_library_names(tmp_path, model, name):
+def test_a_fasttext_model_gives_any_word_the_mean_of_the_rows_that_the_library_names(
+    tmp_path, model, name
+):
     library, saved = model
     (tmp_path / name).write_bytes(gzip.compress(saved) if name.endswith("gz") else saved)
     words = [*library.words[1:9], "кот", "котт", "naïve", "unseen", "a", "🙂", "猫猫"]

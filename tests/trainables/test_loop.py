@@ -11,6 +11,7 @@ from tests.support import tickets
 from trainables.alphabet import UNKNOWN, Alphabet
 from trainables.model import Training
 from trainables.models.char_cnn import CharCnn
+from trainables.models.word_cnn import WordCnn
 from trainables.neural.adam import Adam
 from trainables.neural.early_stopping import set_aside
 from trainables.texts import Texts
@@ -69,3 +70,27 @@ def test_the_alphabet_is_the_training_texts_common_characters_of_any_script(most
     alphabet = Alphabet.of(pa.array(["Яяя猫猫🙂" * 5000, "z"], pa.large_string()))
     assert alphabet.letters == "я猫🙂"
     assert alphabet.encode(pa.array(["猫Яz🙂q"], pa.large_string()), most).ids.tolist() == expected
+
+
+class Kept:
+    """A checkpoint that keeps every state, and resumes from the one that it was made with."""
+
+    def __init__(self, resumed=None):
+        self.load, self.states = lambda: resumed, []
+
+    def offer(self, state):
+        self.states.append(state())
+
+
+@pytest.mark.parametrize(
+    "model",
+    [WordCnn(epochs=4), replace(SMALL, epochs=50, patience=3, dropout=0.1)],
+    ids=["sparse", "stopping"],
+)
+def test_a_fit_that_resumes_ends_as_an_unbroken_one(model):
+    training = replace(RANDOM_LABELS, fresh=lambda epoch: TEXTS.take(np.arange(200) ^ epoch % 2))
+    unbroken = model.fit(replace(training, checkpoint=(first := Kept())))
+    resumed = model.fit(replace(training, checkpoint=(later := Kept(first.states[-2]))))
+    assert len(later.states) == 1
+    assert resumed.losses == unbroken.losses
+    np.testing.assert_array_equal(resumed.scores(TEXTS), unbroken.scores(TEXTS))

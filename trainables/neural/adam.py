@@ -17,6 +17,11 @@ class Adam:
         ]
         self._steps = [torch.zeros((), device=weights.device) for weights in network.parameters()]
 
+    @property
+    def state(self) -> list[torch.Tensor]:
+        """The weights, their moments and their step counts."""
+        return [tensor for tensors in self._tensors for tensor in tensors] + self._steps
+
     @torch.no_grad()
     def step(self, learning_rate: float, clip_norm: float = 0) -> None:
         """Apply the gradients, scaled down to at most `clip_norm` if there is one; clear them."""

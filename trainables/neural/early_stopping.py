@@ -30,16 +30,22 @@ class EarlyStopping:
         self._network, self._model = network, model
         self._documents = network.encode(validation.texts)
         self._labels = torch.tensor(validation.labels)
-        self._lowest, self._waited, self._best = math.inf, 0, network.state_dict()
+        self._lowest, self._waited = torch.tensor(math.inf), torch.tensor(0)
+        self._best = deepcopy(network.state_dict())
+
+    @property
+    def state(self) -> list[torch.Tensor]:
+        return [self._lowest, self._waited, *self._best.values()]
 
     def is_due(self) -> bool:
         """To be asked after each epoch."""
         logits = self._network.predict(self._documents, self._model.batch_size)
-        loss = cross_entropy(logits, self._labels).item()
+        loss = cross_entropy(logits, self._labels)
         self._waited += 1
         if loss < self._lowest:
-            self._lowest, self._waited, self._best = loss, 0, deepcopy(self._network.state_dict())
-        return self._waited >= self._model.patience
+            self._lowest, self._waited = loss, torch.tensor(0)
+            self._best = deepcopy(self._network.state_dict())
+        return bool(self._waited >= self._model.patience)
 
     def restore_best(self) -> None:
         self._network.load_state_dict(self._best)

@@ -14,6 +14,7 @@ from trainables.neural.batches import shuffled
 from trainables.neural.early_stopping import EarlyStopping, set_aside
 from trainables.neural.model import NeuralModel
 from trainables.neural.network import Network
+from trainables.neural.state import LoopState
 from trainables.texts import Texts
 
 
@@ -25,11 +26,14 @@ def train(model: NeuralModel, training: Training) -> Classifier:
     network = model.network(training).to(training.device)
     stopping = validation and EarlyStopping(network, validation, model)
     optimizer = Adam(network)
+    state = LoopState(optimizer, stopping, random)
+    if training.checkpoint and (dumped := training.checkpoint.load()):
+        state.restore(dumped)
     documents = network.encode(training.texts)
     labels = torch.tensor(training.labels, device=training.device)
 
-    epochs, losses = model.epochs or model.default_epochs(len(labels)), []
-    for epoch in range(epochs):
+    epochs, losses = model.epochs or model.default_epochs(len(labels)), state.losses
+    for epoch in range(len(losses), epochs):
         if epoch and training.fresh:
             documents = network.encode(training.fresh(epoch))
         network.train()
@@ -46,6 +50,8 @@ def train(model: NeuralModel, training: Training) -> Classifier:
             raise ArithmeticError(f"the loss diverged in epoch {epoch + 1}; lower learning_rate")
         if stopping and stopping.is_due():
             break
+        if training.checkpoint and epoch + 1 < epochs:
+            training.checkpoint.offer(state.dump)
     if stopping:
         stopping.restore_best()
     return _NetworkClassifier(network, model.batch_size, tuple(losses))

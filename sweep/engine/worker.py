@@ -1,0 +1,51 @@
+"""The actor that runs trials, one after another."""
+
+import traceback
+from collections.abc import Sequence
+from typing import Any
+
+import ray
+from ray import tune
+
+from sweep.evaluation.fitting import Fitter
+from sweep.grid.work import Trial
+from sweep.store.place import DiskFull
+from sweep.store.records import Failure
+from sweep.store.store import Store
+
+
+class Worker(tune.Trainable):
+    """A step is one fit. Errors are reported and not raised, so that Ray keeps the actor."""
+
+    def setup(self, config: dict[str, int], trials: Sequence[Trial], store: Store) -> None:
+        self._trials, self._fitter, self._gpu = trials, Fitter(store), None
+        if ray.get_gpu_ids():
+            from trainables.neural import gpu
+
+            self._gpu = gpu
+        self.reset_config(config)
+
+    def reset_config(self, config: dict[str, int]) -> bool:
+        device = self._gpu.device() if self._gpu else "cpu"
+        self._fits = self._fitter.fits(self._trials[config["trial"]], device)
+        return True
+
+    def step(self) -> dict[str, Any]:
+        result = self._next_fit()
+        if self._gpu:
+            self._gpu.release()
+        return result
+
+    def _next_fit(self) -> dict[str, Any]:
+        try:
+            next(self._fits)
+        except StopIteration:
+            return {"done": True}
+        except DiskFull as error:
+            return {"done": True, "disk_full": str(error)}
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            failure = Failure(cause=cause, traceback=traceback.format_exc())
+            gpu_full = bool(self._gpu and self._gpu.is_out_of_memory(error))
+            return {"done": True, "failure": failure.model_dump_json(), "gpu_full": gpu_full}
+        return {"done": False}

@@ -1,0 +1,95 @@
+"""Several Ray nodes on this machine: a head that runs no trials, CPU nodes and a pretended GPU."""
+
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+import sweep
+from sweep.privacy import no_cloud_probe, private
+from tests.sweep.reading import scores
+
+with private():
+    import ray
+    from ray.cluster_utils import Cluster
+
+    from sweep.engine import trials
+    from sweep.engine.worker import Worker
+
+SMALL = {"num_cpus": 1, "object_store_memory": 2**27}
+QUICK_TO_MISS_A_NODE = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
+
+
+@pytest.fixture(scope="module")
+def nodes(tmp_path_factory):
+    with private(), no_cloud_probe(tmp_path_factory.mktemp("home")):
+        cluster = Cluster()
+        try:
+            head = {"num_cpus": 0, "include_dashboard": False}
+            cluster.add_node(**SMALL | head, _system_config=QUICK_TO_MISS_A_NODE)
+            cpus = [cluster.add_node(**SMALL, resources={"cpu-node": 1}) for _ in range(2)]
+            gpu = cluster.add_node(**SMALL, num_gpus=1)
+            ray.init(cluster.address, log_to_driver=False)
+            yield cpus, gpu
+        finally:
+            ray.shutdown()
+            cluster.shutdown()
+
+
+@pytest.fixture
+def study(finished):
+    keys = yaml.safe_load((finished / "tickets.yaml").read_text())
+    noise = [{"kind": "historical", "levels": [0.5]}]
+    return keys | {"datasets": [str(finished / "tickets.csv")], "noise": noise}
+
+
+def test_a_store_that_a_node_does_not_share_is_refused(nodes, study, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # one path, and for the nodes another folder
+    with pytest.raises(sweep.BadInput, match=r"The node .* does not see what this machine writes"):
+        sweep.run(study, out=tmp_path / "out", store="/proc/self/cwd/unshared", quiet=True)
+
+
+def test_cells_go_where_they_should_and_outlive_a_full_gpu_and_a_lost_node(
+    nodes, study, finished, tmp_path, monkeypatch
+):
+    cpus, gpu = nodes
+    log, doomed = tmp_path / "started", cpus[0].node_id
+    raylet = cpus[0].all_processes["raylet"][0].process.pid
+
+    class Unlucky(Worker):
+        def _next_fit(self):
+            trial, node = (
+                self._trials[self.config["trial"]],
+                ray.get_runtime_context().get_node_id(),
+            )
+            share = self.trial_resources.required_resources.get("GPU", 0)
+            with Path(log).open("a") as file:
+                print(trial.model.kind, trial.seed, share, node, file=file)
+            if node == doomed and self.iteration == 1:
+                os.kill(raylet, 9)
+                os._exit(1)
+            if trial.seed == 1 and 0 < share < 1:
+                import torch
+
+                self._fits = (each for each in [0] if _raise(torch.OutOfMemoryError()))
+            return super()._next_fit()
+
+    def _raise(error):
+        raise error
+
+    monkeypatch.setattr(trials, "Worker", Unlucky)
+    sweep.run(study, out=tmp_path / "out", quiet=True)
+
+    started = pd.read_csv(log, sep=" ", names=["kind", "seed", "gpu", "node"]).drop_duplicates()
+    neural, others = started[started.kind == "word-cnn"], started[started.kind != "word-cnn"]
+    assert set(neural.node) == {gpu.node_id}
+    assert sorted(zip(neural.seed, neural.gpu, strict=True)) == [(0, 0.25), (1, 0.25), (1, 1)]
+    assert (set(others.node), set(others.gpu)) == ({node.node_id for node in cpus}, {0})
+    assert [node["NodeID"] for node in ray.nodes() if not node["Alive"]] == [doomed]
+
+    alone = scores(finished / "out").query("noise == 'historical' and level == 0.5")
+    alone = alone.dropna(axis=1, how="all").reset_index(drop=True)
+    got = scores(tmp_path / "out").dropna(axis=1, how="all")
+    pd.testing.assert_frame_equal(got.drop(columns="device"), alone.drop(columns="device"))
