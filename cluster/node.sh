@@ -6,7 +6,7 @@ venv=$project/.venv
 
 install() {
   python3 -m venv "$venv"
-  "$venv/bin/pip" install --quiet --constraint "$project/constraints.txt" --editable "$project[$1]"
+  "$venv/bin/python" -m pip install -q -c "$project/constraints.txt" -e "$project[$1]"
   {
     echo "export PATH=$venv/bin:\$PATH"
     "$venv/bin/python" -c 'from sweep.privacy import exports; print(exports())'

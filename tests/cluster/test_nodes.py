@@ -58,12 +58,16 @@ def test_cells_go_where_they_should_and_outlive_a_full_gpu_and_a_lost_node(
     log, doomed = tmp_path / "started", cpus[0].node_id
     raylet = cpus[0].all_processes["raylet"][0].process.pid
 
+    def overflowing():
+        import torch
+
+        raise torch.OutOfMemoryError
+        yield
+
     class Unlucky(Worker):
         def _next_fit(self):
-            trial, node = (
-                self._trials[self.config["trial"]],
-                ray.get_runtime_context().get_node_id(),
-            )
+            trial = self._trials[self.config["trial"]]
+            node = ray.get_runtime_context().get_node_id()
             share = self.trial_resources.required_resources.get("GPU", 0)
             with Path(log).open("a") as file:
                 print(trial.model.kind, trial.seed, share, node, file=file)
@@ -71,13 +75,8 @@ def test_cells_go_where_they_should_and_outlive_a_full_gpu_and_a_lost_node(
                 os.kill(raylet, 9)
                 os._exit(1)
             if trial.seed == 1 and 0 < share < 1:
-                import torch
-
-                self._fits = (each for each in [0] if _raise(torch.OutOfMemoryError()))
+                self._fits = overflowing()
             return super()._next_fit()
-
-    def _raise(error):
-        raise error
 
     monkeypatch.setattr(trials, "Worker", Unlucky)
     sweep.run(study, out=tmp_path / "out", quiet=True)

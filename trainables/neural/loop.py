@@ -24,7 +24,7 @@ def train(model: NeuralModel, training: Training) -> Classifier:
     random = np.random.default_rng(training.seed)
     training, validation = set_aside(training, random) if model.patience else (training, None)
     network = model.network(training).to(training.device)
-    stopping = validation and EarlyStopping(network, validation, model)
+    stopping = EarlyStopping(network, validation, model) if validation else None
     optimizer = Adam(network)
     state = LoopState(optimizer, stopping, random)
     if training.checkpoint and (dumped := training.checkpoint.load()):
