@@ -1,7 +1,8 @@
-"""Damaged files and a full disk."""
+"""Damaged files, a full disk and a dead MLflow server."""
 
 import os
 import shutil
+import socket
 import subprocess
 
 import numpy as np
@@ -16,7 +17,7 @@ from sweep.store.place import Place
 from sweep.store.store import Store
 from sweep.study.entries import DatasetEntry
 from tests.support import COMMAND, noisesweep, tickets, write_study
-from tests.sweep.reading import scores, stored_scores
+from tests.sweep.reading import mlflow_runs, scores, stored_scores
 
 DAMAGES = {
     "half-written": lambda path: path.write_bytes(path.read_bytes()[:2000]),
@@ -87,3 +88,16 @@ def test_a_full_disk_ends_the_run_with_a_message_and_loses_nothing(finished, tmp
     both = pd.merge(scores(out), scores(finished / "out"), on=place)
     assert len(both) == 4
     assert both.accuracy_x.equals(both.accuracy_y)
+
+
+def test_a_study_finishes_without_its_mlflow_server_and_sync_catches_up(tmp_path):
+    study, out = write_study(tmp_path, levels=[0], seeds=[0, 1]), tmp_path / "out"
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        dead = f"http://127.0.0.1:{unused.getsockname()[1]}"
+        run = noisesweep("run", study, "--out", out, "--tracking-uri", dead)
+    assert run.returncode == 0
+    assert f"No result is lost. To try again: noisesweep sync {out}" in run.stderr
+    assert set(scores(out)["status"]) == {"done"}
+    assert noisesweep("sync", out).returncode == 0
+    assert len(mlflow_runs(out)[2]) == 2
