@@ -1,5 +1,6 @@
 """Ray for the length of a `with`: the caller's, one at an address, or a private local one."""
 
+import gc
 import logging
 import signal
 import socket
@@ -30,7 +31,7 @@ def cluster(address: str | None, log: Path) -> Iterator[Path]:
         scratch = Path(stack.enter_context(folder))
         stack.enter_context(_logging_to(log))
         if not ray.is_initialized():
-            stack.callback(ray.shutdown)
+            stack.callback(_shut_down)
             with _keeping_sigterm():
                 _start_local(scratch) if is_local(address) else _connect(address)
         yield scratch
@@ -58,6 +59,18 @@ def _connect(address: str | None) -> None:
         ray.init(address=address, log_to_driver=False)
     except (OSError, ValueError) as error:
         raise BadInput(f"Cannot reach a Ray cluster at {address}: {error}") from None
+
+
+def _shut_down() -> None:
+    """If another thread collects one of Ray's references midway, Ray ends the whole process."""
+    collecting = gc.isenabled()
+    gc.collect()
+    gc.disable()
+    try:
+        ray.shutdown()
+    finally:
+        if collecting:
+            gc.enable()
 
 
 @contextmanager

@@ -209,6 +209,36 @@ def test_python_takes_a_frame_refuses_an_impossible_request_and_runs_again(finis
     assert accuracy == scores(finished / "out")["accuracy"][0]
 
 
+COLLECTING = """
+import gc, pathlib, threading, time
+from sweep.privacy import private
+
+def litter():
+    while references:
+        if gc.isenabled():
+            cycle = [references.pop()]
+            cycle.append(cycle)
+            del cycle
+            gc.collect(0)
+        time.sleep(0.0002)
+
+with private():
+    import ray
+    from sweep.engine.cluster import cluster
+
+    with cluster(None, pathlib.Path("log")):
+        references = [ray.put(number) for number in range(3000)]
+        threading.Thread(target=litter, daemon=True).start()
+    references.clear()
+"""
+
+
+def test_ray_stops_safely_while_another_thread_collects_garbage(tmp_path):
+    """As the thread that writes to MLflow does."""
+    run = subprocess.run([sys.executable, "-c", COLLECTING], cwd=tmp_path, capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
+
+
 def test_the_svm_on_20_newsgroups_is_near_a_plain_scikit_learn_check(real_data, tmp_path):
     """The check gave .921 and .751 on the clean test set, and .381 in one fold at 0.5."""
     dataset = {
