@@ -53,6 +53,7 @@ def _tune(
         tune.with_parameters(Worker, trials=trials, store=store),
         lambda config: tune.PlacementGroupFactory([dict(requests[config["trial"]])]),
     )
+    worker.__qualname__ = Worker.__name__  # as `ps` and Ray's dashboard show it
     with environment(_TUNE):
         tune.Tuner(
             worker,

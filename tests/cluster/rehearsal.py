@@ -5,9 +5,11 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 from pyarrow import fs
 
@@ -50,6 +52,16 @@ def until(condition):
         time.sleep(3)
 
 
+def training_on(hosts):
+    names = set()
+    for name, host in hosts.items():
+        for process in psutil.Process(host.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                if "ray::Worker" in " ".join(process.cmdline()):
+                    names.add(name)
+    return names
+
+
 def test_a_sweep_that_loses_a_worker_equals_one_on_a_single_machine(hosts, tmp_path):
     head, *workers = HOSTS.values()
     login = {"user": "root", "key": tmp_path / "key"}
@@ -82,15 +94,12 @@ def test_a_sweep_that_loses_a_worker_equals_one_on_a_single_machine(hosts, tmp_p
         "exec", "ray job submit --no-wait --submission-id it -- noisesweep run tickets/tickets.yaml"
     )
 
-    def busy():
-        actors = listed("actors --filter class_name=Worker --filter state=ALIVE")
-        return {actor["node_id"] for actor in actors}
-
     def log():
         return "".join(each.read_text() for each in tmp_path.glob("head/tmp/**/job-driver-it.log"))
 
     until(lambda: " failed, " in log() or "Traceback" in log())
-    until(lambda: len(busy()) == 2 or "Writing the report" in log())
+    until(lambda: len(training_on(hosts)) >= 2 or "Writing the report" in log())
+    assert training_on(hosts) == {"worker-1", "worker-2"}
     hosts["worker-1"].kill()
     assert "Writing the report" not in log()
     until(lambda: listed("jobs --filter submission_id=it")[0]["status"] != "RUNNING")
