@@ -14,26 +14,30 @@ MOST_DOCUMENTS = 4000
 
 
 def plain(training: Training) -> float:
-    """The same layers, padded to one length, under `torch.optim.Adam`. Gives the last loss."""
+    """The same layers, padded to one length, under `torch.optim`. Gives the last loss."""
     tokens = training.texts.tokens
     length = int(np.ceil(np.percentile(tokens.lengths, MODEL.length_percentile)))
     network = WordCnnNetwork(MODEL, Vocabulary.of(tokens, MODEL.min_df), length, training.classes)
-    network.embedding.sparse = False
     rows = np.arange(len(training.texts))
     ids = torch.from_numpy(network.encode(training.texts).padded(rows, length))
     labels = torch.from_numpy(training.labels)
-    optimizer = torch.optim.Adam(network.parameters(), MODEL.learning_rate)
+    embedding, *dense = network.parameters()
+    optimizers = [
+        torch.optim.SparseAdam([embedding], MODEL.learning_rate),
+        torch.optim.Adam(dense, MODEL.learning_rate),
+    ]
     epochs = [torch.randperm(len(ids)).split(MODEL.batch_size) for _ in range(MODEL.epochs or 0)]
-    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, sum(map(len, epochs)))
+    steps = sum(map(len, epochs))
+    schedules = [torch.optim.lr_scheduler.LinearLR(each, 1, 0, steps) for each in optimizers]
     for batches in epochs:
         total = 0.0
         for batch in batches:
             responses = network.convolution(network.embedding(ids[batch]).transpose(1, 2))
             loss = nn.functional.cross_entropy(network.head(responses.max(2).values), labels[batch])
-            optimizer.zero_grad()
+            network.zero_grad()
             loss.backward()
-            optimizer.step()
-            schedule.step()
+            for each in (*optimizers, *schedules):
+                each.step()
             total += loss.item() * len(batch)
     return total / len(ids)
 
@@ -44,5 +48,5 @@ def compare(texts: list[str], labels: list[str]) -> str:
     training = Training(Texts.of(texts).take(rows), numbers[rows], len(classes))
     ours, classifier = timed(lambda: MODEL.fit(training), repeats=2)
     theirs, loss = timed(lambda: plain(training), repeats=1)
-    same = abs(classifier.losses[-1] / loss - 1) < 0.15
+    same = abs(classifier.losses[-1] / loss - 1) < 0.1
     return line("Word CNN training", ours, "a plain PyTorch loop", theirs, same)
