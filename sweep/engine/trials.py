@@ -83,6 +83,8 @@ class _Relay(tune.Callback):
             self._listener.fitted(self._trials[trial.config["trial"]])
 
     def on_trial_complete(self, trial: Any, **_: Any) -> None:
+        trial.metric_analysis.clear()  # running means of Tune's own counters: 13 KB for each trial
+        trial.metric_n_steps.clear()
         result = trial.last_result
         if "disk_full" in result:
             self._disk_full = DiskFull(result["disk_full"])

@@ -25,6 +25,7 @@ _STYLE: Any = {
     "text.parse_math": False,  # a $ in a user's name is a dollar
     "svg.fonttype": "none",  # the browser has fonts for every script
     "svg.hashsalt": "noisesweep",
+    "savefig.bbox": "tight",  # the layout makes no room for a title wider than its panel
     "font.size": 9,
     "lines.markersize": 4,
     "axes.titlesize": 10,
@@ -66,7 +67,7 @@ def panels(
 
 def entitle(axes: Axes, *names: str) -> None:
     axes.set_axis_on()
-    axes.set_title(textwrap.fill(" · ".join(names), 36, break_on_hyphens=False))
+    axes.set_title(textwrap.fill(" · ".join(names), 32, break_on_hyphens=False))
 
 
 def look(number: int) -> dict[str, Any]:

@@ -30,18 +30,19 @@ class Tracker:
 
     def put(self, run: Run) -> str:
         """Gives the run's id. A run whose data or parameters have changed is replaced."""
-        known = self._runs.get(run.identity)
-        if known and known.data.tags.get(_STATE) == run.state:
-            return str(known.info.run_id)
+        run_id, state = self._runs.get(run.identity, ("", None))
+        if state == run.state:
+            return run_id
+        known = self._client.get_run(run_id) if run_id else None
         if known and _contradicts(known, run):
-            self._client.delete_run(known.info.run_id)
+            self._client.delete_run(run_id)
             known = None
         if not known:
             tags = {_STUDY: self._study, _IDENTITY: run.identity} | run.tags
             known = self._client.create_run(self.experiment, _millis(run.started), tags, run.name)
         run_id = str(known.info.run_id)
         self._log(run_id, run, known)
-        self._runs[run.identity] = self._client.get_run(run_id)
+        self._runs[run.identity] = run_id, run.state
         return run_id
 
     def _log(self, run_id: str, run: Run, known: Any) -> None:
@@ -75,13 +76,15 @@ class Tracker:
             self._client.restore_experiment(found.experiment_id)
         return str(found.experiment_id)
 
-    def _existing_runs(self) -> dict[str, Any]:
-        runs: dict[str, Any] = {}
+    def _existing_runs(self) -> dict[str, tuple[str, str | None]]:
+        """The id and state of each identity's run. Whole runs would swell a long study."""
+        runs = {}
         token = None
         while True:
             query = f"tags.`{_STUDY}` = '{self._study}'"
             page = self._client.search_runs([self.experiment], query, page_token=token)
-            runs |= {run.data.tags[_IDENTITY]: run for run in page}
+            for run in page:
+                runs[run.data.tags[_IDENTITY]] = run.info.run_id, run.data.tags.get(_STATE)
             if not (token := page.token):
                 return runs
 

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from matplotlib.image import imread
 from scipy import stats
 
 from sweep.folder import Folder
 from sweep.report.ablation import ablations
-from sweep.report.heat_map import accuracy_grids
+from sweep.report.heat_map import accuracy_grids, draw_heat_maps
 from sweep.report.page import write_report
 from sweep.report.paper import table_3
 from sweep.results.outcomes import Results
@@ -153,6 +154,13 @@ def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(cop
     )
     assert len(list(folder.figures.iterdir())) == 8
     assert f"'{name}" in set(pd.read_csv(folder.results)["noise"])
+
+
+def test_a_title_wider_than_its_panel_is_not_cut_off():
+    grid = pd.DataFrame([[0.9, 0.7], [0.8, 0.8]])
+    drawing = draw_heat_maps({("d", "first"): grid, ("d", "W" * 30): grid})
+    edges = imread(io.BytesIO(drawing.png))[:, [0, 1, 2, 3, -4, -3, -2, -1]]
+    assert (edges == 1).all()
 
 
 def test_formulas_are_made_inert_and_numbers_are_left_alone():
