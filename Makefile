@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# pip compiles nothing, so that it installs sooner. Python compiles what is imported, once.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint bench rehearse
 
 demo: .venv/installed
 	$(BIN)/noisesweep run demo --out out/demo
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed
 	$(BIN)/ruff check
@@ -23,5 +26,5 @@ rehearse: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
 	touch $@

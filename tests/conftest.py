@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from tests.support import noisesweep, write_study
@@ -32,9 +33,17 @@ def real_data():
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory):
+def finished(tmp_path_factory, worker_id):
     """A folder with a study, its data, and in `out` an unbroken run of it. Not to be changed."""
-    folder = tmp_path_factory.mktemp("finished")
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "finished"  # one for all workers
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "stderr").exists():
+            run_whole(folder)
+    return folder
+
+
+def run_whole(folder):
     study = write_study(
         folder,
         models=["svm", {"kind": "fasttext", "epochs": 20}, {"kind": "word-cnn", "epochs": 4}],
@@ -50,7 +59,6 @@ def finished(tmp_path_factory):
     assert run.returncode == 0, run.stderr
     (folder / "stdout").write_text(run.stdout)
     (folder / "stderr").write_text(run.stderr)
-    return folder
 
 
 @pytest.fixture
