@@ -55,7 +55,7 @@ def main() -> None:
             each = 1000 * (ended - began) / (last - first)
             print(f"To cell {last + 1:,}: {each:.0f} ms a cell, driver {memory / 1e6:.0f} MB")
         done, runs = (table["status"] == "done").sum(), finished_runs(folder)
-        page = (folder.path / "report.html").read_text()
+        page = folder.report.read_text()
         print(f"Of {CELLS:,} cells, the results hold {done:,} and MLflow {runs:,}")
         print(f"The report has {len(page) / 1e6:.1f} MB")
         if not (done == runs == CELLS and f"{CELLS} of {CELLS} cells finished" in page):
