@@ -4,7 +4,7 @@ import sys
 
 from benchmarks import counts, typo_models, typos, word_cnn
 from sweep.corpus.sources import source_of
-from sweep.study.entries import DatasetEntry
+from sweep.study.datasets import DatasetEntry
 
 name = sys.argv[1] if len(sys.argv) > 1 else "docstrings"
 rows = [row for table in source_of(DatasetEntry(name=name)).batches() for row in table.to_pylist()]

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from sweep.corpus.files import open_file
 
 from benchmarks.stages import GB, Stages
-from sweep.corpus.files import open_file
 from sweep.corpus.sources import source_of
 from sweep.folder import Folder
 from sweep.injection.export import Export, inject
 from sweep.pipeline import run_study
 from sweep.privacy import private
-from sweep.study.entries import DatasetEntry
+from sweep.study.datasets import DatasetEntry
 from sweep.study.loading import load_steps, load_study
 from trainables.model import Training
 from trainables.models.word_cnn import WordCnn

@@ -6,9 +6,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from noise.content import Content
 from noise.context import Context, filler_from, stock_texts
 from noise.kinds import KINDS
-from noise.operation import Step, text_steps
+from noise.operation import Noise, Step, text_steps, use_content
+from noise.recipe import Recipe
 from noise.steps import as_documents, run_steps
 
 
@@ -29,7 +31,7 @@ def corrupt(
     column = pa.array(list(texts), pa.large_string(), from_pandas=True)
     documents = as_documents(pa.table({"text": column}))
     steps = text_steps(_steps(kind, level, parameters))
-    noised = run_steps(documents, steps, seed, prepare(documents, filler=filler))
+    noised = run_steps(documents, steps, seed, _context(documents, filler, content=False))
     return list(noised.table["text"].to_pylist())
 
 
@@ -50,19 +52,25 @@ def apply(
     """
     documents = _checked(table)
     steps = _steps(kind, level, parameters)
-    return run_steps(documents, steps, seed, context or prepare(documents)).table
+    context = context or _context(documents, None, content=use_content(steps))
+    return run_steps(documents, steps, seed, context).table
 
 
 def prepare(table: pa.Table, *, filler: Iterable[str] | None = None) -> Context:
     """Gather from a whole corpus what `apply` needs for any part of it."""
-    documents = _checked(table)
+    return _context(_checked(table), filler, content=True)
+
+
+def _context(documents: pa.Table, filler: Iterable[str] | None, content: bool) -> Context:
     labels = pa.chunked_array(
         documents["label"].chunks + documents["true_label"].chunks, documents["label"].type
     )
+    classes = labels.unique().drop_null().sort()
     return Context(
-        classes=labels.unique().drop_null().sort(),
+        classes=classes,
         next_id=(pc.max(documents["id"]).as_py() or 0) + 1,
         filler=filler_from(stock_texts() if filler is None else filler),
+        content=Content.of([documents], classes) if content and len(classes) else None,
     )
 
 
@@ -79,8 +87,16 @@ def _checked(table: pa.Table) -> pa.Table:
 
 
 def _steps(kind: str, level: float, parameters: dict[str, Any]) -> tuple[Step, ...]:
-    if kind not in KINDS:
-        raise ValueError(f'There is no noise kind "{kind}". The kinds: {", ".join(KINDS)}.')
     if not 0 <= level <= 1:
         raise ValueError(f"The level must be from 0 to 1, not {level}.")
-    return KINDS[kind](**parameters).steps(float(level))
+    return _built(kind, **parameters).steps(float(level))
+
+
+def _built(kind: str, **parameters: Any) -> Noise:
+    if kind == Recipe.kind:
+        parts = [{"share": 1, **part} for part in parameters.pop("parts", ())]
+        shares = [part.pop("share") for part in parts]
+        return Recipe(tuple(zip((_built(**p) for p in parts), shares, strict=True)), **parameters)
+    if kind not in KINDS:
+        raise ValueError(f'There is no noise kind "{kind}". The kinds: {", ".join(KINDS)}.')
+    return KINDS[kind](**parameters)

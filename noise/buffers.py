@@ -63,6 +63,12 @@ def decode(data: Bytes, at: int) -> tuple[int, int]:
     return point, width
 
 
+@njit(cache=True, inline="always")
+def width_at(data: Bytes, at: int) -> int:
+    lead = data[at]
+    return 1 if lead < 0x80 else 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+
+
 @njit(cache=True)
 def append(out: Bytes, size: int, data: Bytes, start: int, stop: int) -> int:
     """Copy `data[start:stop]` after the first `size` bytes of `out`, and give the new size."""

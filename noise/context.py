@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from noise.buffers import Bytes, Offsets, buffers_of
+from noise.content import Content
 from noise.words import find_words, room_for_words
 
 
@@ -27,6 +28,7 @@ class Context:
     classes: pa.Array  # sorted
     next_id: int  # above every id in the corpus; replicas are numbered from here
     filler: Filler
+    content: Content | None = None  # for the kinds that use it
 
     def class_numbers(self, labels: pa.ChunkedArray) -> NDArray[np.int64]:
         """Each label's place in `classes`, or -1 for a missing or unknown one."""

@@ -54,6 +54,17 @@ def uniform(state: np.uint64, counter: int) -> float:
     return float(draw(state, counter) >> np.uint64(11)) * 2.0**-53
 
 
+def threshold_of(probability: float) -> np.uint64:
+    """Half of a draw's bits are below this so often."""
+    return np.uint64(round(probability * 2**32))
+
+
+@njit(cache=True, inline="always")
+def below(chance: np.uint64, count: int) -> int:
+    """One of `count` things, by a draw's low half."""
+    return int(np.int64(((chance & np.uint64(2**32 - 1)) * np.uint64(count)) >> np.uint64(32)))
+
+
 @njit(cache=True, inline="always")
 def share_of(count: int, share: float, chance: float) -> int:
     """Round `share * count` up or down by `chance`, so that short texts get their share too."""

@@ -11,7 +11,8 @@ from noise.context import Context
 from noise.draws import Draws
 
 ORIGINAL_TEXT = "\0original"
-"""The column in which operations find the text as it was before the first step."""
+ORIGINAL_LABEL = "\0original label"
+"""The columns in which operations find a row as it was before the first step."""
 
 
 class Rate(NamedTuple):
@@ -47,6 +48,7 @@ class Operation(Noise):
     version: ClassVar[int]  # raised whenever the output changes, so that stored sets are not reused
     changes: ClassVar[Literal["text", "labels", "rows"]]
     uses_filler: ClassVar[bool] = False
+    uses_content: ClassVar[bool] = False
 
     def steps(self, level: float) -> tuple["Step", ...]:
         return (Step(self, level),) if level else ()
@@ -54,6 +56,11 @@ class Operation(Noise):
     @abstractmethod
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         """A row's result must follow from that row and the arguments alone."""
+
+    def check(self, classes: list[str]) -> None:
+        """Raises `ValueError` if it cannot work on a corpus of these classes."""
+        if self.changes != "text" and len(classes) < 2:
+            raise ValueError(f"{self.kind} needs at least two classes, and has {len(classes)}")
 
     def class_rates(self, level: float, draws: Draws, context: Context) -> dict[str, float]:
         """The rate asked of each class, where the operation picks on some classes only."""
@@ -68,6 +75,10 @@ class Step:
     def draws(self, seed: int) -> Draws:
         """An operation draws the same numbers alone as it does in a recipe."""
         return Draws(seed, self.operation.kind)
+
+
+def use_content(steps: tuple[Step, ...]) -> bool:
+    return any(step.operation.uses_content for step in steps)
 
 
 def text_steps(steps: tuple[Step, ...]) -> tuple[Step, ...]:

@@ -4,12 +4,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from noise.buffers import Bytes, Offsets
+from noise.alphabets import Alphabets, packed
 
 
 def _span(first: str, last: str) -> str:
@@ -33,38 +31,42 @@ _LETTER_WORDS = ("LETTER", "SYLLAB", "IDEOGRAPH", "CHARACTER")
 _FIRST_HAN_ONLY_PLANE = 0x20000
 
 
-class Alphabets(NamedTuple):
-    """Alphabet number `n` is `letters[starts[n]:starts[n + 1]]`. Number 0 is the default."""
-
-    of_point: NDArray[np.int16]  # -1 for what is no letter; the last entry serves all higher points
-    starts: Offsets
-    letters: Bytes  # a row for each letter: its UTF-8 bytes, and in the fifth place their number
+@cache
+def alphabets_by_script() -> Alphabets:
+    """Each letter's script, in lower case. Number 0, the default, is Latin."""
+    of_point = np.full(_FIRST_HAN_ONLY_PLANE + 1, -1, np.int16)
+    for number, (points, _) in enumerate(_scripts()):
+        of_point[points] = number
+    return packed(of_point, [letters for _, letters in _scripts()])
 
 
 @cache
-def alphabets_by_script() -> Alphabets:
-    """A script is the first word of a letter's Unicode name. Latin is the default."""
+def alphabets_by_script_and_case() -> Alphabets:
+    of_point = np.full(_FIRST_HAN_ONLY_PLANE + 1, -1, np.int16)
+    alphabets: list[list[str]] = []
+    for points, letters in _scripts():
+        capitals = [point for point in points if chr(point).isupper()]
+        for members, cased in ((points, str.lower), (capitals, str.upper)):
+            if members and len(letters) > 1:
+                of_point[members] = len(alphabets)
+                alphabets.append(sorted({cased(letter)[0] for letter in letters}))
+    return packed(of_point, alphabets)
+
+
+def one_alphabet(letters: str) -> Alphabets:
+    return packed(np.full(1, -1, np.int16), [letters])
+
+
+@cache
+def _scripts() -> list[tuple[list[int], Sequence[str]]]:
+    """The code points and the letters of each. A script is the first word of a Unicode name."""
     members: dict[str, list[int]] = defaultdict(list, LATIN=[])
     for point in range(_FIRST_HAN_ONLY_PLANE + 1):
         if unicodedata.category(chr(point)) in ("Ll", "Lu", "Lo"):
             name = unicodedata.name(chr(point), "")
             if any(word in name for word in _LETTER_WORDS):
                 members[name.split()[0]].append(point)
-
-    of_point = np.full(_FIRST_HAN_ONLY_PLANE + 1, -1, np.int16)
-    alphabets = []
-    for number, (script, points) in enumerate(members.items()):
-        of_point[points] = number
-        alphabets.append(_EVERYDAY.get(script) or sorted({chr(p).lower()[0] for p in points}))
-    return _packed(of_point, alphabets)
-
-
-def one_alphabet(letters: str) -> Alphabets:
-    return _packed(np.full(1, -1, np.int16), [letters])
-
-
-def _packed(of_point: NDArray[np.int16], alphabets: Sequence[Sequence[str]]) -> Alphabets:
-    encoded = (letter.encode() for alphabet in alphabets for letter in alphabet)
-    rows = bytearray().join(letter.ljust(4) + bytes([len(letter)]) for letter in encoded)
-    starts = np.cumsum([0, *map(len, alphabets)], dtype=np.int64)
-    return Alphabets(of_point, starts, np.frombuffer(rows, np.uint8).reshape(-1, 5))
+    return [
+        (points, _EVERYDAY.get(script) or sorted({chr(p).lower()[0] for p in points}))
+        for script, points in members.items()
+    ]

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from noise.context import Context
-from noise.operation import ORIGINAL_TEXT, Noised, Rate, Step
+from noise.operation import ORIGINAL_LABEL, ORIGINAL_TEXT, Noised, Rate, Step
 
 COLUMNS = ("id", "text", "label", "true_label", "source_id")
 
@@ -29,14 +29,15 @@ def as_documents(table: pa.Table) -> pa.Table:
 
 def run_steps(documents: pa.Table, steps: Sequence[Step], seed: int, context: Context) -> Noised:
     table = documents.append_column(ORIGINAL_TEXT, documents["text"])
+    table = table.append_column(ORIGINAL_LABEL, documents["label"])
     rates: dict[str, Rate] = {}
     for step in steps:
         noised = step.operation.apply(table, step.level, step.draws(seed), context)
         table = noised.table
-        rates |= noised.rates
+        rates |= {_free(name, step, rates): rate for name, rate in noised.rates.items()}
     rates["changed_texts"] = _differing(table["text"], table[ORIGINAL_TEXT])
     rates["wrong_labels"] = _differing(table["label"], table["true_label"])
-    return Noised(table.drop_columns(ORIGINAL_TEXT), rates)
+    return Noised(table.drop_columns([ORIGINAL_TEXT, ORIGINAL_LABEL]), rates)
 
 
 def pooled(shards: Iterable[Mapping[str, Rate]]) -> dict[str, float]:
@@ -47,6 +48,11 @@ def pooled(shards: Iterable[Mapping[str, Rate]]) -> dict[str, float]:
             hits, total = sums.get(name, (0, 0))
             sums[name] = Rate(hits + rate.hits, total + rate.total)
     return {name: rate.share for name, rate in sums.items()}
+
+
+def _free(name: str, step: Step, taken: Mapping[str, Rate]) -> str:
+    """`typos` and `delete`, say, both measure `deleted`."""
+    return f"{name}_by_{step.operation.kind}" if name in taken else name
 
 
 def _differing(left: pa.ChunkedArray, right: pa.ChunkedArray) -> Rate:

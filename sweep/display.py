@@ -68,6 +68,10 @@ class Display:
     def note(self, text: str) -> None:
         self._console.print(text)
 
+    def notes(self, subject: str, notes: Iterable[str]) -> None:
+        for note in notes:
+            self.note(f"{subject}: {note}")
+
     def warn(self, text: str) -> None:
         self._console.print(text, style="red")
 

@@ -1,11 +1,17 @@
-"""The one error that users are meant to see, and the hint that most of its messages end with."""
+"""The one error that users are meant to see, and the hints that its messages end with."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class BadInput(ValueError):
     """Something that the user can mend. The message names the cause and the fix."""
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise BadInput(f"{purpose} needs an extra: pip install 'noisesweep[{extra}]'")
 
 
 def nearest(wrong: object, choices: Iterable[str]) -> str:

@@ -43,6 +43,7 @@ class Folder:
         self.results = self.path / "results.csv"
         self.report = self.path / "report.html"
         self.figures = self.path / "figures"
+        self.models = self.path / "models"
         self.database = self.path / "mlflow.db"
         self.artifacts = self.path / "mlartifacts"
         self.log = self.path / "ray.log"

@@ -1,13 +1,12 @@
 """All that a study reads: checked and keyed first, and only then copied into the store."""
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 
 from sweep.catalogue.locations import missing_for, missing_vectors, vectors_file
 from sweep.corpus.ingest import ingest
 from sweep.corpus.survey import Survey, survey
 from sweep.display import Display
-from sweep.errors import BadInput
+from sweep.errors import require_extra
 from sweep.grid.expand import expand
 from sweep.grid.work import Work
 from sweep.store.keys import key_of_file
@@ -28,13 +27,12 @@ class Inputs:
         """Writes nothing, and leaves out what is still to be fetched."""
         surveys = []
         for entry in study.datasets:
-            if entry.spellcheck and not (find_spec("symspellpy") and find_spec("wordfreq")):
-                raise BadInput("spellcheck needs an extra: pip install 'noisesweep[spelling]'")
+            if entry.spellcheck:
+                require_extra("spelling", "spellcheck", "symspellpy", "wordfreq")
             if not missing_for(entry):
                 display.stage(f"Reading {entry.name}")
                 surveys.append(survey(entry, store))
-                for note in surveys[-1].corpus.notes:
-                    display.note(f"{entry.name}: {note}")
+                display.notes(entry.name, surveys[-1].corpus.notes)
         names = {model.pretrained for model in study.models if model.pretrained}
         vectors = {
             name: key_of_file(vectors_file(name)) for name in names if not missing_vectors(name)

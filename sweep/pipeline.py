@@ -11,6 +11,7 @@ from sweep.privacy import is_local, private
 from sweep.progress import TrialProgress
 from sweep.report.page import write_report
 from sweep.results.outcomes import Results
+from sweep.saved.shelf import collect_models, saved_models
 from sweep.store.records import Plan
 from sweep.study.schema import Study
 from sweep.tracking.mirror import Mirror
@@ -24,14 +25,18 @@ def run_study(
         Inputs.survey(study, store, Display(quiet=True))  # bad input should not wait for a download
         fetch_missing(missing, display)
     inputs = Inputs.survey(study, store, display)
-    plan, work = inputs.grid()
+    with private(address):
+        plan, work = inputs.grid()
     with private(address), folder.claimed():
         inputs.ingest(store, display)
         folder.begin(plan)
         with Mirror(folder, plan, tracking_uri) as mirror:
-            _compute(work.missing_from(store), plan, folder, mirror, display, address)
+            collect_models(folder, plan)  # of a run that was cut short
+            left = work.missing_from(store, saved_models(folder, plan))
+            _compute(left, plan, folder, mirror, display, address)
+            collect_models(folder, plan)
             display.stage("Writing the report")
-            results = Results.read(plan, store)
+            results = Results.read(plan, store, saved_models(folder, plan))
             write_report(results, folder)
             display.stage("Updating MLflow")
             if problem := mirror.finish(results):

@@ -19,6 +19,8 @@ _ALWAYS = {
     "TUNE_DISABLE_AUTO_INIT": "1",  # an implicit start would skip all of this
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "HF_UPDATE_DOWNLOAD_COUNTS": "0",  # `datasets` reports even the loading of a local file
 }
 # Despite its name, this is what binds Ray to loopback on Linux too.
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}

@@ -11,10 +11,12 @@ from sweep.store.store import Store
 
 def cells_left(plan: Plan, work: Work) -> list[Cell]:
     missing = {scoring.key for trial in work.trials for scoring in trial.scorings}
+    unsaved = {trial.key for trial in work.trials if trial.card}
     return [
         cell
         for cell in plan.cells
-        if any(key in missing for evaluation in cell.evaluations for key in evaluation.scores)
+        if cell.key in unsaved
+        or any(key in missing for evaluation in cell.evaluations for key in evaluation.scores)
     ]
 
 

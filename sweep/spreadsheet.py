@@ -8,10 +8,10 @@ _FORMULA = re.compile(r"[=+\-@\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
-def as_csv(table: pd.DataFrame) -> str:
+def as_csv(table: pd.DataFrame, header: bool = True) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     guarded = table.astype(object).map(_inert).rename(columns=_inert)
-    return str(guarded.to_csv(index=False, lineterminator="\n"))
+    return str(guarded.to_csv(index=False, header=header, lineterminator="\n"))
 
 
 def _inert(value: object) -> object:

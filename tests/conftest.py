@@ -15,8 +15,23 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True, scope="session")
 def _empty_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")))
+        patch.setenv("HF_DATASETS_CACHE", str(tmp_path_factory.mktemp("datasets")))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The name of a small pretrained encoder, which is downloaded once. Skips without a hub."""
+    from huggingface_hub import snapshot_download
+
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    try:
+        snapshot_download(name, allow_patterns=["config.json", "token*", "model.safetensors"])
+    except Exception as error:
+        pytest.skip(f"needs {name}: {type(error).__name__}")
+    return name
 
 
 @pytest.fixture

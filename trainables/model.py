@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,8 @@ from trainables.texts import Texts
 from trainables.vectors import WordVectors
 
 Scores = NDArray[np.float32]
+State = dict[str, Any]
+"""All that a classifier has learnt: arrays, and values that JSON can hold. Saved models keep it."""
 
 
 class Checkpoint(Protocol):
@@ -35,6 +37,7 @@ class Training:
     vectors: WordVectors | None = None  # to start from; their size then replaces the model's `dim`
     fresh: Callable[[int], Texts] | None = None  # the same rows as later epochs are to see them
     checkpoint: Checkpoint | None = None
+    names: tuple[str, ...] = ()  # of the classes, for users' own models
 
     def take(self, rows: NDArray[np.int64]) -> "Training":
         fresh = self.fresh
@@ -71,6 +74,9 @@ class Classifier(ABC):
     def scores(self, texts: Texts) -> Scores:
         """A row for each text and a column for each class. The highest score is the prediction."""
 
+    @abstractmethod
+    def state(self) -> State: ...
+
 
 class Model(ABC):
     """A frozen dataclass of parameters. Its docstring's first line describes it."""
@@ -81,6 +87,10 @@ class Model(ABC):
     needs_vectors: ClassVar[bool] = False  # given none, it has to learn some first
     takes_fresh_texts: ClassVar[bool] = False
 
+    def resolved(self) -> Self:
+        """With all that it takes from outside checked and pinned. Raises `ValueError`."""
+        return self
+
     @abstractmethod
     def needs(self, size: Size) -> Needs: ...
 
@@ -88,21 +98,37 @@ class Model(ABC):
     def fit(self, training: Training) -> Classifier:
         """On a CPU, the same training gives the same classifier."""
 
+    @abstractmethod
+    def restore(self, state: State, classes: int) -> Classifier:
+        """From the state of what `fit` gave, unless that was a `Majority`."""
+
 
 class NothingToLearn(Exception):
     """The training rows hold nothing that the model reads. The message says what they lack."""
 
 
+@dataclass
 class Majority(Classifier):
     """All that can be learnt when noise has left no words, or a single class."""
 
-    def __init__(self, training: Training, reason: str) -> None:
+    shares: Scores
+    warning: str = ""
+
+    @classmethod
+    def of(cls, training: Training, reason: str) -> "Majority":
         counts = np.bincount(training.labels, minlength=training.classes)
-        self._shares = (counts / max(counts.sum(), 1)).astype(np.float32)
-        self.warning = f"{reason}, so the commonest class is always predicted"
+        shares = (counts / max(counts.sum(), 1)).astype(np.float32)
+        return cls(shares, f"{reason}, so the commonest class is always predicted")
 
     def scores(self, texts: Texts) -> Scores:
-        return np.tile(self._shares, (len(texts), 1))
+        return np.tile(self.shares, (len(texts), 1))
+
+    def state(self) -> State:
+        return {"majority": self.shares}
+
+
+def restored(model: Model, state: State, classes: int) -> Classifier:
+    return Majority(state["majority"]) if "majority" in state else model.restore(state, classes)
 
 
 def epochs_for(examples: int, documents: int, fewest: int, most: int) -> int:

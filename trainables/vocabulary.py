@@ -31,6 +31,10 @@ class Vocabulary:
         ranked = table.sort_by([("found_in", "descending"), ("word", "ascending")])
         return cls(ranked["word"].combine_chunks()[:most])
 
+    @classmethod
+    def listed(cls, words: list[str]) -> "Vocabulary":
+        return cls(pa.array(words, pa.large_string()))
+
     def __len__(self) -> int:
         return len(self.words)
 
@@ -44,6 +48,32 @@ class Vocabulary:
 
         parts = _counts(tokens.ids, tokens.starts, tokens.stops, self.places(tokens), len(self))
         return csr_matrix(parts, shape=(len(tokens.starts), len(self)))
+
+    def tf_idf(
+        self, tokens: Tokens, idf: NDArray[np.float64] | None = None
+    ) -> tuple["csr_matrix", NDArray[np.float64]]:
+        """As scikit-learn weighs and scales counts; and the IDF, from these rows unless given."""
+        matrix = self.counts(tokens)
+        if idf is None:
+            found_in = np.bincount(matrix.indices, minlength=len(self))
+            idf = np.log((1 + matrix.shape[0]) / (1 + found_in)) + 1
+        _weigh(matrix.data, matrix.indices, matrix.indptr, idf)
+        return matrix, idf
+
+
+@njit(cache=True, nogil=True)
+def _weigh(
+    values: NDArray[np.float64],
+    columns: NDArray[np.int32],
+    bounds: Indices,
+    idf: NDArray[np.float64],
+) -> None:
+    for row in range(len(bounds) - 1):
+        squares = 0.0
+        for at in range(bounds[row], bounds[row + 1]):
+            values[at] *= idf[columns[at]]
+            squares += values[at] ** 2
+        values[bounds[row] : bounds[row + 1]] /= np.sqrt(squares)
 
 
 @njit(cache=True, nogil=True)

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 from noise.kinds.irrelevant import Irrelevant
-from noise.kinds.labels import Duplicates, FlipClasses
+from noise.kinds.some_classes import Duplicates, FlipClasses
 from noise.kinds.truncate import Truncate
 from noise.operation import Noise, Step
 

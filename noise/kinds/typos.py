@@ -4,11 +4,14 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from noise.alphabets import Alphabets, put_letter
 from noise.buffers import Buffers, Bytes, Offsets, buffers_of, decode, frozen, with_room, with_texts
 from noise.context import Context
-from noise.draws import Draws, draw
+from noise.draws import Draws, below, draw, threshold_of
 from noise.operation import Noised, Operation, Rate
-from noise.scripts import Alphabets, alphabets_by_script, one_alphabet
+from noise.scripts import alphabets_by_script, one_alphabet
+
+Thresholds = tuple[np.uint64, np.uint64]  # of deletion and of insertion
 
 _HALF = np.uint64(32)
 _LOW = np.uint64(2**32 - 1)
@@ -34,18 +37,47 @@ class Typos(Operation):
             raise ValueError("alphabet must hold at least one character")
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
-        alphabets = one_alphabet(self.alphabet) if self.alphabet else alphabets_by_script()
-        ids, threshold = frozen(table["id"], np.int64), np.uint64(round(level * 2**32))
-        texts, characters, deleted, inserted = _mistype(
-            buffers_of(table["text"]), ids, alphabets, draws.key, threshold
-        )
-        rates = {"deleted": Rate(deleted, characters), "inserted": Rate(inserted, characters)}
-        return Noised(with_texts(table, texts), rates)
+        return _edit(table, draws, self.alphabet, deleted=level, inserted=level)
+
+
+@dataclass(frozen=True)
+class Insert(Typos):
+    """Each character is followed by a letter with probability p."""
+
+    kind = "insert"
+
+    def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
+        return _edit(table, draws, self.alphabet, inserted=level)
+
+
+@dataclass(frozen=True)
+class Delete(Operation):
+    """Each character is deleted with probability p."""
+
+    kind = "delete"
+    version = 1
+    changes = "text"
+
+    def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
+        return _edit(table, draws, " ", deleted=level)
+
+
+def _edit(
+    table: pa.Table, draws: Draws, alphabet: str | None, deleted: float = 0, inserted: float = 0
+) -> Noised:
+    alphabets = one_alphabet(alphabet) if alphabet else alphabets_by_script()
+    ids, thresholds = frozen(table["id"], np.int64), (threshold_of(deleted), threshold_of(inserted))
+    texts, characters, gone, new = _mistype(
+        buffers_of(table["text"]), ids, alphabets, draws.key, thresholds
+    )
+    asked = (("deleted", deleted, gone), ("inserted", inserted, new))
+    rates = {name: Rate(hits, characters) for name, level, hits in asked if level}
+    return Noised(with_texts(table, texts), rates)
 
 
 @njit(cache=True, nogil=True)
 def _mistype(
-    texts: Buffers, ids: Offsets, alphabets: Alphabets, key: np.uint64, threshold: np.uint64
+    texts: Buffers, ids: Offsets, alphabets: Alphabets, key: np.uint64, thresholds: Thresholds
 ) -> tuple[Buffers, int, int, int]:
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
     offsets = np.zeros(len(ids) + 1, np.int64)
@@ -54,7 +86,7 @@ def _mistype(
         text = texts.data[texts.offsets[row] : texts.offsets[row + 1]]
         out = with_room(out, offsets[row] + _MOST_GROWTH * len(text))
         size, seen, gone, new = _mistype_one(
-            text, out[offsets[row] :], alphabets, draw(key, ids[row]), threshold
+            text, out[offsets[row] :], alphabets, draw(key, ids[row]), thresholds
         )
         offsets[row + 1] = offsets[row] + size
         characters, deleted, inserted = characters + seen, deleted + gone, inserted + new
@@ -63,7 +95,7 @@ def _mistype(
 
 @njit(cache=True)
 def _mistype_one(
-    text: Bytes, out: Bytes, alphabets: Alphabets, state: np.uint64, threshold: np.uint64
+    text: Bytes, out: Bytes, alphabets: Alphabets, state: np.uint64, thresholds: Thresholds
 ) -> tuple[int, int, int, int]:
     """One draw for each character: its low half decides deletion, and its high half insertion."""
     of_point, starts, letters = alphabets
@@ -79,16 +111,13 @@ def _mistype_one(
         out[size] = text[at]
         for step in range(1, width):
             out[size + step] = text[at + step]
-        gone = int((chance & _LOW) < threshold)
+        gone = int((chance & _LOW) < thresholds[0])
         size += width * (1 - gone)
         deleted += gone
 
-        if (chance >> _HALF) < threshold:
-            choices = np.uint64(starts[script + 1] - starts[script])
-            letter = starts[script] + np.int64(((draw(chance, 0) & _LOW) * choices) >> _HALF)
-            for step in range(4):
-                out[size + step] = letters[letter, step]
-            size += letters[letter, 4]
+        if (chance >> _HALF) < thresholds[1]:
+            letter = starts[script] + below(draw(chance, 0), starts[script + 1] - starts[script])
+            size = put_letter(out, size, letters, letter)
             inserted += 1
         at += width
         characters += 1

@@ -26,11 +26,11 @@ from sweep.catalogue.locations import (
 )
 from sweep.display import Display, counted
 from sweep.errors import BadInput, nearest
+from sweep.formats.compression import decompressed
 from sweep.store.place import DiskFull, Place
-from sweep.study.entries import DatasetEntry
+from sweep.study.datasets import DatasetEntry
 from sweep.study.schema import Study
 from sweep.vectors.fasttext_format import is_model
-from sweep.vectors.files import decompressed
 
 _ROWS_AT_ONCE = 10_000
 _DAMAGE = (

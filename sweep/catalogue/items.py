@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sweep.catalogue import converters
-from sweep.study.entries import DatasetEntry
+from sweep.study.datasets import DatasetEntry
 
 
 @dataclass(frozen=True, kw_only=True)

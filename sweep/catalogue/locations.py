@@ -9,7 +9,8 @@ from platformdirs import user_cache_path
 
 from sweep.catalogue.items import CATALOGUE, COMPOSITIONS, CorpusItem, VectorsItem
 from sweep.errors import BadInput, nearest
-from sweep.study.entries import DatasetEntry, is_path
+from sweep.study.datasets import DatasetEntry
+from sweep.study.values import is_path
 
 BUILT_IN = "docstrings"
 _FILE_TYPE = re.compile(r"(\.txt|\.vec|\.bin)?(\.gz|\.bz2|\.xz|\.zip)?$")
@@ -27,15 +28,15 @@ def vectors_at_hand() -> dict[str, Path]:
     return {_FILE_TYPE.sub("", path.name): path for path in _files("vectors/[!.]*")}
 
 
-def is_public(entry: DatasetEntry) -> bool:
-    """Whether its labels are a known corpus's, or its parts' names, and not the user's own."""
-    known = entry.origin in (BUILT_IN, *CATALOGUE, *COMPOSITIONS)
-    return bool(entry.compose) or (known and not entry.path)
+def has_true_labels(entry: DatasetEntry) -> bool:
+    """Whether its test labels are a known corpus's, its parts' names, or given as true."""
+    known = entry.is_named and entry.origin in (BUILT_IN, *CATALOGUE, *COMPOSITIONS)
+    return known or bool(entry.compose or entry.test or entry.true_label)
 
 
 def parts_of(entry: DatasetEntry) -> tuple[DatasetEntry, ...]:
     """What it is composed of, if it is."""
-    if entry.compose or entry.path or entry.origin in datasets_at_hand():
+    if entry.compose or not entry.is_named or entry.origin in datasets_at_hand():
         return entry.compose or ()
     return COMPOSITIONS.get(entry.origin, ())
 
@@ -44,7 +45,7 @@ def missing_for(entry: DatasetEntry) -> list[str]:
     """The catalogue's names that must be fetched before this dataset can be read."""
     if parts := parts_of(entry):
         missing = [name for part in parts for name in missing_for(part)]
-    elif entry.path or entry.origin == BUILT_IN:
+    elif not entry.is_named or entry.origin == BUILT_IN:
         missing = []
     else:
         known = [BUILT_IN, *COMPOSITIONS, *datasets_at_hand()]

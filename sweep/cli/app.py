@@ -11,6 +11,23 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from sweep.cli.options import (
+    Address,
+    Dir,
+    Encoding,
+    HeaderRow,
+    Id,
+    Kind,
+    Label,
+    Level,
+    Seed,
+    Settings,
+    Sheet,
+    Store,
+    Text,
+    Tracking,
+    given,
+)
 from sweep.display import Display, console
 from sweep.errors import BadInput
 
@@ -22,44 +39,53 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-Dir = Annotated[Path, Argument(metavar="DIR", help="A study's output folder.")]
-Settings = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key. May be repeated.")
-]
-Address = Annotated[
-    str | None, Option(envvar="NOISESWEEP_ADDRESS", help="A Ray cluster, in place of a local one.")
-]
-Store = Annotated[
-    str | None,
-    Option(metavar="URI", envvar="NOISESWEEP_STORE", help="The store, in place of DIR/store."),
-]
-Tracking = Annotated[
-    str | None,
-    Option(
-        metavar="URI", envvar="NOISESWEEP_TRACKING_URI", help="MLflow, in place of DIR/mlflow.db."
-    ),
-]
-Kind = Annotated[str, Option("--noise", metavar="KIND", help="See `noisesweep list`.")]
-Level = Annotated[float, Option(metavar="P", help="From 0 to 1.")]
-Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same noise.")]
-Text = Annotated[str, Option(metavar="COL", help="The column of texts.")]
-Label = Annotated[str | None, Option(metavar="COL", help="The column of labels, if not `label`.")]
-
 
 @app.command()
 def run(
-    study: Annotated[str, Argument(metavar="STUDY", help="A YAML file, or a preset's name.")],
+    study: Annotated[
+        str | None, Argument(metavar="[STUDY]", help="A YAML file, or a preset's name.")
+    ] = None,
+    data: Annotated[
+        Path | None, Option(metavar="FILE", help="Your data, in place of a study.")
+    ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="By default out/NAME.")] = None,
     settings: Settings = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Show the cells, and run none.")] = False,
     address: Address = None,
     store: Store = None,
     tracking_uri: Tracking = None,
+    text: Text = None,
+    label: Label = None,
+    true_label: Annotated[str | None, Option(metavar="COL", help="Score on this column.")] = None,
+    test: Annotated[Path | None, Option(metavar="FILE", help="Score on this file.")] = None,
+    id: Id = None,
+    split_by_date: Annotated[str | None, Option(metavar="COL", help="Test on the newest.")] = None,
+    date_format: Annotated[str | None, Option(metavar="FORM", help="Such as %d/%m/%Y.")] = None,
+    split_by_group: Annotated[
+        str | None, Option(metavar="COL", help="Keep these together.")
+    ] = None,
+    encoding: Encoding = None,
+    header_row: HeaderRow = None,
+    sheet: Sheet = None,
 ) -> None:
-    """Run a study, or what is left of it."""
-    from sweep.study.loading import load_study
+    """Run a study, or what is left of it. The options from --text on describe --data."""
+    from sweep.study.default import study_of
+    from sweep.study.loading import load_study, load_table
 
-    loaded = load_study(study, settings or ())
+    keys = given(
+        text=text, label=label, id=id, encoding=encoding, header_row=header_row, sheet=sheet
+    )
+    keys |= given(true_label=true_label, test=test, date_format=date_format)
+    keys |= given(split_by_date=split_by_date, split_by_group=split_by_group)
+    if data and not study:
+        loaded = load_study(study_of(load_table(data).name, {"path": data, **keys}), settings or ())
+    elif not study or data:
+        raise BadInput("Give either a study or --data FILE.")
+    elif keys:
+        option = min(keys).replace("_", "-")
+        raise BadInput(f"--{option} is for --data. In a study, give the dataset {min(keys)}:.")
+    else:
+        loaded = load_study(study, settings or ())
     from sweep.cli.summary import print_dry_run, print_results
     from sweep.folder import Folder, default_path
     from sweep.pipeline import run_study
@@ -123,26 +149,29 @@ def ui(
 
 @app.command()
 def inject(
-    source: Annotated[Path, Argument(metavar="SRC", help="Parquet, CSV or JSON Lines.")],
+    source: Annotated[Path, Argument(metavar="SRC", help="A file or a folder of data.")],
     dest: Annotated[str, Argument(metavar="DEST", help="The folder to write Parquet into.")],
     kind: Kind,
     level: Level,
     seed: Seed = 0,
-    text: Text = "text",
+    text: Text = None,
     label: Label = None,
+    encoding: Encoding = None,
+    header_row: HeaderRow = None,
+    sheet: Sheet = None,
     settings: Settings = None,
     address: Address = None,
 ) -> None:
     """Write a noised copy of a corpus."""
-    from sweep.study.loading import load_steps
+    from sweep.study.loading import load_steps, load_table
 
     steps = load_steps(kind, level, settings or ())
     from sweep.cli.samples import print_injected
-    from sweep.corpus.files import open_file
     from sweep.injection.export import Export, inject
 
-    export = Export.of(open_file(source), text, label, steps)
+    keys = given(text=text, label=label, encoding=encoding, header_row=header_row, sheet=sheet)
     with Display() as display:
+        export = Export.of(load_table(source, **keys), steps, display)
         written = inject(export, export.recipe(steps, seed), dest, address, display)
     print_injected(written, dest)
 
@@ -153,20 +182,41 @@ def preview(
     level: Level,
     data: Annotated[Path | None, Option(metavar="FILE", help="By default, a few samples.")] = None,
     seed: Seed = 0,
-    text: Text = "text",
+    text: Text = None,
     label: Label = None,
+    encoding: Encoding = None,
+    header_row: HeaderRow = None,
+    sheet: Sheet = None,
     settings: Settings = None,
 ) -> None:
     """Show some texts before and after noise."""
-    from sweep.study.loading import load_steps
+    from sweep.study.loading import load_steps, load_table
 
     steps = load_steps(kind, level, settings or ())
     from sweep.cli.samples import SAMPLES, print_preview
-    from sweep.corpus.files import open_file
     from sweep.injection.export import Export
 
-    export = Export.of(open_file(data or SAMPLES), text, label, steps)
+    keys = given(text=text, label=label, encoding=encoding, header_row=header_row, sheet=sheet)
+    export = Export.of(load_table(data or SAMPLES, **keys), steps, Display())
     print_preview(export, export.recipe(steps, seed))
+
+
+@app.command()
+def predict(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A folder under a study's models.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="The texts to label.")],
+    out: Annotated[Path | None, Option(metavar="CSV", help="By default, standard output.")] = None,
+    text: Text = None,
+    encoding: Encoding = None,
+    header_row: HeaderRow = None,
+    sheet: Sheet = None,
+) -> None:
+    """Label new texts with a saved model."""
+    from sweep.saved.predicting import predict_file
+    from sweep.study.loading import load_table
+
+    keys = given(text=text, encoding=encoding, header_row=header_row, sheet=sheet)
+    predict_file(model, load_table(file, **keys), out, Display())
 
 
 @app.command("list")

@@ -12,6 +12,7 @@ from noise.kinds import KINDS
 from sweep.catalogue.items import CATALOGUE, COMPOSITIONS, CorpusItem, VectorsItem
 from sweep.catalogue.locations import BUILT_IN, datasets_at_hand, vectors_at_hand
 from sweep.display import console
+from sweep.study.kinds import MODEL_ENTRIES, NOISE_ENTRIES
 from sweep.study.loading import PRESETS
 from trainables.models import MODELS
 
@@ -23,17 +24,18 @@ def print_listing() -> None:
     ]
     built_in = (BUILT_IN, "Docstrings of installed libraries, labelled by subpackage. Built in.")
     presets = {name: yaml.safe_load(path.read_bytes()) for name, path in PRESETS.items()}
-    _section("Noise kinds, at level p", _units(KINDS))
-    _section("Models", _units(MODELS))
+    _section("Noise kinds, at level p", _units(NOISE_ENTRIES))
+    _section("Models", _units(MODEL_ENTRIES))
     _section("Datasets", [built_in, *composed, *_files(CorpusItem, datasets_at_hand())])
     _section("Word vectors", _files(VectorsItem, vectors_at_hand()))
     _section("Presets", ((name, study["description"]) for name, study in presets.items()))
 
 
-def _units(units: Mapping[str, Any]) -> Iterable[tuple[str, str]]:
-    for name, unit in units.items():
-        defaults = (f"{f.name}={'auto' if f.default is None else f.default}" for f in fields(unit))
-        yield name, f"{unit.__doc__.splitlines()[0]}\n{' '.join(defaults)}".strip()
+def _units(entries: Mapping[str, Any]) -> Iterable[tuple[str, str]]:
+    for name, entry in entries.items():
+        own = fields(entry.unit) if name in (*KINDS, *MODELS) else ()
+        defaults = (f"{f.name}={'auto' if f.default is None else f.default}" for f in own)
+        yield name, f"{entry.__doc__.splitlines()[0]}\n{' '.join(defaults)}".strip()
 
 
 def _files(kind: type, at_hand: Mapping[str, object]) -> Iterable[tuple[str, str]]:

@@ -12,10 +12,12 @@ from sweep.display import Display, console, counted
 from sweep.folder import Folder
 from sweep.grid.expand import points
 from sweep.inputs import Inputs
+from sweep.privacy import private
 from sweep.progress import cells_left
 from sweep.report.tables import Table, accuracies
 from sweep.results.outcomes import Results
 from sweep.results.statistics import points_of
+from sweep.saved.shelf import saved_models
 from sweep.study.schema import Study
 
 _MOST_ROWS = 40
@@ -36,15 +38,17 @@ def print_results(results: Results, folder: Folder, tracking_uri: str | None) ->
             console().print(f"  {outcome.cell.title}: {outcome.error}", style="red")
     console().print(f"Report   {_near(folder.report)}")
     console().print(f"Table    {_near(folder.results)}")
+    if results.saved:
+        console().print(f"Models   {_near(folder.models)}")
     ui = f"noisesweep ui {shlex.quote(_near(folder.path))}"
     console().print(f"MLflow   {f'the experiment {results.plan.name}' if tracking_uri else ui}")
 
 
 def print_dry_run(study: Study, folder: Folder) -> None:
     missing = to_fetch(study)
-    with Display() as display:
+    with Display() as display, private():
         plan, whole = Inputs.survey(study, folder.store, display).grid()
-    work = whole.missing_from(folder.store)
+    work = whole.missing_from(folder.store, saved_models(folder, plan))
     left, needs = cells_left(plan, work), {trial.key: trial.needs for trial in whole.trials}
 
     cells = Counter((p.dataset.name, p.model.name, p.noise.name) for p in points(study))

@@ -10,11 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from noise.draws import Draws
+from sweep.display import counted
 from sweep.store.keys import key_of, key_of_bytes
 from sweep.store.records import Part
 
 Index: TypeAlias = pd.DataFrame
-"""A row for each document: `id`, `hash`, `bytes`, `label`, `split`, `has_text`, `has_label`."""
+"""A row for each document: `id`, `hash`, `bytes`, `label`, `split` and `has_text`.
+
+The source's other columns follow. A blank value is a missing one.
+"""
 
 
 def index_of(batches: Iterable[pa.Table]) -> Index:
@@ -26,6 +30,12 @@ def index_of(batches: Iterable[pa.Table]) -> Index:
     return pa.concat_tables(tables or [_indexed(empty)]).to_pandas()
 
 
+def keep(rows: Index, kept: pd.Series, reason: str, notes: list[str]) -> Index:
+    if left_out := int((~kept).sum()):
+        notes.append(f"left out {counted(left_out, 'row')} with {reason}")
+    return rows[kept]
+
+
 def sample(index: Index, most: int | None) -> Index:
     """A fixed random sample, which a larger one extends."""
     order = np.argsort(Draws(0, "sample").uniform(index["id"].to_numpy()))
@@ -35,7 +45,8 @@ def sample(index: Index, most: int | None) -> Index:
 def part_of(index: Index) -> Part:
     """The key follows from the rows' content, whichever file they came in."""
     numbers = key_of_bytes(index["id"].to_numpy().tobytes() + index["hash"].to_numpy().tobytes())
-    key = key_of(numbers, index["label"].fillna("").tolist())
+    columns = [name for name in ("label", "true_label", "input_id") if name in index]
+    key = key_of(numbers, *(index[name].fillna("").tolist() for name in columns))
     return Part(key=key, documents=len(index), megabytes=index["bytes"].sum() / 1e6)
 
 
@@ -63,9 +74,12 @@ def _indexed(table: pa.Table) -> pa.Table:
             "id": table["id"],
             "hash": np.frombuffer(b"".join(digests), "<i8"),
             "bytes": pc.binary_length(texts),
-            "label": table["label"],
             "split": pc.utf8_lower(pc.utf8_trim_whitespace(table["split"])),
             "has_text": is_filled(texts),
-            "has_label": is_filled(table["label"]),
+        }
+        | {
+            name: pc.if_else(is_filled(table[name]), table[name], None)
+            for name in table.column_names
+            if name not in ("id", "text", "split")
         }
     )

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from noise.steps import as_documents
 from sweep.corpus.index import chosen_rows
-from sweep.corpus.survey import Survey, source_key
+from sweep.corpus.survey import Selection, Survey, source_key
 from sweep.errors import BadInput
 from sweep.store.records import DocumentSet
 from sweep.store.store import Store
@@ -21,11 +21,13 @@ def ingest(survey: Survey, store: Store) -> None:
     for selection in survey.to_store:
         if selection.key in store.sets:
             continue
-        batches = chosen_rows(selection.source.batches(), selection.rows)
+        batches = (
+            _kept(table, selection)
+            for table in chosen_rows(selection.source.batches(), selection.rows)
+        )
         count = 0
         for count, shard in enumerate(shards(batches), 1):
-            documents = as_documents(shard.drop_columns("split"))
-            store.sets.shard(selection.key, count - 1).write_table(documents)
+            store.sets.shard(selection.key, count - 1).write_table(shard)
         written[selection.key] = DocumentSet(shards=count, documents=len(selection.rows))
 
     if source_key(survey.entry) != survey.key:
@@ -33,6 +35,16 @@ def ingest(survey: Survey, store: Store) -> None:
     for key, record in written.items():
         store.sets[key] = record
     store.corpora[survey.key] = survey.corpus
+
+
+def _kept(table: pa.Table, selection: Selection) -> pa.Table:
+    """With the labels that the survey settled on: a test row's is its true one."""
+    rows = selection.rows.iloc[selection.rows["id"].searchsorted(table["id"].to_numpy())]
+    columns = {"id": table["id"], "text": table["text"]}
+    for name in ("label", "true_label", "input_id"):
+        if name in rows:
+            columns[name] = pa.array(rows[name], pa.large_string())
+    return as_documents(pa.table(columns))
 
 
 def shards(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:

@@ -1,91 +1,130 @@
 """Where a dataset entry's rows come from."""
 
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sweep.catalogue.locations import BUILT_IN, datasets_at_hand, parts_of
+from sweep.catalogue.locations import BUILT_IN, parts_of
 from sweep.corpus import docstrings
-from sweep.corpus.files import DataFile, open_file
+from sweep.corpus.columns import Columns, files_of_entry, open_entry
 from sweep.corpus.index import chosen_rows, index_of, sample
-from sweep.errors import BadInput
+from sweep.formats.data_file import explaining, folded
 from sweep.store.keys import key_of, key_of_file
-from sweep.study.entries import DatasetEntry
+from sweep.study.datasets import DatasetEntry, TableEntry
+
+Tables = Iterator[pa.Table]
+
+_ALWAYS = ("text", "label", "split")
+_TEXT = pa.large_string()
 
 
 @dataclass(frozen=True)
 class Source:
     fingerprint: Callable[[], str]  # changes with the rows, and is far quicker than reading them
-    _tables: Callable[[], Iterator[pa.Table]]
+    _tables: Callable[[], Tables]
+    columns: Callable[[], Columns | None] = lambda: None
 
-    def batches(self) -> Iterator[pa.Table]:
-        """Tables of `id`, the row's number, and `text`, `label` and `split`, which may be null."""
+    def batches(self) -> Tables:
+        """Tables of `id`, the row's number, then `text`, `label` and `split`, which may be null.
+
+        A file may add `true_label`, `input_id`, `split_by_date` and `split_by_group`.
+        """
         first = 0
         for table in self._tables():
             columns = {"id": pa.array(np.arange(first, first + len(table)))}
-            for name in ("text", "label", "split"):
+            for name in dict.fromkeys([*_ALWAYS, *table.column_names]):
                 values = table[name] if name in table.column_names else pa.nulls(len(table))
-                columns[name] = values.cast(pa.large_string())
+                columns[name] = values.cast(_TEXT)
             yield pa.table(columns)
             first += len(table)
 
 
 def source_of(entry: DatasetEntry, *, labelled: bool = True) -> Source:
     source = _as_distributed(entry, labelled)
+    if entry.test:
+        source = _with_test(source, entry)
     return _without(entry.remove, source) if entry.remove else source
+
+
+def joined(table: pa.Table, columns: tuple[str, ...]) -> pa.ChunkedArray:
+    """Several text columns as one, a line break between those that are filled."""
+    text = table[columns[0]].cast(_TEXT)
+    for name in columns[1:]:
+        first, second = text.fill_null(""), table[name].cast(_TEXT).fill_null("")
+        both = pc.and_(pc.not_equal(first, ""), pc.not_equal(second, ""))
+        text = pc.binary_join_element_wise(first, second, pc.if_else(both, "\n", "").cast(_TEXT))
+    return text
 
 
 def _as_distributed(entry: DatasetEntry, labelled: bool) -> Source:
     if parts := parts_of(entry):
         return _composed(parts)
-    if entry.path:
-        return _file(Path(entry.path), entry, labelled)
-    if entry.origin == BUILT_IN:
+    if entry.is_named and entry.origin == BUILT_IN:
         return Source(docstrings.fingerprint, lambda: iter([docstrings.docstrings()]))
-    return _file(datasets_at_hand()[entry.origin], entry, labelled)
+    return _file(entry, labelled)
 
 
-def required_column(file: DataFile, wanted: str, role: str) -> str:
-    if found := file.find(wanted):
-        return found
-    if not file.columns:
-        raise BadInput(f"{file.path.name} is empty.")
-    raise BadInput(
-        f'{file.path.name} has no column "{wanted}". Its columns: {", ".join(file.columns)[:300]}. '
-        f'Name the right one with "{role}:" in the study, or with --{role} on the command line. '
-        "A header must be the first row."
-    )
+def _file(entry: TableEntry, labelled: bool) -> Source:
+    columns = cache(lambda: Columns.of(entry, labelled=labelled))
 
-
-def _file(path: Path, entry: DatasetEntry, labelled: bool) -> Source:
-    def tables() -> Iterator[pa.Table]:
-        file = open_file(path)
-        columns = {"text": required_column(file, entry.text, "text")}
-        if labelled:
-            columns["label"] = required_column(file, entry.label, "label")
-            if columns["label"] == columns["text"]:
-                raise BadInput(f'{entry.name}: "{entry.text}" cannot be both text and label.')
-            if (split := file.find("split")) and split not in columns.values():
-                columns["split"] = split
-        for table in file.batches(list(columns.values())):
-            yield pa.table({role: table[name] for role, name in columns.items()})
+    def tables() -> Tables:
+        chosen = columns()
+        roles = {"label": chosen.label, **chosen.others} if labelled and chosen.label else {}
+        for table in chosen.file.strings([*chosen.text, *roles.values()]):
+            named = {"input_id" if role == "id" else role: table[x] for role, x in roles.items()}
+            yield pa.table({"text": joined(table, chosen.text), **named})
 
     def fingerprint() -> str:
-        if not path.is_file():
-            open_file(path)  # which says what is wrong
-        return key_of(key_of_file(path), entry.text, entry.label)
+        files = files_of_entry(entry)
+        root = os.path.commonpath(files) if files else ""  # within a folder, names are data too
+        with explaining(entry.name):
+            content = [(str(file.relative_to(root)), key_of_file(file)) for file in files]
+        return key_of(content, entry.model_dump(include=TableEntry.READING))
 
-    return Source(fingerprint, tables)
+    return Source(fingerprint, tables, columns)
+
+
+def _with_test(train: Source, entry: DatasetEntry) -> Source:
+    """The test file's rows follow the others. Its labels are taken to be true."""
+
+    @cache
+    def test() -> Source:
+        assert entry.test
+        own, same = train.columns(), dict[str, object]()
+        if own and not entry.test.text and not entry.test.label:
+            there = {*map(folded, open_entry(entry.test).columns)}
+            same |= {"text": own.text} if there >= {*map(folded, own.text)} else {}
+            labels = (own.others.get("true_label"), own.label)
+            same |= {"label": next((x for x in labels if x and folded(x) in there), None)}
+        return _file(entry.test.model_copy(update=same), labelled=True)
+
+    def tables() -> Tables:
+        for split, source in (("train", train), ("test", test())):
+            for table in source.batches():
+                columns = {name: table[name] for name in table.column_names if name != "id"}
+                columns["split"] = pa.repeat(split, len(table))
+                if entry.true_label:
+                    columns.setdefault("true_label", table["label"])
+                if entry.id or (entry.test and entry.test.id):
+                    columns.setdefault("input_id", pa.nulls(len(table)))
+                yield pa.table(dict(sorted(columns.items())))
+
+    def fingerprint() -> str:
+        assert entry.test
+        return key_of(train.fingerprint(), _file(entry.test, labelled=True).fingerprint())
+
+    return Source(fingerprint, tables, train.columns)
 
 
 def _composed(parts: tuple[DatasetEntry, ...]) -> Source:
     sources = [(part, source_of(part, labelled=False)) for part in parts]
 
-    def tables() -> Iterator[pa.Table]:
+    def tables() -> Tables:
         for part, source in sources:
             batches = source.batches()
             if part.limit:
@@ -101,11 +140,14 @@ def _composed(parts: tuple[DatasetEntry, ...]) -> Source:
 
 
 def _without(characters: str, source: Source) -> Source:
-    pattern = "[" + "".join(rf"\x{{{ord(each):x}}}" for each in sorted(set(characters))) + "]"
-
-    def tables() -> Iterator[pa.Table]:
+    def tables() -> Tables:
         for table in source.batches():
-            texts = pc.replace_substring_regex(table["text"], pattern, "")
-            yield table.drop_columns("text").append_column("text", texts)
+            texts = without(characters, table["text"])
+            yield table.drop_columns(["id", "text"]).append_column("text", texts)
 
-    return Source(lambda: key_of(source.fingerprint(), pattern), tables)
+    return Source(lambda: key_of(source.fingerprint(), sorted(characters)), tables, source.columns)
+
+
+def without(characters: str, texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    pattern = "[" + "".join(rf"\x{{{ord(each):x}}}" for each in characters) + "]"
+    return pc.replace_substring_regex(texts, pattern, "")

@@ -1,22 +1,20 @@
 """A first pass over a dataset, which checks it and chooses its rows, and writes nothing."""
 
-import re
 from dataclasses import dataclass
 
-from sweep.corpus.files import MULTI_LABEL, folded
-from sweep.corpus.index import Index, index_of, part_of, sample
+from sweep.corpus.checks import check_labels, check_sizes
+from sweep.corpus.index import Index, index_of, keep, part_of, sample
 from sweep.corpus.sources import Source, source_of
-from sweep.corpus.split import stratified
+from sweep.corpus.split import split
 from sweep.errors import BadInput
+from sweep.formats.data_file import folded
 from sweep.store.keys import key_of
 from sweep.store.records import Corpus
 from sweep.store.store import Store
-from sweep.study.entries import DatasetEntry
+from sweep.study.datasets import DatasetEntry
 
 _VERSION = 1  # raised whenever the same source would give other rows
 _FILLER_DOCUMENTS = 5000
-MOST_CLASSES = 10_000
-_LIST_OF_LABELS = re.compile(r"""\[(['"]).*\1,? ?\1.*\1\]""")  # as pandas writes one to CSV
 
 
 @dataclass(frozen=True)
@@ -36,31 +34,21 @@ class Survey:
 
 def survey(entry: DatasetEntry, store: Store) -> Survey:
     key = source_key(entry)
-    if known := store.corpora.get(key):
-        parts = (known.train, known.test, known.filler)
+    if stored := store.corpora.get(key):
+        parts = (stored.train, stored.test, stored.filler)
         if all(part.key in store.sets for part in parts if part):
-            return Survey(key, entry, known)
+            return Survey(key, entry, stored)
 
     source = source_of(entry)
     index = index_of(source.batches())
-    notes: list[str] = []
-    rows = _keep(index, index["has_text"], "no text", notes)
-    rows = _keep(rows, rows["has_label"], "no label", notes)
-    published = {"train", "test"} <= set(rows["split"].unique())
-    if published:
-        reason = 'a split other than "train" and "test"'
-        rows = sample(
-            _keep(rows, rows["split"].isin(["train", "test"]), reason, notes), entry.limit
-        )
-        train, test = rows[rows["split"] == "train"], rows[rows["split"] == "test"]
-        if shared := int(test["hash"].isin(train["hash"]).sum()):
-            notes.append(f"{shared:,} test texts are also in the published training set")
-    else:
-        if rows["split"].notna().any():
-            notes.append(
-                'the column "split" is ignored, as it does not hold both "train" and "test"'
-            )
-        train, test = stratified(sample(rows, entry.limit))
+    notes = _on_columns(source)
+    how, train, test = split(usable_rows(entry.name, index, notes), entry, notes)
+    wrong_labels = None
+    if entry.true_label:
+        test = keep(test, test["true_label"].notna(), "no true label in the test set", notes)
+        test = test.assign(label=test["true_label"])
+        known = train.dropna(subset="true_label")
+        wrong_labels = (known["label"] != known["true_label"]).sum() / len(train)
     classes = _classes(entry.name, train, test, notes)
 
     chosen = [(source, train), (source, test)]
@@ -73,7 +61,9 @@ def survey(entry: DatasetEntry, store: Store) -> Survey:
         filler=parts_chosen[2] if entry.filler else None,
         classes=classes,
         next_id=len(index),
-        split="published" if published else "stratified",
+        split=how,
+        text_columns=columns.text if (columns := source.columns()) else ("text",),
+        wrong_labels=wrong_labels,
         notes=tuple(notes),
     )
     selections = (Selection(p.key, *pair) for p, pair in zip(parts_chosen, chosen, strict=True))
@@ -82,37 +72,45 @@ def survey(entry: DatasetEntry, store: Store) -> Survey:
 
 def source_key(entry: DatasetEntry) -> str:
     filler = entry.filler and (source_of(entry.filler).fingerprint(), entry.filler.limit)
-    return key_of(_VERSION, source_of(entry).fingerprint(), entry.limit, filler)
+    return key_of(_VERSION, source_of(entry).fingerprint(), entry.limit, entry.date_format, filler)
 
 
-def _keep(rows: Index, kept: Index, reason: str, notes: list[str]) -> Index:
-    if left_out := int((~kept).sum()):
-        notes.append(f"left out {left_out:,} {'row' if left_out == 1 else 'rows'} with {reason}")
-    return rows[kept]
+def usable_rows(name: str, index: Index, notes: list[str]) -> Index:
+    check_sizes(name, index)
+    rows = keep(index, index["has_text"], "no text", notes)
+    rows = keep(rows, rows["label"].notna(), "no label", notes)
+    check_labels(name, rows, notes)
+    return rows
+
+
+def _on_columns(source: Source) -> list[str]:
+    if not (columns := source.columns()):
+        return []
+    used = {columns.label, *columns.others.values()}
+    unused = [name for name in columns.file.columns if name not in used]
+    return [*columns.notes] + [
+        f'the column "{name}" is not used: to score on it, name it with --true-label'
+        for name in unused
+        if folded(name) == "truelabel"
+    ]
 
 
 def _classes(name: str, train: Index, test: Index, notes: list[str]) -> tuple[str, ...]:
     classes = tuple(sorted(train["label"].unique()))
-    if not classes:
-        raise BadInput(f"{name} has no training row with both a text and a label.")
-    if listed := next(filter(_LIST_OF_LABELS.fullmatch, classes), None):
-        raise BadInput(f"The label column of {name}, with {listed[:80]}, {MULTI_LABEL}.")
-    if len(classes) == 1:
-        raise BadInput(f'{name} has one class only, "{classes[0][:80]}". A classifier needs two.')
-    if test.empty or len(classes) > MOST_CLASSES:
+    if test.empty:
         raise BadInput(
-            f"{name} has {len(classes):,} classes in {len(train) + len(test):,} rows. A study "
-            f"needs several different texts in a class, and at most {MOST_CLASSES:,} classes. "
-            "Is that the right label column?"
+            f"{name} leaves no row to test on. A study needs several different texts in a class."
         )
-    spelt: dict[str, str] = {}
-    for label in sorted({*classes, *test["label"].unique()}):
-        if (other := spelt.setdefault(folded(label), label)) != label:
-            notes.append(
-                f'"{other}" and "{label}" differ only in case or spacing, and are two classes'
-            )
-    if unseen := int((~test["label"].isin(classes)).sum()):
-        notes.append(f"{unseen:,} test rows are of classes that no training row has")
+    if len(classes) < 2:
+        raise BadInput(f"The training rows of {name} have one class only. A classifier needs two.")
+    unseen = ~test["label"].isin(classes)
+    if unseen.all():
+        raise BadInput(
+            f'No test row of {name} is of a class that a training row has: "{classes[0][:40]}" '
+            f'there, and "{test["label"].iloc[0][:40]}" here. Are they spelt alike?'
+        )
+    if unseen.any():
+        notes.append(f"{unseen.sum():,} test rows are of classes that no training row has")
     return classes
 
 

@@ -26,6 +26,7 @@ from sweep.vectors import stored
 from trainables.model import Scores, Training
 from trainables.texts import Texts
 
+_CARRIED = ("id", "input_id", "label", "true_label")
 _LIBRARIES = (
     "noisesweep",
     "fasttext-community",
@@ -35,6 +36,7 @@ _LIBRARIES = (
     "ray",
     "scikit-learn",
     "torch",
+    "transformers",
 )
 
 
@@ -60,7 +62,8 @@ class Fitter:
         """Yields after each fit, once its scores are in the store."""
         classes = pa.array(trial.classes, pa.large_string())
         for fold, scorings in trial.fits.items():
-            if all(scoring.key in self._store.scores for scoring in scorings):
+            card, outbox = None if fold else trial.card, self._store.outbox / trial.key
+            if not card and all(scoring.key in self._store.scores for scoring in scorings):
                 continue  # the trial was restarted after its worker died
             started = time.perf_counter()
             whole = self._training_set(trial.train_set)
@@ -81,6 +84,7 @@ class Fitter:
                 self._store.scores.table(scoring.key).write_table(predictions)
                 self._store.scores[scoring.key] = Score(
                     confusion=_confusion(predictions),
+                    right_before_noise=_right_before_noise(predictions),
                     trained_on=len(training.texts),
                     losses=classifier.losses,
                     seconds=fitting + time.perf_counter() - started,
@@ -89,6 +93,10 @@ class Fitter:
                     versions=_versions(),
                     finished=time.time(),
                 )
+            if card:
+                from sweep.saved.model import save
+
+                save(outbox, card, trial.model, classifier)
             saved.delete()
             yield
 
@@ -96,7 +104,7 @@ class Fitter:
         fresh = None
         if noised := trial.redrawn:
             before = self._store.documents(noised.part.key)
-            context = context_of(noised.corpus, self._store)
+            context = context_of(noised.corpus, self._store, content=False)
             fresh = fresh_texts(noised, before, whole.table["source_id"], context)
         labels = pc.index_in(whole.table["label"], pa.array(trial.classes, pa.large_string()))
         return Training(
@@ -108,6 +116,7 @@ class Fitter:
             threads=max(1, int(trial.needs.cpus)),
             vectors=self._vectors(trial.vectors) if trial.vectors else None,
             fresh=fresh,
+            names=trial.classes,
         )
 
     def _read(self, key: str) -> _Documents:
@@ -122,13 +131,17 @@ def _predictions(documents: pa.Table, scores: Scores, classes: pa.Array) -> pa.T
     given = pc.index_in(documents["label"], classes).fill_null(-1).to_numpy()
     return pa.table(
         {
-            "id": documents["id"],
-            "label": documents["label"],
+            **{name: documents[name] for name in _CARRIED if name in documents.column_names},
             "predicted": classes.take(best),
             "score": scores[rows, best],
             "label_score": pa.array(scores[rows, given], mask=given < 0),
         }
     )
+
+
+def _right_before_noise(predictions: pa.Table) -> int | None:
+    right = pc.equal(predictions["predicted"], predictions["true_label"])
+    return pc.sum(right, skip_nulls=False, min_count=0).as_py()
 
 
 def _confusion(predictions: pa.Table) -> tuple[tuple[str, str, int], ...]:

@@ -6,4 +6,4 @@ from trainables.vocabulary import Vocabulary
 
 def warm_up() -> None:
     tokens = Texts.of(["two words"]).tokens
-    Vocabulary.of(tokens).counts(tokens)
+    Vocabulary.of(tokens).tf_idf(tokens)

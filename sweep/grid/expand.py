@@ -4,13 +4,15 @@ import math
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from noise.operation import text_steps
 from sweep.errors import BadInput, nearest
 from sweep.grid.work import Fold, NoisedSet, Scoring, Trial, Work
 from sweep.store.keys import definition, key_of
-from sweep.store.records import Cell, Corpus, Evaluation, Plan
-from sweep.study.entries import LEARNT, DatasetEntry, ModelEntry, NoiseEntry
+from sweep.store.records import Card, Cell, Corpus, Evaluation, Plan
+from sweep.study.datasets import DatasetEntry
+from sweep.study.entries import LEARNT, ModelEntry, NoiseEntry
 from sweep.study.loading import as_yaml
 from sweep.study.schema import Study
 from sweep.vectors.learnt import LearntVectors
@@ -47,11 +49,14 @@ def expand(
     sets: dict[str, NoisedSet] = {}
     learnt: dict[str, LearntVectors] = {}
     trials: dict[str, Trial] = {}
+    units = _units(study, corpora)
     for point in points(study):
         wanted = point.model.pretrained
         if point.dataset.name not in corpora or (wanted and wanted not in vectors):
             continue
-        builder = _CellBuilder(study, point, corpora[point.dataset.name], vectors.get(wanted or ""))
+        builder = _CellBuilder(
+            study, point, units, corpora[point.dataset.name], vectors.get(wanted or "")
+        )
         cell, trial = builder.build()
         cells.append(cell)
         sets |= {each.key: each for each in builder.sets if each.steps}
@@ -71,10 +76,34 @@ def expand(
     return plan, Work(to_check, (*sets.values(),), (*learnt.values(),), (*trials.values(),))
 
 
+def _units(study: Study, corpora: Mapping[str, Corpus]) -> dict[int, Any]:
+    """Each entry's model or noise, by the entry's `id`. Built once, since that may read files."""
+    units: dict[int, Any] = {}
+    for entry in (*study.models, *study.noise):
+        try:
+            unit = entry.build()
+            units[id(entry)] = unit.resolved() if isinstance(entry, ModelEntry) else unit
+            for step in unit.steps(1) if isinstance(entry, NoiseEntry) else ():
+                for corpus in corpora.values():
+                    step.operation.check(list(corpus.classes))
+        except BadInput:
+            raise
+        except ValueError as error:
+            raise BadInput(f"{entry.name}: {str(error).removesuffix('.')}.") from None
+    return units
+
+
 class _CellBuilder:
-    def __init__(self, study: Study, point: Point, corpus: Corpus, vectors: str | None) -> None:
+    def __init__(
+        self,
+        study: Study,
+        point: Point,
+        units: Mapping[int, Any],
+        corpus: Corpus,
+        vectors: str | None,
+    ) -> None:
         self.study, self.point, self.corpus, self.vectors = study, point, corpus, vectors
-        self.model, self.noise = point.model.build(), point.noise.build()
+        self.model, self.noise = units[id(point.model)], units[id(point.noise)]
         self.checked = {
             name: NoisedSet.checked(corpus, part, point.dataset.spellcheck)
             for name, part in (("train", corpus.train), ("test", corpus.test))
@@ -118,6 +147,7 @@ class _CellBuilder:
             seed=point.seed,
             needs=self._needs(),
             scorings=tuple(self.scorings),
+            card=self._card() if self.study.save_models else None,
         )
         return cell, trial
 
@@ -155,6 +185,10 @@ class _CellBuilder:
         self.scorings += scorings
         keys = tuple(scoring.key for scoring in scorings)
         return Evaluation(name=name, test_level=None, test_set=None, scores=keys)
+
+    def _card(self) -> Card:
+        corpus, remove = self.corpus, self.point.dataset.remove
+        return Card(classes=corpus.classes, text_columns=corpus.text_columns, remove=remove)
 
     def _positive(self) -> str | None:
         dataset, classes = self.point.dataset, self.corpus.classes

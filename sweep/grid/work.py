@@ -1,5 +1,6 @@
 """What the engine is asked to compute: sets and vectors, then trials."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
@@ -7,7 +8,7 @@ from noise.context import stock_texts
 from noise.operation import Step
 from sweep.spelling.operation import Language, SpellCheck
 from sweep.store.keys import definition, key_of
-from sweep.store.records import Corpus, Part
+from sweep.store.records import Card, Corpus, Part
 from sweep.store.store import Store
 from sweep.vectors.learnt import LearntVectors
 from trainables.model import Model, Needs
@@ -70,11 +71,12 @@ class Trial:
     seed: int
     needs: Needs  # of one fit
     scorings: tuple[Scoring, ...]
+    card: Card | None = None  # if the fit on all training rows is to be saved
 
     @property
     def fits(self) -> dict[Fold | None, list[Scoring]]:
         """Scorings by the fold that their fit leaves out. One fit serves all test sets."""
-        fits: dict[Fold | None, list[Scoring]] = {}
+        fits: dict[Fold | None, list[Scoring]] = {None: []} if self.card else {}
         for scoring in self.scorings:
             fits.setdefault(scoring.on if isinstance(scoring.on, Fold) else None, []).append(
                 scoring
@@ -95,13 +97,17 @@ class Work:
     vectors: tuple[LearntVectors, ...]
     trials: tuple[Trial, ...]
 
-    def missing_from(self, store: Store) -> "Work":
+    def missing_from(self, store: Store, saved: Container[str] = ()) -> "Work":
         scored, noised = store.scores.keys(), store.sets.keys()
-        trials = [
-            replace(trial, scorings=left)
+        left = (
+            replace(
+                trial,
+                scorings=tuple(each for each in trial.scorings if each.key not in scored),
+                card=None if trial.key in saved else trial.card,
+            )
             for trial in self.trials
-            if (left := tuple(each for each in trial.scorings if each.key not in scored))
-        ]
+        )
+        trials = [trial for trial in left if trial.fits]
         unlearnt = {trial.vectors for trial in trials} - store.vectors.keys()
         read = {t.train_set for t in trials} | {s.on for t in trials for s in t.scorings}
         return Work(

@@ -9,19 +9,22 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from noise.content import Content
 from noise.context import Context, filler_from, stock_texts
-from noise.operation import Step
+from noise.operation import Step, text_steps, use_content
 from noise.steps import COLUMNS, as_documents
-from sweep.corpus.files import DataFile
+from sweep.corpus.columns import Columns
 from sweep.corpus.index import is_filled
 from sweep.corpus.ingest import shards
-from sweep.corpus.sources import required_column
+from sweep.corpus.sources import joined
 from sweep.display import Display
 from sweep.errors import BadInput
+from sweep.formats.data_file import DataFile, as_strings
 from sweep.injection.shards import Injection, Recipe, ShardJob
 from sweep.privacy import private
 from sweep.store.place import Place
 from sweep.store.records import DocumentSet
+from sweep.study.datasets import TableEntry
 
 # Parquet readers skip names that begin with an underscore.
 _RECORD = "_noisesweep.json"
@@ -30,28 +33,31 @@ _STAGING = "_staging"
 
 @dataclass(frozen=True)
 class Export:
-    file: DataFile
-    text: str
-    label: str | None
+    source: Path
+    columns: Columns
 
     @classmethod
-    def of(cls, file: DataFile, text: str, label: str | None, steps: tuple[Step, ...]) -> "Export":
+    def of(cls, entry: TableEntry, steps: tuple[Step, ...], display: Display) -> "Export":
         """Text noise needs no labels, unless their column is named."""
-        needed = label or any(step.operation.changes != "text" for step in steps)
-        found = required_column(file, label or "label", "label") if needed else file.find("label")
-        return cls(file, required_column(file, text, "text"), found)
+        columns = Columns.of(entry, labelled=text_steps(steps) != steps)
+        display.notes(entry.name, columns.notes)
+        return cls(Path(entry.path or ""), columns)
+
+    @property
+    def file(self) -> DataFile:
+        return self.columns.file
 
     def documents(self) -> Iterator[pa.Table]:
         """Every row, with the user's other columns. One that has a name of ours gets a prefix."""
         if len(set(self.file.columns)) < len(self.file.columns):
-            raise BadInput(f"{self.file.path.name} has two columns of one name. Rename one.")
-        first = 0
+            raise BadInput(f"{self.file.name} has two columns of one name. Rename one.")
+        first, text, label = 0, self.columns.text, self.columns.label
         for table in self.file.batches(self.file.columns):
-            columns = {"id": np.arange(first, first + len(table)), "text": table[self.text]}
-            if self.label:
-                columns["label"] = table[self.label].cast(pa.large_string())
+            columns = {"id": np.arange(first, first + len(table)), "text": joined(table, text)}
+            if label:
+                columns["label"] = as_strings(table[label])
             for name in table.column_names:
-                if name not in (self.text, self.label):
+                if name not in (*text, label):
                     columns[self._free(name)] = table[name]
             yield as_documents(pa.table(columns))
             first += len(table)
@@ -64,13 +70,15 @@ class Export:
             classes.update(table["label"].filter(is_filled(table["label"])).unique().to_pylist())
             rows += len(table)
         if not rows:
-            raise BadInput(f"{self.file.path.name} has no rows.")
-        if len(classes) < 2 and any(step.operation.changes != "text" for step in steps):
-            raise BadInput(
-                f"Label noise needs two classes; {self.file.path.name} has {len(classes)}."
-            )
+            raise BadInput(f"{self.file.name} has no rows.")
+        try:
+            for step in steps:
+                step.operation.check(sorted(classes))
+        except ValueError as error:
+            raise BadInput(f"{self.file.name}: {error}.") from None
         names = pa.array(sorted(classes), pa.large_string())
-        return Recipe(steps, seed, Context(names, rows, filler_from(stock_texts())))
+        content = Content.of(self.documents(), names) if use_content(steps) else None
+        return Recipe(steps, seed, Context(names, rows, filler_from(stock_texts()), content))
 
     def _free(self, name: str) -> str:
         free = name
@@ -83,7 +91,7 @@ def inject(
     export: Export, recipe: Recipe, dest: str, address: str | None, display: Display
 ) -> DocumentSet:
     folder = Place.at(dest)
-    _require_ours(folder, export.file.path)
+    _require_ours(folder, export.source)
     with private(address), tempfile.TemporaryDirectory() as logs:
         from sweep.engine.cluster import cluster
         from sweep.engine.injection import run_injections
@@ -91,7 +99,7 @@ def inject(
 
         display.stage("Starting Ray")
         with cluster(address, Path(logs, "ray.log")):
-            display.stage(f"Reading {export.file.path.name}")
+            display.stage(f"Reading {export.file.name}")
             (folder / _RECORD).write_bytes(b"{}")  # it is ours, and not finished
             require_reach(folder)
             for name in filter(_is_ours, folder.names()):
@@ -109,7 +117,7 @@ def inject(
     steps = [
         {"kind": s.operation.kind, "level": s.level, **vars(s.operation)} for s in recipe.steps
     ]
-    record = {"format": 1, "source": export.file.path.name, "seed": recipe.seed, "steps": steps}
+    record = {"format": 1, "source": export.file.name, "seed": recipe.seed, "steps": steps}
     record |= records[0].model_dump(exclude={"examples"})
     (folder / _RECORD).write_bytes(json.dumps(record, indent=2, ensure_ascii=False).encode())
     return records[0]
@@ -120,6 +128,8 @@ def _is_ours(name: str) -> bool:
 
 
 def _require_ours(folder: Place, source: Path) -> None:
+    if Path(folder.path).resolve().is_relative_to(source.resolve()):
+        raise BadInput(f"{folder.path} is in what is to be read. Write to another folder.")
     if source.resolve().is_relative_to(Path(folder.path).resolve()):
         raise BadInput(f"{source.name} lies in {folder.path}. Write to another folder.")
     if Path(folder.path).is_file() or (folder.names() and not (folder / _RECORD).exists()):

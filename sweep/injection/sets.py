@@ -5,24 +5,31 @@ from functools import cache, partial
 
 import pyarrow as pa
 
+from noise.content import Content
 from noise.context import Context, filler_from, stock_texts
+from noise.operation import use_content
 from sweep.grid.work import NoisedSet
 from sweep.injection.shards import Injection, Recipe, ShardJob
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 
 
-def context_of(corpus: Corpus, store: Store) -> Context:
+def context_of(corpus: Corpus, store: Store, *, content: bool) -> Context:
     filler = store.documents(corpus.filler.key)["text"].to_pylist() if corpus.filler else None
     classes = pa.array(corpus.classes, pa.large_string())
-    return Context(classes, corpus.next_id, filler_from(filler or stock_texts()))
+    key = corpus.train.key
+    shards = (store.shard(key, number) for number in range(store.sets[key].shards))
+    learnt = Content.of(shards, classes) if content else None
+    return Context(classes, corpus.next_id, filler_from(filler or stock_texts()), learnt)
 
 
 def injections_for(sets: Iterable[NoisedSet], store: Store) -> list[Injection]:
     context = cache(partial(context_of, store=store))
 
     def injection(noised: NoisedSet) -> Injection:
-        recipe = Recipe(noised.steps, noised.seed, context(noised.corpus))
+        recipe = Recipe(
+            noised.steps, noised.seed, context(noised.corpus, content=use_content(noised.steps))
+        )
         jobs = [
             ShardJob(
                 partial(store.shard, noised.part.key, n), store.sets.shard(noised.key, n), recipe

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from noise.context import Context
-from noise.operation import Rate, Step, text_steps
+from noise.operation import Rate, Step
 from noise.steps import as_documents, pooled, run_steps
 from sweep.store.place import Place
 from sweep.store.records import DocumentSet, Example, Record
@@ -25,8 +25,9 @@ class Recipe:
 
     def warm_up(self) -> None:
         """Compile the kernels here, so that workers load them from numba's cache."""
-        texts = text_steps(self.steps)
-        run_steps(as_documents(pa.table({"text": ["two words"]})), texts, self.seed, self.context)
+        label = self.context.classes[:1] or pa.nulls(1, pa.large_string())
+        documents = as_documents(pa.table({"text": ["two words"], "label": label}))
+        run_steps(documents, self.steps, self.seed, self.context)
 
 
 @dataclass(frozen=True)

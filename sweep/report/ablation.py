@@ -19,7 +19,7 @@ class Ablation:
 
 def ablations(study: Study, table: pd.DataFrame) -> Iterator[Ablation]:
     """An operation has the same level and draws alone as in the recipe, so they compare."""
-    steps = {entry.name: entry.build().steps(1) for entry in study.noise}
+    steps = {entry.name: entry.build().steps(1) for entry in study.noise if not entry.reads_files}
     for recipe, whole in steps.items():
         parts = [name for name, own in steps.items() if len(own) == 1 and own[0] in whole]
         if (

@@ -5,7 +5,7 @@ from base64 import b64encode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sweep.catalogue.locations import is_public
+from sweep.catalogue.locations import has_true_labels
 from sweep.folder import Folder
 from sweep.report import tables
 from sweep.report.ablation import ablations
@@ -34,7 +34,7 @@ def write_report(results: Results, folder: Folder) -> None:
         study=study,
         plan=results.plan,
         evaluations=set(results.table["evaluation"]),
-        own_files=[dataset.name for dataset in study.datasets if not is_public(dataset)],
+        own_files=[dataset.name for dataset in study.datasets if not has_true_labels(dataset)],
         own_vectors=dict.fromkeys(model.name for model in study.models if model.vectors == LEARNT),
         checked=results.checked,
         table_1=table_1(study, results.table),

@@ -41,7 +41,7 @@ class Section:
             figures["levels"] = draw_heat_maps(grids)
         return cls(
             noise=noise.name,
-            meaning=noise.unit.__doc__.splitlines()[0],
+            meaning=noise.meaning,
             figures=figures,
             table_3=table_3(points, study.reference),
             slopes=tables.slopes_and_gains(points),

@@ -7,6 +7,13 @@ from sweep.results.outcomes import Results
 from sweep.results.statistics import Estimate, Point, sampling_margin
 
 MISSING = "missing"
+_SPLITS = {
+    "published": "published",
+    "stratified": "70/30, stratified",
+    "file": "your test file",
+    "date": "the newest 30%",
+    "group": "70/30, by group",
+}
 
 
 @dataclass(frozen=True)
@@ -87,7 +94,7 @@ def corpora(results: Results) -> Table:
         accuracy = best.get(name, 0.5)
         margins = (sampling_margin(each, corpus.test.documents) for each in (accuracy, 0.5))
         counts = (len(corpus.classes), corpus.train.documents, corpus.test.documents)
-        split = "published" if corpus.split == "published" else "70/30, stratified"
+        split = _SPLITS[corpus.split]
         spread = " to ".join(dict.fromkeys(f"± {margin:.3f}" for margin in margins))
         rows.append([name, split, *(f"{count:,}" for count in counts), spread])
     header = ["dataset", "split", "classes", "training rows", "test rows", "test sampling error"]

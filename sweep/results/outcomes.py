@@ -1,6 +1,6 @@
 """What the store says of each cell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -22,6 +22,7 @@ _COLUMNS = {
     "accuracy": float,
     "macro_f1": float,
     "binary_f1": float,
+    "accuracy_before_noise": float,
     "status": "str",
     "scored_on": "Int64",
     "trained_on": "Int64",
@@ -29,6 +30,7 @@ _COLUMNS = {
     "device": "str",
     "message": "str",
     "score_keys": "str",
+    "saved_model": "str",
 }
 
 
@@ -42,6 +44,12 @@ class Result:
     @cached_property
     def confusion(self) -> Confusion:
         return Confusion.pooled(self.scores)
+
+    @property
+    def accuracy_before_noise(self) -> float | None:
+        """Of the same predictions, against the labels before our noise, or the user's true ones."""
+        right = [score.right_before_noise for score in self.scores]
+        return None if None in right else sum(filter(None, right)) / self.confusion.documents
 
     @property
     def seconds(self) -> float:
@@ -94,6 +102,7 @@ class Outcome:
                     "accuracy": result.confusion.accuracy,
                     "macro_f1": result.confusion.macro_f1,
                     "binary_f1": result.confusion.f1(positive) if positive else None,
+                    "accuracy_before_noise": result.accuracy_before_noise,
                     "status": "done",
                     "scored_on": result.confusion.documents,
                     "trained_on": result.scores[0].trained_on,
@@ -111,11 +120,12 @@ class Results:
     plan: Plan
     outcomes: tuple[Outcome, ...]
     checked: dict[str, DocumentSet]  # the training sets of datasets that are spell-checked
+    saved: Mapping[str, str]  # the path of each saved model, by its cells' key
 
     @classmethod
-    def read(cls, plan: Plan, store: Store) -> "Results":
+    def read(cls, plan: Plan, store: Store, saved: Mapping[str, str]) -> "Results":
         checked = {name: store.sets[key] for name, key in plan.checked.items() if key in store.sets}
-        return cls(plan, tuple(Outcome.read(cell, store) for cell in plan.cells), checked)
+        return cls(plan, tuple(Outcome.read(cell, store) for cell in plan.cells), checked, saved)
 
     @property
     def unfinished(self) -> list[Outcome]:
@@ -124,8 +134,16 @@ class Results:
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each cell and evaluation."""
-        table = pd.DataFrame(row for outcome in self.outcomes for row in outcome.rows())
+        table = pd.DataFrame(
+            row | self._about(outcome.cell) for outcome in self.outcomes for row in outcome.rows()
+        )
         rates = sorted(set(table.columns) - set(_COLUMNS))
         table = table.reindex(columns=[*_COLUMNS, *rates]).astype(_COLUMNS)
-        table.loc[table["level"] == 0, rates] = 0.0
+        clean = table["level"] == 0
+        table.loc[clean, rates] = table.loc[clean, rates].fillna(0.0)
         return table
+
+    def _about(self, cell: Cell) -> dict[str, Any]:
+        wrong = self.plan.corpora[cell.dataset].wrong_labels
+        own_noise = {"rate_wrong_labels": wrong} if wrong is not None and not cell.level else {}
+        return {"saved_model": self.saved.get(cell.key), **own_noise}

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+Split = Literal["published", "stratified", "file", "date", "group"]
+
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -28,8 +30,10 @@ class Corpus(Record):
     filler: Part | None
     classes: tuple[str, ...]  # of the training rows, sorted
     next_id: int
-    split: Literal["published", "stratified"]
-    notes: tuple[str, ...]  # what was left out, and why
+    split: Split
+    notes: tuple[str, ...]  # what was chosen, and what was left out
+    text_columns: tuple[str, ...] = ("text",)
+    wrong_labels: float | None = None  # the share of the training rows, where true ones are given
 
 
 class Example(Record):
@@ -59,6 +63,7 @@ class Score(Record):
     """One classifier's predictions on a test set or a fold."""
 
     confusion: tuple[tuple[str, str, int], ...]  # label, prediction, count
+    right_before_noise: int | None = None  # predictions that equal the row's `true_label`
     trained_on: int
     losses: tuple[float, ...]
     seconds: float  # of the fit and this scoring
@@ -66,6 +71,14 @@ class Score(Record):
     warning: str
     versions: dict[str, str]
     finished: float  # Unix time
+
+
+class Card(Record):
+    """What a saved model must know of its dataset."""
+
+    classes: tuple[str, ...]
+    text_columns: tuple[str, ...]
+    remove: str | None
 
 
 class Failure(Record):

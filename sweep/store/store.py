@@ -75,6 +75,7 @@ class Store:
         self.failures = Shelf(root / "failures", Failure)
         self.plans = Shelf(root / "plans", Plan)
         self.checkpoints = root / "checkpoints"
+        self.outbox = root / "outbox"
         try:
             identity = self._root.get("store")
         except OSError as error:

@@ -11,9 +11,11 @@ from pydantic_core import ErrorDetails
 
 from noise.operation import Step
 from sweep.errors import BadInput, nearest
-from sweep.study.entries import AnyNoise, Level, is_path
+from sweep.study.datasets import DatasetEntry
+from sweep.study.kinds import AnyNoise
 from sweep.study.overrides import overridden
 from sweep.study.schema import Study
+from sweep.study.values import Level, is_path
 from sweep.study.yaml_text import parse_yaml
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
@@ -53,6 +55,11 @@ def load_steps(kind: str, level: float, settings: Sequence[str]) -> tuple[Step, 
     return checked(AnyNoise, raw, "--noise").build().steps(level)
 
 
+def load_table(path: Path, **keys: Any) -> DatasetEntry:
+    """The file that a command's options name."""
+    return checked(DatasetEntry, {"path": path, **keys}, path.name)
+
+
 def checked(schema: Any, raw: Any, where: str, folder: Path | None = None) -> Any:
     try:
         return TypeAdapter(schema).validate_python(raw, context={"folder": folder or Path.cwd()})
@@ -80,9 +87,10 @@ def _find(given: str) -> Path:
 
 
 def _explained(error: ErrorDetails) -> str:
-    steps = list(error["loc"])
-    if len(steps) > 2 and steps[0] in ("models", "noise"):
-        del steps[2]  # the entry's kind, which is no key
+    loc = error["loc"]  # which has an entry's kind after its number, though that is no key
+    steps = [
+        x for n, x in enumerate(loc) if n < 2 or loc[n - 2] not in ("models", "noise", "parts")
+    ]
     place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
     if error["type"] == "value_error":
         problem = error["msg"].removeprefix("Value error, ")

@@ -4,14 +4,17 @@ from collections.abc import Iterable
 from typing import Any
 
 from sweep.errors import BadInput, nearest
-from sweep.study.entries import DatasetEntry, KindEntry, Strict, as_list
-from sweep.study.yaml_text import parse_yaml
+from sweep.study.datasets import DatasetEntry
+from sweep.study.entries import KindEntry
+from sweep.study.values import Strict, as_list
+from sweep.study.yaml_text import Unquoted, parse_yaml
 
 _ENTRIES: dict[str, type[Strict]] = {
     "datasets": DatasetEntry,
     "compose": DatasetEntry,
     "models": KindEntry,
     "noise": KindEntry,
+    "parts": KindEntry,
 }
 _ALSO_IN = {"levels": "noise", "seeds": "models", "folds": "models", "evaluate": "models"}
 
@@ -29,7 +32,9 @@ def overridden(study: dict[str, Any], setting: str) -> dict[str, Any]:
             f"Use --set {_ALSO_IN[key]}.NAME.{key}=..."
         )
     is_yaml = text.lstrip().startswith(("[", "{", '"', "'")) or text == "null"
-    return _with(study, key.split("."), parse_yaml(text, f"--set {key}") if is_yaml else text, key)
+    return _with(
+        study, key.split("."), parse_yaml(text, f"--set {key}") if is_yaml else Unquoted(text), key
+    )
 
 
 def _with(mapping: Any, path: list[str], value: Any, key: str) -> dict[str, Any]:
@@ -44,7 +49,10 @@ def _with(mapping: Any, path: list[str], value: Any, key: str) -> dict[str, Any]
         value = entries
     elif rest:
         value = _with(
-            DatasetEntry.spelt_out(inner) if first == "filler" else inner, rest, value, key
+            DatasetEntry.spelt_out(inner) if first in ("filler", "test") else inner,
+            rest,
+            value,
+            key,
         )
     return mapping | {first: value}
 

@@ -5,16 +5,14 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from sweep.errors import nearest
-from sweep.study.entries import (
-    AnyModel,
-    AnyNoise,
-    DatasetEntry,
+from sweep.study.datasets import DatasetEntry
+from sweep.study.entries import ModelEntry, NoiseEntry
+from sweep.study.kinds import AnyModel, AnyNoise
+from sweep.study.values import (
     Evaluation,
     Folds,
     Level,
-    ModelEntry,
     Name,
-    NoiseEntry,
     OneOrMore,
     Seed,
     Some,
@@ -60,6 +58,7 @@ class Study(Strict):
     test_levels: Some[Level] | None = None
     folds: Folds = 5
     fresh_noise: bool = False  # neural models see text noise drawn again in each epoch
+    save_models: bool = False
     reference: Reference | None = None
 
     def models_on(self, dataset: DatasetEntry) -> list[ModelEntry]:
@@ -75,6 +74,8 @@ class Study(Strict):
         datasets = [dataset.name for dataset in self.datasets]
         require_distinct("datasets", datasets)
         require_distinct("noise entries", (noise.name for noise in self.noise))
+        if any(noise.share for noise in self.noise):
+            raise ValueError("share is for the parts of a recipe")
         for model in self.models:
             for name in set(model.datasets or ()) - set(datasets):
                 raise ValueError(

@@ -3,7 +3,9 @@
 YAML's own guesses would turn a column called `no` into false and one called `007` into 7.
 """
 
+import json
 from collections.abc import Hashable
+from contextlib import suppress
 from typing import Any
 
 import yaml
@@ -11,11 +13,36 @@ import yaml
 from sweep.errors import BadInput
 
 
+class Unquoted(str):
+    """A value that may stand for a number, where there is no schema to say so."""
+
+
+def typed(value: Any) -> Any:
+    """For the parameters of a user's own code: 10, 1e-4 and true are read as JSON reads them."""
+    if isinstance(value, dict):
+        return {str(key): typed(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [typed(each) for each in value]
+    if isinstance(value, Unquoted):
+        with suppress(ValueError):
+            return json.loads({"True": "true", "False": "false", "None": "null"}.get(value, value))
+        return str(value)
+    if not isinstance(value, str | int | float | None):
+        raise ValueError(
+            f"must be a text, a number, a list or a dict, not a {type(value).__name__}"
+        )
+    return value
+
+
 class _Loader(yaml.SafeLoader):
     yaml_implicit_resolvers = {  # noqa: RUF012
         first: [(tag, rule) for tag, rule in rules if tag.endswith((":null", ":merge"))]
         for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
+
+    def construct_scalar(self, node: Any) -> str:
+        value = super().construct_scalar(node)
+        return value if node.style else Unquoted(value)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         keys = [key.value for key, _ in node.value]

@@ -5,12 +5,11 @@ import lzma
 import zipfile
 import zlib
 from pathlib import Path
-from typing import IO
 
-import fsspec
 import pyarrow as pa
 
 from sweep.errors import BadInput
+from sweep.formats.compression import decompressed
 from sweep.store.store import Store
 from sweep.vectors.fasttext_format import is_model, read_model
 from sweep.vectors.stored import save, save_pieces
@@ -32,11 +31,3 @@ def ingest_vectors(path: Path, key: str, store: Store) -> None:
         ) from None
     except (OSError, EOFError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
         raise BadInput(f"Cannot read {path.name} into the store: {error}") from None
-
-
-def decompressed(path: Path) -> IO[bytes]:
-    if path.suffix == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            if len(names := archive.namelist()) != 1:
-                raise BadInput(f"{path.name} holds {', '.join(names)}. Unpack the one you want.")
-    return fsspec.filesystem("file").open(str(path), compression="infer")

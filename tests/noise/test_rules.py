@@ -66,16 +66,16 @@ def test_any_text_comes_out_as_valid_utf8(kind, texts, level):
     assert noised["text"].is_null().to_pylist()[: len(texts)] == [text is None for text in texts]
 
 
-@pytest.mark.parametrize("kind", sorted(KINDS.keys() - {"typos"}))
+@pytest.mark.parametrize("kind", KINDS)
 def test_a_document_hit_at_one_level_is_hit_at_a_higher_one(kind):
-    corpus = table_of(list(tickets(500)["text"]))
+    corpus = table_of([f"é{text[:9]}" for text in tickets(500)["text"]])
 
     def hit(level):
         clean = {row["id"]: row for row in noise.apply(corpus, kind, level=0).to_pylist()}
         rows = noise.apply(corpus, kind, level=level).to_pylist()
         return {row["id"] for row in rows if row != clean.get(row["id"])}
 
-    assert set() < hit(0.2) < hit(0.4) < hit(0.8)
+    assert set() < hit(0.1) < hit(0.2) < hit(0.4)
 
 
 @every_kind

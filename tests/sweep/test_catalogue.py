@@ -18,7 +18,7 @@ from sweep.catalogue.locations import cache_folder, datasets_at_hand, vectors_at
 from sweep.corpus.survey import survey
 from sweep.display import Display
 from sweep.store.store import Store
-from sweep.study.entries import DatasetEntry
+from sweep.study.datasets import DatasetEntry
 from tests.support import printed, tickets
 
 QUIET = Display(quiet=True)

@@ -1,6 +1,3 @@
-import csv
-import json
-
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,106 +6,10 @@ import pytest
 from sweep import BadInput
 from sweep.corpus import ingest as ingesting
 from sweep.corpus.docstrings import SUBPACKAGES
-from sweep.corpus.frames import with_frames_saved
 from sweep.corpus.ingest import ingest
 from sweep.corpus.survey import survey
-from sweep.folder import Folder
-from sweep.store.store import Store
-from sweep.study.entries import DatasetEntry
+from sweep.study.datasets import DatasetEntry
 from tests.support import tickets
-
-FRAME = tickets(200, classes=("NA", "007", "1.10", "None"))
-FRAME.loc[:3, "text"] = ["null", 'two\nlines, "quoted"', "привет 🙂", "long " * 50_000]
-
-
-@pytest.fixture
-def store(tmp_path):
-    return Store(tmp_path / "store")
-
-
-@pytest.fixture
-def read(tmp_path, store):
-    """Ingests a frame or a file, and gives the corpus with its training and test rows."""
-
-    def read(data=None, **keys):
-        if isinstance(data, pd.DataFrame):
-            data.to_parquet(tmp_path / "frame.parquet")
-            data = tmp_path / "frame.parquet"
-        found = survey(DatasetEntry(**keys | ({"path": data} if data else {})), store)
-        ingest(found, store)
-        parts = (found.corpus.train, found.corpus.test)
-        return found.corpus, *(store.documents(part.key).to_pandas() for part in parts)
-
-    return read
-
-
-SAVED_FORMS = {
-    "plain.csv": lambda path: FRAME.to_csv(path, index=False),
-    "excel.CSV": lambda path: FRAME.to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n"),
-    "semicolons.csv": lambda path: FRAME.to_csv(path, index=False, sep=";"),
-    "tabs.tsv": lambda path: FRAME.to_csv(path, index=False, sep="\t"),
-    "quoted.csv": lambda path: FRAME.to_csv(path, quoting=csv.QUOTE_ALL),
-    "header.csv": lambda path: FRAME.to_csv(path, index=False, header=["Text ", " LABEL"]),
-    "blanks.csv": lambda path: path.write_text(f"\n{FRAME.to_csv(index=False)}\n,\n\n"),
-    "escaped.jsonl": lambda path: FRAME.to_json(path, orient="records", lines=True),
-    "bom.jsonl": lambda path: path.write_text(
-        "\r\n\r\n".join(json.dumps(row, ensure_ascii=False) for row in FRAME.to_dict("records")), "utf-8-sig"
-    ),
-    "categories.parquet": lambda path: FRAME.astype({"label": "category"}).to_parquet(path, row_group_size=7),
-}  # fmt: skip
-
-
-@pytest.mark.parametrize("name", SAVED_FORMS)
-def test_every_saved_form_gives_the_same_corpus(tmp_path, read, name):
-    SAVED_FORMS[name](tmp_path / name)
-    corpus, train, test = read(tmp_path / name)
-    rows = pd.concat([train, test]).sort_values("id")
-    assert rows[["text", "label"]].to_numpy().tolist() == FRAME.to_numpy().tolist()
-    assert corpus == read(FRAME)[0]
-
-
-def test_a_frame_is_saved_without_its_other_columns_values(tmp_path, read):
-    frame = FRAME.astype(object).assign(secret="s", odd=[{}] * len(FRAME))
-    [entry] = with_frames_saved({"datasets": [frame]}, Folder(tmp_path))["datasets"]
-    assert read(**entry)[0] == read(FRAME)[0]
-    assert pd.read_parquet(entry["path"])["secret"].isna().all()
-
-
-def test_numbers_in_json_stay_as_typed(tmp_path, read):
-    lines = [
-        f'{{"text": "t{n}", "label": {["1.10", "1.1", "7", "true"][n % 4]}}}' for n in range(20)
-    ]
-    (tmp_path / "a.jsonl").write_text("\n".join(lines))
-    assert read(tmp_path / "a.jsonl")[0].classes == ("1.1", "1.10", "7", "true")
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        ("a.csv", b"id,body,queue\n1,x,y", 'no column "text". Its columns: id, body, queue'),
-        ("a.csv", b"", "is empty"),
-        ("a.csv", b"text,label\n", "no training row"),
-        ("a.csv", b"text,label\ncaf\xe9,a", "UTF-8"),
-        ("a.csv", b"text,label\na,x\nb, c,y", "line 3: 3 fields where the header has 2"),
-        ("a.csv", b'label,text\nx,a\ny,"open\nx,b', "line 3: unexpected end"),
-        ("a.csv", b"text,text,label\na,b,c", '2 columns "text"'),
-        ("a.csv", b"text,label\na,x\nb,x\nc,x", "one class only"),
-        ("a.csv", b"text,label\na,1\nb,2\nc,3", "right label column"),
-        ("a.jsonl", b'{"text": "a", "label": ["x", "y"]}', "multi-label"),
-        ("a.jsonl", b'{"text": "a", "label": "x"}\n{"text": ', "line 2"),
-        ("a.jsonl", b'{"text": "\\ud83d", "label": "x"}', "UTF-8"),
-        ("a.parquet", b"text,label", "Cannot read a.parquet"),
-        ("a.csv", b"text,label\na,\"['x', 'y']\"\nb,['x']", "multi-label"),
-        ("a.doc", b"", "The file types"),
-    ],
-)
-def test_a_bad_file_is_refused_by_cause_and_nothing_is_written(
-    tmp_path, read, name, content, message
-):
-    (tmp_path / name).write_bytes(content)
-    with pytest.raises(BadInput, match=message):
-        read(tmp_path / name)
-    assert not (tmp_path / "store").exists()
 
 
 def test_the_split_is_70_30_in_each_class(read):
@@ -190,3 +91,72 @@ def test_docstrings_needs_no_download(read):
     assert len(texts) > 3000
     assert texts.is_unique
     assert texts.str.split().map(len).min() >= 12
+
+
+def test_obvious_columns_are_chosen_and_that_is_said(read):
+    frame = tickets().sort_values("label").set_axis(["Problem", "Team"], axis=1)
+    frame = frame.assign(number=range(300), opened=[f"2024-01-0{n % 9 + 1}" for n in range(300)])
+    corpus, *_ = read(frame)
+    assert corpus.classes == ("billing", "bug", "delivery")
+    assert corpus.notes == (
+        'took the column "Problem" for the text',
+        'took the column "Team" for the label',
+    )
+    with pytest.raises(
+        BadInput, match="is the label. Its columns: Problem, Team, number, opened, urgent"
+    ):
+        read(frame.assign(urgent=[0, 1] * 150))
+
+
+def test_text_without_spaces_is_found_and_a_column_of_ids_is_refused(read):
+    frame = pd.DataFrame(
+        {"内容": [f"我的包裹还没有送到第{n}天" for n in range(60)], "类别": ["慢", "坏"] * 30}
+    )
+    assert read(frame)[0].text_columns == ("内容",)
+    with pytest.raises(BadInput, match="as a column of ids would"):
+        read(tickets().assign(label=[*range(280), *range(20)]))
+
+
+def test_text_columns_are_joined_and_the_users_id_comes_along(read):
+    frame = tickets().assign(subject=["Help", None] * 150, ticket=[f"T-{n}" for n in range(300)])
+    rows = pd.concat(read(frame, text=["subject", "text"], id="ticket")[1:]).sort_values("id")
+    assert list(rows["text"][:2].tolist()) == [f"Help\n{frame['text'][0]}", frame["text"][1]]
+    assert list(rows["input_id"]) == list(frame["ticket"])
+
+
+def test_training_keeps_the_given_labels_and_the_test_rows_get_the_true_ones(read):
+    frame = tickets().assign(gold=["bug", "bug", "delivery"] * 100)
+    corpus, train, test = read(frame, true_label="gold")
+    assert list(train["label"]) == list(frame["label"][train["id"]])
+    assert list(test["label"]) == list(test["true_label"]) == list(frame["gold"][test["id"]])
+    assert corpus.wrong_labels == pytest.approx(1 / 3)
+    assert corpus.train.key != read(frame)[0].train.key
+
+
+def test_a_test_file_is_the_whole_test_set_and_may_have_its_own_columns(tmp_path, read):
+    frame, gold = tickets().set_axis(["body", "queue"], axis=1), tickets(40, seed=1)
+    gold.to_json(tmp_path / "gold.json", orient="records")
+    _, train, test = read(frame, text="body", label="queue", test=tmp_path / "gold.json", limit=100)
+    assert (len(train), list(test["text"])) == (100, list(gold["text"]))
+    assert not set(train["id"]) & set(test["id"])
+    gold.assign(label=gold["label"].str.upper()).to_json(tmp_path / "gold.json", orient="records")
+    with pytest.raises(BadInput, match="spelt alike"):
+        read(frame, test=tmp_path / "gold.json")
+
+
+def test_a_split_by_date_tests_on_the_newest_and_guesses_no_format(read):
+    days = pd.date_range("2024-01-01", periods=100).repeat(3)[::-1]
+    assert list(read(tickets().assign(at=days), split_by_date="at")[2]["id"]) == list(range(90))
+    frame = tickets().assign(at=days.strftime("%d/%m/%Y"))
+    with pytest.raises(BadInput, match="09/04/2024.*--date-format"):
+        read(frame, split_by_date="at")
+    assert list(read(frame, split_by_date="at", date_format="%d/%m/%Y")[2]["id"]) == list(range(90))
+
+
+@pytest.mark.parametrize(("groups", "tested"), [(30, 90), (2, 150)])
+def test_a_split_by_group_keeps_each_on_one_side(read, groups, tested):
+    _, train, test = read(
+        tickets().assign(firm=[n % groups for n in range(300)]), split_by_group="firm"
+    )
+    assert not set(train["id"] % groups) & set(test["id"] % groups)
+    assert len(test) == tested

@@ -15,7 +15,7 @@ from sweep.corpus.survey import survey
 from sweep.evaluation import checkpoint
 from sweep.store.place import Place
 from sweep.store.store import Store
-from sweep.study.entries import DatasetEntry
+from sweep.study.datasets import DatasetEntry
 from tests.support import COMMAND, noisesweep, tickets, write_study
 from tests.sweep.reading import mlflow_runs, scores, stored_scores
 

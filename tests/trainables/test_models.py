@@ -1,5 +1,7 @@
 """What holds for every model."""
 
+from functools import cache
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -8,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from tests.support import tickets
-from trainables.model import Training
+from trainables.model import Training, restored
 from trainables.models import MODELS
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
@@ -20,34 +22,44 @@ SMALLER = {"fasttext-gru": {"dim": 16, "hidden_size": 32, "learning_rate": 0.02}
     kind: {"filters": 64, "hidden_size": 32, "epochs": 10, "learning_rate": 0.01}
     for kind in ("char-word-rnn", "char-word-attention")
 }
-every_model = pytest.mark.parametrize("kind", MODELS)
+every_model = pytest.mark.parametrize("kind", [kind for kind in MODELS if kind != "transformer"])
 
 
 def fit(kind, texts=TRAIN, labels=LABELS[:300], classes=3, **options):
     return MODELS[kind](**SMALLER.get(kind, {})).fit(Training(texts, labels, classes, **options))
 
 
+@cache
+def fitted(kind):
+    return fit(kind)
+
+
 @every_model
-def test_a_small_corpus_is_learnt_and_the_same_twice(kind):
-    scores = fit(kind).scores(TEST)
+def test_a_small_corpus_is_learnt_and_the_seed_matters(kind):
+    scores = fitted(kind).scores(TEST)
     assert (scores.argmax(1) == LABELS[300:]).mean() > 0.9
-    np.testing.assert_array_equal(fit(kind).scores(TEST), scores)
     assert not np.array_equal(fit(kind, seed=1).scores(TEST), scores)
 
 
 @every_model
 def test_a_documents_scores_do_not_depend_on_the_others(kind):
-    classifier = fit(kind)
+    classifier = fitted(kind)
     strings = ["", "unknown", STRINGS[0][:11], STRINGS[1], " ".join(STRINGS[:9])]
     alone = np.concatenate([classifier.scores(Texts.of([text])) for text in strings])
     np.testing.assert_allclose(classifier.scores(Texts.of(strings)), alone, atol=1e-5)
 
 
 @every_model
-def test_held_out_rows_of_the_same_set_do_not_sway_a_fit(kind):
+def test_a_fit_repeats_and_held_out_rows_of_its_set_do_not_sway_it(kind):
     whole = Texts.of(["other words first", *STRINGS[::-1]])
     fold = whole.take(400 - np.arange(300))
-    np.testing.assert_array_equal(fit(kind, fold).scores(TEST), fit(kind).scores(TEST))
+    np.testing.assert_array_equal(fit(kind, fold).scores(TEST), fitted(kind).scores(TEST))
+
+
+@every_model
+def test_a_classifier_is_restored_from_its_state(kind):
+    again = restored(MODELS[kind](**SMALLER.get(kind, {})), fitted(kind).state(), 3)
+    np.testing.assert_array_equal(again.scores(TEST), fitted(kind).scores(TEST))
 
 
 @every_model

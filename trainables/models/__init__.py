@@ -6,6 +6,7 @@ from trainables.models.char_word import CharWordAttention, CharWordRnn
 from trainables.models.fasttext import FastText
 from trainables.models.fasttext_gru import FastTextGru
 from trainables.models.svm import Svm
+from trainables.models.transformer import Transformer
 from trainables.models.word_cnn import WordCnn
 
 MODELS: dict[str, type[Model]] = {
@@ -18,5 +19,6 @@ MODELS: dict[str, type[Model]] = {
         FastTextGru,
         CharWordRnn,
         CharWordAttention,
+        Transformer,
     )
 }

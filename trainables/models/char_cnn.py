@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from trainables.alphabet import Alphabet
-from trainables.model import Size, Training, require_positive
+from trainables.model import Size, State, Training, require_positive
 from trainables.neural.model import NeuralModel
 
 if TYPE_CHECKING:
@@ -29,6 +29,11 @@ class CharCnn(NeuralModel):
         from trainables.neural.char_cnn import CharCnnNetwork
 
         return CharCnnNetwork(self, Alphabet.of(training.texts.strings), training.classes)
+
+    def rebuilt(self, state: State, classes: int) -> "CharCnnNetwork":
+        from trainables.neural.char_cnn import CharCnnNetwork
+
+        return CharCnnNetwork(self, Alphabet(state["letters"]), classes)
 
     def epoch_seconds(self, size: Size) -> float:
         return 1e-4 * size.documents + 2e-7 * min(

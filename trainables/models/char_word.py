@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
 from trainables.alphabet import Alphabet
-from trainables.model import Size, Training, require_positive
+from trainables.model import Size, State, Training, require_positive
 from trainables.neural.model import NeuralModel
 
 if TYPE_CHECKING:
@@ -32,6 +32,11 @@ class CharWordRnn(NeuralModel):
         from trainables.neural.char_word import CharWordNetwork
 
         return CharWordNetwork(self, Alphabet.of(training.texts.strings), training.classes)
+
+    def rebuilt(self, state: State, classes: int) -> "CharWordNetwork":
+        from trainables.neural.char_word import CharWordNetwork
+
+        return CharWordNetwork(self, Alphabet(state["letters"]), classes)
 
     def epoch_seconds(self, size: Size) -> float:
         return 8e-6 * min(self.length * size.documents, 2e5 * size.megabytes)

@@ -13,6 +13,7 @@ from trainables.model import (
     Needs,
     Scores,
     Size,
+    State,
     Training,
     epochs_for,
     require_positive,
@@ -57,7 +58,7 @@ class FastText(Model):
 
         tokens = training.texts.tokens
         if not tokens.lengths.any():
-            return Majority(training, "the training rows have no words")
+            return Majority.of(training, "the training rows have no words")
 
         random = np.random.default_rng(training.seed)
         order = random.permutation(len(training.texts))  # the library never shuffles
@@ -83,6 +84,13 @@ class FastText(Model):
             )
         return _FastTextClassifier(model, training.classes)
 
+    def restore(self, state: State, classes: int) -> Classifier:
+        import fasttext
+
+        with tempfile.NamedTemporaryFile() as file:
+            state["bin"].tofile(file.name)
+            return _FastTextClassifier(fasttext.load_model(file.name), classes)
+
     def _epochs(self, documents: int) -> int:
         return self.epochs or epochs_for(200_000, documents, fewest=5, most=100)
 
@@ -99,6 +107,11 @@ class _FastTextClassifier(Classifier):
             for row, labels, chances in zip(rows, *self.model.predict(lines, k=-1), strict=True):
                 scores[row, [column[label] for label in labels]] = chances
         return scores
+
+    def state(self) -> State:
+        with tempfile.NamedTemporaryFile() as file:
+            self.model.save_model(file.name)
+            return {"bin": np.fromfile(file.name, np.uint8)}
 
 
 def _write_examples(path: Path, tokens: Tokens, labels: Indices) -> None:

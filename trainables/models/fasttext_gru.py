@@ -1,9 +1,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from trainables.model import NothingToLearn, Size, Training, require_positive
+import pyarrow as pa
+
+from trainables.model import NothingToLearn, Size, State, Training, require_positive
 from trainables.neural.model import NeuralModel
 from trainables.skipgram import Skipgram
+from trainables.vectors import WordVectors
 
 if TYPE_CHECKING:
     from trainables.neural.fasttext_gru import FastTextGruNetwork
@@ -33,6 +36,13 @@ class FastTextGru(NeuralModel):
             raise NothingToLearn("the training rows have no words")
         vectors = training.vectors or Skipgram(self.dim).learn(training.texts)
         return FastTextGruNetwork(self, vectors, training.classes)
+
+    def rebuilt(self, state: State, classes: int) -> "FastTextGruNetwork":
+        from trainables.neural.fasttext_gru import FastTextGruNetwork
+
+        words = pa.array(state["words"], pa.large_string())
+        vectors = WordVectors(words, state["matrix"], tuple(state["ngrams"]))
+        return FastTextGruNetwork(self, vectors, classes)
 
     def epoch_seconds(self, size: Size) -> float:
         return 1.5e-5 * min(self.length * size.documents, 2e5 * size.megabytes)

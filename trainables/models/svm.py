@@ -1,8 +1,8 @@
 import warnings
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from trainables.model import (
     Classifier,
@@ -11,6 +11,7 @@ from trainables.model import (
     Needs,
     Scores,
     Size,
+    State,
     Training,
     require_positive,
 )
@@ -43,37 +44,44 @@ class Svm(Model):
 
     def fit(self, training: Training) -> Classifier:
         from sklearn.exceptions import ConvergenceWarning
-        from sklearn.feature_extraction.text import TfidfTransformer
-        from sklearn.pipeline import make_pipeline
         from sklearn.svm import LinearSVC
 
         vocabulary = Vocabulary.of(training.texts.tokens, self.min_df, self.max_df)
         if not vocabulary:
-            return Majority(training, "no word is within min_df and max_df")
+            return Majority.of(training, "no word is within min_df and max_df")
         if len(np.unique(training.labels)) < 2:
-            return Majority(training, "the training rows have one class")
+            return Majority.of(training, "the training rows have one class")
 
         # Left to choose, scikit-learn would change solver along a curve as noise adds words.
         svm = LinearSVC(C=self.c, dual=True, tol=_TOLERANCE, random_state=training.seed)
-        pipeline = make_pipeline(TfidfTransformer(), svm)
+        features, idf = vocabulary.tf_idf(training.texts.tokens)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            pipeline.fit(vocabulary.counts(training.texts.tokens), training.labels)
-        classifier = _SvmClassifier(vocabulary, pipeline, training.classes)
+            svm.fit(features, training.labels)
+        signs = np.array([-1, 1]) if len(svm.classes_) == 2 else 1  # two classes have one margin
+        weights = np.zeros((len(vocabulary), training.classes))
+        biases = np.full(training.classes, -np.inf)
+        weights[:, svm.classes_], biases[svm.classes_] = signs * svm.coef_.T, signs * svm.intercept_
+        classifier = _SvmClassifier(vocabulary, idf, weights, biases)
         if svm.n_iter_ >= svm.max_iter:
             classifier.warning = f"the SVM did not converge in {svm.max_iter} passes; lower c"
         return classifier
+
+    def restore(self, state: State, classes: int) -> Classifier:
+        arrays = state["idf"], state["weights"], state["biases"]
+        return _SvmClassifier(Vocabulary.listed(state["words"]), *arrays)
 
 
 @dataclass
 class _SvmClassifier(Classifier):
     vocabulary: Vocabulary
-    pipeline: Any
-    classes: int
+    idf: NDArray[np.float64]
+    weights: NDArray[np.float64]
+    biases: NDArray[np.float64]
 
     def scores(self, texts: Texts) -> Scores:
-        margins = self.pipeline.decision_function(self.vocabulary.counts(texts.tokens))
-        scores = np.full((len(texts), self.classes), -np.inf, np.float32)
-        scores[:, self.pipeline.classes_] = (
-            margins if margins.ndim == 2 else np.stack([-margins, margins], axis=1)
-        )
-        return scores
+        features, _ = self.vocabulary.tf_idf(texts.tokens, self.idf)
+        return (features @ self.weights + self.biases).astype(np.float32)
+
+    def state(self) -> State:
+        arrays = {"idf": self.idf, "weights": self.weights, "biases": self.biases}
+        return {"words": self.vocabulary.words.to_pylist(), **arrays}

@@ -1,9 +1,9 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from trainables.model import NothingToLearn, Size, Training, epochs_for, require_positive
+from trainables.model import NothingToLearn, Size, State, Training, epochs_for, require_positive
 from trainables.neural.model import NeuralModel
 from trainables.vocabulary import Vocabulary
 
@@ -46,6 +46,12 @@ class WordCnn(NeuralModel):
             raise NothingToLearn(f"no word is in {self.min_df} or more training rows")
         length = int(np.ceil(np.percentile(tokens.lengths, self.length_percentile)))
         return WordCnnNetwork(self, vocabulary, length, training.classes, training.vectors)
+
+    def rebuilt(self, state: State, classes: int) -> "WordCnnNetwork":
+        from trainables.neural.word_cnn import WordCnnNetwork
+
+        sized = replace(self, dim=state["embedding.weight"].shape[1])
+        return WordCnnNetwork(sized, Vocabulary.listed(state["words"]), state["length"], classes)
 
     def epoch_seconds(self, size: Size) -> float:
         return 1e-4 * size.documents + (0.07 + 0.015 * self.window) * size.megabytes

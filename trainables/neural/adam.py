@@ -25,10 +25,12 @@ class Adam:
     @torch.no_grad()
     def step(self, learning_rate: float, clip_norm: float = 0) -> None:
         """Apply the gradients, scaled down to at most `clip_norm` if there is one; clear them."""
-        parts, gradients, gathered = [], [], []
-        for whole in self._tensors:
+        parts, gradients, gathered, steps = [], [], [], []
+        for whole, count in zip(self._tensors, self._steps, strict=True):
             gradient, whole[0].grad = whole[0].grad, None
-            assert gradient is not None, "every parameter takes part in every step"
+            if gradient is None:  # as of an encoder's pooler
+                continue
+            steps.append(count)
             part = list(whole)
             if gradient.is_sparse:
                 gradient = gradient.coalesce()
@@ -43,7 +45,7 @@ class Adam:
             gradients = [gradient * scale for gradient in gradients]
         weights, means, squares = map(list, zip(*parts, strict=True))
         adam(
-            *(weights, gradients, means, squares, [], self._steps),
+            *(weights, gradients, means, squares, [], steps),
             lr=learning_rate,
             beta1=0.9,
             beta2=0.999,

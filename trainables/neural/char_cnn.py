@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from torch import Tensor, nn
 
 from trainables.alphabet import Alphabet
+from trainables.model import State
 from trainables.neural.character_convolution import CharacterConvolution
 from trainables.neural.network import Network
 from trainables.sequences import Sequences
@@ -26,6 +27,9 @@ class CharCnnNetwork(Network[Sequences]):
             nn.Dropout(model.dropout),
             nn.Linear(model.filters, classes),
         )
+
+    def basis(self) -> State:
+        return {"letters": self.alphabet.letters}
 
     def encode(self, texts: Texts) -> Sequences:
         return self.alphabet.encode(texts.strings, self.length)

@@ -6,6 +6,7 @@ import pyarrow as pa
 from torch import Tensor, nn
 
 from trainables.alphabet import Alphabet
+from trainables.model import State
 from trainables.neural.character_convolution import CharacterConvolution
 from trainables.neural.recurrent import Attention, Describe, LastState, RecurrentNetwork
 
@@ -20,6 +21,9 @@ class CharWordNetwork(RecurrentNetwork):
         super().__init__(gru, summary, model.dropout, model.length, classes)
         self.alphabet, self.window, self.word_length = alphabet, model.window, model.word_length
         self.convolution = CharacterConvolution(alphabet, model.filters, model.window)
+
+    def basis(self) -> State:
+        return {"letters": self.alphabet.letters}
 
     def describer(self, words: pa.Array) -> Describe:
         spellings = self.alphabet.encode(words, self.word_length)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 from torch import nn
 
+from trainables.model import State
 from trainables.neural.recurrent import Describe, LastState, RecurrentNetwork
 from trainables.vectors import WordVectors
 
@@ -17,6 +18,13 @@ class FastTextGruNetwork(RecurrentNetwork):
         gru = nn.GRU(vectors.dim, model.hidden_size)
         super().__init__(gru, LastState(), model.dropout, model.length, classes)
         self.vectors = vectors
+
+    def basis(self) -> State:
+        return {
+            "words": self.vectors.words.to_pylist(),
+            "matrix": self.vectors.matrix,
+            "ngrams": self.vectors.ngrams,
+        }
 
     def describer(self, words: pa.Array) -> Describe:
         """Typos make millions of words, so their vectors are composed a batch at a time."""

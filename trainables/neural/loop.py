@@ -1,21 +1,18 @@
 """The training loop that all neural models share."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 
-from trainables.model import Classifier, Scores, Training
+from trainables.model import Classifier, Training
 from trainables.neural.adam import Adam
 from trainables.neural.batches import shuffled
+from trainables.neural.classifier import NetworkClassifier
 from trainables.neural.early_stopping import EarlyStopping, set_aside
 from trainables.neural.model import NeuralModel
-from trainables.neural.network import Network
 from trainables.neural.state import LoopState
-from trainables.texts import Texts
 
 
 def train(model: NeuralModel, training: Training) -> Classifier:
@@ -54,14 +51,4 @@ def train(model: NeuralModel, training: Training) -> Classifier:
             training.checkpoint.offer(state.dump)
     if stopping:
         stopping.restore_best()
-    return _NetworkClassifier(network, model.batch_size, tuple(losses))
-
-
-@dataclass
-class _NetworkClassifier(Classifier):
-    network: Network[Any]
-    batch_size: int
-    losses: tuple[float, ...] = ()
-
-    def scores(self, texts: Texts) -> Scores:
-        return self.network.predict(self.network.encode(texts), self.batch_size).softmax(1).numpy()
+    return NetworkClassifier(network, model.batch_size, tuple(losses))

@@ -11,6 +11,7 @@ from trainables.model import (
     Needs,
     NothingToLearn,
     Size,
+    State,
     Training,
     epochs_for,
     require_positive,
@@ -44,6 +45,10 @@ class NeuralModel(Model):
         """Untrained. Raises `NothingToLearn`."""
 
     @abstractmethod
+    def rebuilt(self, state: State, classes: int) -> "Network[Any]":
+        """Untrained, from a network's `basis`."""
+
+    @abstractmethod
     def epoch_seconds(self, size: Size) -> float: ...
 
     def default_epochs(self, documents: int) -> int:
@@ -59,4 +64,9 @@ class NeuralModel(Model):
         try:
             return train(self, training)
         except NothingToLearn as lack:
-            return Majority(training, str(lack))
+            return Majority.of(training, str(lack))
+
+    def restore(self, state: State, classes: int) -> Classifier:
+        from trainables.neural.classifier import NetworkClassifier
+
+        return NetworkClassifier.restore(self.rebuilt(state, classes), self.batch_size, state)

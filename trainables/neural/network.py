@@ -6,6 +6,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from trainables.model import State
 from trainables.neural.batches import by_length
 from trainables.sequences import Sequences
 from trainables.texts import Texts
@@ -22,6 +23,10 @@ class Network(nn.Module, ABC, Generic[S]):
 
     @abstractmethod
     def encode(self, texts: Texts) -> S: ...
+
+    @abstractmethod
+    def basis(self) -> State:
+        """What it took from its training rows, other than weights."""
 
     def logits(self, documents: S, rows: Indices) -> Tensor:
         ids = documents.padded(rows, self.least_width)

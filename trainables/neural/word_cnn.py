@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from trainables.model import State
 from trainables.neural.network import Network
 from trainables.neural.pooled_convolution import pooled_convolution
 from trainables.sequences import Sequences
@@ -44,6 +45,9 @@ class WordCnnNetwork(Network[Sequences]):
             self.head.extend([nn.Linear(width, model.dense_size), nn.ReLU()])
             width = model.dense_size
         self.head.extend([nn.Dropout(model.dropout), nn.Linear(width, classes)])
+
+    def basis(self) -> State:
+        return {"words": self.vocabulary.words.to_pylist(), "length": self.length}
 
     def encode(self, texts: Texts) -> Sequences:
         tokens = texts.tokens

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from noise.buffers import with_columns
 from noise.context import Context
 from noise.draws import Draws
+from noise.kinds.flip import other_classes
 from noise.operation import Noised, Operation, Rate
 
 
@@ -23,13 +24,13 @@ class _OnSomeClasses(Operation):
         self, table: pa.Table, column: str, level: float, draws: Draws, context: Context
     ) -> tuple[NDArray[np.bool_], pa.Array]:
         """Which rows are hit, and for every row a class other than the one in `column`."""
-        count = len(context.classes)
-        if count < 2:
-            raise ValueError(f"{self.kind} needs labels of at least two classes, and has {count}.")
+        self.check(context.classes.to_pylist())
         ids, classes = table["id"].to_numpy(), context.class_numbers(table[column])
-        hit = (classes >= 0) & (draws.uniform(ids) < _rates(level, draws, count)[classes])
-        shift = 1 + (draws.branch("label").uniform(ids) * (count - 1)).astype(np.int64)
-        return hit, context.classes.take((classes + shift) % count).cast(table[column].type)
+        rates = _rates(level, draws, len(context.classes))
+        others = context.classes.take(other_classes(ids, classes, draws, context))
+        return (classes >= 0) & (draws.uniform(ids) < rates[classes]), others.cast(
+            table[column].type
+        )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,39 @@
+"""For each character, the ones that a kernel may write after it or in its place."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from noise.buffers import Bytes, Offsets
+
+
+class Alphabets(NamedTuple):
+    """Alphabet number `n` is `letters[starts[n]:starts[n + 1]]`."""
+
+    of_point: NDArray[np.int16]  # -1 for none; the last entry serves all higher points
+    starts: Offsets
+    letters: Bytes  # a row for each: up to four bytes of UTF-8, and in the fifth place their number
+
+
+def packed(of_point: NDArray[np.int16], alphabets: Sequence[Sequence[str]]) -> Alphabets:
+    encoded = (letter.encode() for alphabet in alphabets for letter in alphabet)
+    rows = bytearray().join(letter.ljust(4) + bytes([len(letter)]) for letter in encoded)
+    starts = np.cumsum([0, *map(len, alphabets)], dtype=np.int64)
+    return Alphabets(of_point, starts, np.frombuffer(rows, np.uint8).reshape(-1, 5))
+
+
+def by_character(alphabets: Mapping[str, Sequence[str]]) -> Alphabets:
+    of_point = np.full(ord(max(alphabets)) + 2, -1, np.int16)
+    of_point[list(map(ord, alphabets))] = range(len(alphabets))
+    return packed(of_point, list(alphabets.values()))
+
+
+@njit(cache=True, inline="always")
+def put_letter(out: Bytes, size: int, letters: Bytes, letter: int) -> int:
+    """Give the new size. `out` must have room for four bytes, whatever the letter's width."""
+    for step in range(4):
+        out[size + step] = letters[letter, step]
+    return size + int(np.int64(letters[letter, 4]))

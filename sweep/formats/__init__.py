@@ -1,0 +1,1 @@
+"""Users' files, as streams of tables in which a value stays the text that was typed."""

@@ -1,0 +1,50 @@
+"""CSV and TSV, read by the standard library."""
+
+import csv
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from sweep.errors import BadInput
+from sweep.formats.compression import as_text
+from sweep.formats.data_file import DataFile, Hints
+from sweep.formats.header import ROWS_SEARCHED, Row, find_header, under_header
+
+_LONGEST_FIELD = 2**30
+
+
+def open_delimited(path: Path, hints: Hints) -> DataFile:
+    csv.field_size_limit(_LONGEST_FIELD)
+    with as_text(path, hints.encoding, newline="") as file:
+        lines = list(islice(file, (hints.header_row or 0) + ROWS_SEARCHED))
+    if lines and "\0" in lines[0]:
+        raise UnicodeError  # UTF-16 without its mark
+    top = [
+        Row(n, next(csv.reader([line], delimiter=_separator(line))))
+        for n, line in enumerate(lines, 1)
+    ]
+    first = find_header(top, hints, path.name).number
+
+    def rows() -> Iterator[Row]:
+        with as_text(path, hints.encoding, newline="") as file:
+            separator, number = _separator(lines[first - 1]), first
+            reader = csv.reader(islice(file, first - 1, None), delimiter=separator, strict=True)
+            try:
+                for cells in reader:
+                    yield Row(number, cells)
+                    number = first + reader.line_num
+            except csv.Error as error:
+                raise BadInput(
+                    f"{path.name}, line {number}: {error}. A field that holds a quote goes in "
+                    "double quotes, and its own quotes are doubled."
+                ) from None
+
+    return under_header(path.name, next(rows()), hints, rows, [])
+
+
+def _separator(line: str) -> str:
+    """Asked of the header alone: on rows of prose, sniffers take its commas for the separator."""
+    try:
+        return csv.Sniffer().sniff(line[:1000], ",;\t|").delimiter
+    except csv.Error:
+        return ","  # a lone column

@@ -1,0 +1,1 @@
+"""Users' own classifiers and noise kinds, named as `module:name`."""

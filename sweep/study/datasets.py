@@ -1,0 +1,110 @@
+"""A study's datasets."""
+
+import codecs
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
+
+from sweep.spelling.operation import Language
+from sweep.study.values import File, Level, Name, OneOrMore, Some, Strict, is_path, require_distinct
+
+OTHER_ROLES = ("true_label", "id", "split_by_date", "split_by_group")
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError(f'there is no encoding "{name}". Try cp1252, cp1251 or utf-16') from None
+    return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
+
+
+class TableEntry(Strict):
+    """Where a table is, and how to read it."""
+
+    name: Name
+    source: Name | None = None  # a dataset's name, where `name` is to be another
+    path: File | None = None
+    huggingface: Name | None = None
+    subset: Name | None = None  # of that
+    text: OneOrMore[str] | None = None
+    label: str | None = None
+    id: str | None = None
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    header_row: Annotated[int, Field(ge=0, le=10_000)] | None = None
+    sheet: str | None = None
+
+    READING: ClassVar = {"text", "label", "encoding", "header_row", "sheet", *OTHER_ROLES}
+
+    @classmethod
+    def spelt_out(cls, given: Any) -> Any:
+        if isinstance(given, str | Path):
+            return {"path" if isinstance(given, Path) or is_path(given) else "source": given}
+        return given
+
+    @classmethod
+    def named(cls, given: Any) -> Any:
+        given = cls.spelt_out(given)
+        if isinstance(given, Mapping) and "name" not in given:
+            file = given.get("path") or given.get("huggingface")
+            stem = Path(str(file)).absolute().name.lstrip(".").split(".")[0] if file else None
+            if name := given.get("source") or stem:
+                return {"name": name, **given}
+        return given
+
+    @property
+    def is_named(self) -> bool:
+        """Whether it is to be looked for by a name."""
+        return not (self.path or self.huggingface)
+
+    @property
+    def origin(self) -> str:
+        return self.source or self.name
+
+    @property
+    def other_columns(self) -> dict[str, str]:
+        return {role: name for role in OTHER_ROLES if (name := getattr(self, role, None))}
+
+    def _at_most_one(self, *keys: str) -> None:
+        if len(given := [key for key in keys if getattr(self, key, None) is not None]) > 1:
+            raise ValueError(f"give only one of {' and '.join(given)}")
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        self._at_most_one("source", "path", "huggingface", "compose")
+        if self.subset and not self.huggingface:
+            raise ValueError("subset is for huggingface")
+        return self
+
+
+class DatasetEntry(TableEntry):
+    compose: "tuple[DatasetEntry, ...] | None" = None  # their rows, labelled by their names
+    true_label: str | None = None  # the test rows are scored on this column
+    test: TableEntry | None = None
+    split_by_date: str | None = None
+    date_format: str | None = None
+    split_by_group: str | None = None
+    limit: PositiveInt | None = None
+    remove: str | None = None  # these characters, from every text
+    filler: "DatasetEntry | None" = None
+    spellcheck: Language | None = None
+    positive: str | None = None  # the class whose own F1 is wanted
+    levels: Some[Level] | None = None  # in place of the study's and of each noise entry's
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Self:
+        self._at_most_one("test", "split_by_date", "split_by_group")
+        if self.date_format and not self.split_by_date:
+            raise ValueError("date_format is for split_by_date")
+        if self.compose and self.other_columns:
+            raise ValueError(f"a composition has no column for {min(self.other_columns)}")
+        if self.test and self.test.is_named:
+            raise ValueError("test needs a path")
+        require_distinct("parts of compose", (part.name for part in self.compose or ()))
+        for inner in filter(None, (self.filler, *(self.compose or ()))):
+            for key in ("filler", "spellcheck", "positive", "levels", "test", *OTHER_ROLES):
+                if getattr(inner, key):
+                    raise ValueError(f"{key} is for a whole dataset, and not for {inner.name}")
+        return self

@@ -1,0 +1,177 @@
+"""Which entry a kind has: one made from its dataclass, a recipe's, or one for the user's code."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
+
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    create_model,
+    model_validator,
+)
+
+from noise.kinds import KINDS
+from noise.recipe import Recipe
+from sweep.errors import nearest
+from sweep.own.code import Code
+from sweep.own.model import OwnModel
+from sweep.own.noise import own_noise
+from sweep.study.entries import KindEntry, ModelEntry, NoiseEntry
+from sweep.study.values import File, as_list
+from sweep.study.yaml_text import typed
+from trainables.models import MODELS
+
+OWN = "module:name"
+
+Typed = Annotated[Any, BeforeValidator(typed)]
+
+
+class _Own(KindEntry):
+    folder: File = Field(".", validate_default=True)  # in which a module is looked for first
+
+    @property
+    def reads_files(self) -> bool:
+        return True
+
+    @property
+    def meaning(self) -> str:
+        return str(type(self).__doc__)
+
+
+class _OwnKind(_Own):
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Typed] = Field(init=False)
+
+    kind: Annotated[str, Field(pattern=":")]
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return dict(self.__pydantic_extra__)
+
+    @property
+    def code(self) -> Code:
+        return Code.named(self.kind, self.parameters, Path(self.folder))
+
+
+class OwnModelEntry(_OwnKind, ModelEntry):
+    """Your own classifier, from a file beside the study."""
+
+    unit = OwnModel
+
+    def build(self) -> OwnModel:
+        return OwnModel((self.code,))
+
+
+class OwnNoiseEntry(_OwnKind, NoiseEntry):
+    """Your own function of a text or a label, from a file beside the study."""
+
+    def build(self) -> Any:
+        return own_noise(self.code)
+
+
+class SklearnEntry(_Own, ModelEntry):
+    """Any scikit-learn text pipeline: its import path, or those of its steps."""
+
+    unit = OwnModel
+    kind: Literal["sklearn"]
+    pipeline: Annotated[tuple[Typed, ...], Field(min_length=1), BeforeValidator(as_list)]
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"pipeline": self.pipeline}
+
+    def build(self) -> OwnModel:
+        steps = [{"class": each} if isinstance(each, str) else dict(each) for each in self.pipeline]
+        return OwnModel(tuple(Code.named(s.pop("class"), s, Path(self.folder)) for s in steps))
+
+    @model_validator(mode="after")
+    def _has_paths(self) -> Self:
+        for step in self.pipeline:
+            if not isinstance(step.get("class") if isinstance(step, Mapping) else step, str):
+                raise ValueError("a step of pipeline is an import path, or {class: PATH, ...}")
+        return self
+
+
+def _entries(base: type[KindEntry], units: Mapping[str, Any]) -> dict[str, type[KindEntry]]:
+    entries = {}
+    for kind, unit in units.items():
+        keys: dict[str, Any] = {field.name: (field.type, field.default) for field in fields(unit)}
+        keys["kind"] = (Literal[kind], ...)
+        entries[kind] = create_model(kind, __base__=base, **keys)
+        entries[kind].unit, entries[kind].__doc__ = unit, unit.__doc__
+    return entries
+
+
+def _any_of(entries: Mapping[str, type[KindEntry]], noun: str) -> Any:
+    def tag(given: Any) -> str | None:
+        kind = given["kind"] if isinstance(given, Mapping) else getattr(given, "kind", None)
+        return kind and (OWN if ":" in str(kind) else str(kind))
+
+    def known(given: Any) -> Any:
+        given = KindEntry.named(given)
+        if not isinstance(given, Mapping | KindEntry):
+            raise ValueError("must be a name, or keys and values")
+        if isinstance(given, Mapping) and "kind" not in given:
+            raise ValueError(f'the key "kind" is missing. {nearest(given.get("name"), entries)}')
+        if tag(given) not in entries:
+            raise ValueError(f'there is no {noun} "{tag(given)}". {nearest(tag(given), entries)}')
+        return given
+
+    union = Union[tuple(Annotated[entry, Tag(kind)] for kind, entry in entries.items())]  # type: ignore[valid-type]  # noqa: UP007
+    return Annotated[union, Discriminator(tag), BeforeValidator(known)]
+
+
+_PARTS = _entries(NoiseEntry, KINDS) | {OWN: OwnNoiseEntry}
+if TYPE_CHECKING:
+    AnyPart = NoiseEntry
+else:
+    AnyPart = _any_of(_PARTS, "noise kind")
+
+
+class RecipeEntry(NoiseEntry):
+    __doc__ = Recipe.__doc__
+
+    unit = Recipe
+    kind: Literal["recipe"]
+    parts: tuple[AnyPart, ...]
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {
+            "parts": [{"kind": p.kind, "share": p.share or 1, **p.parameters} for p in self.parts]
+        }
+
+    @property
+    def meaning(self) -> str:
+        parts = (
+            f"{part.kind} at {f'{part.share:g} ' if part.share else ''}p" for part in self.parts
+        )
+        return f"A recipe: {', then '.join(parts)}."
+
+    @property
+    def reads_files(self) -> bool:
+        return any(part.reads_files for part in self.parts)
+
+    def build(self) -> Recipe:
+        return Recipe(tuple((part.build(), part.share or 1) for part in self.parts))
+
+    @model_validator(mode="after")
+    def _has_one_level(self) -> Self:
+        if any(part.levels for part in self.parts):
+            raise ValueError("a part has a share of the recipe's level, and no levels of its own")
+        return self
+
+
+MODEL_ENTRIES = _entries(ModelEntry, MODELS) | {"sklearn": SklearnEntry, OWN: OwnModelEntry}
+NOISE_ENTRIES = _PARTS | {"recipe": RecipeEntry}
+if TYPE_CHECKING:
+    AnyModel = ModelEntry
+    AnyNoise = NoiseEntry
+else:
+    AnyModel = _any_of(MODEL_ENTRIES, "model")
+    AnyNoise = _any_of(NOISE_ENTRIES, "noise kind")

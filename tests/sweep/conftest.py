@@ -1,0 +1,28 @@
+import pandas as pd
+import pytest
+
+from sweep.corpus.ingest import ingest
+from sweep.corpus.survey import survey
+from sweep.store.store import Store
+from sweep.study.datasets import DatasetEntry
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "store")
+
+
+@pytest.fixture
+def read(tmp_path, store):
+    """Ingests a frame or a file, and gives the corpus with its training and test rows."""
+
+    def read(data=None, **keys):
+        if isinstance(data, pd.DataFrame):
+            data.to_parquet(tmp_path / "frame.parquet")
+            data = tmp_path / "frame.parquet"
+        found = survey(DatasetEntry(**keys | ({"path": data} if data else {})), store)
+        ingest(found, store)
+        parts = (found.corpus.train, found.corpus.test)
+        return found.corpus, *(store.documents(part.key).to_pandas() for part in parts)
+
+    return read

@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+
+from trainables.model import Training, restored
+from trainables.models.transformer import Transformer
+from trainables.texts import Texts
+
+FOOD, ANIMALS = ["bread", "soup", "cheese", "rice"], ["dog", "horse", "tiger", "wolf"]
+
+
+def test_a_pretrained_encoder_labels_words_that_it_was_not_trained_on(encoder):
+    model = Transformer(encoder=encoder, epochs=8, learning_rate=3e-4).resolved()
+    assert len(model.revision) == 40
+    classifier = model.fit(Training(Texts.of(FOOD + ANIMALS), np.repeat([0, 1], 4), 2))
+    unseen = ["pasta", "a bowl of noodles and some butter", "lion", "elephant", "", "long " * 9999]
+    scores = classifier.scores(Texts.of(unseen))
+    assert list(scores.argmax(1)[:4]) == [0, 0, 1, 1]
+    np.testing.assert_allclose(classifier.scores(Texts.of(unseen[:1])), scores[:1], atol=1e-5)
+    again = restored(model, classifier.state(), 2)
+    np.testing.assert_array_equal(again.scores(Texts.of(unseen)), scores)
+
+
+def test_a_folders_content_is_its_revision(tmp_path):
+    (tmp_path / "config.json").write_text("{}")
+    before = Transformer(encoder=str(tmp_path)).resolved()
+    (tmp_path / "model.safetensors").write_text("other weights")
+    assert Transformer(encoder=str(tmp_path)).resolved() != before
+    with pytest.raises(ValueError, match="is no folder"):
+        Transformer(encoder=str(tmp_path / "no/such/folder")).resolved()

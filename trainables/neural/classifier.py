@@ -1,0 +1,27 @@
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+
+from trainables.model import Classifier, Scores, State
+from trainables.neural.network import Network
+from trainables.texts import Texts
+
+
+@dataclass
+class NetworkClassifier(Classifier):
+    network: Network[Any]
+    batch_size: int
+    losses: tuple[float, ...] = ()
+
+    def scores(self, texts: Texts) -> Scores:
+        return self.network.predict(self.network.encode(texts), self.batch_size).softmax(1).numpy()
+
+    def state(self) -> State:
+        weights = self.network.state_dict().items()
+        return self.network.basis() | {name: each.numpy(force=True) for name, each in weights}
+
+    @classmethod
+    def restore(cls, network: Network[Any], batch_size: int, state: State) -> "NetworkClassifier":
+        network.load_state_dict({name: torch.tensor(state[name]) for name in network.state_dict()})
+        return cls(network, batch_size)
