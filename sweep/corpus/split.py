@@ -33,7 +33,9 @@ def split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, In
                 'the column "split" is ignored, as it does not hold both "train" and "test"'
             )
         rows = sample(rows, entry.limit)
-        how, tested = "stratified", _in_groups(rows, "hash")
+        # By the true labels, so that a set with real noise and its clean twin share their split.
+        strata = rows["true_label"].fillna(rows["label"]) if entry.true_label else rows["label"]
+        how, tested = "stratified", _in_groups(rows.assign(label=strata), "hash")
 
     train, test = rows[~tested[rows.index]], rows[tested[rows.index]]
     if how != "stratified" and len(rows) and (train.empty or test.empty):

@@ -47,8 +47,6 @@ class _OwnKind(_Own):
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Typed] = Field(init=False)
 
-    kind: Annotated[str, Field(pattern=":")]
-
     @property
     def parameters(self) -> dict[str, Any]:
         return dict(self.__pydantic_extra__)
@@ -58,7 +56,7 @@ class _OwnKind(_Own):
         return Code.named(self.kind, self.parameters, Path(self.folder))
 
 
-class OwnModelEntry(_OwnKind, ModelEntry):
+class OwnModelEntry(ModelEntry, _OwnKind):
     """Your own classifier, from a file beside the study."""
 
     unit = OwnModel
@@ -67,14 +65,14 @@ class OwnModelEntry(_OwnKind, ModelEntry):
         return OwnModel((self.code,))
 
 
-class OwnNoiseEntry(_OwnKind, NoiseEntry):
+class OwnNoiseEntry(NoiseEntry, _OwnKind):
     """Your own function of a text or a label, from a file beside the study."""
 
     def build(self) -> Any:
         return own_noise(self.code)
 
 
-class SklearnEntry(_Own, ModelEntry):
+class SklearnEntry(ModelEntry, _Own):
     """Any scikit-learn text pipeline: its import path, or those of its steps."""
 
     unit = OwnModel

@@ -60,7 +60,7 @@ def test_names_stay_as_typed_and_paths_are_relative_to_the_file(tmp_path):
     (tmp_path / "mine.yaml").write_text(text, "utf-8-sig")
     study = load_study(tmp_path / "mine.yaml")
     [dataset], [model] = study.datasets, study.models
-    assert (study.name, dataset.name, dataset.text, dataset.label) == ("mine", "a", "007", "no")
+    assert (study.name, dataset.name, dataset.text, dataset.label) == ("mine", "a", ("007",), "no")
     assert dataset.path == str(tmp_path / "d/a.csv")
     assert (model.learning_rate, model.epochs) == (0.01, None)
 
