@@ -30,7 +30,7 @@ class Texts:
 
     @classmethod
     def of(cls, strings: pa.ChunkedArray | list[str]) -> "Texts":
-        chunks = [strings] if isinstance(strings, list) else strings.chunks
+        chunks = [strings] if isinstance(strings, list) else strings.cast(pa.large_string()).chunks
         return cls(_Whole(pa.chunked_array(chunks, pa.large_string())), np.arange(len(strings)))
 
     def __len__(self) -> int:

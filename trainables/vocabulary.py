@@ -49,32 +49,6 @@ class Vocabulary:
         parts = _counts(tokens.ids, tokens.starts, tokens.stops, self.places(tokens), len(self))
         return csr_matrix(parts, shape=(len(tokens.starts), len(self)))
 
-    def tf_idf(
-        self, tokens: Tokens, idf: NDArray[np.float64] | None = None
-    ) -> tuple["csr_matrix", NDArray[np.float64]]:
-        """As scikit-learn weighs and scales counts; and the IDF, from these rows unless given."""
-        matrix = self.counts(tokens)
-        if idf is None:
-            found_in = np.bincount(matrix.indices, minlength=len(self))
-            idf = np.log((1 + matrix.shape[0]) / (1 + found_in)) + 1
-        _weigh(matrix.data, matrix.indices, matrix.indptr, idf)
-        return matrix, idf
-
-
-@njit(cache=True, nogil=True)
-def _weigh(
-    values: NDArray[np.float64],
-    columns: NDArray[np.int32],
-    bounds: Indices,
-    idf: NDArray[np.float64],
-) -> None:
-    for row in range(len(bounds) - 1):
-        squares = 0.0
-        for at in range(bounds[row], bounds[row + 1]):
-            values[at] *= idf[columns[at]]
-            squares += values[at] ** 2
-        values[bounds[row] : bounds[row + 1]] /= np.sqrt(squares)
-
 
 @njit(cache=True, nogil=True)
 def _document_counts(
@@ -91,9 +65,9 @@ def _document_counts(
 @njit(cache=True, nogil=True)
 def _counts(
     ids: NDArray[np.int32], starts: Indices, stops: Indices, places: NDArray[np.int32], width: int
-) -> tuple[NDArray[np.float64], NDArray[np.int32], Indices]:
+) -> tuple[NDArray[np.float32], NDArray[np.int32], Indices]:
     room = (stops - starts).sum()
-    counts, columns = np.empty(room), np.empty(room, np.int32)
+    counts, columns = np.empty(room, np.float32), np.empty(room, np.int32)
     bounds, entry_of = np.zeros(len(starts) + 1, np.int64), np.full(width, -1)
     size = 0
     for row in range(len(starts)):

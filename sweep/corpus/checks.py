@@ -1,6 +1,7 @@
 """What a corpus must be like, and what its user should be told of it."""
 
 import re
+import unicodedata
 
 from sweep.corpus.index import Index
 from sweep.errors import BadInput
@@ -12,6 +13,11 @@ MOST_DOCUMENT_BYTES = 20_000_000
 _LIST_OF_LABELS = re.compile(r"""\[(['"]).*\1,? ?\1.*\1\]""")  # as pandas writes one to CSV
 _FEWEST_ROWS_TO_JUDGE = 20
 _MOST_NOTED = 5
+
+
+def loosely(label: str) -> str:
+    """What is left of a label without its case and spacing."""
+    return "".join(unicodedata.normalize("NFKC", label).casefold().split())
 
 
 def check_sizes(name: str, rows: Index) -> None:
@@ -45,7 +51,7 @@ def check_labels(name: str, rows: Index, notes: list[str]) -> None:
     alike = [
         f'"{other}" and "{label}" differ only in case or spacing, and are two classes'
         for label in counts.index
-        if (other := spelt.setdefault("".join(label.casefold().split()), label)) != label
+        if (other := spelt.setdefault(loosely(label), label)) != label
     ]
     notes += alike[:_MOST_NOTED]
     if len(alike) > _MOST_NOTED:

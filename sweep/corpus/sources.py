@@ -1,6 +1,7 @@
 """Where a dataset entry's rows come from."""
 
 import os
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -39,7 +40,8 @@ class Source:
             columns = {"id": pa.array(np.arange(first, first + len(table)))}
             for name in dict.fromkeys([*_ALWAYS, *table.column_names]):
                 values = table[name] if name in table.column_names else pa.nulls(len(table))
-                columns[name] = values.cast(_TEXT)
+                values = values.cast(_TEXT)
+                columns[name] = composed(values) if name.endswith("label") else values
             yield pa.table(columns)
             first += len(table)
 
@@ -49,6 +51,13 @@ def source_of(entry: DatasetEntry, *, labelled: bool = True) -> Source:
     if entry.test:
         source = _with_test(source, entry)
     return _without(entry.remove, source) if entry.remove else source
+
+
+def composed(labels: pa.ChunkedArray) -> pa.ChunkedArray:
+    """An é is one class, whether it is stored as one code point or, as macOS does, as two."""
+    names = labels.unique().drop_null()
+    normal = pa.array([unicodedata.normalize("NFC", name) for name in names.to_pylist()], _TEXT)
+    return normal.take(pc.index_in(labels, names))
 
 
 def joined(table: pa.Table, columns: tuple[str, ...]) -> pa.ChunkedArray:
@@ -63,7 +72,7 @@ def joined(table: pa.Table, columns: tuple[str, ...]) -> pa.ChunkedArray:
 
 def _as_distributed(entry: DatasetEntry, labelled: bool) -> Source:
     if parts := parts_of(entry):
-        return _composed(parts)
+        return _composition(parts)
     if entry.is_named and entry.origin == BUILT_IN:
         return Source(docstrings.fingerprint, lambda: iter([docstrings.docstrings()]))
     return _file(entry, labelled)
@@ -121,7 +130,7 @@ def _with_test(train: Source, entry: DatasetEntry) -> Source:
     return Source(fingerprint, tables, train.columns)
 
 
-def _composed(parts: tuple[DatasetEntry, ...]) -> Source:
+def _composition(parts: tuple[DatasetEntry, ...]) -> Source:
     sources = [(part, source_of(part, labelled=False)) for part in parts]
 
     def tables() -> Tables:

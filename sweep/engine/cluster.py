@@ -18,8 +18,13 @@ from sweep.errors import BadInput
 from sweep.privacy import environment, is_local, no_cloud_probe
 
 _OBJECT_STORE_BYTES = 256 * 2**20  # documents go through the store, and never through Ray's memory
-# After `kill -9`, Ray's agents would try for a minute to tell the dead head about it.
-_NO_LINGERING = {"RAY_gcs_rpc_server_reconnect_timeout_s": "3"}
+_LOCAL = {
+    # After `kill -9`, Ray's agents would try for a minute to tell the dead head about it.
+    "RAY_gcs_rpc_server_reconnect_timeout_s": "3",
+    # The start would wait for workers that lack our runtime environment, and so are never used.
+    "RAY_enable_worker_prestart": "0",
+    "RAY_prestart_worker_first_driver": "0",
+}
 
 
 @contextmanager
@@ -40,7 +45,7 @@ def cluster(address: str | None, log: Path) -> Iterator[Path]:
 def _start_local(scratch: Path) -> None:
     ray_constants.ENABLE_RAY_CLUSTER = False  # read at import, which the caller may have done
     home = str(Path.home())
-    with no_cloud_probe(scratch), environment(_NO_LINGERING):
+    with no_cloud_probe(scratch), environment(_LOCAL):
         ray.init(
             address="local",
             include_dashboard=False,

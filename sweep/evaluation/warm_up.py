@@ -1,9 +1,11 @@
-"""Compile the tokeniser's kernels in the driver, so that workers load them from numba's cache."""
+"""Compile the commonest kernels in the driver, so that workers load them from numba's cache."""
 
+import numpy as np
+
+from trainables.model import Training
+from trainables.models.svm import Svm
 from trainables.texts import Texts
-from trainables.vocabulary import Vocabulary
 
 
 def warm_up() -> None:
-    tokens = Texts.of(["two words"]).tokens
-    Vocabulary.of(tokens).tf_idf(tokens)
+    Svm().fit(Training(Texts.of(["two", "words"]), np.arange(2), 2))

@@ -4,6 +4,7 @@ import csv
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from sweep.errors import BadInput
 from sweep.formats.compression import as_text
@@ -19,16 +20,13 @@ def open_delimited(path: Path, hints: Hints) -> DataFile:
         lines = list(islice(file, (hints.header_row or 0) + ROWS_SEARCHED))
     if lines and "\0" in lines[0]:
         raise UnicodeError  # UTF-16 without its mark
-    top = [
-        Row(n, next(csv.reader([line], delimiter=_separator(line))))
-        for n, line in enumerate(lines, 1)
-    ]
+    top = [Row(n, next(csv.reader([line], **_dialect(line)))) for n, line in enumerate(lines, 1)]
     first = find_header(top, hints, path.name).number
 
     def rows() -> Iterator[Row]:
         with as_text(path, hints.encoding, newline="") as file:
-            separator, number = _separator(lines[first - 1]), first
-            reader = csv.reader(islice(file, first - 1, None), delimiter=separator, strict=True)
+            dialect, number = _dialect(lines[first - 1]), first
+            reader = csv.reader(islice(file, first - 1, None), strict=True, **dialect)
             try:
                 for cells in reader:
                     yield Row(number, cells)
@@ -42,9 +40,10 @@ def open_delimited(path: Path, hints: Hints) -> DataFile:
     return under_header(path.name, next(rows()), hints, rows, [])
 
 
-def _separator(line: str) -> str:
+def _dialect(line: str) -> dict[str, Any]:
     """Asked of the header alone: on rows of prose, sniffers take its commas for the separator."""
     try:
-        return csv.Sniffer().sniff(line[:1000], ",;\t|").delimiter
+        found = csv.Sniffer().sniff(line[:1000], ",;\t|")
     except csv.Error:
-        return ","  # a lone column
+        return {}  # a lone column
+    return {"delimiter": found.delimiter, "skipinitialspace": found.skipinitialspace}

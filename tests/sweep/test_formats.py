@@ -61,6 +61,7 @@ SAVED_FORMS = {
     ),
     "title.csv": lambda path: path.write_text(f"Tickets, March\n\n{FRAME.to_csv(index=False, sep=';')}"),
     "padded title.csv": lambda path: path.write_text(f"Tickets,\nExported by,Anna\n,\n{CSV}"),
+    "spaced.csv": lambda path: path.write_text(FRAME.to_csv(index=False, sep="|", quoting=csv.QUOTE_ALL).replace("|", ", ")),
     "sep.csv": lambda path: path.write_text(f"sep=;\n{FRAME.to_csv(index=False, sep=';')}"),
     "joined.csv": lambda path: path.write_text(FRAME[:9].to_csv(index=False) + FRAME[9:].to_csv(index=False)),
     "tabs.txt": lambda path: FRAME.to_csv(path, index=False, sep="\t"),
@@ -167,6 +168,10 @@ def test_options_settle_what_a_file_leaves_open(tmp_path, read):
 def test_whole_numbers_in_a_workbook_stay_whole(tmp_path, read):
     tickets(classes=(1, 2.5)).to_excel(tmp_path / "a.xlsx")
     assert read(tmp_path / "a.xlsx")[0].classes == ("1", "2.5")
+
+
+def test_an_accent_stored_apart_makes_no_class_of_its_own(read):
+    assert read(tickets(classes=("caf\xe9", "cafe\u0301", "tea")))[0].classes == ("caf\xe9", "tea")
 
 
 def pairs(*frames):

@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from tests.support import tickets
+from trainables.margins import fit_margins
 from trainables.model import Training, restored
 from trainables.models import MODELS
 from trainables.texts import Texts
@@ -82,10 +83,19 @@ def test_one_class_is_no_error(kind):
     assert set(fit(kind, labels=np.full(300, 2)).scores(TEST).argmax(1)) == {2}
 
 
-def test_the_svm_is_scikit_learns_pipeline():
-    plain = make_pipeline(TfidfVectorizer(), LinearSVC(dual=True, tol=0.1, random_state=0))
+def test_the_svm_is_scikit_learns_pipeline_within_its_tolerance():
+    plain = make_pipeline(TfidfVectorizer(), LinearSVC())
     expected = plain.fit(STRINGS[:300], LABELS[:300]).decision_function(STRINGS[300:])
-    np.testing.assert_allclose(fit("svm").scores(TEST), expected, atol=1e-4)
+    np.testing.assert_allclose(fit("svm").scores(TEST), expected, atol=0.05)
+
+
+@pytest.mark.parametrize("classes", [2, 3, 11])
+def test_the_solver_reaches_liblinears_optimum(classes):
+    features = TfidfVectorizer(dtype=np.float32).fit_transform([*STRINGS, ""])
+    labels = np.random.default_rng(0).integers(classes, size=401)
+    expected = LinearSVC(C=0.7, tol=1e-7).fit(features, labels).decision_function(features)
+    found = fit_margins(features, labels, classes, 0.7, seed=0, tolerance=1e-4).of(features)
+    np.testing.assert_allclose(found[:, 1] if classes == 2 else found, expected, atol=1e-3)
 
 
 def test_no_text_passes_for_a_fasttext_label_or_line_end():

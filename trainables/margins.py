@@ -1,0 +1,124 @@
+"""The problem of `LinearSVC`, solved for all classes in one pass over the rows.
+
+liblinear's dual coordinate descent (Hsieh et al. 2008) reads the whole matrix again for each class.
+Here a word's weights for all classes lie side by side, so one read of a row serves them all.
+"""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from trainables.utf8 import Indices
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+Floats = NDArray[np.float32]
+
+MOST_PASSES = 1000
+# liblinear's own. scikit-learn's 1e-4 takes far longer on noisy labels, and scores the same.
+_TOLERANCE = 0.1
+_LANES = 8  # of a vector instruction
+
+
+class Margins(NamedTuple):
+    weights: Floats  # by feature and class
+    biases: Floats
+    converged: bool = True
+
+    def of(self, features: "csr_matrix") -> Floats:
+        return np.asarray(features @ self.weights + self.biases, np.float32)
+
+
+def fit_margins(
+    features: "csr_matrix",
+    labels: Indices,
+    classes: int,
+    c: float,
+    seed: int,
+    tolerance: float = _TOLERANCE,
+) -> Margins:
+    """One class against the rest, with the squared hinge loss. A class without rows never wins.
+
+    Each row of `features` has length 1, or is empty.
+    """
+    present, numbers = np.unique(labels, return_inverse=True)
+    solved = 1 if len(present) == 2 else len(present)  # two classes have one margin
+    width = 1 if solved == 1 else -(-solved // _LANES) * _LANES
+    weights = np.zeros((features.shape[1] + 1, width), np.float32)  # the last row is the bias
+    duals = np.zeros((len(labels), solved), np.float32)
+    rows = features.data, features.indices.astype(np.uint32), features.indptr.astype(np.int64)
+    random, spread = np.random.default_rng(seed), np.inf
+    for _ in range(MOST_PASSES):
+        spread = _pass(*rows, numbers, random.permutation(len(labels)), weights, duals, 0.5 / c)
+        if spread <= tolerance:
+            break
+
+    every = np.zeros((len(weights), classes), np.float32)
+    every[-1] = -np.inf
+    every[:, present] = np.hstack([weights, -weights]) if solved == 1 else weights[:, :solved]
+    return Margins(every[:-1], every[-1], bool(spread <= tolerance))
+
+
+@njit(cache=True, nogil=True)
+def _pass(
+    values: Floats,
+    columns: NDArray[np.uint32],
+    bounds: Indices,
+    labels: Indices,
+    order: Indices,
+    weights: Floats,
+    duals: Floats,
+    diagonal: float,
+) -> float:
+    """Gives the widest spread of a class's projected gradients, which is 0 at the optimum."""
+    classes, width = duals.shape[1], weights.shape[1]
+    lowest, highest = np.zeros(classes), np.zeros(classes)
+    margins, steps = np.empty(width, np.float32), np.zeros(width, np.float32)
+    for row in order:
+        own, words = values[bounds[row] : bounds[row + 1]], columns[bounds[row] : bounds[row + 1]]
+        _sum_rows(weights, words, own, margins)
+        curvature = 1 + diagonal + (len(own) > 0)  # the row has length 1
+        moved = False
+        for each in range(classes):
+            sign, dual = 1 if labels[row] == each else -1, duals[row, each]
+            gradient = sign * margins[each] - 1 + diagonal * dual
+            projected = gradient if dual > 0 else min(gradient, 0)
+            lowest[each], highest[each] = (
+                min(lowest[each], projected),
+                max(highest[each], projected),
+            )
+            duals[row, each] = max(dual - gradient / curvature, 0)
+            steps[each] = sign * (duals[row, each] - dual)
+            moved |= steps[each] != 0
+        if moved:
+            _move_rows(weights, words, own, steps)
+    return float((highest - lowest).max())
+
+
+@njit(cache=True)
+def _sum_rows(weights: Floats, words: NDArray[np.uint32], values: Floats, sums: Floats) -> None:
+    """Four words at a time, so that four reads from memory are under way at once."""
+    sums[:] = weights[-1]
+    whole = len(words) - len(words) % 4
+    for at in range(0, whole, 4):
+        a, b, c, d = words[at], words[at + 1], words[at + 2], words[at + 3]
+        p, q, r, s = values[at], values[at + 1], values[at + 2], values[at + 3]
+        for k in range(len(sums)):
+            sums[k] += (p * weights[a, k] + q * weights[b, k]) + (
+                r * weights[c, k] + s * weights[d, k]
+            )
+    for at in range(whole, len(words)):
+        for k in range(len(sums)):
+            sums[k] += values[at] * weights[words[at], k]
+
+
+@njit(cache=True)
+def _move_rows(weights: Floats, words: NDArray[np.uint32], values: Floats, steps: Floats) -> None:
+    weights[-1] += steps
+    for at in range(len(words)):
+        word, value = words[at], values[at]
+        for k in range(len(steps)):
+            weights[word, k] += value * steps[k]
