@@ -47,6 +47,7 @@ class Operation(Noise):
 
     version: ClassVar[int]  # raised whenever the output changes, so that stored sets are not reused
     changes: ClassVar[Literal["text", "labels", "rows"]]
+    rate: ClassVar[str] = ""  # the name of the measured share that the level asks for
     uses_filler: ClassVar[bool] = False
     uses_content: ClassVar[bool] = False
 
@@ -56,6 +57,10 @@ class Operation(Noise):
     @abstractmethod
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         """A row's result must follow from that row and the arguments alone."""
+
+    def asked(self, level: float) -> dict[str, float]:
+        """What each of its measured rates should come to."""
+        return {self.rate: level} if self.rate else {}
 
     def check(self, classes: list[str]) -> None:
         """Raises `ValueError` if it cannot work on a corpus of these classes."""

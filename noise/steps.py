@@ -1,6 +1,6 @@
 """Running steps over a table of documents, and measuring what they did."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -40,6 +40,14 @@ def run_steps(documents: pa.Table, steps: Sequence[Step], seed: int, context: Co
     return Noised(table.drop_columns([ORIGINAL_TEXT, ORIGINAL_LABEL]), rates)
 
 
+def asked_rates(steps: Sequence[Step]) -> dict[str, float]:
+    rates: dict[str, float] = {}
+    for step in steps:
+        asked = step.operation.asked(step.level)
+        rates |= {_free(name, step, rates): rate for name, rate in asked.items()}
+    return rates
+
+
 def pooled(shards: Iterable[Mapping[str, Rate]]) -> dict[str, float]:
     """The shares measured over all shards."""
     sums: dict[str, Rate] = {}
@@ -50,7 +58,7 @@ def pooled(shards: Iterable[Mapping[str, Rate]]) -> dict[str, float]:
     return {name: rate.share for name, rate in sums.items()}
 
 
-def _free(name: str, step: Step, taken: Mapping[str, Rate]) -> str:
+def _free(name: str, step: Step, taken: Container[str]) -> str:
     """`typos` and `delete`, say, both measure `deleted`."""
     return f"{name}_by_{step.operation.kind}" if name in taken else name
 

@@ -9,6 +9,7 @@ from urllib.parse import quote
 from filelock import FileLock, Timeout
 
 from sweep.errors import BadInput
+from sweep.store.audits import Audit
 from sweep.store.keys import key_of
 from sweep.store.place import Place
 from sweep.store.records import Plan, Record
@@ -42,6 +43,8 @@ class Folder:
         self.study = self.path / "study.yaml"
         self.results = self.path / "results.csv"
         self.report = self.path / "report.html"
+        self.audit = self.path / "audit.json"
+        self.tables = self.path / "tables"
         self.figures = self.path / "figures"
         self.models = self.path / "models"
         self.database = self.path / "mlflow.db"
@@ -60,14 +63,8 @@ class Folder:
     def claimed(self) -> Iterator[None]:
         """Only one command writes here at a time, and never over files that are not ours."""
         if not self._marker.exists():
-            for path in (
-                self.study,
-                self.results,
-                self.report,
-                self.figures,
-                self.database,
-                self.log,
-            ):
+            written = (self.study, self.results, self.report, self.audit, self.figures, self.tables)
+            for path in (*written, self.database, self.log):
                 if path.exists():
                     raise BadInput(f"{path} would be overwritten. Choose another folder.")
         lock = FileLock(self.path / ".lock")
@@ -89,14 +86,23 @@ class Folder:
 
     def begin(self, plan: Plan) -> None:
         """An earlier `study.yaml` stays until the results beside it are replaced."""
-        self.store.plans[_key(plan)] = plan
+        if self.audit.exists():
+            raise BadInput(f"{self.path} holds an audit. Choose another folder for the study.")
         self.adopt(plan)
         if not self.results.exists():
             self.write(self.study, plan.study)
 
     def adopt(self, plan: Plan) -> None:
         """Make this the folder's study."""
+        if plan != self.store.plans.get(_key(plan)):  # a report needs no right to write there
+            self.store.plans[_key(plan)] = plan
         self._mark(_key(plan))
+
+    def last_audit(self) -> Audit | None:
+        plan = self.store.plans.get(self._marked().plan or "")
+        if plan and not plan.audit:
+            raise BadInput(f"{self.path} holds a study. Choose another folder for the audit.")
+        return self.store.audits[plan.audit] if plan and plan.audit else None
 
     def plan(self) -> Plan:
         """The folder's study, or for a new folder the last one that ran on its store."""

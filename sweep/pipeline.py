@@ -1,5 +1,8 @@
 """The whole flow of a run."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 from sweep.catalogue.fetching import fetch_missing, to_fetch
 from sweep.display import Display
 from sweep.evaluation.warm_up import warm_up
@@ -30,20 +33,31 @@ def run_study(
     with private(address), folder.claimed():
         inputs.ingest(store, display)
         folder.begin(plan)
-        with Mirror(folder, plan, tracking_uri) as mirror:
-            collect_models(folder, plan)  # of a run that was cut short
-            left = work.missing_from(store, saved_models(folder, plan))
-            _compute(left, plan, folder, mirror, display, address)
-            collect_models(folder, plan)
-            display.stage("Writing the report")
-            results = Results.read(plan, store, saved_models(folder, plan))
-            write_report(results, folder)
-            display.stage("Updating MLflow")
-            if problem := mirror.finish(results):
-                again = f"noisesweep sync {folder.path}" + " --tracking-uri URI" * bool(
-                    tracking_uri
-                )
-                display.warn(f"{problem}\nNo result is lost. To try again: {again}")
+        return carry_out(plan, work, folder, display, address, tracking_uri)
+
+
+def carry_out(
+    plan: Plan,
+    work: Work,
+    folder: Folder,
+    display: Display,
+    address: str | None,
+    tracking_uri: str | None,
+    conclude: Callable[[Results], Results] = lambda results: results,
+) -> Results:
+    """From a stored corpus on. An audit concludes by adding its findings."""
+    with Mirror(folder, plan, tracking_uri) as mirror:
+        collect_models(folder, plan)  # of a run that was cut short
+        left = work.missing_from(folder.store, saved_models(folder, plan))
+        _compute(left, plan, folder, mirror, display, address)
+        collect_models(folder, plan)
+        display.stage("Writing the report")
+        results = conclude(Results.read(plan, folder.store, saved_models(folder, plan)))
+        results = replace(results, findings=write_report(results, folder))
+        display.stage("Updating MLflow")
+        if problem := mirror.finish(results):
+            again = f"noisesweep sync {folder.path}{' --tracking-uri URI' if tracking_uri else ''}"
+            display.warn(f"{problem}\nNo result is lost. To try again: {again}")
     return results
 
 

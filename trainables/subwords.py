@@ -35,6 +35,19 @@ def mean_rows(
     return means
 
 
+@njit(cache=True, nogil=True)
+def ngram_hashes(data: Bytes, offsets: Indices, length: int) -> tuple[Indices, Indices]:
+    """Those of word `n` are `hashes[bounds[n]:bounds[n + 1]]`."""
+    hashes = np.empty(offsets[-1] - offsets[0] + 2 * len(offsets), np.int64)
+    bounds = np.zeros(len(offsets), np.int64)
+    for word in range(len(offsets) - 1):
+        own = _hashes(data[offsets[word] : offsets[word + 1]], length, length)
+        for place, hashed in enumerate(own):
+            hashes[bounds[word] + place] = hashed
+        bounds[word + 1] = bounds[word] + len(own)
+    return hashes[: bounds[-1]], bounds
+
+
 @njit(cache=True)
 def _hashes(word: Bytes, shortest: int, longest: int) -> list[int]:
     """FNV-1a of each n-gram of "<word>". The library takes bytes as signed, so we must too."""

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +20,6 @@ class Relabel(Operation):
     """Starts from the label before any noise, so that no step of a recipe undoes another."""
 
     changes = "labels"
-    rate: ClassVar[str]
 
     @abstractmethod
     def errors(

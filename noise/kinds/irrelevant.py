@@ -29,6 +29,9 @@ class Irrelevant(Operation):
         if not 1 <= self.runs <= _MOST_RUNS:
             raise ValueError(f"runs must be from 1 to {_MOST_RUNS}")
 
+    def asked(self, level: float) -> dict[str, float]:
+        return {"padded": level, "words_added": level**2}
+
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         words = count_words(buffers_of(table[ORIGINAL_TEXT]))
         filler = Filler(

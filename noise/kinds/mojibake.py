@@ -24,11 +24,12 @@ class Mojibake(Operation):
     kind = "mojibake"
     version = 1
     changes = "text"
+    rate = "misdecoded"
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         hit = draws.uniform(table["id"].to_numpy()) < level
         texts = _misdecode(buffers_of(table["text"]), hit, _LETTERS)
-        return Noised(with_texts(table, texts), {"misdecoded": Rate(int(hit.sum()), len(table))})
+        return Noised(with_texts(table, texts), {self.rate: Rate(int(hit.sum()), len(table))})
 
 
 @njit(cache=True, nogil=True)

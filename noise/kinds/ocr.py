@@ -35,13 +35,14 @@ class Ocr(Operation):
     kind = "ocr"
     version = 1
     changes = "text"
+    rate = "misread"
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
         texts, visible, misread = _scan(
             buffers_of(table["text"]), ids, *_shapes(), draws.key, threshold_of(level)
         )
-        return Noised(with_texts(table, texts), {"misread": Rate(misread, visible)})
+        return Noised(with_texts(table, texts), {self.rate: Rate(misread, visible)})
 
 
 @cache

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +20,6 @@ _MOST_GROWTH = 4
 
 class _Replace(Operation):
     changes = "text"
-    rate: ClassVar[str]
 
     @abstractmethod
     def choices(self) -> Alphabets: ...

@@ -15,6 +15,9 @@ from noise.operation import Noised, Operation, Rate
 
 
 class _OnSomeClasses(Operation):
+    def asked(self, level: float) -> dict[str, float]:
+        return {self.rate: level**2}
+
     def class_rates(self, level: float, draws: Draws, context: Context) -> dict[str, float]:
         rates = _rates(level, draws, len(context.classes))
         names = map(str, context.classes.to_pylist())
@@ -40,11 +43,12 @@ class FlipClasses(_OnSomeClasses):
     kind = "flip-classes"
     version = 1
     changes = "labels"
+    rate = "flipped"
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         hit, others = self._relabel(table, "label", level, draws, context)
         flipped = with_columns(table, label=pc.if_else(hit, others, table["label"]))
-        return Noised(flipped, {"flipped": Rate(int(hit.sum()), len(table))})
+        return Noised(flipped, {self.rate: Rate(int(hit.sum()), len(table))})
 
 
 @dataclass(frozen=True)
@@ -54,12 +58,13 @@ class Duplicates(_OnSomeClasses):
     kind = "duplicates"
     version = 1
     changes = "rows"
+    rate = "replicated"
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         hit, others = self._relabel(table, "true_label", level, draws, context)
         new_ids = pc.add_checked(table["id"], context.next_id)
         replicas = with_columns(table, id=new_ids, label=others).filter(hit)
-        rates = {"replicated": Rate(len(replicas), len(table))}
+        rates = {self.rate: Rate(len(replicas), len(table))}
         return Noised(pa.concat_tables([table, replicas.cast(table.schema)]), rates)
 
 

@@ -21,13 +21,14 @@ class Swap(Operation):
     kind = "swap"
     version = 1
     changes = "text"
+    rate = "swapped"
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
         texts, pairs, swapped = _swap(
             buffers_of(table["text"]), ids, draws.key, threshold_of(level)
         )
-        return Noised(with_texts(table, texts), {"swapped": Rate(swapped, pairs)})
+        return Noised(with_texts(table, texts), {self.rate: Rate(swapped, pairs)})
 
 
 @njit(cache=True, nogil=True)

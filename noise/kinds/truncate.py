@@ -19,6 +19,9 @@ class Truncate(Operation):
     version = 1
     changes = "text"
 
+    def asked(self, level: float) -> dict[str, float]:
+        return {"truncated": level, "words_lost": level**2}
+
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
         texts, words, lost = _truncate(buffers_of(table["text"]), ids, draws.key, level)

@@ -36,8 +36,11 @@ class Typos(Operation):
         if self.alphabet == "":
             raise ValueError("alphabet must hold at least one character")
 
+    def asked(self, level: float) -> dict[str, float]:
+        return {"deleted": level, "inserted": level}
+
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
-        return _edit(table, draws, self.alphabet, deleted=level, inserted=level)
+        return _edit(table, draws, self.alphabet, **self.asked(level))
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,8 @@ class Insert(Typos):
 
     kind = "insert"
 
-    def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
-        return _edit(table, draws, self.alphabet, inserted=level)
+    def asked(self, level: float) -> dict[str, float]:
+        return {"inserted": level}
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,7 @@ class Delete(Operation):
     """Each character is deleted with probability p."""
 
     kind = "delete"
+    rate = "deleted"
     version = 1
     changes = "text"
 

@@ -18,11 +18,12 @@ class WordDrop(Operation):
     kind = "word-drop"
     version = 1
     changes = "text"
+    rate = "words_dropped"
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
         texts, words, dropped = _drop(buffers_of(table["text"]), ids, draws.key, level)
-        return Noised(with_texts(table, texts), {"words_dropped": Rate(dropped, words)})
+        return Noised(with_texts(table, texts), {self.rate: Rate(dropped, words)})
 
 
 @njit(cache=True, nogil=True)

@@ -103,6 +103,49 @@ def run(
 
 
 @app.command()
+def audit(
+    file: Annotated[Path, Argument(metavar="FILE", help="Texts with labels that you distrust.")],
+    out: Annotated[Path | None, Option(metavar="DIR", help="By default out/audit-of-NAME.")] = None,
+    checked: Annotated[Path | None, Option(metavar="FILE", help="check.csv, filled in.")] = None,
+    fixes: Annotated[Path | None, Option(metavar="FILE", help="suspects.csv, corrected.")] = None,
+    model: Annotated[
+        list[str] | None, Option(metavar="KIND", help="By default svm. Repeat it to compare.")
+    ] = None,
+    sample: Annotated[int | None, Option(metavar="N", min=1, help="Rows to check: 200.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Of the folds and the sample.")] = None,
+    text: Text = None,
+    label: Label = None,
+    id: Id = None,
+    encoding: Encoding = None,
+    header_row: HeaderRow = None,
+    sheet: Sheet = None,
+    address: Address = None,
+    store: Store = None,
+    tracking_uri: Tracking = None,
+) -> None:
+    """Find wrong labels, and learn a model's true accuracy from a few checked rows."""
+    from sweep.audit.request import Request
+    from sweep.study.loading import load_table
+
+    keys = given(
+        text=text, label=label, id=id, encoding=encoding, header_row=header_row, sheet=sheet
+    )
+    models = tuple(dict.fromkeys(model or ["svm"]))
+    request = Request(load_table(file, **keys), models, sample, seed, checked, fixes)
+    from sweep.audit.flow import Unfinished, run_audit
+    from sweep.cli.summary import print_audit
+    from sweep.folder import Folder, default_path
+
+    folder = Folder(out or default_path(f"audit of {request.entry.name}"), store)
+    try:
+        with Display() as display:
+            found = run_audit(request, folder, display, address, tracking_uri)
+    except Unfinished:
+        raise typer.Exit(1) from None
+    print_audit(found, folder)
+
+
+@app.command()
 def report(path: Dir, store: Store = None) -> None:
     """Rebuild the report and results.csv from the store."""
     from sweep.folder import Folder

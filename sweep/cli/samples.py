@@ -1,8 +1,6 @@
 """Noise in the terminal."""
 
-import unicodedata
 from collections.abc import Mapping
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from rich.text import Text
@@ -11,13 +9,13 @@ from noise.steps import pooled, run_steps
 from sweep.display import console, counted
 from sweep.injection.export import Export
 from sweep.injection.shards import Recipe, changed_rows
+from sweep.report.edits import pieces, printable
 from sweep.store.records import DocumentSet, Example
 
 SAMPLES = Path(__file__).with_name("samples.csv")
 
 _ROWS = 1000
 _SHOWN = 5
-_CHARACTERS = 300
 
 
 def print_preview(export: Export, recipe: Recipe) -> None:
@@ -37,26 +35,19 @@ def print_injected(written: DocumentSet, dest: str) -> None:
 
 
 def _before_and_after(example: Example) -> Text:
-    old, new = (_printable(text) for text in (example.before, example.after))
-    before, after = Text(old), Text(new)
-    for tag, old_start, old_stop, start, stop in SequenceMatcher(
-        None, old, new, False
-    ).get_opcodes():
-        if tag != "equal":
-            before.stylize("red underline", old_start, old_stop)
-            after.stylize("green bold", start, stop)
-    before.truncate(_CHARACTERS, overflow="ellipsis")
-    after.truncate(_CHARACTERS, overflow="ellipsis")
-    lines = [Text.assemble(("before  ", "dim"), before), Text.assemble(("after   ", "dim"), after)]
+    before, after = Text.assemble(("before  ", "dim")), Text.assemble(("after   ", "dim"))
+    for change, text in pieces(example.before, example.after):
+        if change != "added":
+            before.append(text, "red underline" if change == "removed" else "")
+        if change != "removed":
+            after.append(text, "green bold" if change == "added" else "")
+    lines = [before, after]
     if example.label != example.true_label:
-        change = _printable(f"{example.true_label} → {example.label}")
-        lines.append(Text.assemble(("copy    " if example.replica else "label   ", "dim"), change))
+        relabelled = printable(f"{example.true_label} → {example.label}")
+        lines.append(
+            Text.assemble(("copy    " if example.replica else "label   ", "dim"), relabelled)
+        )
     return Text("\n").join(lines)
-
-
-def _printable(text: str) -> str:
-    """On one line, and with nothing that a terminal would obey."""
-    return "".join(" " if unicodedata.category(each) == "Cc" else each for each in text)
 
 
 def _rates(rates: Mapping[str, float]) -> str:

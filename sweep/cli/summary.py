@@ -1,6 +1,7 @@
 """What `run` prints on standard output."""
 
 import shlex
+import textwrap
 from collections import Counter
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from sweep.grid.expand import points
 from sweep.inputs import Inputs
 from sweep.privacy import private
 from sweep.progress import cells_left
-from sweep.report.tables import Table, accuracies
+from sweep.report.table import Table
+from sweep.report.tables import accuracies
 from sweep.results.outcomes import Results
 from sweep.results.statistics import points_of
 from sweep.saved.shelf import saved_models
@@ -22,6 +24,7 @@ from sweep.study.schema import Study
 
 _MOST_ROWS = 40
 _MOST_FAILURES = 10
+_MOST_DATASETS = 5
 
 
 def print_results(results: Results, folder: Folder, tracking_uri: str | None) -> None:
@@ -30,6 +33,7 @@ def print_results(results: Results, folder: Folder, tracking_uri: str | None) ->
     _print(Table(table.header, table.rows[:_MOST_ROWS], table.names))
     if len(table.rows) > _MOST_ROWS:
         console().print(f"The report has {counted(len(table.rows) - _MOST_ROWS, 'more row')}.\n")
+    _print_findings(results)
     if failed := results.unfinished:
         console().print(
             f"{counted(len(failed), 'cell')} failed. The next run tries again.", style="red"
@@ -42,6 +46,17 @@ def print_results(results: Results, folder: Folder, tracking_uri: str | None) ->
         console().print(f"Models   {_near(folder.models)}")
     ui = f"noisesweep ui {shlex.quote(_near(folder.path))}"
     console().print(f"MLflow   {f'the experiment {results.plan.name}' if tracking_uri else ui}")
+
+
+def print_audit(results: Results, folder: Folder) -> None:
+    assert results.audit
+    _print_findings(results)
+    for path in (
+        folder.report,
+        folder.audit,
+        *(folder.path / each.name for each in results.audit.handouts.values()),
+    ):
+        console().print(_near(path))
 
 
 def print_dry_run(study: Study, folder: Folder) -> None:
@@ -74,6 +89,22 @@ def print_dry_run(study: Study, folder: Folder) -> None:
         console().print(f"The other {waiting:,} need what follows. `run` downloads what it can.")
         for name in missing:
             console().print(f"  {name}: {how_to_fetch(name)}")
+
+
+def _print_findings(results: Results) -> None:
+    for name, findings in list(results.findings.items())[:_MOST_DATASETS]:
+        console().print(name, style="bold")
+        for finding in findings:
+            console().print(
+                textwrap.fill(
+                    finding,
+                    min(console().width, 100),
+                    initial_indent="- ",
+                    subsequent_indent="  ",
+                    break_on_hyphens=False,
+                )
+            )
+        console().print()
 
 
 def _print(table: Table) -> None:

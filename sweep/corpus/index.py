@@ -45,7 +45,7 @@ def sample(index: Index, most: int | None) -> Index:
 def part_of(index: Index) -> Part:
     """The key follows from the rows' content, whichever file they came in."""
     numbers = key_of_bytes(index["id"].to_numpy().tobytes() + index["hash"].to_numpy().tobytes())
-    columns = [name for name in ("label", "true_label", "input_id") if name in index]
+    columns = [name for name in ("label", "true_label", "input_id", "source_id") if name in index]
     key = key_of(numbers, *(index[name].fillna("").tolist() for name in columns))
     return Part(key=key, documents=len(index), megabytes=index["bytes"].sum() / 1e6)
 

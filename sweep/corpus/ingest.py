@@ -15,26 +15,27 @@ SHARD_BYTES = 16 * 2**20
 
 
 def ingest(survey: Survey, store: Store) -> None:
-    if not survey.to_store:
-        return
-    written = {}
-    for selection in survey.to_store:
-        if selection.key in store.sets:
-            continue
-        batches = (
-            _kept(table, selection)
-            for table in chosen_rows(selection.source.batches(), selection.rows)
-        )
-        count = 0
-        for count, shard in enumerate(shards(batches), 1):
-            store.sets.shard(selection.key, count - 1).write_table(shard)
-        written[selection.key] = DocumentSet(shards=count, documents=len(selection.rows))
-
+    """No record is written until the source is known not to have changed meanwhile."""
+    written = {
+        each.key: write_shards(each, store)
+        for each in survey.to_store
+        if each.key not in store.sets
+    }
     if source_key(survey.entry) != survey.key:
         raise BadInput(f"{survey.entry.name} changed while it was being read. Run again.")
     for key, record in written.items():
         store.sets[key] = record
     store.corpora[survey.key] = survey.corpus
+
+
+def write_shards(selection: Selection, store: Store) -> DocumentSet:
+    batches = (
+        _kept(table, selection) for table in chosen_rows(selection.batches(), selection.rows)
+    )
+    count = 0
+    for count, shard in enumerate(shards(batches), 1):
+        store.sets.shard(selection.key, count - 1).write_table(shard)
+    return DocumentSet(shards=count, documents=len(selection.rows))
 
 
 def _kept(table: pa.Table, selection: Selection) -> pa.Table:
@@ -44,6 +45,8 @@ def _kept(table: pa.Table, selection: Selection) -> pa.Table:
     for name in ("label", "true_label", "input_id"):
         if name in rows:
             columns[name] = pa.array(rows[name], pa.large_string())
+    if "source_id" in rows:
+        columns["source_id"] = pa.array(rows["source_id"])
     return as_documents(pa.table(columns))
 
 

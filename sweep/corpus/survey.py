@@ -1,10 +1,11 @@
 """A first pass over a dataset, which checks it and chooses its rows, and writes nothing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from sweep.corpus.checks import check_labels, check_sizes
 from sweep.corpus.index import Index, index_of, keep, part_of, sample
-from sweep.corpus.sources import Source, source_of
+from sweep.corpus.sources import Source, Tables, source_of
 from sweep.corpus.split import split
 from sweep.errors import BadInput
 from sweep.formats.data_file import folded
@@ -20,7 +21,7 @@ _FILLER_DOCUMENTS = 5000
 @dataclass(frozen=True)
 class Selection:
     key: str
-    source: Source
+    batches: Callable[[], Tables]
     rows: Index
 
 
@@ -66,7 +67,10 @@ def survey(entry: DatasetEntry, store: Store) -> Survey:
         wrong_labels=wrong_labels,
         notes=tuple(notes),
     )
-    selections = (Selection(p.key, *pair) for p, pair in zip(parts_chosen, chosen, strict=True))
+    selections = (
+        Selection(part.key, origin.batches, rows)
+        for part, (origin, rows) in zip(parts_chosen, chosen, strict=True)
+    )
     return Survey(key, entry, corpus, tuple(selections))
 
 

@@ -17,6 +17,10 @@ ROWS_AT_ONCE = 4096
 MULTI_LABEL = "holds lists. noisesweep takes one text and one label a row: no multi-label data"
 
 
+class NotText(BadInput):
+    pass
+
+
 @dataclass(frozen=True)
 class Hints:
     encoding: str | None = None
@@ -75,7 +79,7 @@ def explaining(name: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:
-        raise BadInput(
+        raise NotText(
             f"{name} holds text that is not valid {getattr(error, 'encoding', 'utf-8').upper()}. "
             "Save it as UTF-8, or name its encoding with --encoding (in a study, encoding:), "
             "such as cp1252 or utf-16."

@@ -180,6 +180,7 @@ class _CellBuilder:
             )
         # Without replicas there is nothing to group, and both evaluations share their folds.
         replicas = any(step.operation.changes == "rows" for step in self.train.steps)
+        replicas |= self.corpus.split == "none"
         folds = [Fold(n, count, replicas and name == "dirty-cv-grouped") for n in range(count)]
         scorings = [Scoring(key_of(self.key, _FOLDS_VERSION, vars(fold)), fold) for fold in folds]
         self.scorings += scorings

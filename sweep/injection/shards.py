@@ -87,7 +87,15 @@ def changed_rows(before: pa.Table, after: pa.Table, most: int) -> tuple[Example,
     for row in rows.select(["id", "text", "label", "true_label", "source_id"]).to_pylist():
         original = originals[row.pop("source_id")]
         if any(row[name] != value for name, value in original.items()):
-            texts = {"before": original["text"], "after": row.pop("text")}
-            cut = {name: (text or "")[:_EXAMPLE_CHARACTERS] for name, text in texts.items()}
-            examples.append(Example(**row, **cut, replica=row["id"] != original["id"]))
-    return tuple(examples[:most])
+            old, new = original["text"] or "", row.pop("text") or ""
+            examples.append(
+                Example(**row, before=old, after=new, replica=row["id"] != original["id"])
+            )
+    # Cutting a long text would show as an edit, so short ones are taken where there are any.
+    examples.sort(key=lambda each: max(len(each.before), len(each.after)) > _EXAMPLE_CHARACTERS)
+    return tuple(
+        each.model_copy(
+            update={x: getattr(each, x)[:_EXAMPLE_CHARACTERS] for x in ("before", "after")}
+        )
+        for each in examples[:most]
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from sweep.report.tables import Table, shown
+from sweep.report.table import Table, shown
 from sweep.results.statistics import Estimate
 from sweep.study.schema import Study
 

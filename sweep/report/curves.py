@@ -8,7 +8,7 @@ from sweep.results.statistics import Point
 from sweep.study.schema import ReferenceFigure
 
 # In this order clean is orange and dirty is blue, as in Figure 1 of Apostolova and Kreek.
-_USUAL_LINES = ("clean", "dirty-cv", "dirty-cv-grouped", "noisy", "original")
+_USUAL_LINES = ("clean", "dirty-cv", "noisy", "dirty-cv-grouped", "original")
 _OFTEN_ON_ANOTHER = ("dirty-cv-grouped", "original")
 _OPEN: Any = {"linestyle": ":", "fillstyle": "none", "ms": 6}
 

@@ -1,6 +1,7 @@
 """What all figures share: the style, a grid of panels, a line with its band, and saving."""
 
 import io
+import math
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
@@ -19,11 +20,14 @@ MEASURES = {"accuracy": "accuracy", "binary_f1": "F1 of the positive class"}
 UNLISTED = "_nolegend_"
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ("#E69F00", "#0072B2", "#56B4E9", "#009E73", "#CC79A7", "#D55E00", "#000000")
-_MARKERS = "osD^vPX"
+_COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#000000", "#D55E00", "#56B4E9")
+_MARKERS = "osD^vPX*"  # one more than the colours, so that the pairs go on differing
+_DASHES = ("-", "--", "-.")
+_MOST_COLUMNS = 4
 _STYLE: Any = {
     "text.parse_math": False,  # a $ in a user's name is a dollar
     "svg.fonttype": "none",  # the browser has fonts for every script
+    "pdf.fonttype": 42,  # journals refuse Type 3
     "svg.hashsalt": "noisesweep",
     "savefig.bbox": "tight",  # the layout makes no room for a title wider than its panel
     "font.size": 9,
@@ -40,28 +44,36 @@ _STYLE: Any = {
 @dataclass(frozen=True)
 class Drawing:
     svg: bytes
+    pdf: bytes
     png: bytes
 
     @classmethod
     def of(cls, figure: Figure) -> "Drawing":
-        svg, png = io.BytesIO(), io.BytesIO()
+        svg, pdf, png = io.BytesIO(), io.BytesIO(), io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None})  # or no two would be the same
+        figure.set_layout_engine("none")  # it is laid out now
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         figure.savefig(png, format="png", dpi=150)
-        return cls(svg.getvalue(), png.getvalue())
+        return cls(svg.getvalue(), pdf.getvalue(), png.getvalue())
 
 
 @contextmanager
 def panels(
     rows: int, columns: int, size: tuple[float, float] = (3.1, 2.5), shared: bool = True
 ) -> Iterator[tuple[Figure, Any]]:
-    """A figure and its grid. Panels show once they are given a title."""
+    """A figure and its grid. Panels show once they are given a title. A long row is wrapped."""
+    lines = math.ceil(columns / _MOST_COLUMNS)  # of each row
+    across = math.ceil(columns / lines)
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        inches = (max(size[0] * columns + 0.4, 5.5), size[1] * rows + 0.9)
+        inches = (max(size[0] * across + 0.4, 5.5), size[1] * rows * lines + 0.9)
         figure = Figure(inches, layout="constrained")
-        grid = figure.subplots(rows, columns, sharey="row" if shared else False, squeeze=False)
-        for axes in grid.flat:
+        grid = figure.subplots(rows * lines, across, squeeze=False).reshape(rows, -1)
+        for (row, column), axes in np.ndenumerate(grid):
             axes.set_axis_off()
+            if shared and column:
+                axes.sharey(grid[row, 0])
+                axes.tick_params(labelleft=not column % across)
         yield figure, grid
 
 
@@ -71,7 +83,9 @@ def entitle(axes: Axes, *names: str) -> None:
 
 
 def look(number: int) -> dict[str, Any]:
-    return {"color": _COLOURS[number % len(_COLOURS)], "marker": _MARKERS[number % len(_MARKERS)]}
+    lap, colour = divmod(number, len(_COLOURS))
+    marker, dash = _MARKERS[number % len(_MARKERS)], _DASHES[lap % len(_DASHES)]
+    return {"color": _COLOURS[colour], "marker": marker, "linestyle": dash}
 
 
 def plot_line(axes: Axes, curve: Sequence[Point], line: str, **style: Any) -> None:
@@ -104,7 +118,7 @@ def finish_lines(figure: Figure, grid: Any, points: Sequence[Point], measure: st
         list(handles.values()),
         list(handles),
         loc="outside upper center",
-        ncols=min(len(handles), 2 + len(grid[0])),
+        ncols=min(len(handles), 2 + min(len(grid[0]), _MOST_COLUMNS)),
         frameon=False,
     )
     if any(each and each.seeds > 1 for point in points for each in point.scores.values()):

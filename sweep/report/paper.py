@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from sweep.report.tables import Table, shown
+from sweep.report.table import Table, shown
 from sweep.results.statistics import Estimate, Point, points_of
 from sweep.study.schema import Reference, ReferenceFigure, Study
 

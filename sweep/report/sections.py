@@ -1,14 +1,17 @@
 """The report's section on one kind of noise."""
 
 from dataclasses import dataclass
+from functools import cache, partial
 
 import pandas as pd
 
+from noise.steps import asked_rates
 from sweep.report import tables
 from sweep.report.curves import draw_curves, draw_models
 from sweep.report.drawing import MEASURES, Drawing
 from sweep.report.heat_map import accuracy_grids, draw_heat_maps
 from sweep.report.paper import beside_reference, table_3
+from sweep.report.table import Table
 from sweep.results.statistics import points_of
 from sweep.study.entries import NoiseEntry
 from sweep.study.schema import Study
@@ -19,10 +22,10 @@ class Section:
     noise: str
     meaning: str
     figures: dict[str, Drawing]  # by the start of their files' names
-    table_3: tables.Table | None
-    slopes: tables.Table
-    reference: tables.Table
-    rates: tables.Table
+    table_3: Table | None
+    slopes: Table
+    reference: Table
+    rates: Table
 
     @classmethod
     def of(cls, noise: NoiseEntry, study: Study, table: pd.DataFrame) -> "Section":
@@ -46,5 +49,9 @@ class Section:
             table_3=table_3(points, study.reference),
             slopes=tables.slopes_and_gains(points),
             reference=beside_reference(rows, theirs),
-            rates=tables.measured_noise(points),
+            rates=tables.measured_noise(points, cache(partial(_asked, noise))),
         )
+
+
+def _asked(noise: NoiseEntry, level: float) -> dict[str, float]:
+    return {} if noise.reads_files else asked_rates(noise.build().steps(level))

@@ -1,12 +1,14 @@
-"""The report's tables, as text that the page and the terminal both can show."""
+"""The report's tables."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from sweep.report.table import Table, shown
+from sweep.results.classes import recalls_lost
 from sweep.results.outcomes import Results
-from sweep.results.statistics import Estimate, Point, sampling_margin
+from sweep.results.robustness import Curves
+from sweep.results.statistics import Point, sampling_margin
 
-MISSING = "missing"
+_CLASSES_SHOWN = 5
 _SPLITS = {
     "published": "published",
     "stratified": "70/30, stratified",
@@ -14,31 +16,6 @@ _SPLITS = {
     "date": "the newest 30%",
     "group": "70/30, by group",
 }
-
-
-@dataclass(frozen=True)
-class Table:
-    header: list[str]
-    rows: list[list[str]]
-    names: int  # how many columns on the left hold names; the others hold figures
-
-    @property
-    def blanked(self) -> list[list[str]]:
-        """The rows, without names that only repeat the row above."""
-        rows = [list(row) for row in self.rows]
-        for row, above in zip(rows[1:], self.rows, strict=False):
-            for column in range(self.names):
-                if row[column] != above[column]:
-                    break
-                row[column] = ""
-        return rows
-
-
-def shown(estimate: Estimate | None, digits: int) -> str:
-    if estimate is None:
-        return MISSING
-    mean = f"{estimate.mean:z.{digits}f}".replace("-", "−")
-    return mean if estimate.margin is None else f"{mean} ± {estimate.margin:.{digits}f}"
 
 
 def accuracies(points: Sequence[Point]) -> Table:
@@ -73,17 +50,72 @@ def slopes_and_gains(points: Sequence[Point]) -> Table:
     return Table(header + [f"gain over {line}" for line in gains], rows, names=2)
 
 
-def measured_noise(points: Sequence[Point]) -> Table:
+def measured_noise(points: Sequence[Point], asked: Callable[[float], Mapping[str, float]]) -> Table:
     """For the points of one kind of noise. Models share their noised sets."""
-    names = _in_order(name for point in points if point.level for name in point.rates)
+    names = _in_order(
+        name for point in points if point.level for name, x in point.rates.items() if x
+    )
     by_seeds = sorted(points, key=lambda point: point.seeds - point.unfinished)
     fullest = {(point.dataset, point.level): point.rates for point in by_seeds}
+
+    def both(dataset: str, level: float, name: str) -> str:
+        wanted = f" ({asked(level)[name]:.1%})" if name in asked(level) else ""
+        return f"{fullest[dataset, level].get(name, 0):.1%}{wanted}"
+
     rows = [
-        [dataset, f"{level:g}"] + [f"{fullest[dataset, level].get(name, 0):.1%}" for name in names]
+        [dataset, f"{level:g}", *(both(dataset, level, name) for name in names)]
         for dataset, level in dict.fromkeys((point.dataset, point.level) for point in points)
         if level and fullest[dataset, level]
     ]
     return Table(["dataset", "level", *(name.replace("_", " ") for name in names)], rows, names=1)
+
+
+def ranking(every: Sequence[Curves]) -> Table:
+    rows = [
+        [curves.dataset, model, shown(area, 3), str(area.seeds), f"{curves.seconds(model):,.1f}"]
+        for curves in every
+        for model, area in curves.areas.items()
+    ]
+    return Table(
+        ["dataset", "model", "area under the curve", "seeds", "seconds a fit"], rows, names=2
+    )
+
+
+def five_points(every: Sequence[Curves]) -> Table:
+    noises = _in_order(noise for curves in every for noise in curves.sloped)
+
+    def where(curves: Curves, model: str, noise: str) -> str:
+        if noise not in curves.sloped:
+            return ""
+        level = curves.level_losing(model, noise)
+        return f"not by {curves.levels[noise][-1]:g}" if level is None else f"{level:.2g}"
+
+    rows = [
+        [curves.dataset, model, *(where(curves, model, noise) for noise in noises)]
+        for curves in every
+        if curves.sloped
+        for model in curves.areas
+    ]
+    return Table(["dataset", "model", *noises], rows, names=2)
+
+
+def suffering_classes(results: Results, every: Sequence[Curves], noise: str) -> Table:
+    rows = [
+        [
+            curves.dataset,
+            name,
+            f"{curves.levels[noise][-1]:g}",
+            f"{count:,}",
+            f"{before:.3f}",
+            f"{after:.3f}",
+        ]
+        for curves in every
+        if noise in curves.sloped
+        for name, count, before, after in recalls_lost(results, curves, noise)[:_CLASSES_SHOWN]
+    ]
+    return Table(
+        ["dataset", "class", "level", "test rows", "recall at 0", "recall there"], rows, names=2
+    )
 
 
 def corpora(results: Results) -> Table:

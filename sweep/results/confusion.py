@@ -26,6 +26,13 @@ class Confusion:
         return self.counts.total()
 
     @property
+    def sizes(self) -> Counter[str]:
+        sizes: Counter[str] = Counter()
+        for (label, _), count in self.counts.items():
+            sizes[label] += count
+        return sizes
+
+    @property
     def accuracy(self) -> float:
         return (
             sum(n for (label, guess), n in self.counts.items() if label == guess) / self.documents

@@ -1,13 +1,14 @@
 """What the store says of each cell."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from sweep.results.confusion import Confusion
+from sweep.store.audits import Audit
 from sweep.store.records import Cell, DocumentSet, Evaluation, Failure, Plan, Score
 from sweep.store.store import Store
 
@@ -121,15 +122,29 @@ class Results:
     outcomes: tuple[Outcome, ...]
     checked: dict[str, DocumentSet]  # the training sets of datasets that are spell-checked
     saved: Mapping[str, str]  # the path of each saved model, by its cells' key
+    audit: Audit | None = None
+    findings: Mapping[str, list[str]] = field(default_factory=dict)  # once the report is written
 
     @classmethod
     def read(cls, plan: Plan, store: Store, saved: Mapping[str, str]) -> "Results":
         checked = {name: store.sets[key] for name, key in plan.checked.items() if key in store.sets}
-        return cls(plan, tuple(Outcome.read(cell, store) for cell in plan.cells), checked, saved)
+        outcomes = tuple(Outcome.read(cell, store) for cell in plan.cells)
+        return cls(plan, outcomes, checked, saved, store.audits[plan.audit] if plan.audit else None)
 
     @property
     def unfinished(self) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.status != "done"]
+
+    @property
+    def versions(self) -> dict[str, list[str]]:
+        """Of each library, all that have made a score."""
+        scores = (
+            score for each in self.outcomes for result in each.results for score in result.scores
+        )
+        found: dict[str, list[str]] = {}
+        for name, version in sorted({pair for score in scores for pair in score.versions.items()}):
+            found.setdefault(name, []).append(version)
+        return found
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Means over seeds with t intervals, and the slopes and gains that follow from the curves."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
@@ -74,11 +74,27 @@ def points_of(table: pd.DataFrame, measure: str = "accuracy") -> list[Point]:
     return points
 
 
-def sampling_margin(accuracy: float, documents: int) -> float:
-    """Half the width of Wilson's 95% interval: the error that a test set's size alone brings."""
+def wilson(hits: float, total: int) -> tuple[float, float]:
+    """The 95% interval of a share."""
     z = float(ndtri(0.975))
-    spread = math.sqrt(accuracy * (1 - accuracy) / documents + (z / documents) ** 2 / 4)
-    return z * spread / (1 + z**2 / documents)
+    middle, spread = hits + z**2 / 2, z * math.sqrt(hits * (total - hits) / total + z**2 / 4)
+    low, high = ((middle + sign * spread) / (total + z**2) for sign in (-1, 1))
+    return (low if hits else 0.0), (high if hits < total else 1.0)
+
+
+def sampling_margin(accuracy: float, documents: int) -> float:
+    """The error that a test set's size alone brings."""
+    low, high = wilson(accuracy * documents, documents)
+    return (high - low) / 2
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    corrected, highest = [0.0] * len(p_values), 0.0
+    for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        corrected[place] = highest = min(
+            1.0, max(highest, (len(p_values) - rank) * p_values[place])
+        )
+    return corrected
 
 
 def _with_lines(curve: pd.DataFrame) -> pd.DataFrame:

@@ -61,11 +61,11 @@ class Place:
         with system.open_input_file(self.path) as file:
             return file.read_buffer()
 
-    def read_table(self) -> pa.Table:
+    def read_table(self, columns: list[str] | None = None) -> pa.Table:
         content = self.read_bytes()  # first, so that a network's error is not taken for damage
         try:
             file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
-            return file.read(use_threads=False)
+            return file.read(columns, use_threads=False)
         except (pa.ArrowException, OSError) as error:
             raise Damaged(f"{self.path} is damaged: {error}") from None
 

@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-Split = Literal["published", "stratified", "file", "date", "group"]
+Split = Literal["published", "stratified", "file", "date", "group", "none"]
+"""With "none", all rows are training rows, and identical texts share a `source_id`."""
 
 
 class Record(BaseModel):
@@ -118,4 +119,5 @@ class Plan(Record):
     corpora: dict[str, Corpus]
     checked: dict[str, str] = {}  # the key of a dataset's spell-checked training set
     cells: tuple[Cell, ...]
+    audit: str | None = None  # the key of its findings, if it is an audit
     started: float

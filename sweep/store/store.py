@@ -1,5 +1,5 @@
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +9,7 @@ import pyarrow as pa
 from pydantic import ValidationError
 
 from sweep.errors import BadInput
+from sweep.store.audits import Audit
 from sweep.store.place import Damaged, Place
 from sweep.store.records import Corpus, DocumentSet, Failure, Identity, Plan, Record, Score, Vectors
 
@@ -74,6 +75,7 @@ class Store:
         self.scores = Shelf(root / "scores", Score)
         self.failures = Shelf(root / "failures", Failure)
         self.plans = Shelf(root / "plans", Plan)
+        self.audits = Shelf(root / "audits", Audit)
         self.checkpoints = root / "checkpoints"
         self.outbox = root / "outbox"
         try:
@@ -99,6 +101,11 @@ class Store:
         with self._reading(key):
             shards = [self.sets.shard(key, n).read_table() for n in range(self.sets[key].shards)]
         return pa.concat_tables(shards).sort_by("id")
+
+    def predictions(self, keys: Iterable[str], columns: list[str]) -> pa.Table:
+        """Of a test set or of all folds, in the order of their ids."""
+        tables = [self.scores.table(key).read_table(["id", *columns]) for key in keys]
+        return pa.concat_tables(tables).sort_by("id")
 
     def shard(self, key: str, number: int) -> pa.Table:
         with self._reading(key):

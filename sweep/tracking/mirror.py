@@ -12,7 +12,7 @@ from sweep.privacy import environment
 from sweep.results.outcomes import Outcome, Results
 from sweep.store.keys import key_of
 from sweep.store.records import Cell, Plan
-from sweep.tracking.runs import Run, cell_run
+from sweep.tracking.runs import Run, audit_run, cell_run
 
 _MLFLOW = {
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # by default a dead server blocks for four minutes
@@ -72,17 +72,23 @@ class Mirror:
             if outcome.results or outcome.failure:
                 self._thread.submit(self._attempt, partial(self._put, outcome))
         folder = self._folder
-        paths = (folder.study, folder.results, folder.report)
+        paths = (folder.study, folder.results, folder.report, folder.audit)
         files = {path.name: path.read_bytes() for path in paths if path.exists()}
         scores = (s for outcome in results.outcomes for r in outcome.results for s in r.scores)
         ended = max((score.finished for score in scores), default=time.time())
+        if audit := results.audit:
+            self._thread.submit(
+                self._attempt, lambda: self._put_child(audit_run(audit, self._study, ended))
+            )
         run = self._study_run("FAILED" if results.unfinished else "FINISHED", ended)
         run.files.update(files)
         self._thread.submit(self._attempt, lambda: self._tracker.put(run)).result()
         return self._problem
 
     def _put(self, outcome: Outcome) -> None:
-        run = cell_run(outcome, self._study, self._name_levels)
+        self._put_child(cell_run(outcome, self._study, self._name_levels))
+
+    def _put_child(self, run: Run) -> None:
         run.tags["mlflow.parentRunId"] = self._parent
         self._tracker.put(run)
 

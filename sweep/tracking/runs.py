@@ -11,6 +11,7 @@ import pandas as pd
 
 from sweep.results.outcomes import Outcome, Result
 from sweep.spreadsheet import as_csv
+from sweep.store.audits import Audit
 from sweep.store.keys import key_of, key_of_bytes
 
 CONTENT_TAG = "noisesweep.key."
@@ -78,6 +79,21 @@ def cell_run(outcome: Outcome, study: str, name_levels: bool) -> Run:
         run.tags["error"] = outcome.failure.cause[:1000]
         run.files["traceback.txt"] = outcome.failure.traceback.encode()
     return run
+
+
+def audit_run(audit: Audit, study: str, ended: float) -> Run:
+    figures = audit.figures
+    metrics = [
+        Metric(f"{name}/{end}", value)
+        for name in ("dirty_accuracy", "true_accuracy", "label_error_rate")
+        for end, value in getattr(figures, name) or ()
+    ]
+    tags = {f"{CONTENT_TAG}audit": key_of(figures.model_dump())}
+    params = {
+        "model": next(iter(figures.models)),
+        "checked": str(figures.check.filled if figures.check else 0),
+    }
+    return Run("audit", key_of(study, "audit"), "FINISHED", ended, ended, params, tags, metrics)
 
 
 def _add_result(run: Run, result: Result, name_levels: bool, positive: str | None) -> None:

@@ -128,7 +128,7 @@ def test_cells_without_scores_show_as_missing(copied, kept):
     for path in sorted((copied / "out/store/scores").glob("*.json"))[kept:]:
         path.unlink()
     folder = Folder(copied / "out")
-    write_report(Results.read(folder.plan(), folder.store), folder)
+    write_report(Results.read(folder.plan(), folder.store, {}), folder)
     table = pd.read_csv(folder.results)
     assert table["accuracy"].isna().any()
     assert table["accuracy"].isna().equals(table["status"] == "missing")
@@ -144,7 +144,7 @@ def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(cop
     study["name"] = study["noise"][1]["name"] = name
     cells = [c.model_copy(update={"noise": name}) if c.noise == "typos" else c for c in plan.cells]
     plan = plan.model_copy(update={"study": yaml.safe_dump(study), "cells": cells})
-    write_report(Results.read(plan, folder.store), folder)
+    write_report(Results.read(plan, folder.store, {}), folder)
 
     page = folder.report.read_text()
     assert "<script>" not in page

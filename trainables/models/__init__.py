@@ -3,6 +3,7 @@
 from trainables.model import Model
 from trainables.models.char_cnn import CharCnn
 from trainables.models.char_word import CharWordAttention, CharWordRnn
+from trainables.models.committee import Committee
 from trainables.models.fasttext import FastText
 from trainables.models.fasttext_gru import FastTextGru
 from trainables.models.svm import Svm
@@ -13,6 +14,7 @@ MODELS: dict[str, type[Model]] = {
     model.kind: model
     for model in (
         Svm,
+        Committee,
         FastText,
         WordCnn,
         CharCnn,

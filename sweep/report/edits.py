@@ -1,0 +1,49 @@
+"""A noised example with its edits marked, for the page and the terminal."""
+
+import re
+import unicodedata
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+_CONTEXT = 60  # characters of an unchanged stretch, on each side of an edit
+_LONGEST_EDIT = 120
+_MOST = 400
+
+
+class Piece(NamedTuple):
+    change: Literal["kept", "removed", "added"]
+    text: str
+
+
+def pieces(before: str, after: str) -> list[Piece]:
+    """On one line, with long stretches shortened, and with nothing that a terminal would obey."""
+    old, new = (re.findall(r"\s*\S+|\s+", printable(text)) for text in (before, after))
+    found, size = list[Piece](), 0
+    for change, text in _compared(old, new):
+        half = _CONTEXT if change == "kept" else _LONGEST_EDIT // 2
+        if len(text) > 2 * half + 3:
+            text = f"{text[:half]} … {text[-half:]}"
+        if size > _MOST:
+            return [*found, Piece("kept", " …")]
+        found.append(Piece(change, text))
+        size += len(text)
+    return found
+
+
+def _compared(old: list[str], new: list[str], by_letter: bool = False) -> list[Piece]:
+    found = []
+    for tag, start, stop, first, last in SequenceMatcher(
+        None, old, new, autojunk=False
+    ).get_opcodes():
+        gone, come = "".join(old[start:stop]), "".join(new[first:last])
+        if tag == "equal":
+            found.append(Piece("kept", gone))
+        elif tag == "replace" and not by_letter:
+            found += _compared(list(gone), list(come), by_letter=True)
+        else:
+            found += [Piece("removed", gone), Piece("added", come)]
+    return [piece for piece in found if piece.text]
+
+
+def printable(text: str) -> str:
+    return "".join(" " if unicodedata.category(each) == "Cc" else each for each in text)

@@ -1,0 +1,68 @@
+"""A table of text, which the page, the terminal, Markdown and LaTeX all can show."""
+
+import re
+from dataclasses import dataclass
+
+from sweep.results.statistics import Estimate
+
+MISSING = "missing"
+
+_IN_LATEX = str.maketrans(
+    {each: f"\\{each}" for each in "&%$#_{}"}
+    | {"[": "{[}", "*": "{*}", "−": "$-$", "±": r"$\pm$", "·": r"$\cdot$"}
+    | {
+        each: f"\\text{name}{{}}"
+        for each, name in zip(
+            "\\~^<>|",
+            ["backslash", "asciitilde", "asciicircum", "less", "greater", "bar"],
+            strict=True,
+        )
+    }
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: list[list[str]]
+    names: int  # how many columns on the left hold names; the others hold figures
+
+    @property
+    def blanked(self) -> list[list[str]]:
+        """The rows, without names that only repeat the row above."""
+        rows = [list(row) for row in self.rows]
+        for row, above in zip(rows[1:], self.rows, strict=False):
+            for column in range(self.names):
+                if row[column] != above[column]:
+                    break
+                row[column] = ""
+        return rows
+
+    def markdown(self) -> str:
+        def line(cells: list[str]) -> str:
+            plain = (re.sub(r"[\\`*_\[\]<>|$~&]", r"\\\g<0>", _one_line(cell)) for cell in cells)
+            return f"| {' | '.join(plain)} |\n"
+
+        rule = "|" + "---|" * self.names + "--:|" * (len(self.header) - self.names) + "\n"
+        return line(self.header) + rule + "".join(map(line, self.blanked))
+
+    def latex(self) -> str:
+        """For the package booktabs."""
+
+        def line(cells: list[str]) -> str:
+            return " & ".join(_one_line(cell).translate(_IN_LATEX) for cell in cells) + r" \\"
+
+        columns = ("l" * self.names).ljust(len(self.header), "r")
+        head = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(self.header), r"\midrule"]
+        return "\n".join([*head, *map(line, self.blanked), r"\bottomrule", r"\end{tabular}", ""])
+
+
+def shown(estimate: Estimate | None, digits: int) -> str:
+    if estimate is None:
+        return MISSING
+    mean = f"{estimate.mean:z.{digits}f}".replace("-", "−")
+    return mean if estimate.margin is None else f"{mean} ± {estimate.margin:.{digits}f}"
+
+
+def _one_line(cell: str) -> str:
+    return " ".join(cell.split())

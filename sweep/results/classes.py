@@ -1,0 +1,44 @@
+"""Which classes lose most to a kind of noise."""
+
+from typing import NamedTuple
+
+from sweep.results.confusion import Confusion
+from sweep.results.outcomes import Results
+from sweep.results.robustness import Curves
+from sweep.store.records import Score
+
+
+class Recalls(NamedTuple):
+    name: str
+    documents: int
+    before: float
+    after: float
+
+
+def recalls_lost(results: Results, curves: Curves, noise: str) -> list[Recalls]:
+    """From level 0 to the highest, over all models and seeds. The worst comes first."""
+
+    def scores_at(level: float) -> list[Score]:
+        return [
+            result.scores[0]
+            for outcome in results.outcomes
+            if ((cell := outcome.cell).dataset, cell.noise, cell.level)
+            == (curves.dataset, noise, level)
+            and (cell.model, cell.seed) in curves.whole.index
+            for result in outcome.results
+            if result.evaluation.name == curves.evaluation
+            and result.evaluation.test_level in (None, level)
+        ]
+
+    start, end = scores_at(0), scores_at(curves.levels[noise][-1])
+    before, after = Confusion.pooled(start), Confusion.pooled(end)
+    found = [
+        Recalls(
+            name,
+            count // len(start),
+            *(each.counts[name, name] / count for each in (before, after)),
+        )
+        for name, count in before.sizes.items()
+    ]
+    lost = (each for each in found if each.after < each.before)
+    return sorted(lost, key=lambda each: each.after - each.before)
