@@ -1,16 +1,11 @@
-"""Our fast paths beside their plain forms, on one core: `python -m benchmarks [DATASET]`."""
+"""Us and a peer, in one run on the same data and cores: `python -m benchmarks [NAME ...]`."""
 
+import subprocess
 import sys
 
-from benchmarks import counts, typo_models, typos, word_cnn
-from sweep.corpus.sources import source_of
-from sweep.study.datasets import DatasetEntry
+NAMES = ("text_noise", "counts", "training", "engine", "study")
 
-name = sys.argv[1] if len(sys.argv) > 1 else "docstrings"
-rows = [row for table in source_of(DatasetEntry(name=name)).batches() for row in table.to_pylist()]
-texts, labels = [row["text"] for row in rows], [row["label"] for row in rows]
-print(f"{name}: {len(texts):,} documents, {sum(len(t.encode()) for t in texts) / 1e6:.1f} MB")
-print(typos.compare(texts))
-print(counts.compare(texts))
-print(word_cnn.compare(texts, labels))
-print(*typo_models.compare(texts, labels), sep="\n")
+if unknown := set(sys.argv[1:]) - set(NAMES):
+    raise SystemExit(f"There is no benchmark {min(unknown)}. The choices: {', '.join(NAMES)}.")
+runs = [subprocess.run([sys.executable, "-m", f"benchmarks.{x}"]) for x in sys.argv[1:] or NAMES]
+raise SystemExit(any(run.returncode for run in runs))

@@ -1,6 +1,9 @@
+"""From texts to a vocabulary and a matrix of counts, on one core."""
+
 from scipy.sparse import csr_matrix
 from sklearn.feature_extraction.text import CountVectorizer
 
+from benchmarks.corpora import table_of
 from benchmarks.timing import line, timed
 from trainables.texts import Texts
 from trainables.vocabulary import Vocabulary
@@ -11,8 +14,13 @@ def counts(texts: list[str]) -> csr_matrix:
     return Vocabulary.of(tokens).counts(tokens)
 
 
-def compare(texts: list[str]) -> str:
-    ours, found = timed(lambda: counts(texts))
+def compare(name: str) -> str:
+    texts = table_of(name)["text"].to_pylist()
+    ours, found = timed(lambda: counts(texts), repeats=5)
     theirs, expected = timed(lambda: CountVectorizer(token_pattern=r"\w+").fit_transform(texts))
     same = abs(found.nnz / expected.nnz - 1) < 0.001  # we also count emoji
-    return line("Text to counts", ours, "CountVectorizer", theirs, same)
+    return line(f"{name} to counts", ours, "CountVectorizer", theirs, same)
+
+
+if __name__ == "__main__":
+    print(*map(compare, ("imdb", "20news")), sep="\n")

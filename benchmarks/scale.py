@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sweep.corpus.files import open_file
 
 from benchmarks.stages import GB, Stages
 from sweep.corpus.sources import source_of
@@ -17,7 +16,7 @@ from sweep.injection.export import Export, inject
 from sweep.pipeline import run_study
 from sweep.privacy import private
 from sweep.study.datasets import DatasetEntry
-from sweep.study.loading import load_steps, load_study
+from sweep.study.loading import load_steps, load_study, load_table
 from trainables.model import Training
 from trainables.models.word_cnn import WordCnn
 from trainables.texts import Texts
@@ -41,7 +40,7 @@ def repeated(table: pa.Table, rows: int, path: Path) -> Path:
 def injected(path: Path, kind: str) -> Stages:
     steps = load_steps(kind, NOISE[kind], ())
     with tempfile.TemporaryDirectory() as dest, Stages() as stages:
-        export = Export.of(open_file(path), "text", None, steps)
+        export = Export.of(load_table(path), steps, stages)
         inject(export, export.recipe(steps, 0), dest, None, stages)
     return stages
 

@@ -18,4 +18,4 @@ def timed(work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
 def line(work: str, ours: float, peer: str, theirs: float, same: bool) -> str:
     if not same:
         raise SystemExit(f"{work}: we and {peer} did not do the same work.")
-    return f"{work}: {ours:.2f} s, against {theirs:.2f} s for {peer}: {theirs / ours:.1f}×"
+    return f"{work}: {ours:.4g} s, against {theirs:.4g} s for {peer}: {theirs / ours:.1f}×"

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from noise.buffers import Bytes, Offsets
+from noise.buffers import Bytes, Offsets, index
 
 
 class Alphabets(NamedTuple):
@@ -31,9 +31,14 @@ def by_character(alphabets: Mapping[str, Sequence[str]]) -> Alphabets:
     return packed(of_point, list(alphabets.values()))
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
+def alphabet_of(point: int, of_point: NDArray[np.int16]) -> int:
+    return int(np.int64(of_point[index(min(point, len(of_point) - 1))]))
+
+
+@njit(cache=True, forceinline=True)
 def put_letter(out: Bytes, size: int, letters: Bytes, letter: int) -> int:
     """Give the new size. `out` must have room for four bytes, whatever the letter's width."""
     for step in range(4):
-        out[size + step] = letters[letter, step]
-    return size + int(np.int64(letters[letter, 4]))
+        out[index(size + step)] = letters[index(letter), step]
+    return size + int(np.int64(letters[index(letter), 4]))

@@ -5,11 +5,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import njit
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Bytes = NDArray[np.uint8]
 Offsets = NDArray[np.int64]
+
+index = np.uint64  # of an array, in a kernel: numba then leaves out its check for a negative one
+
+_BLOCK = 32
 
 
 class Buffers(NamedTuple):
@@ -50,32 +56,74 @@ def with_columns(table: pa.Table, **columns: pa.Array) -> pa.Table:
     return table
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def decode(data: Bytes, at: int) -> tuple[int, int]:
     """The code point that starts at byte `at` of valid UTF-8, and its width in bytes."""
-    lead = int(np.int64(data[at]))
+    lead = int(np.int64(data[index(at)]))
     if lead < 0x80:
         return lead, 1
-    width = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+    if lead < 0xE0:
+        return (lead & 0x1F) << 6 | int(np.int64(data[index(at + 1)])) & 0x3F, 2
+    width = 3 if lead < 0xF0 else 4
     point = lead & (0x7F >> width)
     for step in range(1, width):
-        point = (point << 6) | (int(np.int64(data[at + step])) & 0x3F)
+        point = (point << 6) | (int(np.int64(data[index(at + step)])) & 0x3F)
     return point, width
 
 
-@njit(cache=True, inline="always")
-def width_at(data: Bytes, at: int) -> int:
-    lead = data[at]
-    return 1 if lead < 0x80 else 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
+@njit(cache=True, forceinline=True)
+def begins_character(byte: int) -> bool:
+    return byte & 0xC0 != 0x80
 
 
 @njit(cache=True)
+def character_starts(text: Bytes, starts: Offsets) -> int:
+    """Write where each character begins, and then the end. Gives their number."""
+    count = bits = 0
+    for at in range(len(text)):
+        starts[at], bits = at, bits | text[at]
+    if bits < 0x80:  # ASCII, in a loop that takes many bytes at a step
+        count = len(text)
+    for at in range(count, len(text)):
+        starts[index(count)] = at
+        count += begins_character(text[at])
+    starts[count] = len(text)
+    return count
+
+
+@njit(cache=True)
+def longest(texts: Buffers) -> int:
+    return int(np.diff(texts.offsets).max()) if len(texts.offsets) > 1 else 0
+
+
+@intrinsic
+def _copy(typing: Any, out: Any, to: Any, data: Any, at: Any, count: Any) -> Any:
+    """`memcpy`, which for a fixed count is an instruction or two."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        target, source = (
+            builder.gep(
+                context.make_array(signature.args[n])(context, builder, given[n]).data,
+                [given[n + 1]],
+            )
+            for n in (0, 2)
+        )
+        cgutils.raw_memcpy(builder, target, source, given[4], 1)
+
+    return types.void(out, types.int64, data, types.int64, types.int64), emit
+
+
+@njit(cache=True, forceinline=True)
 def append(out: Bytes, size: int, data: Bytes, start: int, stop: int) -> int:
-    """Copy `data[start:stop]` after the first `size` bytes of `out`, and give the new size."""
-    source, target = data[start:stop], out[size : size + stop - start]
-    for at in range(len(source)):
-        target[at] = source[at]
-    return size + len(source)
+    """Copy `data[start:stop]` after the first `size` bytes of `out`, and give the new size.
+
+    It may write over more of `out`: a short stretch is copied as one block, whatever its length.
+    """
+    if (stop - start <= _BLOCK) & (start + _BLOCK <= len(data)) & (size + _BLOCK <= len(out)):
+        _copy(out, size, data, start, _BLOCK)
+    else:
+        _copy(out, size, data, start, stop - start)
+    return size + stop - start
 
 
 @njit(cache=True)

@@ -11,7 +11,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from noise.buffers import frozen
+from noise.buffers import frozen, index
+
+HALF, LOW, NEVER = np.uint64(32), np.uint64(2**32 - 1), np.uint64(0)
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -40,7 +42,7 @@ class Draws:
         return np.argsort(np.argsort(self.uniform(np.arange(count))))
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def draw(state: np.uint64, counter: int) -> np.uint64:
     """Output number `counter` of the SplitMix64 generator that starts from `state`."""
     z = state + np.uint64(counter + 1) * _GOLDEN
@@ -49,7 +51,7 @@ def draw(state: np.uint64, counter: int) -> np.uint64:
     return z ^ (z >> np.uint64(31))
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def uniform(state: np.uint64, counter: int) -> float:
     return float(draw(state, counter) >> np.uint64(11)) * 2.0**-53
 
@@ -59,13 +61,28 @@ def threshold_of(probability: float) -> np.uint64:
     return np.uint64(round(probability * 2**32))
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
+def strike(
+    state: np.uint64, count: int, low: np.uint64, high: np.uint64, hits: NDArray[np.int64]
+) -> int:
+    """Write the counters whose draw has a half below its threshold, and give their number.
+
+    Drawing apart from editing leaves the processor no branch to guess for each character.
+    """
+    found = 0
+    for counter in range(count):
+        chance, hits[index(found)] = draw(state, counter), counter
+        found += ((chance & LOW) < low) | ((chance >> HALF) < high)
+    return found
+
+
+@njit(cache=True, forceinline=True)
 def below(chance: np.uint64, count: int) -> int:
     """One of `count` things, by a draw's low half."""
-    return int(np.int64(((chance & np.uint64(2**32 - 1)) * np.uint64(count)) >> np.uint64(32)))
+    return int(np.int64(((chance & LOW) * np.uint64(count)) >> HALF))
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def share_of(count: int, share: float, chance: float) -> int:
     """Round `share * count` up or down by `chance`, so that short texts get their share too."""
     return min(int(share * count + chance), count)

@@ -7,9 +7,15 @@ begins a word, or a whole Chinese document would be a single one.
 import numpy as np
 from numba import njit
 
-from noise.buffers import Buffers, Bytes, Offsets, decode
+from noise.buffers import Buffers, Bytes, Offsets, decode, index, longest
 
 _SPACES = tuple(point for point in range(0x80, 0x3001) if chr(point).isspace())
+# What a byte is by itself: part of a word, a space, or the lead of a character that may be either.
+_IN_WORD, _SPACE, _UNSURE = 0, 1, 2
+_ROLES = np.array(
+    [_UNSURE if x == 0xC2 or x >= 0xE0 else x < 0x80 and chr(x).isspace() for x in range(256)],
+    np.uint8,
+)
 _UNSPACED = (
     (0x0E01, 0x0E2E),  # Thai consonants: vowel signs stay with theirs, here and below
     (0x0E81, 0x0EAE),  # Lao
@@ -27,29 +33,25 @@ _UNSPACED = (
 @njit(cache=True)
 def room_for_words(texts: Buffers) -> Offsets:
     """An array that `find_words` can fill for any of these texts."""
-    longest = np.diff(texts.offsets).max() if len(texts.offsets) > 1 else 0
-    return np.empty((longest // 2 + 2, 2), np.int64)
+    return np.empty((longest(texts) // 2 + 2, 2), np.int64)
 
 
 @njit(cache=True)
 def find_words(data: Bytes, start: int, stop: int, spans: Offsets) -> int:
     """Write the (start, stop) of each word in `data[start:stop]` to `spans`; give their number."""
-    count, after_space, at = 0, True, start
+    edges, count, before, at = spans.reshape(-1), 0, _SPACE, start
     while at < stop:
-        point, width = decode(data, at)
-        if point < 0x80:
-            space = (point == 32) | (9 <= point <= 13) | (28 <= point <= 31)
-            begins = after_space
-        else:
-            space = point in _SPACES
-            begins = after_space or _is_unspaced(point)
-        if not space:
-            spans[count, 0] = at  # kept only if a word begins here, which saves a branch
-            count += begins
-            spans[count - 1, 1] = at + width
-        after_space = space
-        at += width
-    return count
+        role, width = int(np.int64(_ROLES[data[index(at)]])), 1
+        if role == _UNSURE:
+            point, width = decode(data, at)
+            role = _SPACE if point in _SPACES else _IN_WORD
+            if role == before == _IN_WORD and _is_unspaced(point):
+                edges[count], count, before = at, count + 1, _SPACE
+        edges[index(count)] = at  # kept only if a word begins or ends here, which saves a branch
+        count += role != before
+        before, at = role, at + width
+    edges[count] = stop
+    return (count + 1) // 2
 
 
 @njit(cache=True)

@@ -1,5 +1,6 @@
 """A made-up corpus, and the command line."""
 
+import os
 import random
 import string
 import subprocess
@@ -12,6 +13,8 @@ from typer.testing import CliRunner
 from sweep.cli.app import app
 
 COMMAND = [sys.executable, "-m", "sweep"]
+ISOLATED = ["unshare", "--net", *["--map-root-user"] * (os.geteuid() != 0), "--"]
+ISOLATED += ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 
 
 def tickets(rows=300, classes=("billing", "bug", "delivery"), seed=0):
@@ -43,8 +46,8 @@ def noisesweep(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=400, **options)
 
 
-def printed(*arguments):
-    """The output of a command that starts no Ray, run in this process."""
+def printed(*arguments, status=0):
+    """The output of a command that is run in this process. One that trains needs `ray_is_up`."""
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
+    assert result.exit_code == status, result.output
+    return result.output if status else result.stdout

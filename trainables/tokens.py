@@ -12,7 +12,7 @@ from trainables.characters import BREAK, LETTER, MARK, Characters, characters
 from trainables.utf8 import Bytes, Indices, buffers_of, decode
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-_ONE = np.uint64(1)
+_NONE, _ONE = np.uint64(0), np.uint64(1)
 _SLOT = np.dtype([("hash", np.uint64), ("word", np.int64)])
 
 
@@ -21,6 +21,7 @@ class Tokens:
     """Document `n` is `words[ids[starts[n]:stops[n]]]`. `words` may hold other documents' too."""
 
     words: pa.Array
+    alphabetical: Indices  # the order of `words`
     ids: NDArray[np.int32]
     starts: Indices
     stops: Indices
@@ -44,9 +45,9 @@ def tokenize(texts: pa.ChunkedArray, *, punctuation: bool = False) -> Tokens:
     """With `punctuation`, each such character is a token. Without, it only ends one."""
     data, offsets = buffers_of(texts.fill_null("").combine_chunks())
     ids, bounds, first_seen = _tokenize(data, offsets, characters(punctuation))
-    points = _spell(data, first_seen, characters(punctuation))
-    spelt = points.tobytes().decode("utf-32-le").split(" ")[:-1]
-    return Tokens(pa.array(spelt, pa.large_string()), ids, bounds[:-1], bounds[1:])
+    spelt = _spell(data, first_seen, characters(punctuation)).tobytes().decode("utf-32-le")
+    words = pc.split_pattern(pa.array([spelt], pa.large_string()), " ").values[:-1]
+    return Tokens(words, pc.sort_indices(words).to_numpy(), ids, bounds[:-1], bounds[1:])
 
 
 @njit(cache=True, nogil=True)
@@ -61,7 +62,7 @@ def _tokenize(
     ids = np.empty(offsets[-1] - offsets[0], np.int32)  # pages that stay untouched cost nothing
     bounds = np.zeros(len(offsets), np.int64)
     longest = np.diff(offsets).max() if len(offsets) > 1 else 0
-    hashes, spans = np.empty(longest, np.uint64), np.empty((longest, 2), np.int64)
+    hashes, spans = np.empty(longest + 1, np.uint64), np.empty((longest + 1, 2), np.int64)
     slots, first_seen = np.zeros(1024, _SLOT), np.empty((512, 2), np.int64)
     words = 0
     for row in range(len(offsets) - 1):
@@ -69,36 +70,39 @@ def _tokenize(
         while 2 * (words + count) > len(slots):
             slots, first_seen = _doubled(slots), np.concatenate((first_seen, first_seen))
         for token in range(count):
-            slot = slots[_find(slots, hashes[token])]
+            hashed = (hashes[token] ^ (hashes[token] >> np.uint64(32))) * _ODD | _ONE  # never 0
+            slot = slots[_find(slots, hashed)]
             if slot["hash"] == 0:
-                slot["hash"], slot["word"] = hashes[token], words
+                slot["hash"], slot["word"] = hashed, words
                 first_seen[words, 0] = offsets[row] + spans[token, 0]
                 first_seen[words, 1] = offsets[row] + spans[token, 1]
                 words += 1
-            ids[bounds[row] + token] = slot["word"]
+            ids[np.uint64(bounds[row] + token)] = slot["word"]
         bounds[row + 1] = bounds[row] + count
     return ids[: bounds[-1]], bounds, first_seen[:words]
 
 
 @njit(cache=True)
 def _scan(text: Bytes, table: Characters, hashes: NDArray[np.uint64], spans: Indices) -> int:
-    """Write each token's hash, which is never 0, and its (start, stop); give their number."""
+    """Write each token's hash, as FNV makes it, and its (start, stop); give their number."""
     roles, lower = table
     end, last = np.uint64(len(text)), np.uint64(len(roles) - 1)
-    count, at, start = 0, np.uint64(0), np.uint64(0)
-    inside, hashed = BREAK, _ODD
-    while at <= end:
-        point, width = decode(text, at) if at < end else (np.uint64(0), _ONE)
+    count, at, start, hashed, inside = _NONE, _NONE, _NONE, _NONE, _NONE
+    while at < end:
+        point, width = decode(text, at)
         point = min(point, last)
-        role = roles[point]
-        if not (role == inside == LETTER or role == MARK):
-            if inside != BREAK:
-                hashes[count], spans[count, 0], spans[count, 1] = hashed | _ONE, start, at
-                count += 1
-            inside, start, hashed = role, at, _ODD
-        hashed = (hashed ^ (hashed >> np.uint64(32)) ^ np.uint64(lower[point])) * _ODD
+        role = np.uint64(roles[point])
+        # Without a branch, which would be guessed wrong at each word's end. All is written for
+        # every character, and `count` moves on only when a token has ended.
+        hashes[count], spans[count, 0], spans[count, 1] = hashed, start, at
+        ends = np.uint64(((role != LETTER) | (inside != LETTER)) & (role != MARK))
+        count += ends & np.uint64(inside != BREAK)
+        kept = ends - _ONE
+        inside, start = inside & kept | role & ~kept, start & kept | at & ~kept
+        hashed = ((hashed & kept) ^ np.uint64(lower[point])) * _ODD
         at += width
-    return count
+    hashes[count], spans[count, 0], spans[count, 1] = hashed, start, at
+    return int(np.int64(count)) + (inside != BREAK)
 
 
 @njit(cache=True)

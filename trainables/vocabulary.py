@@ -1,6 +1,6 @@
 """The words that a model knows, chosen from its training rows and from nothing else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Vocabulary:
     words: pa.Array  # commonest first, then by spelling: held-out rows cannot sway the order
+    # The list of words that it was chosen from, and their places in it. Folds share that list.
+    _origin: tuple[pa.Array, NDArray[np.int32]] | None = field(default=None, compare=False)
 
     @classmethod
     def of(
@@ -27,9 +29,11 @@ class Vocabulary:
         """Words in at least `min_df` documents, and in at most the share `max_df` of them."""
         found_in = _document_counts(tokens.ids, tokens.starts, tokens.stops, len(tokens.words))
         kept = (found_in >= min_df) & (found_in <= max_df * len(tokens.starts))
-        table = pa.table({"word": tokens.words, "found_in": found_in}).filter(kept)
-        ranked = table.sort_by([("found_in", "descending"), ("word", "ascending")])
-        return cls(ranked["word"].combine_chunks()[:most])
+        alphabetical = tokens.alphabetical[kept[tokens.alphabetical]]
+        ranked = alphabetical[np.argsort(-found_in[alphabetical], kind="stable")][:most]
+        places = np.full(len(found_in), -1, np.int32)
+        places[ranked] = np.arange(len(ranked))
+        return cls(tokens.words.take(ranked), (tokens.words, places))
 
     @classmethod
     def listed(cls, words: list[str]) -> "Vocabulary":
@@ -40,6 +44,8 @@ class Vocabulary:
 
     def places(self, tokens: Tokens) -> NDArray[np.int32]:
         """For each of `tokens.words`, its place in this vocabulary, or -1."""
+        if self._origin and self._origin[0] is tokens.words:
+            return self._origin[1]
         return np.array(pc.index_in(tokens.words, self.words).fill_null(-1), np.int32)
 
     def counts(self, tokens: Tokens) -> "csr_matrix":
@@ -57,8 +63,8 @@ def _document_counts(
     found_in, last_row = np.zeros(words, np.int32), np.full(words, -1, np.int32)
     for row in range(len(starts)):
         for word in ids[starts[row] : stops[row]]:
-            found_in[word] += last_row[word] != row
-            last_row[word] = row
+            found_in[np.uint32(word)] += last_row[np.uint32(word)] != row
+            last_row[np.uint32(word)] = row
     return found_in
 
 
@@ -67,18 +73,19 @@ def _counts(
     ids: NDArray[np.int32], starts: Indices, stops: Indices, places: NDArray[np.int32], width: int
 ) -> tuple[NDArray[np.float32], NDArray[np.int32], Indices]:
     room = (stops - starts).sum()
-    counts, columns = np.empty(room, np.float32), np.empty(room, np.int32)
+    counts, columns = np.zeros(room, np.float32), np.empty(room, np.int32)
     bounds, entry_of = np.zeros(len(starts) + 1, np.int64), np.full(width, -1)
     size = 0
     for row in range(len(starts)):
+        first = size
         for word in ids[starts[row] : stops[row]]:
-            column = places[word]
-            if column < 0:
-                continue
-            if entry_of[column] >= bounds[row]:
-                counts[entry_of[column]] += 1
-            else:
-                entry_of[column], columns[size], counts[size] = size, column, 1
-                size += 1
+            column = places[np.uint32(word)]
+            if column >= 0:
+                entry = entry_of[np.uint32(column)]
+                is_new = entry < first  # in arithmetic, as no branch on it could be guessed
+                entry += is_new * (size - entry)
+                entry_of[np.uint32(column)], columns[np.uint64(entry)] = entry, column
+                counts[np.uint64(entry)] += 1
+                size += is_new
         bounds[row + 1] = size
     return counts[:size], columns[:size], bounds

@@ -6,10 +6,23 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
-from noise.alphabets import Alphabets, by_character, put_letter
-from noise.buffers import Buffers, Bytes, Offsets, buffers_of, decode, frozen, with_room, with_texts
+from noise.alphabets import Alphabets, alphabet_of, by_character, put_letter
+from noise.buffers import (
+    Buffers,
+    Bytes,
+    Offsets,
+    append,
+    begins_character,
+    buffers_of,
+    decode,
+    frozen,
+    index,
+    longest,
+    with_room,
+    with_texts,
+)
 from noise.context import Context
-from noise.draws import Draws, below, draw, threshold_of
+from noise.draws import NEVER, Draws, below, draw, strike, threshold_of
 from noise.operation import Noised, Operation, Rate
 
 # Each member of a group passes for the others. The last two lines are Cyrillic.
@@ -70,42 +83,37 @@ def _scan(
     key: np.uint64,
     threshold: np.uint64,
 ) -> tuple[Buffers, int, int]:
+    """A character has the draw of its first byte. The second of a merged pair does not count."""
+    data, (of_point, firsts, letters) = texts.data, alike
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
-    offsets = np.zeros(len(ids) + 1, np.int64)
-    visible = misread = 0
+    offsets, hits = np.zeros(len(ids) + 1, np.int64), np.empty(longest(texts), np.int64)
+    size = visible = misread = 0
+    for at in range(texts.offsets[0], texts.offsets[-1]):
+        visible += _is_visible(data[index(at)])
     for row in range(len(ids)):
-        text = texts.data[texts.offsets[row] : texts.offsets[row + 1]]
-        out = with_room(out, offsets[row] + _MOST_GROWTH * len(text))
-        size, seen, hits = _scan_one(
-            text, out[offsets[row] :], alike, merged, draw(key, ids[row]), threshold
-        )
-        offsets[row + 1] = offsets[row] + size
-        visible, misread = visible + seen, misread + hits
-    return Buffers(out[: offsets[-1]], offsets), visible, misread
-
-
-@njit(cache=True)
-def _scan_one(
-    text: Bytes, out: Bytes, alike: Alphabets, merged: Bytes, state: np.uint64, threshold: np.uint64
-) -> tuple[int, int, int]:
-    of_point, starts, letters = alike
-    at = size = visible = misread = 0
-    while at < len(text):
-        point, width = decode(text, at)
-        chance = draw(state, at)
-        out[size] = text[at]
-        for step in range(1, width):
-            out[size + step] = text[at + step]
-        at, size, visible = at + width, size + width, visible + (point > _SPACE)
-        if (point > _SPACE) & ((chance >> np.uint64(32)) < threshold):
-            misread += 1
-            group = of_point[min(point, len(of_point) - 1)]
-            count = starts[group + 1] - starts[group] if group >= 0 else 0
-            choice = below(draw(chance, 0), count + 1)
-            if at < len(text) and merged[text[at - 1], text[at]]:
-                out[size - 1], at = merged[text[at - 1], text[at]], at + 1
+        first, stop, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
+        out, copied = with_room(out, size + _MOST_GROWTH * (stop - first)), first
+        for number in range(strike(state, stop - first, NEVER, threshold, hits)):
+            at = first + hits[number]
+            if at < copied or not _is_visible(data[index(at)]):
+                continue
+            point, width = decode(data, at)
+            group = alphabet_of(point, of_point)
+            count = firsts[group + 1] - firsts[group] if group >= 0 else 0
+            choice = below(draw(draw(state, hits[number]), 0), count + 1)
+            size, copied = append(out, size, data, copied, at + width), at + width
+            if copied < stop and merged[data[at], data[copied]]:
+                out[size - 1] = merged[data[at], data[copied]]
+                copied, visible = copied + 1, visible - 1
             elif choice < count:
-                size = put_letter(out, size - width, letters, starts[group] + choice)
+                size = put_letter(out, size - width, letters, firsts[group] + choice)
             else:
                 out[size], size = _SPACE, size + 1
-    return size, visible, misread
+            misread += 1
+        offsets[row + 1] = size = append(out, size, data, copied, stop)
+    return Buffers(out[:size], offsets), visible, misread
+
+
+@njit(cache=True, forceinline=True)
+def _is_visible(byte: int) -> bool:
+    return (byte > _SPACE) & begins_character(byte)

@@ -6,11 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 from numba import njit
+from numpy.typing import NDArray
 
-from noise.alphabets import Alphabets, put_letter
-from noise.buffers import Buffers, Bytes, Offsets, buffers_of, decode, frozen, with_room, with_texts
+from noise.alphabets import Alphabets, alphabet_of, put_letter
+from noise.buffers import (
+    Buffers,
+    Bytes,
+    Offsets,
+    append,
+    begins_character,
+    buffers_of,
+    decode,
+    frozen,
+    index,
+    longest,
+    with_room,
+    with_texts,
+)
 from noise.context import Context
-from noise.draws import Draws, below, draw, threshold_of
+from noise.draws import NEVER, Draws, below, draw, strike, threshold_of
 from noise.keyboards import neighbours
 from noise.operation import Noised, Operation, Rate
 from noise.scripts import alphabets_by_script_and_case
@@ -60,42 +74,40 @@ class Keyboard(_Replace):
 def _replace(
     texts: Buffers, ids: Offsets, choices: Alphabets, key: np.uint64, threshold: np.uint64
 ) -> tuple[Buffers, int, int]:
+    """A character has the draw of its first byte."""
+    data, (of_point, firsts, letters) = texts.data, choices
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
-    offsets = np.zeros(len(ids) + 1, np.int64)
-    eligible = replaced = 0
+    offsets, hits = np.zeros(len(ids) + 1, np.int64), np.empty(longest(texts) + 1, np.int64)
+    size = eligible = replaced = 0
     for row in range(len(ids)):
-        text = texts.data[texts.offsets[row] : texts.offsets[row + 1]]
-        out = with_room(out, offsets[row] + _MOST_GROWTH * len(text))
-        size, seen, hits = _replace_in(
-            text, out[offsets[row] :], choices, draw(key, ids[row]), threshold
-        )
-        offsets[row + 1] = offsets[row] + size
-        eligible, replaced = eligible + seen, replaced + hits
-    return Buffers(out[: offsets[-1]], offsets), eligible, replaced
+        first, stop, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
+        out, copied = with_room(out, size + _MOST_GROWTH * (stop - first)), first
+        eligible += _eligible(data[first:stop], of_point)
+        for number in range(strike(state, stop - first, NEVER, threshold, hits)):
+            at, chance = first + hits[number], draw(state, hits[number])
+            if not begins_character(data[index(at)]):
+                continue
+            point, width = decode(data, at)
+            alphabet = alphabet_of(point, of_point)
+            if alphabet < 0:
+                continue
+            begin, count = firsts[alphabet], firsts[alphabet + 1] - firsts[alphabet]
+            choice = below(draw(chance, 0), count)
+            size = append(out, size, data, copied, at)
+            end = put_letter(out, size, letters, begin + choice)
+            if decode(out, size)[0] == point:
+                choice = (choice + 1 + below(draw(chance, 1), count - 1)) % count
+                end = put_letter(out, size, letters, begin + choice)
+            size, copied, replaced = end, at + width, replaced + 1
+        offsets[row + 1] = size = append(out, size, data, copied, stop)
+    return Buffers(out[:size], offsets), eligible, replaced
 
 
 @njit(cache=True)
-def _replace_in(
-    text: Bytes, out: Bytes, choices: Alphabets, state: np.uint64, threshold: np.uint64
-) -> tuple[int, int, int]:
-    of_point, starts, letters = choices
-    at = size = eligible = replaced = 0
+def _eligible(text: Bytes, of_point: NDArray[np.int16]) -> int:
+    at = count = 0
     while at < len(text):
         point, width = decode(text, at)
-        alphabet = of_point[min(point, len(of_point) - 1)]
-        chance = draw(state, at)
-        eligible += alphabet >= 0
-        if (alphabet >= 0) & ((chance >> np.uint64(32)) < threshold):
-            first, count = starts[alphabet], starts[alphabet + 1] - starts[alphabet]
-            choice = below(draw(chance, 0), count)
-            if decode(letters[first + choice], 0)[0] == point:
-                choice = (choice + 1 + below(draw(chance, 1), count - 1)) % count
-            size = put_letter(out, size, letters, first + choice)
-            replaced += 1
-        else:
-            out[size] = text[at]
-            for step in range(1, width):
-                out[size + step] = text[at + step]
-            size += width
+        count += alphabet_of(point, of_point) >= 0
         at += width
-    return size, eligible, replaced
+    return count

@@ -4,9 +4,18 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
-from noise.buffers import Buffers, Bytes, Offsets, append, buffers_of, frozen, width_at, with_texts
+from noise.buffers import (
+    Buffers,
+    Offsets,
+    append,
+    buffers_of,
+    character_starts,
+    frozen,
+    longest,
+    with_texts,
+)
 from noise.context import Context
-from noise.draws import Draws, draw, threshold_of
+from noise.draws import NEVER, Draws, draw, strike, threshold_of
 from noise.operation import Noised, Operation, Rate
 
 
@@ -35,27 +44,26 @@ class Swap(Operation):
 def _swap(
     texts: Buffers, ids: Offsets, key: np.uint64, threshold: np.uint64
 ) -> tuple[Buffers, int, int]:
-    data = texts.data[texts.offsets[0] : texts.offsets[-1]]
-    out, offsets = data.copy(), texts.offsets - texts.offsets[0]
-    pairs = swapped = 0
+    data, out = texts.data, np.empty(texts.offsets[-1] - texts.offsets[0], np.uint8)
+    starts, hits = np.empty(longest(texts) + 1, np.int64), np.empty(longest(texts), np.int64)
+    size, copied, pairs, swapped = 0, texts.offsets[0], 0, 0
     for row in range(len(ids)):
-        span = slice(offsets[row], offsets[row + 1])
-        seen, hits = _swap_in(data[span], out[span], draw(key, ids[row]), threshold)
-        pairs, swapped = pairs + seen, swapped + hits
-    return Buffers(out, offsets), pairs, swapped
-
-
-@njit(cache=True)
-def _swap_in(text: Bytes, out: Bytes, state: np.uint64, threshold: np.uint64) -> tuple[int, int]:
-    pairs = swapped = 0
-    at = width_at(text, 0) if len(text) and state & np.uint64(1) else 0
-    while at < len(text):
-        second = at + width_at(text, at)
-        if second == len(text):
-            break
-        end = second + width_at(text, second)
-        if (draw(state, pairs) >> np.uint64(32)) < threshold:
-            append(out, append(out, at, text, second, end), text, at, second)
-            swapped += 1
-        at, pairs = end, pairs + 1
-    return pairs, swapped
+        first, state = texts.offsets[row], draw(key, ids[row])
+        skipped = int(np.int64(state & np.uint64(1)))
+        count = (
+            max(character_starts(data[first : texts.offsets[row + 1]], starts) - skipped, 0) // 2
+        )
+        found = strike(state, count, NEVER, threshold, hits)
+        for number in range(found):
+            left = skipped + 2 * hits[number]
+            at, middle, end = (
+                first + starts[left],
+                first + starts[left + 1],
+                first + starts[left + 2],
+            )
+            size = append(out, size, data, copied, at)
+            size = append(out, size, data, middle, end)
+            size, copied = append(out, size, data, at, middle), end
+        pairs, swapped = pairs + count, swapped + found
+    append(out, size, data, copied, texts.offsets[-1])
+    return Buffers(out, texts.offsets - texts.offsets[0]), pairs, swapped

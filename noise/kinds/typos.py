@@ -4,17 +4,28 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
-from noise.alphabets import Alphabets, put_letter
-from noise.buffers import Buffers, Bytes, Offsets, buffers_of, decode, frozen, with_room, with_texts
+from noise.alphabets import Alphabets, alphabet_of, put_letter
+from noise.buffers import (
+    Buffers,
+    Bytes,
+    Offsets,
+    append,
+    buffers_of,
+    character_starts,
+    decode,
+    frozen,
+    index,
+    longest,
+    with_room,
+    with_texts,
+)
 from noise.context import Context
-from noise.draws import Draws, below, draw, threshold_of
+from noise.draws import HALF, LOW, Draws, below, draw, strike, threshold_of
 from noise.operation import Noised, Operation, Rate
 from noise.scripts import alphabets_by_script, one_alphabet
 
 Thresholds = tuple[np.uint64, np.uint64]  # of deletion and of insertion
 
-_HALF = np.uint64(32)
-_LOW = np.uint64(2**32 - 1)
 _MOST_GROWTH = 5  # one byte kept and a four-byte letter after it
 
 
@@ -83,49 +94,39 @@ def _edit(
 def _mistype(
     texts: Buffers, ids: Offsets, alphabets: Alphabets, key: np.uint64, thresholds: Thresholds
 ) -> tuple[Buffers, int, int, int]:
+    """One draw for each character: its low half decides deletion, and its high half insertion."""
+    data, (of_point, firsts, letters) = texts.data, alphabets
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
     offsets = np.zeros(len(ids) + 1, np.int64)
-    characters = deleted = inserted = 0
+    starts, hits = np.empty(longest(texts) + 1, np.int64), np.empty(longest(texts), np.int64)
+    size = characters = deleted = inserted = 0
     for row in range(len(ids)):
-        text = texts.data[texts.offsets[row] : texts.offsets[row + 1]]
-        out = with_room(out, offsets[row] + _MOST_GROWTH * len(text))
-        size, seen, gone, new = _mistype_one(
-            text, out[offsets[row] :], alphabets, draw(key, ids[row]), thresholds
-        )
-        offsets[row + 1] = offsets[row] + size
-        characters, deleted, inserted = characters + seen, deleted + gone, inserted + new
-    return Buffers(out[: offsets[-1]], offsets), characters, deleted, inserted
-
-
-@njit(cache=True)
-def _mistype_one(
-    text: Bytes, out: Bytes, alphabets: Alphabets, state: np.uint64, thresholds: Thresholds
-) -> tuple[int, int, int, int]:
-    """One draw for each character: its low half decides deletion, and its high half insertion."""
-    of_point, starts, letters = alphabets
-    script = _first_script(text, alphabets)
-    at = size = characters = deleted = inserted = 0
-    while at < len(text):
-        point, width = decode(text, at)
-        own = of_point[min(point, len(of_point) - 1)]
-        script = own if own >= 0 else script
-        chance = draw(state, characters)
-
-        # Always writing, and moving on only if the character stays, spares a mispredicted branch.
-        out[size] = text[at]
-        for step in range(1, width):
-            out[size + step] = text[at + step]
-        gone = int((chance & _LOW) < thresholds[0])
-        size += width * (1 - gone)
-        deleted += gone
-
-        if (chance >> _HALF) < thresholds[1]:
-            letter = starts[script] + below(draw(chance, 0), starts[script + 1] - starts[script])
-            size = put_letter(out, size, letters, letter)
-            inserted += 1
-        at += width
-        characters += 1
-    return size, characters, deleted, inserted
+        first, stop, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
+        out = with_room(out, size + _MOST_GROWTH * (stop - first))
+        count = character_starts(data[first:stop], starts)
+        script, copied, seen = _first_script(data[first:stop], alphabets), first, -1
+        may_change_script = count < stop - first and len(firsts) > 2
+        for number in range(strike(state, count, thresholds[0], thresholds[1], hits)):
+            hit = hits[number]
+            chance = draw(state, hit)
+            gone, new = int((chance & LOW) < thresholds[0]), int((chance >> HALF) < thresholds[1])
+            size = append(out, size, data, copied, first + starts[index(hit + 1 - gone)])
+            for earlier in range(hit, seen if may_change_script else hit, -1):
+                point, _ = decode(data, first + starts[index(earlier)])
+                own = alphabet_of(point, of_point)
+                if own >= 0:
+                    script = own
+                    break
+            # Always writing the letter, and keeping it only if it is due, spares a wrong guess.
+            begin, end = firsts[index(script)], firsts[index(script + 1)]
+            size += new * (
+                put_letter(out, size, letters, begin + below(draw(chance, 0), end - begin)) - size
+            )
+            copied, seen = first + starts[index(hit + 1)], hit
+            deleted, inserted = deleted + gone, inserted + new
+        offsets[row + 1] = size = append(out, size, data, copied, stop)
+        characters += count
+    return Buffers(out[:size], offsets), characters, deleted, inserted
 
 
 @njit(cache=True)
@@ -133,8 +134,8 @@ def _first_script(text: Bytes, alphabets: Alphabets) -> int:
     at = 0
     while at < len(text):
         point, width = decode(text, at)
-        script = alphabets.of_point[min(point, len(alphabets.of_point) - 1)]
+        script = alphabet_of(point, alphabets.of_point)
         if script >= 0:
-            return int(script)
+            return script
         at += width
     return 0

@@ -273,6 +273,14 @@ def list_all() -> None:
 
 
 @app.command()
+def schema() -> None:
+    """Print the JSON Schema of a study file, for an editor."""
+    from sweep.study.json_schema import json_schema
+
+    print(json_schema())
+
+
+@app.command()
 def fetch(
     name: Annotated[str, Argument(metavar="NAME", help="A dataset or vectors; see `list`.")],
     source: Annotated[

@@ -27,8 +27,8 @@ def sentences(audit: Audit) -> Iterator[str]:
     if (check := figures.check) and figures.dirty_score:
         yield (
             f"By {counted(check.filled, 'checked row')}, its true accuracy is "
-            f"{_shown(figures.true_accuracy)}, and {_shown(figures.label_error_rate)} of your labels "
-            f"are wrong. {_VERDICTS[figures.dirty_score]}"
+            f"{_shown(figures.true_accuracy)}, and {_shown(figures.label_error_rate)} of your "
+            f"labels are wrong. {_VERDICTS[figures.dirty_score]}"
         )
         yield _what_next(check, figures.rows)
     if figures.comparisons:

@@ -13,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationInfo,
+    WithJsonSchema,
     model_validator,
 )
 
@@ -68,7 +69,9 @@ Name = Annotated[str, Field(min_length=1, max_length=200)]
 Level = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Folds = Annotated[int, Field(ge=2, le=100)]
-Evaluation = Annotated[str, AfterValidator(_known_evaluation)]
+Evaluation = Annotated[
+    str, AfterValidator(_known_evaluation), WithJsonSchema({"enum": [*EVALUATIONS]})
+]
 File = Annotated[str, BeforeValidator(_path_as_text), AfterValidator(absolute)]
 NameOrFile = Annotated[str, BeforeValidator(_path_as_text), AfterValidator(_name_or_absolute)]
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import noise
 from noise.kinds import KINDS
+from noise.steps import as_documents, asked_rates, pooled, run_steps
 from tests.support import tickets
 
 AWKWARD = [
@@ -104,3 +105,12 @@ def test_other_columns_come_along_with_replicas_too():
 def test_misuse_is_explained(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+@every_kind
+def test_the_measured_rates_are_those_that_the_kind_asks_for(kind):
+    table, steps = table_of(list(tickets(4000)["text"])), KINDS[kind]().steps(0.3)
+    measured = pooled([run_steps(as_documents(table), steps, 0, noise.prepare(table)).rates])
+    assert set(measured) - set(asked_rates(steps)) == {"changed_texts", "wrong_labels"}
+    for name, rate in asked_rates(steps).items():
+        assert measured[name] == pytest.approx(rate, abs=0.02)

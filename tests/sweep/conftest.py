@@ -1,10 +1,25 @@
+from contextlib import ExitStack
+
 import pandas as pd
 import pytest
 
 from sweep.corpus.ingest import ingest
 from sweep.corpus.survey import survey
+from sweep.privacy import private
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
+
+
+@pytest.fixture(scope="session")
+def ray_is_up(tmp_path_factory):
+    """One Ray for all runs in this process, which then skip most of their start."""
+    with ExitStack() as stack:
+        with private():  # left again, so that commands in other processes inherit nothing
+            import sweep.engine.trials  # noqa: F401
+            from sweep.engine.cluster import cluster
+
+            stack.enter_context(cluster(None, tmp_path_factory.mktemp("ray") / "ray.log"))
+        yield
 
 
 @pytest.fixture

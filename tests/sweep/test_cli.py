@@ -100,15 +100,14 @@ def test_preview_takes_a_file_without_labels_and_prints_it_as_text(tmp_path):
     assert "before  [bold]:smile: [2J\nafter   " + "x" * 17 in output
 
 
-def test_inject_writes_what_the_library_gives_with_the_users_columns(tmp_path):
+def test_inject_writes_what_the_library_gives_with_the_users_columns(tmp_path, ray_is_up):
     frame = tickets().assign(id="T-1", team=range(300))
     frame.rename(columns={"label": "queue"}).to_parquet(tmp_path / "a.parquet")
     (tmp_path / "noised").mkdir()
     (tmp_path / "noised/_noisesweep.json").write_text("{}")
     frame.to_parquet(tmp_path / "noised/part-00007.parquet")  # left by an earlier, larger run
     options = ["--noise", "historical", "--level", 0.5, "--seed", 3, "--label", "queue"]
-    run = noisesweep("inject", tmp_path / "a.parquet", tmp_path / "noised", *options)
-    assert run.returncode == 0, run.stderr
+    printed("inject", tmp_path / "a.parquet", tmp_path / "noised", *options)
 
     given = pa.table(frame.rename(columns={"id": "input_id"}))
     expected = noise.apply(given, "historical", level=0.5, seed=3).to_pandas()

@@ -16,7 +16,7 @@ from sweep.evaluation import checkpoint
 from sweep.store.place import Place
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
-from tests.support import COMMAND, noisesweep, tickets, write_study
+from tests.support import COMMAND, noisesweep, printed, tickets, write_study
 from tests.sweep.reading import mlflow_runs, scores, stored_scores
 
 DAMAGES = {
@@ -61,7 +61,7 @@ def test_a_checkpoint_is_kept_only_when_due_and_read_only_when_whole(tmp_path, m
         assert kept.load() is None
 
 
-def test_a_full_disk_ends_the_run_with_a_message_and_loses_nothing(finished, tmp_path):
+def test_a_full_disk_ends_the_run_with_a_message_and_loses_nothing(finished, tmp_path, ray_is_up):
     """The store is a disk with room for a few scores, and is then moved to a larger one."""
     own_mounts = ["unshare", "--mount", *["--map-root-user"] * (os.geteuid() != 0)]
     if not shutil.which("unshare") or subprocess.run([*own_mounts, "true"]).returncode:
@@ -81,7 +81,7 @@ def test_a_full_disk_ends_the_run_with_a_message_and_loses_nothing(finished, tmp
 
     (tmp_path / "large").rename(out / "store")
     kept = stored_scores(out)
-    assert noisesweep("run", study, "--out", out, "--store", out / "store").returncode == 0
+    printed("run", study, "--out", out, "--store", out / "store")
     assert kept
     assert kept.items() < stored_scores(out).items()
     place = ["model", "noise", "level", "seed", "evaluation"]
@@ -99,5 +99,5 @@ def test_a_study_finishes_without_its_mlflow_server_and_sync_catches_up(tmp_path
     assert run.returncode == 0
     assert f"No result is lost. To try again: noisesweep sync {out}" in run.stderr
     assert set(scores(out)["status"]) == {"done"}
-    assert noisesweep("sync", out).returncode == 0
+    printed("sync", out)
     assert len(mlflow_runs(out)[2]) == 2

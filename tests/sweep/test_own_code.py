@@ -16,7 +16,7 @@ from sweep.folder import Folder
 from sweep.inputs import Inputs
 from sweep.store.store import Store
 from sweep.study.loading import load_study
-from tests.support import noisesweep, printed, tickets, write_study
+from tests.support import printed, tickets, write_study
 from tests.sweep.reading import scores
 
 PAGE = Path(__file__).parents[2].joinpath("docs/own-code.md").read_text()
@@ -28,10 +28,12 @@ OWN_MODELS, OWN_NOISE = (
 TINY = {"epochs": 2, "filters": 8}
 BUILT_IN = [
     "svm",
+    "committee",
     "fasttext",
     {"kind": "word-cnn", **TINY},
     {"kind": "char-cnn", **TINY},
     {"kind": "fasttext-gru", "epochs": 2, "dim": 8, "hidden_size": 8},
+    {"kind": "char-word-rnn", **TINY},
     {"kind": "char-word-attention", **TINY},
 ]
 LOAD = """
@@ -46,7 +48,7 @@ pandas.DataFrame(labels).to_csv("labels.csv")
 
 
 @pytest.fixture(scope="module")
-def ran(tmp_path_factory):
+def ran(tmp_path_factory, ray_is_up):
     folder = tmp_path_factory.mktemp("own")
     parts = [{"kind": "systematic", "share": 0.5}, {"kind": "ocr", "share": 0.2}, *OWN_NOISE]
     study = write_study(
@@ -63,8 +65,7 @@ def ran(tmp_path_factory):
         folder / "tickets.csv", index=False
     )
     (folder / "mine.py").write_text(CODE)
-    run = noisesweep("run", study, "--out", folder / "out")
-    assert run.returncode == 0, run.stderr
+    printed("run", study, "--out", folder / "out")
     (folder / "mine.py").unlink()
     return folder
 

@@ -9,10 +9,7 @@ import sys
 
 import pytest
 
-from tests.support import COMMAND, write_study
-
-ISOLATED = ["unshare", "--net", *["--map-root-user"] * (os.geteuid() != 0), "--"]
-ISOLATED += ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+from tests.support import COMMAND, ISOLATED, write_study
 
 
 @pytest.fixture

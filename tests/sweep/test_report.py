@@ -1,25 +1,34 @@
 import base64
 import csv
+import html
 import io
+import json
 import re
+import shutil
+import subprocess
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from hypothesis import given
+from hypothesis import strategies as st
 from matplotlib.image import imread
 from scipy import stats
 
 from sweep.folder import Folder
 from sweep.report.ablation import ablations
+from sweep.report.edits import pieces
 from sweep.report.heat_map import accuracy_grids, draw_heat_maps
 from sweep.report.page import write_report
 from sweep.report.paper import table_3
+from sweep.report.table import Table
 from sweep.results.outcomes import Results
 from sweep.results.statistics import Estimate, points_of, sampling_margin
 from sweep.spreadsheet import as_csv
 from sweep.study.loading import load_study
 from sweep.study.schema import Reference
+from tests.support import ISOLATED, printed, tickets, write_study
 
 
 def results_table(accuracies):
@@ -113,14 +122,17 @@ def test_test_levels_give_a_grid_whose_diagonal_is_the_curve():
 
 def test_the_page_stands_alone_and_its_figures_are_files_too(finished):
     page = (finished / "out/report.html").read_text()
-    assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)', page))
+    assert all(
+        link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
+    )
     assert "against your given labels" in page
     assert {path.name for path in (finished / "out/figures").iterdir()} == {
         f"{kind}-{noise}.{form}"
         for kind in ("curves", "accuracy")
         for noise in ("historical", "typos")
-        for form in ("png", "svg")
+        for form in ("pdf", "png", "svg")
     }
+    assert r"\begin{tabular}{llrrr}" in (finished / "out/tables/ranking.tex").read_text()
 
 
 @pytest.mark.parametrize("kept", [0, 100])
@@ -152,7 +164,7 @@ def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(cop
         "$\\x$&lt;script&gt;../я"
         in base64.b64decode(re.findall(r'base64,([^"]*)', page)[2]).decode()
     )
-    assert len(list(folder.figures.iterdir())) == 8
+    assert len(list(folder.figures.iterdir())) == 12
     assert f"'{name}" in set(pd.read_csv(folder.results)["noise"])
 
 
@@ -168,3 +180,46 @@ def test_formulas_are_made_inert_and_numbers_are_left_alone():
     assert list(csv.reader(io.StringIO(text))) == [
         ["'@a", "n"], ["'=1+1", "-1.5"], ["-1", "2.0"], ["'-x", "3.0"], ["a=b", ""]
     ]  # fmt: skip
+
+
+def test_a_tables_text_stays_text_in_markdown_and_latex():
+    table = Table(["class", "share"], [["[a|b]_$x$\n<i>\\", "−5% ± 1"]], names=1)
+    assert table.markdown().splitlines()[2] == r"| \[a\|b\]\_\$x\$ \<i\>\\ | −5% ± 1 |"
+    assert table.latex().splitlines()[4] == (
+        r"{[}a\textbar{}b]\_\$x\$ \textless{}i\textgreater{}\textbackslash{} & $-$5\% $\pm$ 1 \\"
+    )
+
+
+@given(st.text("ab я", max_size=60), st.text("ab я", max_size=60))
+def test_an_examples_pieces_spell_both_texts(before, after):
+    for text, lacks in ((before, "added"), (after, "removed")):
+        assert (
+            "".join(piece.text for piece in pieces(before, after) if piece.change != lacks) == text
+        )
+
+
+def test_chromium_shows_the_page_offline_with_odd_labels_as_text(tmp_path, ray_is_up):
+    browser = shutil.which("chromium")
+    if not browser or subprocess.run([*ISOLATED, "true"], capture_output=True).returncode:
+        pytest.skip("needs chromium and a network namespace")
+    classes = ("<script>document.title='ran'</script>", "жалоба", "$5 or $6")
+    study = write_study(tmp_path, noise=["flip"], levels=[0, 0.7], seeds=[0], evaluate=["clean"])
+    tickets(classes=classes).to_csv(tmp_path / "tickets.csv")
+    printed("run", study, "--out", tmp_path / "out")
+    # From outside the page, whose own policy lets no script run.
+    (tmp_path / "look.html").write_text(
+        """<iframe src="out/report.html" width="1200" onload="const page = contentDocument;
+        document.body.textContent = JSON.stringify({title: page.title, text: page.body.innerText,
+          scripts: page.scripts.length, widths: [...page.images].map(x => x.naturalWidth),
+          overflow: page.body.scrollWidth > 1200})"></iframe>"""
+    )
+    options = ["--headless", "--no-sandbox", "--allow-file-access-from-files", "--dump-dom"]
+    command = [*ISOLATED, browser, *options, f"--user-data-dir={tmp_path}/profile"]
+    shown = subprocess.run(
+        [*command, (tmp_path / "look.html").as_uri()], capture_output=True, text=True, timeout=120
+    )
+    page = json.loads(html.unescape(re.search("<body>(.*)</body>", shown.stdout)[1]))
+    assert (page["title"], page["scripts"], page["overflow"]) == ("tickets · noisesweep", 0, False)
+    assert page["widths"] and min(page["widths"]) > 300
+    assert all(name in page["text"] for name in classes)
+    assert page["text"].index("With one seed") < page["text"].index("The classes that suffer most")

@@ -125,12 +125,11 @@ def test_a_finished_study_that_was_moved_reruns_without_ray_or_a_new_run(finishe
     assert all(run.info.artifact_uri.startswith(copied.as_uri()) for run in after)
 
 
-def test_a_grown_study_computes_only_what_is_new_and_mlflow_follows(finished, copied):
+def test_a_grown_study_computes_only_what_is_new_and_mlflow_follows(finished, copied, ray_is_up):
     settings = ["models.svm.seeds=[0, 1, 2]", "models.fasttext.epochs=5", "models.word-cnn.folds=2"]
     settings += ["test_levels=[0.2]", "noise=[{kind: typos, levels: [0, 0.2]}]"]
     options = [part for setting in settings for part in ("--set", setting)]
-    run = noisesweep("run", copied / "tickets.yaml", "--out", copied / "out", *options)
-    assert run.returncode == 0, run.stderr
+    printed("run", copied / "tickets.yaml", "--out", copied / "out", *options)
 
     before, after = stored_scores(finished / "out"), stored_scores(copied / "out")
     assert before.items() < after.items()
@@ -145,7 +144,7 @@ def test_a_grown_study_computes_only_what_is_new_and_mlflow_follows(finished, co
 def test_report_and_sync_rebuild_everything_from_the_store_alone(finished, copied, tmp_path):
     store = shutil.move(copied / "out/store", tmp_path / "elsewhere")
     shutil.rmtree(copied)
-    assert noisesweep("report", tmp_path / "new", "--store", store).returncode == 0
+    printed("report", tmp_path / "new", "--store", store)
     for name in ("results.csv", "report.html", "study.yaml"):
         assert (tmp_path / "new" / name).read_text() == (finished / "out" / name).read_text()
 
@@ -155,22 +154,20 @@ def test_report_and_sync_rebuild_everything_from_the_store_alone(finished, copie
         failed = noisesweep("sync", tmp_path / "new", "--tracking-uri", dead)
     assert failed.returncode == 1
     assert failed.stderr.startswith("MLflow could not be updated")
-    assert noisesweep("sync", tmp_path / "new").returncode == 0
+    printed("sync", tmp_path / "new")
     assert len(mlflow_runs(tmp_path / "new")[2]) == CELLS
 
 
-def test_a_cell_that_raises_is_named_spares_the_others_and_is_tried_again(tmp_path):
+def test_a_cell_that_raises_is_named_spares_the_others_and_is_tried_again(tmp_path, ray_is_up):
     wild = {"kind": "fasttext", "name": "wild", "learning_rate": 1e30}
     study = write_study(tmp_path, models=[wild, "svm"], levels=[0], seeds=[0], evaluate=["clean"])
     for done_already in (0, 1):
-        run = noisesweep("run", study, "--out", tmp_path / "out")
-        assert run.returncode == 1
-        assert f"2 cells: {done_already} done already" in run.stderr
+        said = printed("run", study, "--out", tmp_path / "out", status=1)
+        assert f"2 cells: {done_already} done already" in said
         assert (
-            "Failed: tickets · wild · historical 0 · seed 0: RuntimeError: Encountered NaN"
-            in run.stderr
+            "Failed: tickets · wild · historical 0 · seed 0: RuntimeError: Encountered NaN" in said
         )
-        assert "Traceback" not in run.stderr
+        assert "Traceback" not in said
     assert list(scores(tmp_path / "out")["status"]) == ["failed", "done"]
     assert "Encountered NaN" in (tmp_path / "out/report.html").read_text()
     statuses = {
@@ -180,10 +177,15 @@ def test_a_cell_that_raises_is_named_spares_the_others_and_is_tried_again(tmp_pa
 
 
 SCRIPT = """
-import logging, os, signal, sys, pandas, sweep
+import logging, os, signal, sys, warnings, pandas, sweep
+
+logging.basicConfig(filename="mine.log", filemode="w", level=logging.INFO)
+mine = logging.getLogger("mine")
 
 def state():
-    return dict(os.environ), logging.root.handlers[:], signal.getsignal(signal.SIGTERM)
+    logs = logging.root.handlers[:], logging.root.level, logging.getLogRecordFactory()
+    hooks = signal.getsignal(signal.SIGTERM), signal.getsignal(signal.SIGINT), sys.excepthook
+    return dict(os.environ), os.getcwd(), logs, hooks, sys.stdout, sys.stderr, warnings.showwarning
 
 frame = pandas.read_csv("tickets.csv")
 study = {"datasets": [frame], "noise": ["typos"], "levels": [0], "seeds": [0], "evaluate": ["clean"]}
@@ -193,7 +195,8 @@ try:
 except sweep.BadInput as error:
     print(error)
 sweep.run(study | {"models": ["svm"]}, out="out", quiet=True).to_csv("returned.csv")
-assert state() == before
+assert state() == before, [pair for pair in zip(state(), before) if pair[0] != pair[1]]
+mine.info("still heard")
 """
 
 
@@ -204,6 +207,7 @@ def test_python_takes_a_frame_refuses_an_impossible_request_and_runs_again(finis
     )
     assert (run.returncode, run.stderr) == (0, "")
     assert "asks for 4096 CPUs" in run.stdout
+    assert (tmp_path / "mine.log").read_text().endswith("INFO:mine:still heard\n")
     [accuracy] = pd.read_csv(tmp_path / "returned.csv")["accuracy"]
     assert accuracy == scores(finished / "out")["accuracy"][0]
 
@@ -238,7 +242,9 @@ def test_ray_stops_safely_while_another_thread_collects_garbage(tmp_path):
     assert (run.returncode, run.stderr) == (0, b"")
 
 
-def test_the_svm_on_20_newsgroups_is_near_a_plain_scikit_learn_check(real_data, tmp_path):
+def test_the_svm_on_20_newsgroups_is_near_a_plain_scikit_learn_check(
+    real_data, tmp_path, ray_is_up
+):
     """The check gave .921 and .751 on the clean test set, and .381 in one fold at 0.5."""
     dataset = {
         "path": str(real_data("20news.parquet")),
@@ -246,7 +252,7 @@ def test_the_svm_on_20_newsgroups_is_near_a_plain_scikit_learn_check(real_data, 
     }
     svm = {"kind": "svm", "min_df": 6, "max_df": 0.5}
     study = write_study(tmp_path, datasets=[dataset], models=[svm], levels=[0, 0.5], seeds=[0])
-    assert noisesweep("run", study, "--out", tmp_path / "out").returncode == 0
+    printed("run", study, "--out", tmp_path / "out")
     accuracy = scores(tmp_path / "out").set_index(["level", "evaluation"])["accuracy"]
     assert accuracy[0, "clean"] == pytest.approx(0.921, abs=0.01)
     assert accuracy[0.5, "clean"] == pytest.approx(0.751, abs=0.04)

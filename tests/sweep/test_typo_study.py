@@ -14,14 +14,14 @@ from sweep.folder import Folder
 from sweep.injection.sets import context_of
 from sweep.inputs import Inputs
 from sweep.study.loading import load_study
-from tests.support import noisesweep, write_study
+from tests.support import printed, write_study
 from tests.sweep.reading import mlflow_runs
 
 WORDS = {"good": ["wonderful", "beleive", "superb"], "bad": ["terrible", "pacakge", "dull"]}
 
 
 @pytest.fixture(scope="module")
-def out(tmp_path_factory):
+def out(tmp_path_factory, ray_is_up):
     folder, rng = tmp_path_factory.mktemp("typos"), random.Random(0)
     rows = [
         (" ".join(rng.choices([*WORDS[label], "the", "film", "was"], k=12)), label)
@@ -42,8 +42,7 @@ def out(tmp_path_factory):
         evaluate=["noisy", "original", "clean"],
         reference={"source": "Us", "figures": [figure | {"dataset": "films", "binary_f1": 0.123}]},
     )
-    run = noisesweep("run", study, "--out", folder / "out")
-    assert run.returncode == 0, run.stderr
+    printed("run", study, "--out", folder / "out")
     return Folder(folder / "out")
 
 

@@ -1,0 +1,17 @@
+"""Each neural model beside a plain PyTorch loop, on one core."""
+
+from functools import partial
+
+from benchmarks.corpora import table_of
+from benchmarks.neural_trials import KINDS, agree, trial
+from benchmarks.plain_loops import plain_fit
+from benchmarks.timing import line, timed
+
+if __name__ == "__main__":
+    reviews = table_of("imdb")
+    for kind in KINDS:
+        documents, epochs = (4000, 2) if kind == "word-cnn" else (1024, 1)
+        model, training = trial(kind, reviews, documents, epochs)
+        ours, classifier = timed(partial(model.fit, training), repeats=2)
+        theirs, loss = timed(partial(plain_fit, model, training), repeats=2)
+        print(line(kind, ours, "a plain loop", theirs, agree(classifier.losses[-1], loss)))
