@@ -11,8 +11,8 @@ import pandas as pd
 
 import sweep
 from benchmarks.timing import line
-from sweep.folder import database_uri
 from sweep.privacy import environment, private
+from sweep.tracking.run import database_uri
 
 CELLS = 1000
 DUMMY = "sklearn.dummy.DummyClassifier"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import quote
 
 from filelock import FileLock, Timeout
 
@@ -22,10 +21,6 @@ class InUse(BadInput):
 
 def default_path(study: str) -> Path:
     return Path("out", re.sub(r"[^\w-]+", "-", study))
-
-
-def database_uri(path: Path) -> str:
-    return f"sqlite:///{quote(str(path))}"
 
 
 def _key(plan: Plan) -> str:

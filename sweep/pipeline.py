@@ -81,7 +81,6 @@ def _compute(
         require_reach(folder.store.place)
         nodes = node_shapes()
         requests = {t.key: request(t.needs, nodes, progress.title(t)) for t in work.trials}
-        mirror.start()
         for stage, sets in (("Spell-checking", work.checked), ("Injecting noise", work.sets)):
             if injections := injections_for(sets, folder.store):
                 shards = sum(len(each.jobs) for each in injections)

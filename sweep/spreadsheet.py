@@ -1,6 +1,9 @@
 """CSV that is safe to open in a spreadsheet."""
 
+import csv
+import io
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -8,11 +11,15 @@ _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
-def as_csv(table: pd.DataFrame, header: bool = True) -> str:
+def csv_of(rows: Iterable[Iterable[object]]) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
-    guarded = table.astype(object).map(inert).rename(columns=inert)
-    # Only a field that holds a character of the line ending is sure to be quoted.
-    return str(guarded.to_csv(index=False, header=header, lineterminator="\r\n"))
+    csv.writer(file := io.StringIO()).writerows(map(inert, row) for row in rows)
+    return file.getvalue()
+
+
+def as_csv(table: pd.DataFrame, header: bool = True) -> str:
+    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+    return csv_of([table.columns, *rows] if header else rows)
 
 
 def for_excel(table: pd.DataFrame) -> bytes:

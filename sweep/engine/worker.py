@@ -38,9 +38,7 @@ class Worker(tune.Trainable):
 
     def _next_fit(self) -> dict[str, Any]:
         try:
-            next(self._fits)
-        except StopIteration:
-            return {"done": True}
+            return {"done": next(self._fits, True)}
         except DiskFull as error:
             return {"done": True, "disk_full": str(error)}
         except Exception as error:
@@ -48,4 +46,3 @@ class Worker(tune.Trainable):
             failure = Failure(cause=cause, traceback=traceback.format_exc())
             gpu_full = bool(self._gpu and self._gpu.is_out_of_memory(error))
             return {"done": True, "failure": failure.model_dump_json(), "gpu_full": gpu_full}
-        return {"done": False}

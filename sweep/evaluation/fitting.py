@@ -58,10 +58,10 @@ class Fitter:
         self._test_set = lru_cache(maxsize=2)(self._read)
         self._vectors = cache(partial(stored.load, store))
 
-    def fits(self, trial: Trial, device: str) -> Iterator[None]:
-        """Yields after each fit, once its scores are in the store."""
+    def fits(self, trial: Trial, device: str) -> Iterator[bool]:
+        """After each fit, once its scores are in the store, yields whether it was the last."""
         classes = pa.array(trial.classes, pa.large_string())
-        for fold, scorings in trial.fits.items():
+        for number, (fold, scorings) in enumerate(trial.fits.items(), 1):
             card, outbox = None if fold else trial.card, self._store.outbox / trial.key
             if not card and all(scoring.key in self._store.scores for scoring in scorings):
                 continue  # the trial was restarted after its worker died
@@ -98,7 +98,7 @@ class Fitter:
 
                 save(outbox, card, trial.model, classifier)
             saved.delete()
-            yield
+            yield number == len(trial.fits)
 
     def _training(self, trial: Trial, whole: _Documents, device: str) -> Training:
         fresh = None

@@ -3,8 +3,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import fmean
 
-import pandas as pd
-
 from sweep.store.records import Score
 
 _MOST_CLASSES_IN_A_MATRIX = 200
@@ -52,11 +50,11 @@ class Confusion:
         either = sum(count * pair.count(name) for pair, count in self.counts.items())
         return 2 * self.counts[name, name] / max(either, 1)
 
-    def table(self) -> pd.DataFrame:
+    def table(self) -> list[list[object]]:
         """A row for each label and a column for each prediction; for very many classes, a list."""
         classes = sorted({name for pair in self.counts for name in pair})
         if len(classes) > _MOST_CLASSES_IN_A_MATRIX:
-            rows = [[*pair, count] for pair, count in sorted(self.counts.items())]
-            return pd.DataFrame(rows, columns=["label", "predicted", "count"])
-        rows = [[label, *(self.counts[label, guess] for guess in classes)] for label in classes]
-        return pd.DataFrame(rows, columns=["label \\ predicted", *classes])
+            listed = ([*pair, count] for pair, count in sorted(self.counts.items()))
+            return [["label", "predicted", "count"], *listed]
+        rows = ([label, *(self.counts[label, guess] for guess in classes)] for label in classes)
+        return [["label \\ predicted", *classes], *rows]

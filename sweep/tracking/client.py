@@ -8,24 +8,26 @@ from typing import Any
 
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-from sweep.folder import Folder, database_uri
-from sweep.tracking.runs import CONTENT_TAG, Run
+from sweep.store.place import Place
+from sweep.tracking.run import CONTENT_TAG, Destination, Run, database_uri
 
 _STUDY = "noisesweep.study"
 _IDENTITY = "noisesweep.identity"
-_STATE = "noisesweep.state"  # set last, so a run that was cut short is completed the next time
+# Set last, as a batch ends with its tags. So a run that was cut short is completed the next time.
+_STATE = "noisesweep.state"
 
 
 class Tracker:
     """The runs of one study. Putting a run again changes nothing."""
 
-    def __init__(self, folder: Folder, uri: str | None, experiment: str, study: str) -> None:
-        self._client = MlflowClient(uri or _own_database(folder))
-        self._study = study
+    def __init__(self, to: Destination) -> None:
+        self._client = MlflowClient(to.uri or _own_database(to))
+        self._study = to.study
         # MLflow's default for a database is the working directory. A server has its own place.
-        local = (uri or "sqlite:").startswith("sqlite:")
-        self.experiment = self._experiment(experiment, folder.artifacts.as_uri() if local else None)
+        local = (to.uri or "sqlite:").startswith("sqlite:")
+        self.experiment = self._experiment(to.experiment, to.artifacts.as_uri() if local else None)
         self._runs = self._existing_runs()
 
     def put(self, run: Run) -> str:
@@ -46,26 +48,27 @@ class Tracker:
         return run_id
 
     def _log(self, run_id: str, run: Run, known: Any) -> None:
-        metrics = [
-            Metric(name, value, _millis(run.ended), step)
-            for name, value, step in run.metrics
-            if name not in known.data.metrics
-        ]
-        params = [Param(name, value) for name, value in run.params.items()]
-        tags = [RunTag(name, value) for name, value in run.tags.items()]
-        self._client.log_batch(run_id, metrics, params, tags)
         if "error" in known.data.tags and "error" not in run.tags:
             self._client.delete_tag(run_id, "error")
         if run.files:
             with tempfile.TemporaryDirectory() as folder:
                 for name, content in run.files.items():
                     Path(folder, name).write_bytes(content)
-                self._client.log_artifacts(run_id, folder)
+                # The client's own method would fetch the run again, to learn this address.
+                place = known.info.artifact_uri, self._client.tracking_uri
+                get_artifact_repository(*place).log_artifacts(folder)
         if run.status == "RUNNING":
             self._client.update_run(run_id, run.status)
         else:
             self._client.set_terminated(run_id, run.status, _millis(run.ended))
-        self._client.set_tag(run_id, _STATE, run.state)
+        metrics = [
+            Metric(name, value, _millis(run.ended), step)
+            for name, value, step in run.metrics
+            if name not in known.data.metrics
+        ]
+        params = [Param(name, value) for name, value in run.params.items()]
+        new = (run.tags | {_STATE: run.state}).items() - known.data.tags.items()
+        self._client.log_batch(run_id, metrics, params, [RunTag(*tag) for tag in new])
 
     def _experiment(self, name: str, artifacts: str | None) -> str:
         found = self._client.get_experiment_by_name(name)
@@ -95,29 +98,29 @@ def _contradicts(known: Any, run: Run) -> bool:
     return any(old.get(name, value) != value for new, old in pairs for name, value in new.items())
 
 
-def _own_database(folder: Folder) -> str:
-    if not folder.database.exists():
+def _own_database(to: Destination) -> str:
+    if not to.database.exists():
         # Made apart, since MLflow cannot open a database whose creation was cut short.
         with tempfile.TemporaryDirectory() as scratch:
             draft = Path(scratch, "mlflow.db")
             MlflowClient(database_uri(draft))
-            folder.write(folder.database, draft.read_bytes())
-    _point_at(folder)
-    return database_uri(folder.database)
+            Place.at(to.database).write_bytes(draft.read_bytes())
+    _point_at(to)
+    return database_uri(to.database)
 
 
-def _point_at(folder: Folder) -> None:
+def _point_at(to: Destination) -> None:
     """MLflow records absolute paths, and the folder may have been moved."""
-    with closing(sqlite3.connect(folder.database)) as database, database:
+    with closing(sqlite3.connect(to.database)) as database, database:
         rows = database.execute("SELECT DISTINCT artifact_location FROM experiments").fetchall()
         for (old,) in rows:
-            if old.endswith(f"/{folder.artifacts.name}") and old != folder.artifacts.as_uri():
+            if old.endswith(f"/{to.artifacts.name}") and old != to.artifacts.as_uri():
                 for table, column in (
                     ("experiments", "artifact_location"),
                     ("runs", "artifact_uri"),
                 ):
                     change = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
-                    database.execute(change, [old, folder.artifacts.as_uri()])
+                    database.execute(change, [old, to.artifacts.as_uri()])
 
 
 def _millis(seconds: float) -> int:

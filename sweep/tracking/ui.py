@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from sweep.errors import BadInput
-from sweep.folder import Folder, database_uri
+from sweep.folder import Folder
 from sweep.privacy import private
+from sweep.tracking.run import database_uri
 
 _HOST = "127.0.0.1"
 _USUAL_PORT = 5000

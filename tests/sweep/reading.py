@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from sweep.folder import database_uri
 from sweep.privacy import private
+from sweep.tracking.run import database_uri
 
 
 def scores(out):

@@ -116,7 +116,7 @@ def test_a_finished_study_that_was_moved_reruns_without_ray_or_a_new_run(finishe
     run = noisesweep(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert run.returncode == 0
     imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
-    assert "mlflow" in imported
+    assert "pandas" in imported
     assert not imported & {"ray", "torch"}
     assert stored_scores(copied / "out") == stored_scores(finished / "out")
 
@@ -237,7 +237,7 @@ with private():
 
 
 def test_ray_stops_safely_while_another_thread_collects_garbage(tmp_path):
-    """As the thread that writes to MLflow does."""
+    """As the thread that feeds MLflow does."""
     run = subprocess.run([sys.executable, "-c", COLLECTING], cwd=tmp_path, capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")
 

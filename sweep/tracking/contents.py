@@ -1,48 +1,18 @@
-"""What a cell's MLflow run holds."""
+"""What the MLflow runs of a cell and of an audit hold."""
 
 import json
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from statistics import fmean
-from typing import NamedTuple
-
-import pandas as pd
 
 from sweep.results.outcomes import Outcome, Result
-from sweep.spreadsheet import as_csv
+from sweep.spreadsheet import csv_of
 from sweep.store.audits import Audit
-from sweep.store.keys import key_of, key_of_bytes
-
-CONTENT_TAG = "noisesweep.key."
-"""Begins the tags that say which data and parameters a run's numbers come from."""
+from sweep.store.keys import key_of
+from sweep.store.records import Example
+from sweep.tracking.run import CONTENT_TAG, Metric, Run
 
 _STATUS = {"done": "FINISHED", "failed": "FAILED", "missing": "KILLED"}
-
-
-class Metric(NamedTuple):
-    name: str
-    value: float
-    step: int = 0
-
-
-@dataclass(frozen=True)
-class Run:
-    name: str
-    identity: str  # there is one run for each
-    status: str
-    started: float
-    ended: float
-    params: dict[str, str] = field(default_factory=dict)
-    tags: dict[str, str] = field(default_factory=dict)
-    metrics: list[Metric] = field(default_factory=list)
-    files: dict[str, bytes] = field(default_factory=dict)
-
-    @property
-    def state(self) -> str:
-        """Changes with anything that is logged."""
-        files = {name: key_of_bytes(content) for name, content in self.files.items()}
-        return key_of(self.status, self.params, self.tags, self.metrics, files)
 
 
 def cell_run(outcome: Outcome, study: str, name_levels: bool) -> Run:
@@ -69,8 +39,8 @@ def cell_run(outcome: Outcome, study: str, name_levels: bool) -> Run:
     if noised := outcome.train_set:
         run.metrics.extend(Metric(f"rate/{name}", rate) for name, rate in noised.rates.items())
         if noised.examples:
-            examples = pd.DataFrame(example.model_dump() for example in noised.examples)
-            run.files["examples.csv"] = as_csv(examples).encode()
+            examples = (example.model_dump().values() for example in noised.examples)
+            run.files["examples.csv"] = csv_of([Example.model_fields, *examples]).encode()
         if noised.class_rates:
             run.files["class-rates.json"] = json.dumps(
                 noised.class_rates, indent=2, ensure_ascii=False
@@ -114,7 +84,7 @@ def _add_result(run: Run, result: Result, name_levels: bool, positive: str | Non
         by_epoch = zip(*(score.losses for score in result.scores), strict=False)
         run.metrics.extend(_losses(f"{name}/loss", map(fmean, by_epoch)))
         run.params["folds"] = str(len(result.scores))
-    run.files[f"confusion-{name}.csv"] = as_csv(result.confusion.table()).encode()
+    run.files[f"confusion-{name}.csv"] = csv_of(result.confusion.table()).encode()
 
 
 def _losses(name: str, losses: Iterable[float]) -> list[Metric]:

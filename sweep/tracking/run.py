@@ -1,0 +1,49 @@
+"""What is sent to MLflow, and where."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from sweep.store.keys import key_of, key_of_bytes
+
+CONTENT_TAG = "noisesweep.key."
+"""Begins the tags that say which data and parameters a run's numbers come from."""
+
+
+@dataclass(frozen=True)
+class Destination:
+    uri: str | None  # None for the output folder's own database
+    database: Path
+    artifacts: Path
+    experiment: str
+    study: str  # the parent run's identity
+
+
+def database_uri(path: Path) -> str:
+    return f"sqlite:///{quote(str(path))}"
+
+
+class Metric(NamedTuple):
+    name: str
+    value: float
+    step: int = 0
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    identity: str  # there is one run for each
+    status: str
+    started: float
+    ended: float
+    params: dict[str, str] = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)
+    metrics: list[Metric] = field(default_factory=list)
+    files: dict[str, bytes] = field(default_factory=dict)
+
+    @property
+    def state(self) -> str:
+        """Changes with anything that is logged."""
+        files = {name: key_of_bytes(content) for name, content in self.files.items()}
+        return key_of(self.status, self.params, self.tags, self.metrics, files)
