@@ -4,14 +4,21 @@ from pathlib import Path
 
 import pandas as pd
 
+from sweep.report.curves import draw_curves
 from sweep.report.files import named
 from sweep.report.sections import Section
+from sweep.results.statistics import points_of
 from sweep.study.loading import load_study
 
-for file in sorted(Path(__file__).parent.glob("*/study.yaml")):
+REPORTS = Path(__file__).parent
+
+for file in sorted(REPORTS.glob("*/study.yaml")):
     study, table = load_study(file), pd.read_csv(file.with_name("results.csv"))
     sections = named(Section.of(noise, study, table) for noise in study.noise)
     for path in sorted(file.parent.glob("figures/*.png")):
         kind, _, noise = path.stem.partition("-")
         path.write_bytes(sections[noise].figures[kind].png)
-        print(path)
+
+table = pd.read_csv(REPORTS / "historical-noise/results.csv")
+headline = table.query("dataset == '20news' and evaluation != 'dirty-cv-grouped'")
+(REPORTS.parent / "docs/curves.png").write_bytes(draw_curves(points_of(headline)).png)
