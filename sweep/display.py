@@ -88,6 +88,7 @@ def _time_left(task: Task) -> str:
     """From the mean pace so far. A recent pace, as rich uses, swings when a fit takes minutes."""
     if not (task.completed and task.elapsed and task.remaining and task.remaining > 1e-6):
         return ""
-    return (
-        f", about {timedelta(seconds=round(task.elapsed * task.remaining / task.completed))} to go"
-    )
+    if task.percentage < 10 and task.elapsed < 120:  # so far, that is the start of the workers
+        return ""
+    seconds = round(task.elapsed * task.remaining / task.completed)
+    return f", about {timedelta(seconds=seconds)} to go"

@@ -31,9 +31,8 @@ class _OnSomeClasses(Operation):
         ids, classes = table["id"].to_numpy(), context.class_numbers(table[column])
         rates = _rates(level, draws, len(context.classes))
         others = context.classes.take(other_classes(ids, classes, draws, context))
-        return (classes >= 0) & (draws.uniform(ids) < rates[classes]), others.cast(
-            table[column].type
-        )
+        hit = (classes >= 0) & (draws.uniform(ids) < rates[classes])
+        return hit, others.cast(table[column].type)
 
 
 @dataclass(frozen=True)

@@ -34,10 +34,8 @@ class Data:
         source = source_of(entry)
         columns, batches = source.columns(), list(source.batches())
         assert columns
-        notes, index = (
-            list(columns.notes),
-            index_of(batches)[["id", "hash", "bytes", "label", "has_text"]],
-        )
+        notes = list(columns.notes)
+        index = index_of(batches)[["id", "hash", "bytes", "label", "has_text"]]
         usable = usable_rows(entry.name, index, notes)
         if usable["hash"].nunique() < 2:
             raise BadInput(f"All rows of {entry.name} have the same text. Is that the text column?")
@@ -68,9 +66,8 @@ class Data:
 
     def order(self, seed: int) -> pd.Index:
         """The usable rows in a random order. Each sample is a beginning of it."""
-        return self.usable.index[
-            Draws(seed, "check").uniform(self.usable["id"].to_numpy()).argsort()
-        ]
+        chances = Draws(seed, "check").uniform(self.usable["id"].to_numpy())
+        return self.usable.index[chances.argsort()]
 
     def with_fixes(self, fixes: pd.Series) -> "Data":
         """The same rows, and so the same folds."""

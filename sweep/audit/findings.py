@@ -53,11 +53,9 @@ def _after_fixes(given: Scored, fixed: Scored, checked: pd.Series | None) -> Aft
     changed, models = (given.labels != fixed.labels).sum(), fixed.accuracies(checked)
     if checked is None:
         return AfterFixes(changed=changed, models=models)
-    pairs = {
-        model: estimates.comparisons({"before": given.predictions[model], "after": after}, checked)[
-            0
-        ]
-        for model, after in fixed.predictions.items()
-    }
+    pairs = {}
+    for model, after in fixed.predictions.items():
+        both = {"before": given.predictions[model], "after": after}
+        [pairs[model]] = estimates.comparisons(both, checked)
     wrong = estimates.error_rate(fixed.labels, checked)
     return AfterFixes(changed=changed, models=models, label_error_rate=wrong, comparisons=pairs)

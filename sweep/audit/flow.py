@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -54,15 +55,8 @@ def run_audit(
         folder.store.create()
         for data in versions:
             data.ingest(folder.store)
-        return carry_out(
-            plan,
-            work,
-            folder,
-            display,
-            address,
-            tracking_uri,
-            lambda found: case.conclude(found, versions),
-        )
+        conclude = partial(case.conclude, versions=versions)
+        return carry_out(plan, work, folder, display, address, tracking_uri, conclude)
 
 
 @dataclass(frozen=True)
@@ -93,12 +87,11 @@ class _Case:
             )
         same = last if last and (last.data, last.seed) == (data.corpus.train.key, seed) else None
         sample = max(request.sample or 0, same.sample if same else 0) or _SAMPLE
-        checked = (
-            read_checked(request.checked, data, data.order(seed), sample)
-            if request.checked
-            else None
-        )
-        sample = min(max(sample, 0 if checked is None else len(checked)), len(data.usable))
+        checked = None
+        if request.checked:
+            checked = read_checked(request.checked, data, data.order(seed), sample)
+            sample = max(sample, len(checked))
+        sample = min(sample, len(data.usable))
         fixes = read_fixes(request.fixes, data) if request.fixes else None
         inputs = filter(None, (file, request.checked, request.fixes))
         handouts = Handouts(folder, last.handouts if last else {}, inputs)

@@ -24,14 +24,13 @@ class Request:
 
     def study(self, seed: int, folds: int) -> Study:
         given = self.entry.model_dump(exclude_none=True)
+        fixed = given | {"name": f"{self.entry.name[:190]}, fixed"}
         finder = {"kind": FINDER, "datasets": [self.entry.name]}
         return load_study(
             {
                 "name": f"audit of {self.entry.name}"[:200],
-                "datasets": [given, given | {"name": f"{self.entry.name[:190]}, fixed"}][
-                    : 1 + bool(self.fixes)
-                ],
-                "models": [*self.models, *[finder] * (FINDER not in self.models)],
+                "datasets": [given, fixed] if self.fixes else [given],
+                "models": self.models if FINDER in self.models else [*self.models, finder],
                 "noise": [{"kind": "flip", "name": "as given", "levels": [0]}],
                 "seeds": [seed],
                 "evaluate": ["dirty-cv-grouped"],

@@ -51,11 +51,8 @@ def print_results(results: Results, folder: Folder, tracking_uri: str | None) ->
 def print_audit(results: Results, folder: Folder) -> None:
     assert results.audit
     _print_findings(results)
-    for path in (
-        folder.report,
-        folder.audit,
-        *(folder.path / each.name for each in results.audit.handouts.values()),
-    ):
+    handouts = (folder.path / each.name for each in results.audit.handouts.values())
+    for path in (folder.report, folder.audit, *handouts):
         console().print(_near(path))
 
 
@@ -92,19 +89,10 @@ def print_dry_run(study: Study, folder: Folder) -> None:
 
 
 def _print_findings(results: Results) -> None:
+    bullet = textwrap.TextWrapper(min(console().width, 100), "- ", "  ", break_on_hyphens=False)
     for name, findings in list(results.findings.items())[:_MOST_DATASETS]:
         console().print(name, style="bold")
-        for finding in findings:
-            console().print(
-                textwrap.fill(
-                    finding,
-                    min(console().width, 100),
-                    initial_indent="- ",
-                    subsequent_indent="  ",
-                    break_on_hyphens=False,
-                )
-            )
-        console().print()
+        console().print("\n".join(map(bullet.fill, findings)), end="\n\n")
 
 
 def _print(table: Table) -> None:

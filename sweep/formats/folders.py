@@ -85,9 +85,8 @@ def of_classes(folder: Path, files: Sequence[Path], hints: Hints, passed_over: i
         return tables_of(rows(columns), columns)
 
     notes = ["each file is a text, and its folder is its label"]
-    notes += [f"passed over {passed_over:,} of the files, which lie in no class's folder"] * bool(
-        passed_over
-    )
+    if passed_over:
+        notes.append(f"passed over {passed_over:,} of the files, which lie in no class's folder")
     return DataFile(
         folder.name, ("text", "label", "file", *["split"] * is_split), read, notes=tuple(notes)
     )

@@ -17,15 +17,11 @@ def open_workbook(path: Path, hints: Hints) -> DataFile:
         raise BadInput(f"Cannot read {path.name} as a workbook: {error}") from None
     if not sheets:
         raise BadInput(f"{path.name} is empty.")
-    likely = (
-        list(sheets)
-        if len(sheets) == 1
-        else [
-            name
-            for name, rows in sheets.items()
-            if any(row.count_of(hints.names) > 1 for row in rows[:ROWS_SEARCHED])
-        ]
-    )
+    likely = [
+        name
+        for name, rows in sheets.items()
+        if len(sheets) == 1 or any(row.count_of(hints.names) > 1 for row in rows[:ROWS_SEARCHED])
+    ]
     if len(likely) != 1:
         raise BadInput(
             f"{path.name} has the sheets {', '.join(sheets)}. "

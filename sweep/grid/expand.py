@@ -218,4 +218,5 @@ class _CellBuilder:
         asked = self.point.model.model_dump(include={"cpus", "gpu", "memory_gb"}, exclude_none=True)
         # Ray reuses a worker only for an identical request, so estimates are rounded.
         memory_gb = math.ceil(estimate.memory_gb)
-        return replace(estimate, **{"memory_gb": memory_gb} | asked)
+        seconds = estimate.seconds * (1 + self.point.level)  # noise adds rows, words or passes
+        return replace(estimate, **{"seconds": seconds, "memory_gb": memory_gb} | asked)

@@ -78,9 +78,8 @@ class Trial:
         """Scorings by the fold that their fit leaves out. One fit serves all test sets."""
         fits: dict[Fold | None, list[Scoring]] = {None: []} if self.card else {}
         for scoring in self.scorings:
-            fits.setdefault(scoring.on if isinstance(scoring.on, Fold) else None, []).append(
-                scoring
-            )
+            left_out = scoring.on if isinstance(scoring.on, Fold) else None
+            fits.setdefault(left_out, []).append(scoring)
         return fits
 
     @property

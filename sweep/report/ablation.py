@@ -22,11 +22,7 @@ def ablations(study: Study, table: pd.DataFrame) -> Iterator[Ablation]:
     steps = {entry.name: entry.build().steps(1) for entry in study.noise if not entry.reads_files}
     for recipe, whole in steps.items():
         parts = [name for name, own in steps.items() if len(own) == 1 and own[0] in whole]
-        if (
-            len(whole) > 1
-            and len(parts) > 1
-            and (found := _ablation(recipe, parts, table)).findings
-        ):
+        if min(len(whole), len(parts)) > 1 and (found := _ablation(recipe, parts, table)).findings:
             yield found
 
 

@@ -14,15 +14,16 @@ _SIGNIFICANT = 0.05
 _VERDICTS = {
     "flatters": "The score against your labels flatters the model.",
     "understates": "The score against your labels understates the model.",
-    "cannot tell": "They cannot tell whether the score against your labels is high or low.",
+    "cannot tell": "So far, the score against your labels may be too high or too low.",
 }
 
 
 def sentences(audit: Audit) -> Iterator[str]:
     figures, model = audit.figures, next(iter(audit.figures.models))
+    caution = "" if figures.check else " Its true accuracy may be higher or lower."
     yield (
         f"In cross-validation, {model} agrees with {figures.dirty_accuracy.estimate:.1%} of "
-        f"your {counted(figures.rows, 'label')}. Its true accuracy may be higher or lower."
+        f"your {counted(figures.rows, 'label')}.{caution}"
     )
     if (check := figures.check) and figures.dirty_score:
         yield (
@@ -52,12 +53,8 @@ def accuracies(figures: Figures) -> Table:
     if figures.after_fixes:
         versions["with your fixes"] = figures.after_fixes.models
     rows = [
-        [
-            model,
-            labels,
-            _shown(own[model].dirty_accuracy),
-            *map(_shown, filter(None, [own[model].true_accuracy])),
-        ]
+        [model, labels, _shown(own[model].dirty_accuracy)]
+        + ([_shown(own[model].true_accuracy)] if figures.check else [])
         for model in figures.models
         for labels, own in versions.items()
     ]
@@ -82,21 +79,16 @@ def _what_next(check: Check, rows: int) -> str:
     if not check.skipped:
         return halving
     return (
-        f"You skipped {counted(check.skipped, 'row')} of the sample's order. Skipped rows tend to "
-        f"be the hard ones, so the intervals allow for the worst. {halving}"
+        f"You skipped {counted(check.skipped, 'row')} of the sample. Skipped rows tend to be the "
+        f"hard ones, so the intervals allow for the worst. {halving}"
     )
 
 
 def _best_model(pairs: tuple[Comparison, ...]) -> str:
     best = pairs[0].better
-    beaten, level = (
-        [
-            each.worse
-            for each in pairs
-            if each.better == best and (each.p_value < _SIGNIFICANT) == sure
-        ]
-        for sure in (True, False)
-    )
+    others = {each.worse: each.p_value for each in pairs if each.better == best}
+    beaten = [name for name, p_value in others.items() if p_value < _SIGNIFICANT]
+    level = [name for name in others if name not in beaten]
     said = [f"{best} is better than {' and '.join(beaten)}"] * bool(beaten)
     said += [f"{' and '.join([best, *level])} cannot be told apart yet"] * bool(level)
     return f"On the checked rows, {'; '.join(said)}."

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sweep.catalogue.locations import has_true_labels
+from sweep.display import counted
 from sweep.results.leads import Lead, leads
 from sweep.results.outcomes import Results
 from sweep.results.robustness import POINTS, Curves
@@ -21,16 +22,22 @@ def findings(results: Results, study: Study, store: Store) -> dict[str, list[str
     every = {curves.dataset: curves for curves in Curves.of_each_dataset(results.table)}
     found = {}
     for entry in study.datasets:
+        rows = results.table[results.table["dataset"] == entry.name]
         if curves := every.get(entry.name):
-            rows = results.table[results.table["dataset"] == entry.name]
-            found[entry.name] = list(
-                sentences(curves, rows, leads(curves, store), has_true_labels(entry))
-            )
+            said = list(sentences(curves, rows, leads(curves, store), has_true_labels(entry)))
         else:
-            found[entry.name] = [
-                "No model has a whole curve on the test set, so none can be judged."
-            ]
+            said = ["No model has a whole curve on the test set, so none can be judged."]
+        found[entry.name] = [*_warning(rows), *said]
     return found
+
+
+def _warning(rows: pd.DataFrame) -> Iterator[str]:
+    """The commonest one. It comes first, since such scores may mean nothing."""
+    warned = rows[rows["status"] == "done"].dropna(subset="message")
+    if len(warned):
+        message = warned["message"].mode()[0]
+        cells = warned[warned["message"] == message].groupby(["model", "noise", "level", "seed"])
+        yield f"In {counted(cells.ngroups, 'cell')}, {message}."
 
 
 def sentences(
@@ -60,11 +67,7 @@ def sentences(
 
 def _best_model(curves: Curves, ahead: Sequence[Lead]) -> str:
     best, area = next(iter(curves.areas.items()))
-    over = (
-        " on average over the levels"
-        if curves.sloped or len(curves.weights) > len(curves.levels)
-        else ""
-    )
+    over = " on average over the levels" if len(curves.weights) > len(curves.levels) else ""
     score = f"{area.mean:.1%}{over} ({curves.evaluation})"
     if not ahead:
         return f"{best} scores {score}."
@@ -98,11 +101,8 @@ def _worst_noise(curves: Curves, ranked: list[str]) -> Iterator[str]:
         yield "No kind of noise costs anything at the levels that were run."
         return
     gap = Estimate.of(first - second)
-    close = (
-        " These seeds cannot tell the two apart."
-        if gap and gap.margin and gap.margin >= gap.mean
-        else ""
-    )
+    is_close = gap and gap.margin and gap.margin >= gap.mean
+    close = " These seeds cannot tell the two apart." if is_close else ""
     yield (
         f"At the highest levels run, {dose(ranked[0])} hurts most: {first.mean():.1f} points, "
         f"against {second.mean():z.1f} for {dose(ranked[1])}.{close}"

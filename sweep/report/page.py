@@ -5,6 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from sweep.display import counted
 from sweep.folder import Folder
 from sweep.report import audit, tables
 from sweep.report.ablation import ablations
@@ -27,11 +28,9 @@ _EXAMPLES = 3
 def write_report(results: Results, folder: Folder) -> dict[str, list[str]]:
     """Gives the findings that it opens with, by dataset."""
     folder.write(folder.results, as_csv(results.table))
-    return (
-        _write_audit(results.audit, results, folder)
-        if results.audit
-        else _write_study(results, folder)
-    )
+    if results.audit:
+        return _write_audit(results.audit, results, folder)
+    return _write_study(results, folder)
 
 
 def _write_study(results: Results, folder: Folder) -> dict[str, list[str]]:
@@ -105,5 +104,5 @@ def _rendered(template: str, **values: Any) -> str:
         undefined=StrictUndefined,
     )
     templates.filters["base64"] = lambda data: b64encode(data).decode()
-    templates.globals["pieces"] = pieces
+    templates.globals.update(pieces=pieces, counted=counted)
     return templates.get_template(f"{template}.html.jinja").render(values)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sweep.results.confusion import Confusion
 from sweep.results.outcomes import Results
 from sweep.results.robustness import Curves
-from sweep.store.records import Score
+from sweep.store.records import Cell, Score
 
 
 class Recalls(NamedTuple):
@@ -18,13 +18,15 @@ class Recalls(NamedTuple):
 def recalls_lost(results: Results, curves: Curves, noise: str) -> list[Recalls]:
     """From level 0 to the highest, over all models and seeds. The worst comes first."""
 
+    def counts(cell: Cell) -> bool:
+        is_whole = (cell.model, cell.seed) in curves.whole.index
+        return is_whole and (cell.dataset, cell.noise) == (curves.dataset, noise)
+
     def scores_at(level: float) -> list[Score]:
         return [
             result.scores[0]
             for outcome in results.outcomes
-            if ((cell := outcome.cell).dataset, cell.noise, cell.level)
-            == (curves.dataset, noise, level)
-            and (cell.model, cell.seed) in curves.whole.index
+            if outcome.cell.level == level and counts(outcome.cell)
             for result in outcome.results
             if result.evaluation.name == curves.evaluation
             and result.evaluation.test_level in (None, level)

@@ -56,10 +56,8 @@ class Mirror:
         ended = max((score.finished for score in scores), default=time.time())
         if results.audit:
             self._later(partial(self._put_child, audit_run(results.audit, self._study, ended)))
-        run, folder = (
-            self._study_run("FAILED" if results.unfinished else "FINISHED", ended),
-            self._folder,
-        )
+        run = self._study_run("FAILED" if results.unfinished else "FINISHED", ended)
+        folder = self._folder
         paths = (folder.study, folder.results, folder.report, folder.audit)
         run.files.update({path.name: path.read_bytes() for path in paths if path.exists()})
         self._later(partial(self._helper.put, run))
