@@ -15,16 +15,12 @@ from sweep.privacy import environment, private
 from sweep.tracking.run import database_uri
 
 CELLS = 1000
-DUMMY = "sklearn.dummy.DummyClassifier"
 
 
 def ours(out: Path) -> bool:
     frame = pd.DataFrame({"text": [f"text {n}" for n in range(20)], "label": ["a", "b"] * 10})
-    study = {
-        "datasets": [frame],
-        "models": [{"kind": "sklearn", "pipeline": DUMMY}],
-        "noise": ["typos"],
-    }
+    model = {"kind": "nothing:Nothing", "folder": Path(__file__).parent}
+    study = {"datasets": [frame], "models": [model], "noise": ["typos"]}
     study |= {"levels": [0], "seeds": list(range(CELLS)), "evaluate": ["clean"]}
     return (sweep.run(study, out=out, quiet=True)["status"] == "done").sum() == CELLS
 
@@ -33,9 +29,8 @@ def tracked(out: Path) -> bool:
     import mlflow
 
     mlflow.set_tracking_uri(database_uri(out / "mlflow.db"))
-    return (
-        mlflow.search_runs(search_all_experiments=True)["status"] == "FINISHED"
-    ).sum() == CELLS + 1
+    statuses = mlflow.search_runs(search_all_experiments=True)["status"]
+    return (statuses == "FINISHED").sum() == CELLS + 1
 
 
 def bare(out: Path) -> bool:

@@ -15,14 +15,14 @@ class Alphabets(NamedTuple):
 
     of_point: NDArray[np.int16]  # -1 for none; the last entry serves all higher points
     starts: Offsets
-    letters: Bytes  # a row for each: up to four bytes of UTF-8, and in the fifth place their number
+    letters: Offsets  # each with its UTF-8 in the low four bytes, and their number above them
 
 
 def packed(of_point: NDArray[np.int16], alphabets: Sequence[Sequence[str]]) -> Alphabets:
     encoded = (letter.encode() for alphabet in alphabets for letter in alphabet)
-    rows = bytearray().join(letter.ljust(4) + bytes([len(letter)]) for letter in encoded)
+    letters = [int.from_bytes(letter, "little") | len(letter) << 32 for letter in encoded]
     starts = np.cumsum([0, *map(len, alphabets)], dtype=np.int64)
-    return Alphabets(of_point, starts, np.frombuffer(rows, np.uint8).reshape(-1, 5))
+    return Alphabets(of_point, starts, np.array(letters, np.int64))
 
 
 def by_character(alphabets: Mapping[str, Sequence[str]]) -> Alphabets:
@@ -37,8 +37,8 @@ def alphabet_of(point: int, of_point: NDArray[np.int16]) -> int:
 
 
 @njit(cache=True, forceinline=True)
-def put_letter(out: Bytes, size: int, letters: Bytes, letter: int) -> int:
+def put_letter(out: Bytes, size: int, letter: int) -> int:
     """Give the new size. `out` must have room for four bytes, whatever the letter's width."""
     for step in range(4):
-        out[index(size + step)] = letters[index(letter), step]
-    return size + int(np.int64(letters[index(letter), 4]))
+        out[index(size + step)] = letter >> 8 * step
+    return size + (letter >> 32)

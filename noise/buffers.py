@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
@@ -77,40 +78,30 @@ def begins_character(byte: int) -> bool:
 
 
 @njit(cache=True)
-def character_starts(text: Bytes, starts: Offsets) -> int:
-    """Write where each character begins, and then the end. Gives their number."""
-    count = bits = 0
-    for at in range(len(text)):
-        starts[at], bits = at, bits | text[at]
-    if bits < 0x80:  # ASCII, in a loop that takes many bytes at a step
-        count = len(text)
-    for at in range(count, len(text)):
-        starts[index(count)] = at
-        count += begins_character(text[at])
-    starts[count] = len(text)
-    return count
-
-
-@njit(cache=True)
 def longest(texts: Buffers) -> int:
     return int(np.diff(texts.offsets).max()) if len(texts.offsets) > 1 else 0
 
 
-@intrinsic
+def vector_at(context: Any, builder: Any, kind: Any, array: Any, start: Any, lanes: int) -> Any:
+    """For an intrinsic: a pointer to so many of an array's elements, as one value."""
+    first = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
+    vector = ir.VectorType(context.get_data_type(kind.dtype), lanes)
+    return builder.bitcast(first, vector.as_pointer())
+
+
+@intrinsic(prefer_literal=True)
 def _copy(typing: Any, out: Any, to: Any, data: Any, at: Any, count: Any) -> Any:
-    """`memcpy`, which for a fixed count is an instruction or two."""
+    """`memcpy`. The constant `_BLOCK` is copied with one load and one store, and without a call."""
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
-        target, source = (
-            builder.gep(
-                context.make_array(signature.args[n])(context, builder, given[n]).data,
-                [given[n + 1]],
-            )
-            for n in (0, 2)
-        )
-        cgutils.raw_memcpy(builder, target, source, given[4], 1)
+        target = vector_at(context, builder, out, given[0], given[1], _BLOCK)
+        source = vector_at(context, builder, data, given[2], given[3], _BLOCK)
+        if getattr(count, "literal_value", None) == _BLOCK:
+            builder.store(builder.load(source, align=1), target, align=1)
+        else:
+            cgutils.raw_memcpy(builder, target, source, given[4], 1)
 
-    return types.void(out, types.int64, data, types.int64, types.int64), emit
+    return types.void(out, types.int64, data, types.int64, count), emit
 
 
 @njit(cache=True, forceinline=True)

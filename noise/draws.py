@@ -11,7 +11,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from noise.buffers import frozen, index
+from noise.buffers import Bytes, Offsets, frozen
+from noise.marks import LANES, list_marked
 
 HALF, LOW, NEVER = np.uint64(32), np.uint64(2**32 - 1), np.uint64(0)
 
@@ -61,19 +62,15 @@ def threshold_of(probability: float) -> np.uint64:
     return np.uint64(round(probability * 2**32))
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def strike(
-    state: np.uint64, count: int, low: np.uint64, high: np.uint64, hits: NDArray[np.int64]
+    state: np.uint64, count: int, low: np.uint64, high: np.uint64, flags: Bytes, hits: Offsets
 ) -> int:
-    """Write the counters whose draw has a half below its threshold, and give their number.
-
-    Drawing apart from editing leaves the processor no branch to guess for each character.
-    """
-    found = 0
-    for counter in range(count):
-        chance, hits[index(found)] = draw(state, counter), counter
-        found += ((chance & LOW) < low) | ((chance >> HALF) < high)
-    return found
+    """Write the counters whose draw has a half below its threshold, and give their number."""
+    for counter in range(count + -count % LANES):
+        chance = draw(state, counter)
+        flags[counter] = ((chance & LOW) < low) | ((chance >> HALF) < high)
+    return list_marked(flags, count, hits)
 
 
 @njit(cache=True, forceinline=True)

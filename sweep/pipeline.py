@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from sweep.catalogue.fetching import fetch_missing, to_fetch
 from sweep.display import Display
-from sweep.evaluation.warm_up import warm_up
 from sweep.folder import Folder
 from sweep.grid.work import Work
 from sweep.injection.sets import injections_for
@@ -89,5 +88,4 @@ def _compute(
             learning = run_learning(work.vectors, folder.store)
             display.follow("Learning word vectors", learning, len(work.vectors))
         progress.start()
-        warm_up()
         run_trials(work.trials, requests, folder.store, progress, scratch)

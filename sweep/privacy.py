@@ -5,9 +5,11 @@ runs, and both libraries report usage. Some switches are read at import, so `pri
 entered before either library is first imported.
 """
 
+import logging
 import os
 import secrets
 import site
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -41,8 +43,8 @@ def is_local(address: str | None) -> bool:
 
 @contextmanager
 def private(address: str | None = None) -> Iterator[None]:
-    """Afterwards the environment is as it was, whatever the libraries have put into it."""
-    before = dict(os.environ)
+    """Afterwards the environment and the hooks that Ray's import replaces are as they were."""
+    before, records, excepthook = dict(os.environ), logging.getLogRecordFactory(), sys.excepthook
     os.environ.update(_ALWAYS)
     if is_local(address):
         os.environ.update(_LOOPBACK)
@@ -53,6 +55,8 @@ def private(address: str | None = None) -> Iterator[None]:
         for name in os.environ.keys() - before.keys():
             del os.environ[name]
         os.environ.update(before)
+        logging.setLogRecordFactory(records)
+        sys.excepthook = excepthook
 
 
 def no_cloud_probe(scratch: Path) -> AbstractContextManager[None]:

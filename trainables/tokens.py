@@ -44,7 +44,9 @@ class Tokens:
 def tokenize(texts: pa.ChunkedArray, *, punctuation: bool = False) -> Tokens:
     """With `punctuation`, each such character is a token. Without, it only ends one."""
     data, offsets = buffers_of(texts.fill_null("").combine_chunks())
-    ids, bounds, first_seen = _tokenize(data, offsets, characters(punctuation))
+    # Pages that stay untouched cost nothing. NumPy asks for large ones, and numba would not.
+    room = np.empty(offsets[-1] - offsets[0], np.int32)
+    ids, bounds, first_seen = _tokenize(data, offsets, characters(punctuation), room)
     spelt = _spell(data, first_seen, characters(punctuation)).tobytes().decode("utf-32-le")
     words = pc.split_pattern(pa.array([spelt], pa.large_string()), " ").values[:-1]
     return Tokens(words, pc.sort_indices(words).to_numpy(), ids, bounds[:-1], bounds[1:])
@@ -52,14 +54,13 @@ def tokenize(texts: pa.ChunkedArray, *, punctuation: bool = False) -> Tokens:
 
 @njit(cache=True, nogil=True)
 def _tokenize(
-    data: Bytes, offsets: Indices, table: Characters
+    data: Bytes, offsets: Indices, table: Characters, ids: NDArray[np.int32]
 ) -> tuple[NDArray[np.int32], Indices, Indices]:
     """Token ids, where each document's ids begin, and the bytes at which each id first stood.
 
     Words are told apart by a 63-bit hash alone: among ten million different ones, the odds that
     any two are confused are five in a million.
     """
-    ids = np.empty(offsets[-1] - offsets[0], np.int32)  # pages that stay untouched cost nothing
     bounds = np.zeros(len(offsets), np.int64)
     longest = np.diff(offsets).max() if len(offsets) > 1 else 0
     hashes, spans = np.empty(longest + 1, np.uint64), np.empty((longest + 1, 2), np.int64)

@@ -52,7 +52,9 @@ class Vocabulary:
         """How often each word stands in each document."""
         from scipy.sparse import csr_matrix
 
-        parts = _counts(tokens.ids, tokens.starts, tokens.stops, self.places(tokens), len(self))
+        size, places = tokens.lengths.sum(), self.places(tokens)
+        room = np.zeros(size, np.float32), np.empty(size, np.int32)  # numba's would be written to
+        parts = _counts(tokens.ids, tokens.starts, tokens.stops, places, len(self), room)
         return csr_matrix(parts, shape=(len(tokens.starts), len(self)))
 
 
@@ -70,10 +72,14 @@ def _document_counts(
 
 @njit(cache=True, nogil=True)
 def _counts(
-    ids: NDArray[np.int32], starts: Indices, stops: Indices, places: NDArray[np.int32], width: int
+    ids: NDArray[np.int32],
+    starts: Indices,
+    stops: Indices,
+    places: NDArray[np.int32],
+    width: int,
+    room: tuple[NDArray[np.float32], NDArray[np.int32]],
 ) -> tuple[NDArray[np.float32], NDArray[np.int32], Indices]:
-    room = (stops - starts).sum()
-    counts, columns = np.zeros(room, np.float32), np.empty(room, np.int32)
+    counts, columns = room
     bounds, entry_of = np.zeros(len(starts) + 1, np.int64), np.full(width, -1)
     size = 0
     for row in range(len(starts)):

@@ -6,7 +6,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from noise.alphabets import packed, put_letter
-from noise.buffers import Buffers, Bytes, append, buffers_of, with_texts
+from noise.buffers import Buffers, Offsets, append, buffers_of, with_texts
 from noise.context import Context
 from noise.draws import Draws
 from noise.operation import Noised, Operation, Rate
@@ -33,14 +33,14 @@ class Mojibake(Operation):
 
 
 @njit(cache=True, nogil=True)
-def _misdecode(texts: Buffers, hit: NDArray[np.bool_], letters: Bytes) -> Buffers:
+def _misdecode(texts: Buffers, hit: NDArray[np.bool_], letters: Offsets) -> Buffers:
     out = np.empty(_MOST_GROWTH * (texts.offsets[-1] - texts.offsets[0]) + 4, np.uint8)
     offsets, size = np.zeros(len(hit) + 1, np.int64), 0
     for row in range(len(hit)):
         start, stop = texts.offsets[row], texts.offsets[row + 1]
         if hit[row]:
             for byte in texts.data[start:stop]:
-                size = put_letter(out, size, letters, byte)
+                size = put_letter(out, size, letters[byte])
         else:
             size = append(out, size, texts.data, start, stop)
         offsets[row + 1] = size

@@ -19,13 +19,13 @@ from noise.buffers import (
     decode,
     frozen,
     index,
-    longest,
     with_room,
     with_texts,
 )
 from noise.context import Context
 from noise.draws import NEVER, Draws, below, draw, strike, threshold_of
 from noise.keyboards import neighbours
+from noise.marks import room_for_marks
 from noise.operation import Noised, Operation, Rate
 from noise.scripts import alphabets_by_script_and_case
 
@@ -77,13 +77,13 @@ def _replace(
     """A character has the draw of its first byte."""
     data, (of_point, firsts, letters) = texts.data, choices
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
-    offsets, hits = np.zeros(len(ids) + 1, np.int64), np.empty(longest(texts) + 1, np.int64)
+    offsets, (flags, hits) = np.zeros(len(ids) + 1, np.int64), room_for_marks(texts)
     size = eligible = replaced = 0
     for row in range(len(ids)):
         first, stop, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
         out, copied = with_room(out, size + _MOST_GROWTH * (stop - first)), first
         eligible += _eligible(data[first:stop], of_point)
-        for number in range(strike(state, stop - first, NEVER, threshold, hits)):
+        for number in range(strike(state, stop - first, NEVER, threshold, flags, hits)):
             at, chance = first + hits[number], draw(state, hits[number])
             if not begins_character(data[index(at)]):
                 continue
@@ -94,10 +94,10 @@ def _replace(
             begin, count = firsts[alphabet], firsts[alphabet + 1] - firsts[alphabet]
             choice = below(draw(chance, 0), count)
             size = append(out, size, data, copied, at)
-            end = put_letter(out, size, letters, begin + choice)
+            end = put_letter(out, size, letters[begin + choice])
             if decode(out, size)[0] == point:
                 choice = (choice + 1 + below(draw(chance, 1), count - 1)) % count
-                end = put_letter(out, size, letters, begin + choice)
+                end = put_letter(out, size, letters[begin + choice])
             size, copied, replaced = end, at + width, replaced + 1
         offsets[row + 1] = size = append(out, size, data, copied, stop)
     return Buffers(out[:size], offsets), eligible, replaced

@@ -9,13 +9,12 @@ from noise.buffers import (
     Offsets,
     append,
     buffers_of,
-    character_starts,
     frozen,
-    longest,
     with_texts,
 )
 from noise.context import Context
 from noise.draws import NEVER, Draws, draw, strike, threshold_of
+from noise.marks import character_starts, room_for_marks
 from noise.operation import Noised, Operation, Rate
 
 
@@ -45,22 +44,18 @@ def _swap(
     texts: Buffers, ids: Offsets, key: np.uint64, threshold: np.uint64
 ) -> tuple[Buffers, int, int]:
     data, out = texts.data, np.empty(texts.offsets[-1] - texts.offsets[0], np.uint8)
-    starts, hits = np.empty(longest(texts) + 1, np.int64), np.empty(longest(texts), np.int64)
+    (flags, starts), (_, hits) = room_for_marks(texts), room_for_marks(texts)
     size, copied, pairs, swapped = 0, texts.offsets[0], 0, 0
     for row in range(len(ids)):
         first, state = texts.offsets[row], draw(key, ids[row])
         skipped = int(np.int64(state & np.uint64(1)))
-        count = (
-            max(character_starts(data[first : texts.offsets[row + 1]], starts) - skipped, 0) // 2
-        )
-        found = strike(state, count, NEVER, threshold, hits)
+        characters = character_starts(data, first, texts.offsets[row + 1], flags, starts)
+        count = max(characters - skipped, 0) // 2
+        found = strike(state, count, NEVER, threshold, flags, hits)
         for number in range(found):
             left = skipped + 2 * hits[number]
-            at, middle, end = (
-                first + starts[left],
-                first + starts[left + 1],
-                first + starts[left + 2],
-            )
+            at, middle = first + starts[left], first + starts[left + 1]
+            end = first + starts[left + 2]
             size = append(out, size, data, copied, at)
             size = append(out, size, data, middle, end)
             size, copied = append(out, size, data, at, middle), end

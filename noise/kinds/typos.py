@@ -11,16 +11,15 @@ from noise.buffers import (
     Offsets,
     append,
     buffers_of,
-    character_starts,
     decode,
     frozen,
     index,
-    longest,
     with_room,
     with_texts,
 )
 from noise.context import Context
 from noise.draws import HALF, LOW, Draws, below, draw, strike, threshold_of
+from noise.marks import character_starts, room_for_marks
 from noise.operation import Noised, Operation, Rate
 from noise.scripts import alphabets_by_script, one_alphabet
 
@@ -98,15 +97,16 @@ def _mistype(
     data, (of_point, firsts, letters) = texts.data, alphabets
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
     offsets = np.zeros(len(ids) + 1, np.int64)
-    starts, hits = np.empty(longest(texts) + 1, np.int64), np.empty(longest(texts), np.int64)
+    (flags, starts), (_, hits) = room_for_marks(texts), room_for_marks(texts)
+    has_scripts = len(firsts) > 2
     size = characters = deleted = inserted = 0
     for row in range(len(ids)):
         first, stop, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
         out = with_room(out, size + _MOST_GROWTH * (stop - first))
-        count = character_starts(data[first:stop], starts)
-        script, copied, seen = _first_script(data[first:stop], alphabets), first, -1
-        may_change_script = count < stop - first and len(firsts) > 2
-        for number in range(strike(state, count, thresholds[0], thresholds[1], hits)):
+        count = character_starts(data, first, stop, flags, starts)
+        script = _first_script(data[first:stop], alphabets) if has_scripts else 0
+        copied, seen, may_change_script = first, -1, has_scripts and count < stop - first
+        for number in range(strike(state, count, thresholds[0], thresholds[1], flags, hits)):
             hit = hits[number]
             chance = draw(state, hit)
             gone, new = int((chance & LOW) < thresholds[0]), int((chance >> HALF) < thresholds[1])
@@ -119,9 +119,8 @@ def _mistype(
                     break
             # Always writing the letter, and keeping it only if it is due, spares a wrong guess.
             begin, end = firsts[index(script)], firsts[index(script + 1)]
-            size += new * (
-                put_letter(out, size, letters, begin + below(draw(chance, 0), end - begin)) - size
-            )
+            letter = letters[index(begin + below(draw(chance, 0), end - begin))]
+            size += new * (put_letter(out, size, letter) - size)
             copied, seen = first + starts[index(hit + 1)], hit
             deleted, inserted = deleted + gone, inserted + new
         offsets[row + 1] = size = append(out, size, data, copied, stop)

@@ -9,13 +9,15 @@ from typing import Any
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from sqlalchemy import Engine, event
 
 from sweep.store.place import Place
 from sweep.tracking.run import CONTENT_TAG, Destination, Run, database_uri
 
 _STUDY = "noisesweep.study"
 _IDENTITY = "noisesweep.identity"
-# Set last, as a batch ends with its tags. So a run that was cut short is completed the next time.
+# A run is whole once it has both this tag and its status. A new one gets its status last, and an
+# old one its tag, so whichever was cut short is completed the next time.
 _STATE = "noisesweep.state"
 
 
@@ -32,19 +34,19 @@ class Tracker:
 
     def put(self, run: Run) -> str:
         """Gives the run's id. A run whose data or parameters have changed is replaced."""
-        run_id, state = self._runs.get(run.identity, ("", None))
-        if state == run.state:
+        run_id, *known_as = self._runs.get(run.identity, ("", None, None))
+        if known_as == [state := run.state, run.status]:
             return run_id
         known = self._client.get_run(run_id) if run_id else None
         if known and _contradicts(known, run):
             self._client.delete_run(run_id)
             known = None
         if not known:
-            tags = {_STUDY: self._study, _IDENTITY: run.identity} | run.tags
+            tags = {_STUDY: self._study, _IDENTITY: run.identity, _STATE: state} | run.tags
             known = self._client.create_run(self.experiment, _millis(run.started), tags, run.name)
         run_id = str(known.info.run_id)
         self._log(run_id, run, known)
-        self._runs[run.identity] = run_id, run.state
+        self._runs[run.identity] = run_id, state, run.status
         return run_id
 
     def _log(self, run_id: str, run: Run, known: Any) -> None:
@@ -57,10 +59,6 @@ class Tracker:
                 # The client's own method would fetch the run again, to learn this address.
                 place = known.info.artifact_uri, self._client.tracking_uri
                 get_artifact_repository(*place).log_artifacts(folder)
-        if run.status == "RUNNING":
-            self._client.update_run(run_id, run.status)
-        else:
-            self._client.set_terminated(run_id, run.status, _millis(run.ended))
         metrics = [
             Metric(name, value, _millis(run.ended), step)
             for name, value, step in run.metrics
@@ -69,6 +67,10 @@ class Tracker:
         params = [Param(name, value) for name, value in run.params.items()]
         new = (run.tags | {_STATE: run.state}).items() - known.data.tags.items()
         self._client.log_batch(run_id, metrics, params, [RunTag(*tag) for tag in new])
+        if run.status == "RUNNING":
+            self._client.update_run(run_id, run.status)
+        else:
+            self._client.set_terminated(run_id, run.status, _millis(run.ended))
 
     def _experiment(self, name: str, artifacts: str | None) -> str:
         found = self._client.get_experiment_by_name(name)
@@ -79,15 +81,16 @@ class Tracker:
             self._client.restore_experiment(found.experiment_id)
         return str(found.experiment_id)
 
-    def _existing_runs(self) -> dict[str, tuple[str, str | None]]:
-        """The id and state of each identity's run. Whole runs would swell a long study."""
+    def _existing_runs(self) -> dict[str, tuple[str, str | None, str]]:
+        """The id, state and status of each identity's run. Whole runs would swell a long study."""
         runs = {}
         token = None
         while True:
             query = f"tags.`{_STUDY}` = '{self._study}'"
             page = self._client.search_runs([self.experiment], query, page_token=token)
             for run in page:
-                runs[run.data.tags[_IDENTITY]] = run.info.run_id, run.data.tags.get(_STATE)
+                tags = run.data.tags
+                runs[tags[_IDENTITY]] = run.info.run_id, tags.get(_STATE), run.info.status
             if not (token := page.token):
                 return runs
 
@@ -99,6 +102,8 @@ def _contradicts(known: Any, run: Run) -> bool:
 
 
 def _own_database(to: Destination) -> str:
+    # MLflow commits seven times for a run. Not waiting for the disk is safe but for a power cut.
+    event.listen(Engine, "connect", lambda opened, _: opened.execute("PRAGMA synchronous = OFF"))
     if not to.database.exists():
         # Made apart, since MLflow cannot open a database whose creation was cut short.
         with tempfile.TemporaryDirectory() as scratch:

@@ -129,7 +129,7 @@ def test_training_keeps_the_given_labels_and_the_test_rows_get_the_true_ones(rea
     corpus, train, test = read(frame, true_label="gold")
     assert list(train["label"]) == list(frame["label"][train["id"]])
     assert list(test["label"]) == list(test["true_label"]) == list(frame["gold"][test["id"]])
-    assert corpus.wrong_labels == pytest.approx(1 / 3)
+    assert corpus.wrong_labels == (train["id"] % 3 == 0).mean()
     assert corpus.train.key != read(frame)[0].train.key
 
 

@@ -48,19 +48,19 @@ def test_a_run_broken_at_every_stage_ends_as_an_unbroken_one(finished, tmp_path)
     """Which also shows that a study gives the same results twice."""
     arguments = ["run", finished / "tickets.yaml", "--out", tmp_path]
 
+    runs = []
+
     def broken(at, how, first=lambda run: None):
-        with start(arguments) as run:
-            wait_for(run, at)
-            first(run)
-            kept = stored_scores(tmp_path)
-            (os.killpg if how == signal.SIGINT else os.kill)(run.pid, how)  # Ctrl-C hits the group
-            assert run.wait(90) == (-how if how == signal.SIGKILL else 130)
-            wait_until(lambda: not alive_in(run.pid))
-            assert "Traceback" not in run.stderr.read()
+        runs.append(run := start(arguments))
+        wait_for(run, at)
+        first(run)
+        kept = stored_scores(tmp_path)
+        (os.killpg if how == signal.SIGINT else os.kill)(run.pid, how)  # Ctrl-C hits the group
+        assert run.wait(90) == (-how if how == signal.SIGKILL else 130)
         return kept
 
     def half_started(run):
-        wait_until(lambda: len(alive_in(run.pid)) > 1)
+        wait_until(lambda: any(each.name() == "gcs_server" for each in alive_in(run.pid)))
 
     def refuses_a_second_run(run):
         run.send_signal(signal.SIGSTOP)
@@ -82,6 +82,9 @@ def test_a_run_broken_at_every_stage_ends_as_an_unbroken_one(finished, tmp_path)
     broken("Updating MLflow", signal.SIGKILL)
 
     assert noisesweep(*arguments).returncode == 0
+    for run in runs:
+        wait_until(lambda run=run: not alive_in(run.pid))
+        assert "Traceback" not in run.communicate()[1]
     assert kept
     assert kept.items() < stored_scores(tmp_path).items()
     pd.testing.assert_frame_equal(scores(tmp_path), scores(finished / "out"), check_exact=True)
