@@ -1,18 +1,16 @@
 """The one module that imports MLflow. Enter `sweep.privacy.private()` before importing it."""
 
-import sqlite3
 import tempfile
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
-from sqlalchemy import Engine, event
 
 from sweep.store.place import Place
-from sweep.tracking.run import CONTENT_TAG, Destination, Run, database_uri
+from sweep.tracking.database import add_run, follow_folder
+from sweep.tracking.run import CONTENT_TAG, Destination, Run, database_uri, millis
 
 _STUDY = "noisesweep.study"
 _IDENTITY = "noisesweep.identity"
@@ -26,7 +24,7 @@ class Tracker:
 
     def __init__(self, to: Destination) -> None:
         self._client = MlflowClient(to.uri or _own_database(to))
-        self._study = to.study
+        self._to, self._study = to, to.study
         # MLflow's default for a database is the working directory. A server has its own place.
         local = (to.uri or "sqlite:").startswith("sqlite:")
         self.experiment = self._experiment(to.experiment, to.artifacts.as_uri() if local else None)
@@ -41,11 +39,13 @@ class Tracker:
         if known and _contradicts(known, run):
             self._client.delete_run(run_id)
             known = None
-        if not known:
-            tags = {_STUDY: self._study, _IDENTITY: run.identity, _STATE: state} | run.tags
-            known = self._client.create_run(self.experiment, _millis(run.started), tags, run.name)
-        run_id = str(known.info.run_id)
-        self._log(run_id, run, known)
+        tags = {_STUDY: self._study, _IDENTITY: run.identity, _STATE: state} | run.tags
+        if known or self._to.uri or run.status == "RUNNING":
+            started = millis(run.started)
+            known = known or self._client.create_run(self.experiment, started, tags, run.name)
+            self._log(run_id := str(known.info.run_id), run, known)
+        else:
+            run_id = add_run(self._to, self.experiment, run, tags)
         self._runs[run.identity] = run_id, state, run.status
         return run_id
 
@@ -60,7 +60,7 @@ class Tracker:
                 place = known.info.artifact_uri, self._client.tracking_uri
                 get_artifact_repository(*place).log_artifacts(folder)
         metrics = [
-            Metric(name, value, _millis(run.ended), step)
+            Metric(name, value, millis(run.ended), step)
             for name, value, step in run.metrics
             if name not in known.data.metrics
         ]
@@ -70,7 +70,7 @@ class Tracker:
         if run.status == "RUNNING":
             self._client.update_run(run_id, run.status)
         else:
-            self._client.set_terminated(run_id, run.status, _millis(run.ended))
+            self._client.set_terminated(run_id, run.status, millis(run.ended))
 
     def _experiment(self, name: str, artifacts: str | None) -> str:
         found = self._client.get_experiment_by_name(name)
@@ -102,31 +102,11 @@ def _contradicts(known: Any, run: Run) -> bool:
 
 
 def _own_database(to: Destination) -> str:
-    # MLflow commits seven times for a run. Not waiting for the disk is safe but for a power cut.
-    event.listen(Engine, "connect", lambda opened, _: opened.execute("PRAGMA synchronous = OFF"))
     if not to.database.exists():
         # Made apart, since MLflow cannot open a database whose creation was cut short.
         with tempfile.TemporaryDirectory() as scratch:
             draft = Path(scratch, "mlflow.db")
             MlflowClient(database_uri(draft))
             Place.at(to.database).write_bytes(draft.read_bytes())
-    _point_at(to)
+    follow_folder(to)
     return database_uri(to.database)
-
-
-def _point_at(to: Destination) -> None:
-    """MLflow records absolute paths, and the folder may have been moved."""
-    with closing(sqlite3.connect(to.database)) as database, database:
-        rows = database.execute("SELECT DISTINCT artifact_location FROM experiments").fetchall()
-        for (old,) in rows:
-            if old.endswith(f"/{to.artifacts.name}") and old != to.artifacts.as_uri():
-                for table, column in (
-                    ("experiments", "artifact_location"),
-                    ("runs", "artifact_uri"),
-                ):
-                    change = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
-                    database.execute(change, [old, to.artifacts.as_uri()])
-
-
-def _millis(seconds: float) -> int:
-    return int(1000 * seconds)

@@ -1,6 +1,6 @@
 """The tracker in a process of its own.
 
-MLflow takes seconds to import and 25 ms for each run. In the driver, Ray Tune would wait for that
+MLflow takes seconds to import and to make its database. In the driver, Ray Tune would wait for that
 time, and MLflow would rearrange the logging of whatever program has called us.
 """
 

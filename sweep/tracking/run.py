@@ -24,6 +24,10 @@ def database_uri(path: Path) -> str:
     return f"sqlite:///{quote(str(path))}"
 
 
+def millis(seconds: float) -> int:
+    return int(1000 * seconds)
+
+
 class Metric(NamedTuple):
     name: str
     value: float

@@ -16,6 +16,7 @@ from sklearn.svm import LinearSVC
 
 import noise
 from sweep.folder import Folder
+from sweep.tracking.run import database_uri
 from tests.support import noisesweep, printed, tickets, write_study
 from tests.sweep.reading import mlflow_runs, scores, stored_scores
 
@@ -156,6 +157,28 @@ def test_report_and_sync_rebuild_everything_from_the_store_alone(finished, copie
     assert failed.stderr.startswith("MLflow could not be updated")
     printed("sync", tmp_path / "new")
     assert len(mlflow_runs(tmp_path / "new")[2]) == CELLS
+
+
+def test_a_run_in_the_folders_database_is_the_one_that_mlflows_client_writes(copied):
+    def everything(client, _, children):
+        return {
+            run.info.run_name: (
+                {key: value for key, value in run.info if key not in ("run_id", "artifact_uri")},
+                {key: x for key, x in run.data.tags.items() if key not in of_the_parent},
+                run.data.params,
+                run.data.metrics,
+                [vars(each) for each in client.get_metric_history(run.info.run_id, "loss")],
+                [(each.path, each.file_size) for each in client.list_artifacts(run.info.run_id)],
+            )
+            for run in children
+        }
+
+    of_the_parent = {
+        "mlflow.parentRunId",
+        *(f"noisesweep.{x}" for x in ("study", "identity", "state")),
+    }
+    printed("sync", copied / "out", "--tracking-uri", uri := database_uri(copied / "other.db"))
+    assert everything(*mlflow_runs(copied / "out")) == everything(*mlflow_runs(None, uri))
 
 
 def test_a_cell_that_raises_is_named_spares_the_others_and_is_tried_again(tmp_path, ray_is_up):
