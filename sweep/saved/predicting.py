@@ -36,9 +36,9 @@ def _predictions(model: SavedModel, entry: TableEntry, display: Display) -> Iter
     display.notes(entry.name, columns.notes)
     file = columns.file
     for table in file.strings([name for name in file.columns if name not in file.nested]):
-        added = model.labelled(joined(table, columns.text)).to_pandas()
-        frame = table.to_pandas().join(added.astype({"score": float}).round(4), lsuffix="_given")
-        yield as_csv(frame, header=not rows)
+        added = model.labelled(joined(table, columns.text)).to_pandas().astype({"score": float})
+        given = table.to_pandas().rename(columns={name: f"{name}_given" for name in added})
+        yield as_csv(given.join(added.round(4)), header=not rows)
         rows += len(table)
     if not rows:
         raise BadInput(f"{file.name} has no rows.")

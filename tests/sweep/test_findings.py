@@ -1,14 +1,17 @@
 """The sentences that the report opens with, and the statistics behind them."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from sweep.folder import Folder
-from sweep.report.findings import sentences
+from sweep.report.findings import findings, sentences
 from sweep.results.leads import Lead, leads, p_value
 from sweep.results.robustness import Curves
+from sweep.study.loading import load_study
 
 
 def table_of(curves, seeds=(0, 1)):
@@ -81,6 +84,14 @@ def test_kinds_of_label_noise_are_compared_at_the_same_measured_share():
 def test_one_cell_gives_its_score_and_says_what_it_cannot_tell():
     text = said(table_of({("a", "flip", "clean"): [0.9]}, seeds=[0]))
     assert text.startswith("a scores 90.0% (clean). With one seed, this cannot tell")
+
+
+def test_a_models_warning_comes_first_and_counts_cells(finished):
+    table = pd.read_csv(finished / "out/results.csv").query("model == 'svm'")
+    warned = (table["level"] == 0.5).map({True: "no word is left", False: None})
+    study, store = load_study(finished / "tickets.yaml"), Folder(finished / "out").store
+    found = findings(SimpleNamespace(table=table.assign(message=warned)), study, store)
+    assert found["tickets"][0] == "In 2 cells, no word is left."
 
 
 def test_models_are_ranked_on_the_seeds_that_they_share():

@@ -113,6 +113,9 @@ def test_predict_adds_to_the_files_own_columns(ran, tmp_path):
     assert list(labelled) == ["body", "label", "gold", "ticket", "predicted", "score"]
     assert list(labelled["ticket"]) == list(stored["input_id"])
     assert list(labelled["predicted"]) == list(stored["predicted"])
+    labelled.to_csv(tmp_path / "once.csv", index=False)
+    twice = printed("predict", model, tmp_path / "once.csv")
+    assert "ticket,predicted_given,score_given,predicted,score" in twice
     with pytest.raises(BadInput, match="would be overwritten"):
         printed("predict", model, ran / "tickets.csv", "--out", ran / "tickets.csv")
     with pytest.raises(BadInput, match="is no saved model"):
