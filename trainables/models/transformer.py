@@ -32,7 +32,7 @@ class Transformer(NeuralModel):
     def resolved(self) -> "Transformer":
         """With the very commit for its revision, or a hash of the folder."""
         if not find_spec("transformers"):
-            raise ValueError("transformer needs an extra: pip install 'noisesweep[transformer]'")
+            raise ValueError("it needs an extra (pip install 'noisesweep[transformer]')")
         if Path(self.encoder, "config.json").is_file():
             digest = hashlib.sha256()
             for path in filter(Path.is_file, sorted(Path(self.encoder).iterdir())):

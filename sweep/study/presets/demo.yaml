@@ -3,8 +3,8 @@ description: Three models on Python docstrings, under historical noise and typos
 datasets: [docstrings]
 models:
   - svm
-  - fasttext
-  - {kind: word-cnn, seeds: [0, 1]}
+  - {kind: fasttext, epochs: 15}
+  - word-cnn
 noise:
   - {kind: historical, levels: [0, 0.25, 0.5]}
   - {kind: typos, levels: [0, 0.1]}
