@@ -11,6 +11,7 @@ from sweep.study.schema import ReferenceFigure
 _USUAL_LINES = ("clean", "dirty-cv", "noisy", "dirty-cv-grouped", "original")
 _OFTEN_ON_ANOTHER = ("dirty-cv-grouped", "original")
 _OPEN: Any = {"linestyle": ":", "fillstyle": "none", "ms": 6}
+_MOST_BANDS = 5  # in one panel. More would hide the lines
 
 
 def draw_curves(points: Sequence[Point]) -> Drawing:
@@ -33,13 +34,14 @@ def draw_models(
     """A panel for each evaluation, and a line for each model, as in Malykh and Lyalin's figures."""
     datasets, models = _datasets_and_models(points)
     lines = list(dict.fromkeys(line for point in points for line in point.scores))
-    with panels(len(datasets), len(lines), size=(3.3, 2.9)) as (figure, grid):
+    few = len(models) <= _MOST_BANDS
+    with panels(len(datasets), len(lines), (3.3, 2.9) if few else (4.5, 5)) as (figure, grid):
         for (dataset, model), curve in _curves(points).items():
             style = look(models.index(model))
             for line in curve[0].scores:
                 axes = grid[datasets.index(dataset), lines.index(line)]
                 entitle(axes, dataset, line)
-                plot_line(axes, curve, line, label=model, **style)
+                plot_line(axes, curve, line, band=few, label=model, **style)
                 place = (dataset, model, curve[0].noise, line)
                 theirs = sorted(
                     (each.level, getattr(each, measure))

@@ -88,15 +88,17 @@ def look(number: int) -> dict[str, Any]:
     return {"color": _COLOURS[colour], "marker": marker, "linestyle": dash}
 
 
-def plot_line(axes: Axes, curve: Sequence[Point], line: str, **style: Any) -> None:
+def plot_line(
+    axes: Axes, curve: Sequence[Point], line: str, band: bool = True, **style: Any
+) -> None:
     levels, estimates = [point.level for point in curve], [point.scores[line] for point in curve]
     means = np.array([each.mean if each else np.nan for each in estimates])
     margins = np.array([each and each.margin for each in estimates], float)
     axes.plot(levels, means, **style)
     low, high = (np.clip(means + sign * margins, 0, 1) for sign in (-1, 1))
-    if len(levels) > 1:
+    if band and len(levels) > 1:
         axes.fill_between(levels, low, high, color=style["color"], alpha=0.18, linewidth=0)
-    else:
+    elif band:
         axes.vlines(levels, low, high, color=style["color"])
     if gaps := [point.level for point in curve if point.unfinished]:
         at_foot = axes.get_xaxis_transform()
@@ -121,6 +123,7 @@ def finish_lines(figure: Figure, grid: Any, points: Sequence[Point], measure: st
         ncols=min(len(handles), 2 + min(len(grid[0]), _MOST_COLUMNS)),
         frameon=False,
     )
-    if any(each and each.seeds > 1 for point in points for each in point.scores.values()):
+    seeded = any(each and each.seeds > 1 for point in points for each in point.scores.values())
+    if seeded and any(axes.collections for axes in grid.flat):
         figure.supxlabel("Bands: 95% t intervals over seeds", fontsize=8, color="#666666")
     return Drawing.of(figure)

@@ -22,7 +22,8 @@ def pieces(before: str, after: str) -> list[Piece]:
     for change, text in _compared(old, new):
         half = _CONTEXT if change == "kept" else _LONGEST_EDIT // 2
         if len(text) > 2 * half + 3:
-            text = f"{text[:half]} … {text[-half:]}"
+            head, tail = text[:half].rsplit(" ", 1)[0], text[-half:].split(" ", 1)[-1]
+            text = f"{head} … {tail}"
         if size > _MOST:
             return [*found, Piece("kept", " …")]
         found.append(Piece(change, text))

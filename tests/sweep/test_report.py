@@ -18,6 +18,7 @@ from scipy import stats
 
 from sweep.folder import Folder
 from sweep.report.ablation import ablations
+from sweep.report.curves import draw_models
 from sweep.report.edits import pieces
 from sweep.report.heat_map import accuracy_grids, draw_heat_maps
 from sweep.report.page import write_report
@@ -173,6 +174,18 @@ def test_a_title_wider_than_its_panel_is_not_cut_off():
     drawing = draw_heat_maps({("d", "first"): grid, ("d", "W" * 30): grid})
     edges = imread(io.BytesIO(drawing.png))[:, [0, 1, 2, 3, -4, -3, -2, -1]]
     assert (edges == 1).all()
+
+
+@pytest.mark.parametrize(("models", "banded"), [(5, True), (6, False)])
+def test_many_models_in_one_panel_have_no_bands(models, banded):
+    table = pd.concat(CURVE.assign(model=f"m{number}") for number in range(models))
+    assert (b"Bands:" in draw_models(points_of(table), "accuracy", []).svg) == banded
+
+
+def test_a_long_example_is_shortened_between_words():
+    text = "parcels " * 50
+    [(_, shown)] = pieces(text, text)
+    assert set(shown.split()) == {"parcels", "…"}
 
 
 def test_formulas_are_made_inert_and_numbers_are_left_alone():
