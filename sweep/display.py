@@ -21,6 +21,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def shortened(text: str, most: int = 300) -> str:
+    """With both ends, since a cut or a signature is at the far one, and in whole words."""
+    if len(text) <= most:
+        return text
+    head, tail = text[: most // 2], text[-most // 2 :]
+    return f"{head.rsplit(' ', 1)[0]} … {tail.split(' ', 1)[-1]}"
+
+
 class Display:
     def __init__(self, quiet: bool = False) -> None:
         self._console = console(stderr=True, quiet=quiet)

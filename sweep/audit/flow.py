@@ -14,8 +14,7 @@ from sweep.audit.data import Data
 from sweep.audit.findings import Scored, figures_of
 from sweep.audit.handouts import Handouts
 from sweep.audit.request import FINDER, Request
-from sweep.audit.signs import shortened
-from sweep.display import Display
+from sweep.display import Display, shortened
 from sweep.errors import BadInput
 from sweep.folder import Folder
 from sweep.grid.expand import expand

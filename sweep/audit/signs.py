@@ -7,11 +7,12 @@ import pandas as pd
 from sweep.audit.boilerplate import passages
 from sweep.audit.data import Data
 from sweep.audit.truncation import cuts
+from sweep.display import shortened
 from sweep.store.audits import Instance, Sign
 
 Found = Iterable[tuple[str, pd.Index]]  # what was found, and in which rows
 
-_SHOWN, _CHARACTERS = 5, 300
+_SHOWN = 5
 _CONFUSED_SHARE, _CONFUSED_ROWS = 0.1, 5
 
 # What Windows-1252 makes of the later bytes of a letter in UTF-8.
@@ -52,12 +53,6 @@ def _sign(name: str, found: Found, texts: pd.Series) -> Sign:
     return Sign(
         name=name, rows=len({row for _, rows in ranked for row in rows}), instances=instances
     )
-
-
-def shortened(text: str) -> str:
-    """With both ends, since a cut or a signature is at the far one."""
-    half = _CHARACTERS // 2
-    return text if len(text) <= _CHARACTERS else f"{text[:half]} … {text[-half:]}"
 
 
 def _conflicts(rows: pd.DataFrame) -> Iterator[tuple[str, pd.Index]]:

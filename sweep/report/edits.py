@@ -5,9 +5,9 @@ import unicodedata
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-_CONTEXT = 60  # characters of an unchanged stretch, on each side of an edit
-_LONGEST_EDIT = 120
-_MOST = 400
+from sweep.display import shortened
+
+_LONGEST_PIECE, _MOST = 120, 400  # characters
 
 
 class Piece(NamedTuple):
@@ -20,10 +20,7 @@ def pieces(before: str, after: str) -> list[Piece]:
     old, new = (re.findall(r"\s*\S+|\s+", printable(text)) for text in (before, after))
     found, size = list[Piece](), 0
     for change, text in _compared(old, new):
-        half = _CONTEXT if change == "kept" else _LONGEST_EDIT // 2
-        if len(text) > 2 * half + 3:
-            head, tail = text[:half].rsplit(" ", 1)[0], text[-half:].split(" ", 1)[-1]
-            text = f"{head} … {tail}"
+        text = shortened(text, _LONGEST_PIECE)
         if size > _MOST:
             return [*found, Piece("kept", " …")]
         found.append(Piece(change, text))

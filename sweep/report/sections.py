@@ -24,6 +24,7 @@ class Section:
     figures: dict[str, Drawing]  # by the start of their files' names
     table_3: Table | None
     slopes: Table
+    has_slopes_or_gains: bool
     reference: Table
     rates: Table
 
@@ -48,6 +49,7 @@ class Section:
             figures=figures,
             table_3=table_3(points, study.reference),
             slopes=tables.slopes_and_gains(points),
+            has_slopes_or_gains=any(point.slope or point.gains for point in points),
             reference=beside_reference(rows, theirs),
             rates=tables.measured_noise(points, cache(partial(_asked, noise))),
         )
