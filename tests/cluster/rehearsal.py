@@ -18,6 +18,7 @@ from tests.cluster.files import CHECKOUT, filled_in
 from tests.cluster.hosts import HOSTS, LAPTOP, boot, wait_for_port
 from tests.support import noisesweep, write_study
 from tests.sweep.reading import mlflow_runs, scores
+from tests.sweep.test_own_code import CODE
 
 STORE = "s3://results/store"
 AWS = {
@@ -27,7 +28,7 @@ AWS = {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
-CELLS = 3 * 3 * 6
+CELLS = 4 * 3 * 6
 
 
 @pytest.fixture
@@ -82,11 +83,9 @@ def test_a_sweep_that_loses_a_worker_equals_one_on_a_single_machine(hosts, tmp_p
         text = (tmp_path / "head/home/listed").read_text()
         return json.loads(text) if text.startswith("[") else []
 
-    study = write_study(
-        tmp_path / "tickets",
-        models=["svm", {"kind": "fasttext", "epochs": 20}, {"kind": "word-cnn", "epochs": 30}],
-        seeds=list(range(6)),
-    )
+    models = ["svm", {"kind": "fasttext", "epochs": 20}, {"kind": "word-cnn", "epochs": 30}]
+    study = write_study(tmp_path / "tickets", models=[*models, "mine:Votes"], seeds=list(range(6)))
+    study.with_name("mine.py").write_text(CODE)  # only the head gets it
     ray("up", "--yes", run=subprocess.check_call)
     until(lambda: len(listed("nodes --filter state=ALIVE")) == 3)
     ray("rsync-up", f"{study.parent}/", "tickets/")
