@@ -13,7 +13,6 @@ from functools import cache, partial
 from itertools import product
 from typing import Any
 
-import numpy as np
 import pyarrow.parquet as pq
 import torch
 
@@ -70,8 +69,7 @@ def main(path: str, documents: str = "10000", device: str = "cuda") -> None:
     _, on_cpu = on("cpu", False, cells[:: len(LEVELS)])
     for cell, own, other in zip(cells, packed, plain, strict=True):
         print(*cell, f"ends at a loss of {own:.3f}, and its plain loop at {other:.3f}")
-    means = (np.reshape(losses, (len(KINDS), -1)).mean(1) for losses in (packed, plain))
-    same = all(map(agree, *means)) and all(map(agree, packed[:: len(LEVELS)], on_cpu))
+    same = all(map(agree, packed, plain)) and all(map(agree, packed[:: len(LEVELS)], on_cpu))
     print(line(f"{len(cells)} trials on {device}", ours, "plain loops", theirs, same))
 
 
