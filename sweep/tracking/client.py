@@ -24,7 +24,7 @@ class Tracker:
 
     def __init__(self, to: Destination) -> None:
         self._client = MlflowClient(to.uri or _own_database(to))
-        self._to, self._study = to, to.study
+        self._to = to
         # MLflow's default for a database is the working directory. A server has its own place.
         local = (to.uri or "sqlite:").startswith("sqlite:")
         self.experiment = self._experiment(to.experiment, to.artifacts.as_uri() if local else None)
@@ -39,17 +39,20 @@ class Tracker:
         if known and _contradicts(known, run):
             self._client.delete_run(run_id)
             known = None
-        tags = {_STUDY: self._study, _IDENTITY: run.identity, _STATE: state} | run.tags
-        if known or self._to.uri or run.status == "RUNNING":
-            started = millis(run.started)
-            known = known or self._client.create_run(self.experiment, started, tags, run.name)
-            self._log(run_id := str(known.info.run_id), run, known)
+        tags = {_STUDY: self._to.study, _IDENTITY: run.identity, _STATE: state} | run.tags
+        if known:
+            self._log(run, known)
+        elif self._to.uri or run.status == "RUNNING":
+            created = self._client.create_run(self.experiment, millis(run.started), tags, run.name)
+            run_id = str(created.info.run_id)
+            self._log(run, created)
         else:
             run_id = add_run(self._to, self.experiment, run, tags)
         self._runs[run.identity] = run_id, state, run.status
         return run_id
 
-    def _log(self, run_id: str, run: Run, known: Any) -> None:
+    def _log(self, run: Run, known: Any) -> None:
+        run_id = known.info.run_id
         if "error" in known.data.tags and "error" not in run.tags:
             self._client.delete_tag(run_id, "error")
         if run.files:
@@ -86,7 +89,7 @@ class Tracker:
         runs = {}
         token = None
         while True:
-            query = f"tags.`{_STUDY}` = '{self._study}'"
+            query = f"tags.`{_STUDY}` = '{self._to.study}'"
             page = self._client.search_runs([self.experiment], query, page_token=token)
             for run in page:
                 tags = run.data.tags
