@@ -48,7 +48,7 @@ def bare(out: Path) -> bool:
 
 def main() -> None:
     with private(), tempfile.TemporaryDirectory() as scratch:
-        import sweep.engine.trials  # noqa: F401
+        import sweep.engine.on_ray  # noqa: F401
         from sweep.engine.cluster import cluster
 
         seconds, same = {}, True

@@ -10,13 +10,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks.stages import GB, Stages
-from sweep.corpus.sources import source_of
-from sweep.folder import Folder
-from sweep.injection.export import Export, inject
-from sweep.pipeline import run_study
+from sweep.commands.inject import inject
+from sweep.commands.run import run_study
+from sweep.commands.workspace import open_workspace
+from sweep.data.corpus.sources import source_of
+from sweep.output.folder import Folder
 from sweep.privacy import private
 from sweep.study.datasets import DatasetEntry
 from sweep.study.loading import load_steps, load_study, load_table
+from sweep.tasks.noise_file import FileToNoise
 from trainables.model import Training
 from trainables.models.word_cnn import WordCnn
 from trainables.texts import Texts
@@ -40,8 +42,7 @@ def repeated(table: pa.Table, rows: int, path: Path) -> Path:
 def injected(path: Path, kind: str) -> Stages:
     steps = load_steps(kind, NOISE[kind], ())
     with tempfile.TemporaryDirectory() as dest, Stages() as stages:
-        export = Export.of(load_table(path), steps, stages)
-        inject(export, export.recipe(steps, 0), dest, None, stages)
+        inject(FileToNoise.scan(load_table(path), steps, 0, stages), dest, None, stages)
     return stages
 
 
@@ -62,8 +63,8 @@ def cell(whole: Path, model: dict[str, object], out: Path) -> str:
         "seeds": [0],
         "evaluate": ["clean"],
     }
-    with Stages() as stages:
-        results = run_study(load_study(study), Folder(out), stages, None, None)
+    with Stages() as stages, open_workspace(Folder(out), stages, "local") as workspace:
+        results = run_study(load_study(study), workspace).results
     if results.unfinished:
         raise SystemExit(f"{model['kind']} failed: {results.unfinished[0].error}")
     rows = results.table["trained_on"].item()
@@ -85,8 +86,7 @@ def main(name: str) -> None:
     batches = source_of(DatasetEntry(name=name)).batches()
     table = pa.concat_tables(batch.select(["text", "label"]) for batch in batches)
     with private(), tempfile.TemporaryDirectory() as scratch:
-        import sweep.engine.injection
-        import sweep.engine.trials  # noqa: F401
+        import sweep.engine.on_ray  # noqa: F401
         from sweep.engine.cluster import cluster
 
         folder = Path(scratch)

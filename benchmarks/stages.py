@@ -8,7 +8,7 @@ from typing import Self
 
 import psutil
 
-from sweep.display import Display
+from sweep.progress import Silent
 
 GB = 1e9
 
@@ -24,11 +24,10 @@ class Stage:
         return f"  {self.name}: {self.seconds:.1f} s, {self.peak / GB:.2f} GB"
 
 
-class Stages(Display):
+class Stages(Silent):
     """Memory is the whole process tree's, with a shared page such as Ray's counted once."""
 
     def __init__(self) -> None:
-        super().__init__(quiet=True)
         self.stages: list[Stage] = []
         self._over = threading.Event()
         self._watcher = threading.Thread(target=self._watch)
@@ -55,7 +54,6 @@ class Stages(Display):
         return max(stage.peak for stage in self.stages)
 
     def stage(self, name: str, total: float | None = None) -> None:
-        super().stage(name, total)
         self._end_stage()
         self.stages.append(Stage(name, time.perf_counter()))
 

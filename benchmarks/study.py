@@ -16,7 +16,7 @@ from benchmarks.corpora import path_of
 from benchmarks.timing import line
 from noise.context import stock_texts
 from noise.draws import Draws
-from sweep.folder import Folder
+from sweep.output.folder import Folder
 
 LEVELS = [0, 0.25, 0.5, 0.75, 1]
 SVM, FASTTEXT, CNN = (

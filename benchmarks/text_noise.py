@@ -14,7 +14,7 @@ from benchmarks.timing import line, timed
 from noise.kinds import KINDS
 from noise.operation import Operation
 from noise.steps import as_documents, run_steps
-from sweep.catalogue.locations import datasets_at_hand
+from sweep.data.catalogue.locations import datasets_at_hand
 
 LEVEL, CHARACTERS = 0.1, 4_000_000
 ENGLISH, RUSSIAN = "abcdefghijklmnopqrstuvwxyz", "абвгдежзийклмнопрстуфхцчшщъыьэюя"

@@ -50,7 +50,7 @@ def apply(
     any replicas last. To noise a corpus in parts, give its rows an integer `id` and pass
     `context=prepare(whole)`: each row then comes out as it would from one call.
     """
-    documents = _checked(table)
+    documents = _validated(table)
     steps = _steps(kind, level, parameters)
     context = context or _context(documents, None, content=use_content(steps))
     return run_steps(documents, steps, seed, context).table
@@ -58,7 +58,7 @@ def apply(
 
 def prepare(table: pa.Table, *, filler: Iterable[str] | None = None) -> Context:
     """Gather from a whole corpus what `apply` needs for any part of it."""
-    return _context(_checked(table), filler, content=True)
+    return _context(_validated(table), filler, content=True)
 
 
 def _context(documents: pa.Table, filler: Iterable[str] | None, content: bool) -> Context:
@@ -74,7 +74,7 @@ def _context(documents: pa.Table, filler: Iterable[str] | None, content: bool) -
     )
 
 
-def _checked(table: pa.Table) -> pa.Table:
+def _validated(table: pa.Table) -> pa.Table:
     if "text" not in table.column_names:
         raise ValueError(f'The table has no column "text", only {", ".join(table.column_names)}.')
     if "id" in table.column_names:

@@ -12,7 +12,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from noise.buffers import Bytes, Offsets, frozen
-from noise.marks import LANES, list_marked
+from noise.flag_positions import LANES, list_set_flags
 
 HALF, LOW, NEVER = np.uint64(32), np.uint64(2**32 - 1), np.uint64(0)
 
@@ -63,14 +63,14 @@ def threshold_of(probability: float) -> np.uint64:
 
 
 @njit(cache=True, forceinline=True)
-def strike(
+def list_hits(
     state: np.uint64, count: int, low: np.uint64, high: np.uint64, flags: Bytes, hits: Offsets
 ) -> int:
     """Write the counters whose draw has a half below its threshold, and give their number."""
     for counter in range(count + -count % LANES):
         chance = draw(state, counter)
         flags[counter] = ((chance & LOW) < low) | ((chance >> HALF) < high)
-    return list_marked(flags, count, hits)
+    return list_set_flags(flags, count, hits)
 
 
 @njit(cache=True, forceinline=True)

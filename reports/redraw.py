@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from sweep.analysis.statistics import points_of
 from sweep.report.curves import draw_curves
 from sweep.report.files import named
 from sweep.report.sections import Section
-from sweep.results.statistics import points_of
 from sweep.study.loading import load_study
 
 REPORTS = Path(__file__).parent

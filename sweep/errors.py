@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and the hints that its messages end with."""
+"""The errors that users are meant to see, and the hints that their messages end with."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -7,6 +7,10 @@ from importlib.util import find_spec
 
 class BadInput(ValueError):
     """Something that the user can mend. The message names the cause and the fix."""
+
+
+class CellsFailed(RuntimeError):
+    """A command needs all of its cells for its findings, and a model could not be trained."""
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:

@@ -11,6 +11,9 @@ import yaml
 from typer.testing import CliRunner
 
 from sweep.cli.app import app
+from sweep.data.inputs import Inputs
+from sweep.grid.expand import expand
+from sweep.progress import Silent
 
 COMMAND = [sys.executable, "-m", "sweep"]
 ISOLATED = ["unshare", "--net", *["--map-root-user"] * (os.geteuid() != 0), "--"]
@@ -41,13 +44,19 @@ def write_study(folder, **keys):
     return folder / "tickets.yaml"
 
 
+def planned(study, store):
+    """The plan and the work of a loaded study."""
+    inputs = Inputs.scan(study, store, Silent())
+    return expand(study, inputs.corpora, inputs.vectors)
+
+
 def noisesweep(*arguments, **options):
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=400, **options)
 
 
 def printed(*arguments, status=0):
-    """The output of a command that is run in this process. One that trains needs `ray_is_up`."""
+    """The output of a command that is run in this process."""
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result.output if status else result.stdout

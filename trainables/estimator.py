@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from trainables.model import Classifier, Majority, Scores, State, Training
+from trainables.model import Classifier, ClassScores, Majority, State, Training
 from trainables.texts import Texts
 
 _METHODS = ("predict_proba", "decision_function", "predict")
@@ -47,7 +47,7 @@ class EstimatorClassifier(Classifier):
     def method_of(estimator: Any) -> str | None:
         return next((name for name in _METHODS if hasattr(estimator, name)), None)
 
-    def scores(self, texts: Texts) -> Scores:
+    def scores(self, texts: Texts) -> ClassScores:
         method = self.method_of(self.estimator) or "predict"
         given = np.array(list(getattr(self.estimator, method)(texts.strings.to_pylist())))
         if len(given) != len(texts):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
 
-Scores = NDArray[np.float32]
+ClassScores = NDArray[np.float32]
 State = dict[str, Any]
 """All that a classifier has learnt: arrays, and values that JSON can hold. Saved models keep it."""
 
@@ -71,7 +71,7 @@ class Classifier(ABC):
     warning: str = ""  # what the reader of its scores should know
 
     @abstractmethod
-    def scores(self, texts: Texts) -> Scores:
+    def scores(self, texts: Texts) -> ClassScores:
         """A row for each text and a column for each class. The highest score is the prediction."""
 
     @abstractmethod
@@ -111,7 +111,7 @@ class NothingToLearn(Exception):
 class Majority(Classifier):
     """All that can be learnt when noise has left no words, or a single class."""
 
-    shares: Scores
+    shares: ClassScores
     warning: str = ""
 
     @classmethod
@@ -120,7 +120,7 @@ class Majority(Classifier):
         shares = (counts / max(counts.sum(), 1)).astype(np.float32)
         return cls(shares, f"{reason}, so the commonest class is always predicted")
 
-    def scores(self, texts: Texts) -> Scores:
+    def scores(self, texts: Texts) -> ClassScores:
         return np.tile(self.shares, (len(texts), 1))
 
     def state(self) -> State:

@@ -21,8 +21,8 @@ from noise.buffers import (
     with_texts,
 )
 from noise.context import Context
-from noise.draws import NEVER, Draws, below, draw, strike, threshold_of
-from noise.marks import room_for_marks
+from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
+from noise.flag_positions import room_for_flags
 from noise.operation import Noised, Operation, Rate
 
 # Each member of a group passes for the others. The last two lines are Cyrillic.
@@ -86,14 +86,14 @@ def _scan(
     """A character has the draw of its first byte. The second of a merged pair does not count."""
     data, (of_point, firsts, letters) = texts.data, alike
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
-    offsets, (flags, hits) = np.zeros(len(ids) + 1, np.int64), room_for_marks(texts)
+    offsets, (flags, hits) = np.zeros(len(ids) + 1, np.int64), room_for_flags(texts)
     size = visible = misread = 0
     for at in range(texts.offsets[0], texts.offsets[-1]):
         visible += _is_visible(data[index(at)])
     for row in range(len(ids)):
         first, stop, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
         out, copied = with_room(out, size + _MOST_GROWTH * (stop - first)), first
-        for number in range(strike(state, stop - first, NEVER, threshold, flags, hits)):
+        for number in range(list_hits(state, stop - first, NEVER, threshold, flags, hits)):
             at = first + hits[number]
             if at < copied or not _is_visible(data[index(at)]):
                 continue

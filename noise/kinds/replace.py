@@ -23,9 +23,9 @@ from noise.buffers import (
     with_texts,
 )
 from noise.context import Context
-from noise.draws import NEVER, Draws, below, draw, strike, threshold_of
+from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
+from noise.flag_positions import room_for_flags
 from noise.keyboards import neighbours
-from noise.marks import room_for_marks
 from noise.operation import Noised, Operation, Rate
 from noise.scripts import alphabets_by_script_and_case
 
@@ -77,13 +77,13 @@ def _replace(
     """A character has the draw of its first byte."""
     data, (of_point, firsts, letters) = texts.data, choices
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
-    offsets, (flags, hits) = np.zeros(len(ids) + 1, np.int64), room_for_marks(texts)
+    offsets, (flags, hits) = np.zeros(len(ids) + 1, np.int64), room_for_flags(texts)
     size = eligible = replaced = 0
     for row in range(len(ids)):
         first, stop, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
         out, copied = with_room(out, size + _MOST_GROWTH * (stop - first)), first
         eligible += _eligible(data[first:stop], of_point)
-        for number in range(strike(state, stop - first, NEVER, threshold, flags, hits)):
+        for number in range(list_hits(state, stop - first, NEVER, threshold, flags, hits)):
             at, chance = first + hits[number], draw(state, hits[number])
             if not begins_character(data[index(at)]):
                 continue

@@ -13,8 +13,8 @@ from noise.buffers import (
     with_texts,
 )
 from noise.context import Context
-from noise.draws import NEVER, Draws, draw, strike, threshold_of
-from noise.marks import character_starts, room_for_marks
+from noise.draws import NEVER, Draws, draw, list_hits, threshold_of
+from noise.flag_positions import character_starts, room_for_flags
 from noise.operation import Noised, Operation, Rate
 
 
@@ -44,14 +44,14 @@ def _swap(
     texts: Buffers, ids: Offsets, key: np.uint64, threshold: np.uint64
 ) -> tuple[Buffers, int, int]:
     data, out = texts.data, np.empty(texts.offsets[-1] - texts.offsets[0], np.uint8)
-    (flags, starts), (_, hits) = room_for_marks(texts), room_for_marks(texts)
+    (flags, starts), (_, hits) = room_for_flags(texts), room_for_flags(texts)
     size, copied, pairs, swapped = 0, texts.offsets[0], 0, 0
     for row in range(len(ids)):
         first, state = texts.offsets[row], draw(key, ids[row])
         skipped = int(np.int64(state & np.uint64(1)))
         characters = character_starts(data, first, texts.offsets[row + 1], flags, starts)
         count = max(characters - skipped, 0) // 2
-        found = strike(state, count, NEVER, threshold, flags, hits)
+        found = list_hits(state, count, NEVER, threshold, flags, hits)
         for number in range(found):
             left = skipped + 2 * hits[number]
             at, middle = first + starts[left], first + starts[left + 1]

@@ -18,8 +18,8 @@ from noise.buffers import (
     with_texts,
 )
 from noise.context import Context
-from noise.draws import HALF, LOW, Draws, below, draw, strike, threshold_of
-from noise.marks import character_starts, room_for_marks
+from noise.draws import HALF, LOW, Draws, below, draw, list_hits, threshold_of
+from noise.flag_positions import character_starts, room_for_flags
 from noise.operation import Noised, Operation, Rate
 from noise.scripts import alphabets_by_script, one_alphabet
 
@@ -97,7 +97,7 @@ def _mistype(
     data, (of_point, firsts, letters) = texts.data, alphabets
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
     offsets = np.zeros(len(ids) + 1, np.int64)
-    (flags, starts), (_, hits) = room_for_marks(texts), room_for_marks(texts)
+    (flags, starts), (_, hits) = room_for_flags(texts), room_for_flags(texts)
     has_scripts = len(firsts) > 2
     size = characters = deleted = inserted = 0
     for row in range(len(ids)):
@@ -106,7 +106,7 @@ def _mistype(
         count = character_starts(data, first, stop, flags, starts)
         script = _first_script(data[first:stop], alphabets) if has_scripts else 0
         copied, seen, may_change_script = first, -1, has_scripts and count < stop - first
-        for number in range(strike(state, count, thresholds[0], thresholds[1], flags, hits)):
+        for number in range(list_hits(state, count, thresholds[0], thresholds[1], flags, hits)):
             hit = hits[number]
             chance = draw(state, hit)
             gone, new = int((chance & LOW) < thresholds[0]), int((chance >> HALF) < thresholds[1])

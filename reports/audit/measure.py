@@ -16,15 +16,15 @@ from sklearn.metrics import average_precision_score
 from sklearn.model_selection import KFold, cross_val_predict
 
 import noise
-from sweep.audit import estimates
-from sweep.audit.data import Data
-from sweep.audit.flow import run_audit
-from sweep.audit.request import Request
-from sweep.audit.signs import signs_of
-from sweep.catalogue.locations import datasets_at_hand
-from sweep.display import Display
-from sweep.folder import Folder
-from sweep.privacy import private
+from sweep.analysis import audit_estimates as estimates
+from sweep.commands.audit import run_audit
+from sweep.commands.workspace import open_workspace
+from sweep.data.catalogue.locations import datasets_at_hand
+from sweep.labels.labelled_file import LabelledFile
+from sweep.labels.signs import signs_of
+from sweep.output.folder import Folder
+from sweep.progress import Silent
+from sweep.study.audit_request import AuditRequest
 from sweep.study.loading import load_table
 
 SEEDS, SAMPLES, CHECKED = range(5), 1000, 200
@@ -57,15 +57,17 @@ def saved(frame: pd.DataFrame, path: Path) -> Path:
 def audited(name: str, frame: pd.DataFrame, seed: int, out: Path) -> tuple[pd.Series, pd.Series]:
     """The SVM's predictions and the suspects' scores, by row."""
     folder = Folder(out / f"{name}-{seed}")
-    request = Request(load_table(saved(frame, out / f"{name}.parquet")), seed=seed)
-    [svm, _] = run_audit(request, folder, Display(quiet=True), None, None).plan.cells
+    request = AuditRequest(load_table(saved(frame, out / f"{name}.parquet")), seed=seed)
+    with open_workspace(folder, Silent()) as workspace:
+        run_audit(request, workspace)
+    [svm, _] = folder.plan().cells
     predicted = folder.store.predictions(svm.evaluations[0].scores, ["predicted"]).to_pandas()
     suspects = pd.read_csv(folder.path / "suspects.csv", index_col="row").sort_index()
     return predicted.set_index("id")["predicted"], suspects["score"].fillna(0)
 
 
 def coverage(name: str, frame: pd.DataFrame, predicted: pd.Series, out: Path) -> Iterator[Row]:
-    data = Data.read(load_table(out / f"{name}.parquet"))
+    data = LabelledFile.read(load_table(out / f"{name}.parquet"))
     given, truth = data.usable["label"], frame["truth"][data.usable.index]
     samples = [truth[data.order(seed)[:CHECKED]] for seed in range(SAMPLES)]
     accuracies = [estimates.accuracy(predicted, given, each).true_accuracy for each in samples]
@@ -134,7 +136,7 @@ def planted(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def signs(name: str, frame: pd.DataFrame, out: Path) -> Iterator[Row]:
-    data = Data.read(load_table(saved(frame, out / "signs.parquet")))
+    data = LabelledFile.read(load_table(saved(frame, out / "signs.parquet")))
     for sign in signs_of(data, data.usable["label"]):
         if "confused" not in sign.name:
             ours = (
@@ -148,17 +150,10 @@ def main(out: Path) -> None:
     ranked = {name: corpus(name) for name in ("noisy-ag-news", "hausa-topics")}
     ranked["20news"] = injected("20news", "recipe", 0.2, parts=MIX)
     few_wrong = {f"{name}-1-percent": injected(name, "flip", 0.01) for name in ranked}
-    with private():
-        import sweep.engine.trials  # noqa: F401
-        from sweep.engine.cluster import cluster
-
-        with cluster(None, out / "ray.log"):
-            audits = {
-                name: [
-                    audited(name, frame, seed, out) for seed in (SEEDS if name in ranked else [0])
-                ]
-                for name, frame in (ranked | few_wrong).items()
-            }
+    audits = {
+        name: [audited(name, frame, seed, out) for seed in (SEEDS if name in ranked else [0])]
+        for name, frame in (ranked | few_wrong).items()
+    }
 
     tables: dict[str, list[Row]] = {"coverage": [], "suspects": [], "signs": []}
     for name, frame in (ranked | few_wrong).items():

@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from sweep.cli.display import Display, console
 from sweep.cli.options import (
     Address,
     Dir,
@@ -30,8 +31,7 @@ from sweep.cli.options import (
     Tracking,
     given,
 )
-from sweep.display import Display, console
-from sweep.errors import BadInput
+from sweep.errors import BadInput, CellsFailed
 
 app = typer.Typer(
     help="Measure what dirty data does to a text classifier.",
@@ -88,18 +88,25 @@ def run(
         raise BadInput(f"--{option} is for --data. In a study, give the dataset {min(keys)}:.")
     else:
         loaded = load_study(study, settings or ())
-    from sweep.cli.summary import print_dry_run, print_results
-    from sweep.folder import Folder, default_path
-    from sweep.pipeline import run_study
+    from sweep.commands.workspace import open_workspace
+    from sweep.output.folder import Folder, default_path
 
     folder = Folder(out or default_path(loaded.name), store)
     if dry_run:
-        print_dry_run(loaded, folder)
+        from sweep.cli.summary import print_dry_run
+        from sweep.commands.dry_run import dry_run as look_ahead
+
+        with Display() as display:
+            outlook = look_ahead(loaded, folder, display)
+        print_dry_run(outlook)
         return
-    with Display() as display:
-        results = run_study(loaded, folder, display, address, tracking_uri)
-    print_results(results, folder, tracking_uri)
-    raise typer.Exit(1 if results.unfinished else 0)
+    with Display() as display, open_workspace(folder, display, address, tracking_uri) as workspace:
+        from sweep.cli.summary import print_study
+        from sweep.commands.run import run_study
+
+        analysis = run_study(loaded, workspace)
+    print_study(analysis, folder, tracking_uri)
+    raise typer.Exit(1 if analysis.results.unfinished else 0)
 
 
 @app.command()
@@ -124,32 +131,33 @@ def audit(
     tracking_uri: Tracking = None,
 ) -> None:
     """Find wrong labels, and learn a model's true accuracy from a few checked rows."""
-    from sweep.audit.request import Request
+    from sweep.commands.workspace import open_workspace
+    from sweep.output.folder import Folder, default_path
+    from sweep.study.audit_request import AuditRequest
     from sweep.study.loading import load_table
 
     keys = given(
         text=text, label=label, id=id, encoding=encoding, header_row=header_row, sheet=sheet
     )
     models = tuple(dict.fromkeys(model or ["svm"]))
-    request = Request(load_table(file, **keys), models, sample, seed, checked, fixes)
-    from sweep.audit.flow import Unfinished, run_audit
-    from sweep.cli.summary import print_audit
-    from sweep.folder import Folder, default_path
-
+    request = AuditRequest(load_table(file, **keys), models, sample, seed, checked, fixes)
     folder = Folder(out or default_path(f"audit of {request.entry.name}"), store)
-    try:
-        with Display() as display:
-            found = run_audit(request, folder, display, address, tracking_uri)
-    except Unfinished:
-        raise typer.Exit(1) from None
+    with Display() as display, open_workspace(folder, display, address, tracking_uri) as workspace:
+        from sweep.cli.summary import print_audit
+        from sweep.commands.audit import run_audit
+
+        try:
+            found = run_audit(request, workspace)
+        except CellsFailed:
+            raise typer.Exit(1) from None  # each failure has been shown
     print_audit(found, folder)
 
 
 @app.command()
 def report(path: Dir, store: Store = None) -> None:
     """Rebuild the report and results.csv from the store."""
-    from sweep.folder import Folder
-    from sweep.rebuilding import rebuild_report
+    from sweep.commands.rebuild import rebuild_report
+    from sweep.output.folder import Folder
 
     folder = Folder(path, store)
     rebuild_report(folder)
@@ -159,12 +167,15 @@ def report(path: Dir, store: Store = None) -> None:
 @app.command()
 def sync(path: Dir, store: Store = None, tracking_uri: Tracking = None) -> None:
     """Bring MLflow up to date with the store."""
-    from sweep.folder import Folder
-    from sweep.rebuilding import rebuild_mirror
+    from sweep.commands.rebuild import rebuild_mirror
+    from sweep.commands.workspace import open_workspace
+    from sweep.output.folder import Folder
 
     folder = Folder(path, store)
-    if problem := rebuild_mirror(folder, tracking_uri):
-        console(stderr=True).print(problem)
+    with Display() as display, open_workspace(folder, display, None, tracking_uri) as workspace:
+        mirror = rebuild_mirror(workspace)
+    if mirror.problem:
+        console(stderr=True).print(mirror.problem)
         raise typer.Exit(1)
     console().print(f"{'MLflow at that URI' if tracking_uri else folder.database} is up to date.")
 
@@ -177,15 +188,20 @@ def ui(
     browser: Annotated[bool, Option(help="Open it in a browser.")] = True,
 ) -> None:
     """Serve the MLflow UI on this machine, until Ctrl-C."""
-    from sweep.folder import Folder, InUse
-    from sweep.rebuilding import rebuild_mirror
+    from sweep.commands.rebuild import rebuild_mirror
+    from sweep.commands.workspace import open_workspace
+    from sweep.output.folder import Folder, InUse
     from sweep.tracking.ui import serving
 
     folder = Folder(path, store)
-    with suppress(InUse):  # the run that uses it keeps MLflow up to date
-        if problem := rebuild_mirror(folder, None):
-            raise BadInput(problem)
-    with serving(folder, port) as (url, server):
+    experiment_id = None
+    # A run that is using the folder keeps MLflow up to date itself.
+    with suppress(InUse), Display() as display, open_workspace(folder, display) as workspace:
+        mirror = rebuild_mirror(workspace)
+        if mirror.problem:
+            raise BadInput(mirror.problem)
+        experiment_id = mirror.experiment_id
+    with serving(folder, port, experiment_id) as (url, server):
         console().print(f"MLflow is at {url} until Ctrl-C.")
         if browser:
             webbrowser.open(url)
@@ -212,12 +228,13 @@ def inject(
 
     steps = load_steps(kind, level, settings or ())
     from sweep.cli.samples import print_injected
-    from sweep.injection.export import Export, inject
+    from sweep.commands.inject import inject
+    from sweep.tasks.noise_file import FileToNoise
 
     keys = given(text=text, label=label, encoding=encoding, header_row=header_row, sheet=sheet)
     with Display() as display:
-        export = Export.of(load_table(source, **keys), steps, display)
-        written = inject(export, export.recipe(steps, seed), dest, address, display)
+        file = FileToNoise.scan(load_table(source, **keys), steps, seed, display)
+        written = inject(file, dest, address, display)
     print_injected(written, dest)
 
 
@@ -239,11 +256,10 @@ def preview(
 
     steps = load_steps(kind, level, settings or ())
     from sweep.cli.samples import SAMPLES, print_preview
-    from sweep.injection.export import Export
+    from sweep.tasks.noise_file import FileToNoise
 
     keys = given(text=text, label=label, encoding=encoding, header_row=header_row, sheet=sheet)
-    export = Export.of(load_table(data or SAMPLES, **keys), steps, Display())
-    print_preview(export, export.recipe(steps, seed))
+    print_preview(FileToNoise.scan(load_table(data or SAMPLES, **keys), steps, seed, Display()))
 
 
 @app.command()
@@ -257,7 +273,7 @@ def predict(
     sheet: Sheet = None,
 ) -> None:
     """Label new texts with a saved model."""
-    from sweep.saved.predicting import predict_file
+    from sweep.commands.predict import predict_file
     from sweep.study.loading import load_table
 
     keys = given(text=text, encoding=encoding, header_row=header_row, sheet=sheet)
@@ -288,7 +304,7 @@ def fetch(
     ] = None,
 ) -> None:
     """Download a dataset or word vectors into the cache."""
-    from sweep.catalogue.fetching import fetch_named
+    from sweep.data.catalogue.fetching import fetch_named
 
     with Display() as display:
         paths = fetch_named(name, source, display)

@@ -10,7 +10,8 @@ Settings = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key. May be repeated.")
 ]
 Address = Annotated[
-    str | None, Option(envvar="NOISESWEEP_ADDRESS", help="A Ray cluster, in place of a local one.")
+    str | None,
+    Option(envvar="NOISESWEEP_ADDRESS", help="A Ray cluster, or local to force Ray here."),
 ]
 Store = Annotated[
     str | None,

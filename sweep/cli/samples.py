@@ -6,11 +6,12 @@ from pathlib import Path
 from rich.text import Text
 
 from noise.steps import pooled, run_steps
-from sweep.display import console, counted
-from sweep.injection.export import Export
-from sweep.injection.shards import Recipe, changed_rows
+from sweep.cli.display import console
 from sweep.report.edits import pieces, printable
 from sweep.store.records import DocumentSet, Example
+from sweep.tasks.noise_file import FileToNoise
+from sweep.tasks.noise_shards import changed_rows
+from sweep.wording import counted
 
 SAMPLES = Path(__file__).with_name("samples.csv")
 
@@ -18,9 +19,9 @@ _ROWS = 1000
 _SHOWN = 5
 
 
-def print_preview(export: Export, recipe: Recipe) -> None:
-    before = next(export.documents()).slice(0, _ROWS)
-    noised = run_steps(before, recipe.steps, recipe.seed, recipe.context)
+def print_preview(file: FileToNoise) -> None:
+    before, settings = next(file.documents()).slice(0, _ROWS), file.settings
+    noised = run_steps(before, settings.steps, settings.seed, settings.context)
     examples = changed_rows(before, noised.table, _SHOWN)
     for example in examples:
         console().print(_before_and_after(example), end="\n\n")

@@ -1,45 +1,45 @@
-"""What `run` prints on standard output."""
+"""What `run` and `audit` print on standard output."""
 
 import shlex
 import textwrap
-from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import rich.box
 import rich.table
 
-from sweep.catalogue.fetching import how_to_fetch, to_fetch
-from sweep.display import Display, console, counted
-from sweep.folder import Folder
-from sweep.grid.expand import points
-from sweep.inputs import Inputs
-from sweep.privacy import private
-from sweep.progress import cells_left
+from sweep.analysis.statistics import points_of
+from sweep.analysis.study import StudyAnalysis
+from sweep.cli.display import console
+from sweep.commands.dry_run import Outlook
+from sweep.data.catalogue.fetching import how_to_fetch
+from sweep.output.folder import Folder
+from sweep.report.audit_page import SCOPE, sentences
 from sweep.report.table import Table
 from sweep.report.tables import accuracies
-from sweep.results.outcomes import Results
-from sweep.results.statistics import points_of
-from sweep.saved.shelf import saved_models
-from sweep.study.schema import Study
+from sweep.store.audits import Audit
+from sweep.store.plans import CURVE_AXES
+from sweep.wording import counted
 
 _MOST_ROWS = 40
 _MOST_FAILURES = 10
 _MOST_DATASETS = 5
 
 
-def print_results(results: Results, folder: Folder, tracking_uri: str | None) -> None:
-    table = accuracies(points_of(results.table))
+def print_study(analysis: StudyAnalysis, folder: Folder, tracking_uri: str | None) -> None:
+    results = analysis.results
+    table = accuracies(points_of(results.by_method))
     console().print("\nAccuracy, with 95% intervals over seeds")
     _print(Table(table.header, table.rows[:_MOST_ROWS], table.names))
     if len(table.rows) > _MOST_ROWS:
         console().print(f"The report has {counted(len(table.rows) - _MOST_ROWS, 'more row')}.\n")
-    _print_findings(results)
+    _print_findings(analysis.findings)
     if failed := results.unfinished:
         console().print(
             f"{counted(len(failed), 'cell')} failed. The next run tries again.", style="red"
         )
-        for outcome in failed[:_MOST_FAILURES]:
-            console().print(f"  {outcome.cell.title}: {outcome.error}", style="red")
+        for cell_result in failed[:_MOST_FAILURES]:
+            console().print(f"  {cell_result.cell.title}: {cell_result.error}", style="red")
     console().print(f"Report   {_near(folder.report)}")
     console().print(f"Table    {_near(folder.results)}")
     if results.saved:
@@ -48,49 +48,42 @@ def print_results(results: Results, folder: Folder, tracking_uri: str | None) ->
     console().print(f"MLflow   {f'the experiment {results.plan.name}' if tracking_uri else ui}")
 
 
-def print_audit(results: Results, folder: Folder) -> None:
-    assert results.audit
-    _print_findings(results)
-    handouts = (folder.path / each.name for each in results.audit.handouts.values())
-    for path in (folder.report, folder.audit, *handouts):
+def print_audit(audit: Audit, folder: Folder) -> None:
+    _print_findings({audit.file: [*sentences(audit), SCOPE]})
+    review_files = (folder.path / each.name for each in audit.review_files.values())
+    for path in (folder.report, folder.audit, *review_files):
         console().print(_near(path))
 
 
-def print_dry_run(study: Study, folder: Folder) -> None:
-    missing = to_fetch(study)
-    with Display() as display, private():
-        plan, whole = Inputs.survey(study, folder.store, display).grid()
-    work = whole.missing_from(folder.store, saved_models(folder, plan))
-    left, needs = cells_left(plan, work), {trial.key: trial.needs for trial in whole.trials}
-
-    cells = Counter((p.dataset.name, p.model.name, p.noise.name) for p in points(study))
-    to_run = Counter((cell.dataset, cell.model, cell.noise) for cell in left)
-    asks = {(cell.dataset, cell.model, cell.noise): needs[cell.key] for cell in plan.cells}
+def print_dry_run(outlook: Outlook) -> None:
     rows = []
-    for curve, count in cells.items():
-        if asked := asks.get(curve):
-            gpu = f", {asked.gpu:g} GPU if any" if asked.gpu else ""
-            state = [str(count - to_run[curve]), f"{asked.cpus:g} CPU, {asked.memory_gb:g} GB{gpu}"]
+    for curve in outlook.curves:
+        if needs := curve.needs:
+            gpu = f", {needs.gpu:g} GPU if any" if needs.gpu else ""
+            asks = f"{needs.cpus:g} CPU, {needs.memory_gb:g} GB{gpu}"
+            state = [str(curve.cells - curve.to_run), asks]
         else:
             state = ["", "data to fetch"]
-        rows.append([*curve, str(count), *state])
-    _print(Table(["dataset", "model", "noise", "cells", "done", "each asks for"], rows, names=3))
+        rows.append([*curve.names, str(curve.cells), *state])
+    _print(Table([*CURVE_AXES, "cells", "done", "each asks for"], rows, names=len(CURVE_AXES)))
 
-    fits = counted(sum(len(trial.fits) for trial in work.trials), "fit")
+    cells = sum(curve.cells for curve in outlook.curves)
+    to_run = sum(curve.to_run for curve in outlook.curves)
+    waiting = sum(curve.cells for curve in outlook.curves if not curve.needs)
+    work = f"{counted(outlook.fits, 'fit')}, {counted(outlook.noised_sets, 'noised set')}"
     console().print(
-        f"{counted(cells.total(), 'cell')}: {len(plan.cells) - len(left):,} done already, "
-        f"{len(left):,} to run ({fits}, {counted(len(work.sets), 'noised set')})."
+        f"{counted(cells, 'cell')}: {cells - waiting - to_run:,} done already, "
+        f"{to_run:,} to run ({work})."
     )
-    if missing:
-        waiting = cells.total() - len(plan.cells)
+    if outlook.to_fetch:
         console().print(f"The other {waiting:,} need what follows. `run` downloads what it can.")
-        for name in missing:
+        for name in outlook.to_fetch:
             console().print(f"  {name}: {how_to_fetch(name)}")
 
 
-def _print_findings(results: Results) -> None:
+def _print_findings(by_dataset: Mapping[str, Sequence[str]]) -> None:
     bullet = textwrap.TextWrapper(min(console().width, 100), "- ", "  ", break_on_hyphens=False)
-    for name, findings in list(results.findings.items())[:_MOST_DATASETS]:
+    for name, findings in list(by_dataset.items())[:_MOST_DATASETS]:
         console().print(name, style="bold")
         console().print("\n".join(map(bullet.fill, findings)), end="\n\n")
 

@@ -28,13 +28,13 @@ _LOCAL = {
 
 
 @contextmanager
-def cluster(address: str | None, log: Path) -> Iterator[Path]:
+def cluster(address: str | None, log: Path | None) -> Iterator[Path]:
     """Gives a scratch folder. Ray's chatter goes to `log`."""
     with ExitStack() as stack:
         # Ray makes sockets in here, and their paths must be short.
         folder = tempfile.TemporaryDirectory(prefix="ns-", dir="/tmp", ignore_cleanup_errors=True)
         scratch = Path(stack.enter_context(folder))
-        stack.enter_context(_logging_to(log))
+        stack.enter_context(_logging_to(log or scratch / "ray.log"))
         if not ray.is_initialized():
             stack.callback(_shut_down)
             with _keeping_sigterm():

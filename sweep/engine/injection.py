@@ -8,14 +8,14 @@ from ray.data import ExecutionResources
 
 from sweep.engine.resources import node_shapes, off_gpu_nodes
 from sweep.errors import BadInput
-from sweep.injection.shards import Injection, ShardReport, noise_shard
+from sweep.tasks.noise_shards import Injection, ShardReport, noise_shard
 
 
 def run_injections(injections: Sequence[Injection]) -> Iterator[None]:
     """One Ray Data job for all sets. Yields after each shard."""
     jobs = [injection.jobs for injection in injections]
     for some in jobs:
-        some[0].recipe.warm_up()
+        some[0].settings.warm_up()
 
     def run(row: dict[str, Any]) -> dict[str, Any]:
         try:

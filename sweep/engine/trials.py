@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from ray import tune
 from ray.exceptions import OutOfMemoryError
 
+from sweep.engine.interface import TrialListener
 from sweep.engine.resources import Resources
 from sweep.engine.worker import Worker
 from sweep.grid.work import Trial
 from sweep.privacy import environment
-from sweep.store.place import DiskFull
+from sweep.store.path import DiskFull
 from sweep.store.records import Failure
 from sweep.store.store import Store
 
@@ -25,17 +26,11 @@ _TUNE = {
 }
 
 
-class Listener(Protocol):
-    def fitted(self, trial: Trial) -> None: ...
-
-    def ended(self, trial: Trial, failure: Failure | None) -> None: ...
-
-
 def run_trials(
     trials: Sequence[Trial],
     requests: Mapping[str, Resources],
     store: Store,
-    listener: Listener,
+    listener: TrialListener,
     scratch: Path,
 ) -> None:
     """Trials start in the order given. Those that outgrow a share of a GPU then get a whole one."""
@@ -70,7 +65,7 @@ def _tune(
 
 
 class _Relay(tune.Callback):
-    def __init__(self, trials: Sequence[Trial], listener: Listener) -> None:
+    def __init__(self, trials: Sequence[Trial], listener: TrialListener) -> None:
         self._trials, self._listener = trials, listener
         self.crowded: list[Trial] = []
         self._disk_full: DiskFull | None = None

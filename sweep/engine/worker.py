@@ -1,17 +1,15 @@
 """The actor that runs trials, one after another."""
 
-import traceback
 from collections.abc import Sequence
 from typing import Any
 
 import ray
 from ray import tune
 
-from sweep.evaluation.fitting import Fitter
 from sweep.grid.work import Trial
-from sweep.store.place import DiskFull
-from sweep.store.records import Failure
+from sweep.store.path import DiskFull
 from sweep.store.store import Store
+from sweep.tasks.fitting import Fitter, failure_of
 
 
 class Worker(tune.Trainable):
@@ -42,7 +40,6 @@ class Worker(tune.Trainable):
         except DiskFull as error:
             return {"done": True, "disk_full": str(error)}
         except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
-            failure = Failure(cause=cause, traceback=traceback.format_exc())
+            failure = failure_of(error)
             gpu_full = bool(self._gpu and self._gpu.is_out_of_memory(error))
             return {"done": True, "failure": failure.model_dump_json(), "gpu_full": gpu_full}

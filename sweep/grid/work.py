@@ -6,26 +6,40 @@ from functools import cache, cached_property
 
 from noise.context import stock_texts
 from noise.operation import Step
-from sweep.spelling.operation import Language, SpellCheck
+from sweep.data.spelling.operation import SpellCheck
+from sweep.data.vectors.learnt import LearntVectors
 from sweep.store.keys import definition, key_of
-from sweep.store.records import Card, Corpus, Part
+from sweep.store.plans import Cell, Plan
+from sweep.store.records import Corpus, ModelCard, Part
 from sweep.store.store import Store
-from sweep.vectors.learnt import LearntVectors
+from sweep.study.own.noise import OwnNoise
+from sweep.study.values import Language
 from trainables.model import Model, Needs
+from trainables.models import MODELS
+
+# Rough times on one core. They only have to tell small work from large.
+_NOISE_SECONDS_A_MB = 0.03
+_SPELLING_SECONDS_A_MB = 2
+_VECTORS_SECONDS = 30
+_STORING_SECONDS = 0.01  # of one fit's scores
 
 
 @dataclass(frozen=True)
 class NoisedSet:
+    """A set that is made by running noise steps over a part of a corpus."""
+
     corpus: Corpus
     part: Part
     steps: tuple[Step, ...]
     seed: int
 
     @classmethod
-    def checked(cls, corpus: Corpus, part: Part, language: Language | None) -> "NoisedSet":
+    def before_noise(cls, corpus: Corpus, part: Part, language: Language | None) -> "NoisedSet":
+        """Give the part as noise finds it: spell-checked if there is a language, else unchanged."""
         return cls(corpus, part, SpellCheck(language).steps(1) if language else (), seed=0)
 
     def then(self, steps: tuple[Step, ...], seed: int) -> "NoisedSet":
+        """Give the set that further steps make of this one."""
         return NoisedSet(self.corpus, self.part.model_copy(update={"key": self.key}), steps, seed)
 
     @cached_property
@@ -47,20 +61,24 @@ class NoisedSet:
 
 @dataclass(frozen=True)
 class Fold:
+    """The part of the training rows that one fit of a cross-validation leaves out."""
+
     number: int
     of: int
     grouped: bool
 
 
 @dataclass(frozen=True)
-class Scoring:
+class ScoringJob:
+    """One set of predictions to make, and the key to store it under."""
+
     key: str
     on: str | Fold  # a test set's key, or the fold that is held out
 
 
 @dataclass(frozen=True)
 class Trial:
-    """All scorings of one cell, or of several that train the same classifier."""
+    """What one worker does at a time: all fits of a cell, or of cells that share a classifier."""
 
     key: str
     model: Model
@@ -70,33 +88,71 @@ class Trial:
     classes: tuple[str, ...]
     seed: int
     needs: Needs  # of one fit
-    scorings: tuple[Scoring, ...]
-    card: Card | None = None  # if the fit on all training rows is to be saved
+    scorings: tuple[ScoringJob, ...]
+    card: ModelCard | None = None  # if the fit on all training rows is to be saved
 
     @property
-    def fits(self) -> dict[Fold | None, list[Scoring]]:
+    def fits(self) -> dict[Fold | None, list[ScoringJob]]:
         """Scorings by the fold that their fit leaves out. One fit serves all test sets."""
-        fits: dict[Fold | None, list[Scoring]] = {None: []} if self.card else {}
+        fits: dict[Fold | None, list[ScoringJob]] = {None: []} if self.card else {}
         for scoring in self.scorings:
             left_out = scoring.on if isinstance(scoring.on, Fold) else None
             fits.setdefault(left_out, []).append(scoring)
         return fits
 
     @property
-    def cost(self) -> float:
+    def seconds(self) -> float:
         return self.needs.seconds * len(self.fits)
 
 
 @dataclass(frozen=True)
-class Work:
-    """Each field may read what those above it have made."""
+class Workload:
+    """What choosing an engine must know of some work."""
 
-    checked: tuple[NoisedSet, ...]
+    seconds: float  # an estimate, for one core
+    has_own_code: bool
+    needs: frozenset[Needs] = frozenset()
+
+    @classmethod
+    def of_noise(cls, steps: tuple[Step, ...], megabytes: float) -> "Workload":
+        operations = [step.operation for step in steps]
+        is_spelling = any(isinstance(each, SpellCheck) for each in operations)
+        seconds = megabytes * (_SPELLING_SECONDS_A_MB if is_spelling else _NOISE_SECONDS_A_MB)
+        return cls(seconds, any(isinstance(each, OwnNoise) for each in operations))
+
+
+@dataclass(frozen=True)
+class Work:
+    """The stages of a plan, in order. Each may read what those above it have made."""
+
+    spell_checked: tuple[NoisedSet, ...]
     sets: tuple[NoisedSet, ...]
     vectors: tuple[LearntVectors, ...]
     trials: tuple[Trial, ...]
 
+    @property
+    def fits(self) -> int:
+        return sum(len(trial.fits) for trial in self.trials)
+
+    @property
+    def workload(self) -> Workload:
+        redrawn = (trial.redrawn for trial in self.trials if trial.redrawn)
+        sets = (*self.spell_checked, *self.sets, *redrawn)
+        noising = [Workload.of_noise(each.steps, each.part.megabytes) for each in sets]
+        seconds = sum(each.seconds for each in noising) + _VECTORS_SECONDS * len(self.vectors)
+        seconds += sum(trial.seconds for trial in self.trials) + _STORING_SECONDS * self.fits
+        has_own_code = any(each.has_own_code for each in noising)
+        has_own_code |= any(trial.model.kind not in MODELS for trial in self.trials)
+        return Workload(seconds, has_own_code, frozenset(trial.needs for trial in self.trials))
+
+    def cells_among(self, plan: Plan) -> list[Cell]:
+        """Give the cells of this plan that are not complete until this work is done."""
+        scores = {scoring.key for trial in self.trials for scoring in trial.scorings}
+        unsaved = {trial.key for trial in self.trials if trial.card}
+        return [c for c in plan.cells if c.key in unsaved or not scores.isdisjoint(c.score_keys)]
+
     def missing_from(self, store: Store, saved: Container[str] = ()) -> "Work":
+        """Give what is left to do, longest trial first. `saved` has the keys of saved models."""
         scored, noised = store.scores.keys(), store.sets.keys()
         left = (
             replace(
@@ -110,10 +166,12 @@ class Work:
         unlearnt = {trial.vectors for trial in trials} - store.vectors.keys()
         read = {t.train_set for t in trials} | {s.on for t in trials for s in t.scorings}
         return Work(
-            checked=tuple(each for each in self.checked if trials and each.key not in noised),
+            spell_checked=tuple(
+                each for each in self.spell_checked if trials and each.key not in noised
+            ),
             sets=tuple(each for each in self.sets if each.key in read and each.key not in noised),
             vectors=tuple(each for each in self.vectors if each.key in unlearnt),
-            trials=tuple(sorted(trials, key=lambda trial: -trial.cost)),
+            trials=tuple(sorted(trials, key=lambda trial: -trial.seconds)),
         )
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from sweep.analysis.statistics import Estimate
 from sweep.report.table import Table, shown
-from sweep.results.statistics import Estimate
 from sweep.study.schema import Study
 
 

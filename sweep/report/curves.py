@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from sweep.analysis.statistics import CurvePoint
 from sweep.report.drawing import UNLISTED, Drawing, entitle, finish_lines, look, panels, plot_line
-from sweep.results.statistics import Point
 from sweep.study.schema import ReferenceFigure
 
 # In this order clean is orange and dirty is blue, as in Figure 1 of Apostolova and Kreek.
@@ -14,7 +14,7 @@ _OPEN: Any = {"linestyle": ":", "fillstyle": "none", "ms": 6}
 _MOST_BANDS = 5  # in one panel. More would hide the lines
 
 
-def draw_curves(points: Sequence[Point]) -> Drawing:
+def draw_curves(points: Sequence[CurvePoint]) -> Drawing:
     """A panel for each model, and a line for each evaluation."""
     datasets, models = _datasets_and_models(points)
     lines = list(dict.fromkeys([*_USUAL_LINES, *(line for p in points for line in p.scores)]))
@@ -29,7 +29,7 @@ def draw_curves(points: Sequence[Point]) -> Drawing:
 
 
 def draw_models(
-    points: Sequence[Point], measure: str, reference: Sequence[ReferenceFigure]
+    points: Sequence[CurvePoint], measure: str, reference: Sequence[ReferenceFigure]
 ) -> Drawing:
     """A panel for each evaluation, and a line for each model, as in Malykh and Lyalin's figures."""
     datasets, models = _datasets_and_models(points)
@@ -55,13 +55,13 @@ def draw_models(
         return finish_lines(figure, grid, points, measure)
 
 
-def _datasets_and_models(points: Sequence[Point]) -> tuple[list[str], list[str]]:
+def _datasets_and_models(points: Sequence[CurvePoint]) -> tuple[list[str], list[str]]:
     datasets, models = zip(*_curves(points), strict=True)
     return list(dict.fromkeys(datasets)), list(dict.fromkeys(models))
 
 
-def _curves(points: Sequence[Point]) -> dict[tuple[str, str], list[Point]]:
-    curves: dict[tuple[str, str], list[Point]] = {}
+def _curves(points: Sequence[CurvePoint]) -> dict[tuple[str, str], list[CurvePoint]]:
+    curves: dict[tuple[str, str], list[CurvePoint]] = {}
     for point in points:
         curves.setdefault((point.dataset, point.model), []).append(point)
     return curves

@@ -14,7 +14,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sweep.results.statistics import Point
+from sweep.analysis.statistics import CurvePoint
 
 MEASURES = {"accuracy": "accuracy", "binary_f1": "F1 of the positive class"}
 UNLISTED = "_nolegend_"
@@ -89,7 +89,7 @@ def look(number: int) -> dict[str, Any]:
 
 
 def plot_line(
-    axes: Axes, curve: Sequence[Point], line: str, band: bool = True, **style: Any
+    axes: Axes, curve: Sequence[CurvePoint], line: str, band: bool = True, **style: Any
 ) -> None:
     levels, estimates = [point.level for point in curve], [point.scores[line] for point in curve]
     means = np.array([each.mean if each else np.nan for each in estimates])
@@ -109,7 +109,7 @@ def plot_line(
         axes.set_xticks(levels, [f"{level:g}" for level in levels])
 
 
-def finish_lines(figure: Figure, grid: Any, points: Sequence[Point], measure: str) -> Drawing:
+def finish_lines(figure: Figure, grid: Any, points: Sequence[CurvePoint], measure: str) -> Drawing:
     for row in grid:
         low, high = row[0].get_ylim()
         row[0].set(ylabel=MEASURES[measure], ylim=(max(low, -0.01), min(high, 1.01)))

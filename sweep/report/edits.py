@@ -5,7 +5,7 @@ import unicodedata
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-from sweep.display import shortened
+from sweep.wording import shortened
 
 _LONGEST_PIECE, _MOST = 120, 400  # characters
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from sweep.folder import Folder
+from sweep.output.folder import Folder
 from sweep.report.sections import Section
 from sweep.report.table import Table
 

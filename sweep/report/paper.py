@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from sweep.analysis.statistics import CurvePoint, Estimate, points_of
 from sweep.report.table import Table, shown
-from sweep.results.statistics import Estimate, Point, points_of
 from sweep.study.schema import Reference, ReferenceFigure, Study
 
 _MEASURES = {"accuracy": "accuracy", "binary_f1": "F1"}
 _PAPERS_LEVELS = (0.5, 0.25)
 
 
-def table_3(points: Sequence[Point], reference: Reference | None) -> Table | None:
+def table_3(points: Sequence[CurvePoint], reference: Reference | None) -> Table | None:
     """Apostolova and Kreek's, for one kind of noise. None without its levels or evaluations."""
     noise = points[0].noise
     figures = [each for each in (reference.figures if reference else ()) if each.noise == noise]

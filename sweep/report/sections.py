@@ -6,13 +6,13 @@ from functools import cache, partial
 import pandas as pd
 
 from noise.steps import asked_rates
+from sweep.analysis.statistics import points_of
 from sweep.report import tables
 from sweep.report.curves import draw_curves, draw_models
 from sweep.report.drawing import MEASURES, Drawing
 from sweep.report.heat_map import accuracy_grids, draw_heat_maps
 from sweep.report.paper import beside_reference, table_3
 from sweep.report.table import Table
-from sweep.results.statistics import points_of
 from sweep.study.entries import NoiseEntry
 from sweep.study.schema import Study
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from sweep.results.statistics import Estimate
+from sweep.analysis.statistics import Estimate
 
 MISSING = "missing"
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from sweep.analysis.class_recall import recalls_lost
+from sweep.analysis.results import Results
+from sweep.analysis.robustness import Curves
+from sweep.analysis.statistics import CurvePoint, sampling_margin
 from sweep.report.table import Table, shown
-from sweep.results.classes import recalls_lost
-from sweep.results.outcomes import Results
-from sweep.results.robustness import Curves
-from sweep.results.statistics import Point, sampling_margin
 
 _CLASSES_SHOWN = 5
 _SPLITS = {
@@ -18,7 +18,7 @@ _SPLITS = {
 }
 
 
-def accuracies(points: Sequence[Point]) -> Table:
+def accuracies(points: Sequence[CurvePoint]) -> Table:
     lines = _in_order(line for point in points for line in point.scores)
     rows = [
         [point.dataset, point.model, point.noise, f"{point.level:g}"]
@@ -28,7 +28,7 @@ def accuracies(points: Sequence[Point]) -> Table:
     return Table(["dataset", "model", "noise", "level", *lines], rows, names=3)
 
 
-def slopes_and_gains(points: Sequence[Point]) -> Table:
+def slopes_and_gains(points: Sequence[CurvePoint]) -> Table:
     """For the points of one kind of noise."""
     lines = _in_order(line for point in points for line in point.scores)
     gains = _in_order(line for point in points for line in point.gains)
@@ -50,7 +50,9 @@ def slopes_and_gains(points: Sequence[Point]) -> Table:
     return Table(header + [f"gain over {line}" for line in gains], rows, names=2)
 
 
-def measured_noise(points: Sequence[Point], asked: Callable[[float], Mapping[str, float]]) -> Table:
+def measured_noise(
+    points: Sequence[CurvePoint], asked: Callable[[float], Mapping[str, float]]
+) -> Table:
     """For the points of one kind of noise. Models share their noised sets."""
     names = _in_order(
         name for point in points if point.level for name, x in point.rates.items() if x
@@ -119,7 +121,7 @@ def suffering_classes(results: Results, every: Sequence[Curves], noise: str) -> 
 
 
 def corpora(results: Results) -> Table:
-    clean = results.table[results.table["evaluation"] == "clean"]
+    clean = results.by_method[results.by_method["evaluation"] == "clean"]
     best = clean.dropna(subset="accuracy").groupby("dataset")["accuracy"].max()
     rows = []
     for name, corpus in results.plan.corpora.items():
@@ -140,9 +142,11 @@ def unfinished(results: Results) -> Table:
 
 def warnings(results: Results) -> Table:
     rows = [
-        [outcome.cell.title, warning]
-        for outcome in results.outcomes
-        for warning in _in_order(result.warning for result in outcome.results if result.warning)
+        [cell_result.cell.title, warning]
+        for cell_result in results.cells
+        for warning in _in_order(
+            result.warning for result in cell_result.evaluations if result.warning
+        )
     ]
     return Table(["cell", "warning"], rows, names=2)
 

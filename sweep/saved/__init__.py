@@ -1,1 +1,1 @@
-"""Models that are saved on request, each an MLflow model in a folder of its own."""
+"""Saved models name `sweep.saved.model` as their MLflow loader, so that module must stay here."""

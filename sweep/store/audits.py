@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from sweep.store.records import Record
 
 Verdict = Literal["flatters", "understates", "cannot tell"]
@@ -74,7 +76,7 @@ class Suspect(Record):
     suggested_label: str
 
 
-class Handout(Record):
+class ReviewFile(Record):
     name: str  # of the file
     key: str  # of its content before anyone has filled it in
 
@@ -86,4 +88,4 @@ class Audit(Record):
     sample: int
     figures: Figures
     suspects: tuple[Suspect, ...]  # the first few
-    handouts: dict[str, Handout]  # by the file's usual name
+    review_files: dict[str, ReviewFile] = Field(alias="handouts")  # by the file's usual name

@@ -1,3 +1,5 @@
+"""The hashes under which the store keeps things."""
+
 import hashlib
 import json
 from pathlib import Path
@@ -7,12 +9,12 @@ _LENGTH = 24  # hexadecimal digits
 
 
 def key_of(*parts: object) -> str:
-    """A hash of values that JSON can hold."""
+    """Hash any values that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:_LENGTH]
 
 
 def definition(unit: Any) -> tuple[str, int, dict[str, Any]]:
-    """What a key holds of a model or an operation.
+    """Give what a key holds of a model or an operation: its kind, version and parameters.
 
     None is left out, so a parameter that is added later, and is None by default, changes no key.
     """

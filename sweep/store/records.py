@@ -1,6 +1,9 @@
-"""What the store holds as JSON. A change here is a change of format: see docs/store.md."""
+"""What the store holds as JSON, beside `plans.py` and `audits.py`.
 
-from typing import Any, Literal
+A change here is a change of format: see docs/store.md.
+"""
+
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -9,16 +12,20 @@ Split = Literal["published", "stratified", "file", "date", "group", "none"]
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    """A frozen value that is stored as JSON. A renamed field has its old name as an alias."""
+
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
 
 
 class Identity(Record):
+    """`store.json`: the store's format, and an id that tells it from other stores."""
+
     format: int
     id: str
 
 
 class Part(Record):
-    """Some of a corpus's rows, before noise."""
+    """A corpus's training, test or filler rows, before noise."""
 
     key: str
     documents: int
@@ -26,6 +33,8 @@ class Part(Record):
 
 
 class Corpus(Record):
+    """A dataset as it was read and split."""
+
     train: Part
     test: Part
     filler: Part | None
@@ -38,6 +47,8 @@ class Corpus(Record):
 
 
 class Example(Record):
+    """One row before and after noise."""
+
     id: int
     replica: bool
     before: str
@@ -47,6 +58,8 @@ class Example(Record):
 
 
 class DocumentSet(Record):
+    """A set of rows in the store, and what noise did to it."""
+
     shards: int
     documents: int
     rates: dict[str, float] = {}  # as measured
@@ -55,13 +68,15 @@ class DocumentSet(Record):
 
 
 class Vectors(Record):
+    """The shape of a matrix of word vectors."""
+
     words: int
     dim: int
     ngrams: tuple[int, int] = (0, 0)  # their least and greatest length, if it has subwords
 
 
-class Score(Record):
-    """One classifier's predictions on a test set or a fold."""
+class StoredScore(Record):
+    """The summary of one classifier's predictions on a test set or a fold."""
 
     confusion: tuple[tuple[str, str, int], ...]  # label, prediction, count
     right_before_noise: int | None = None  # predictions that equal the row's `true_label`
@@ -74,7 +89,7 @@ class Score(Record):
     finished: float  # Unix time
 
 
-class Card(Record):
+class ModelCard(Record):
     """What a saved model must know of its dataset."""
 
     classes: tuple[str, ...]
@@ -83,41 +98,7 @@ class Card(Record):
 
 
 class Failure(Record):
+    """Why a cell failed the last time that it was tried."""
+
     cause: str
     traceback: str
-
-
-class Evaluation(Record):
-    name: str
-    test_level: float | None  # for `noisy` only
-    test_set: str | None  # None for cross-validation
-    scores: tuple[str, ...]  # one for a test set, or one for each fold
-
-
-class Cell(Record):
-    dataset: str
-    model: str
-    noise: str
-    level: float
-    seed: int
-    key: str  # the same for cells that train the same classifier, as all kinds do at level 0
-    train_set: str
-    positive: str | None = None  # the class that has an F1 of its own
-    parameters: dict[str, Any]
-    evaluations: tuple[Evaluation, ...]
-
-    @property
-    def title(self) -> str:
-        return f"{self.dataset} · {self.model} · {self.noise} {self.level:g} · seed {self.seed}"
-
-
-class Plan(Record):
-    """A resolved study and the keys of its results, so that a report needs no data."""
-
-    name: str
-    study: str  # YAML
-    corpora: dict[str, Corpus]
-    checked: dict[str, str] = {}  # the key of a dataset's spell-checked training set
-    cells: tuple[Cell, ...]
-    audit: str | None = None  # the key of its findings, if it is an audit
-    started: float

@@ -1,3 +1,5 @@
+"""The store's folders, and reading sets and predictions from them."""
+
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,8 +12,9 @@ from pydantic import ValidationError
 
 from sweep.errors import BadInput
 from sweep.store.audits import Audit
-from sweep.store.place import Damaged, Place
-from sweep.store.records import Corpus, DocumentSet, Failure, Identity, Plan, Record, Score, Vectors
+from sweep.store.path import Damaged, StorePath
+from sweep.store.plans import Plan
+from sweep.store.records import Corpus, DocumentSet, Failure, Identity, Record, StoredScore, Vectors
 
 FORMAT = 1
 
@@ -19,10 +22,10 @@ R = TypeVar("R", bound=Record)
 
 
 @dataclass(frozen=True)
-class Shelf(Generic[R]):
-    """Records by key. A record is written after its tables, and so vouches for them."""
+class RecordFolder(Generic[R]):
+    """JSON records by key. A record is written after its tables, so it proves them complete."""
 
-    place: Place
+    folder: StorePath
     record: type[R]
 
     def __contains__(self, key: str) -> bool:
@@ -48,38 +51,40 @@ class Shelf(Generic[R]):
         self._file(key).delete()
 
     def keys(self) -> set[str]:
-        return {name.removesuffix(".json") for name in self.place.names() if name.endswith(".json")}
+        return {
+            name.removesuffix(".json") for name in self.folder.names() if name.endswith(".json")
+        }
 
-    def table(self, key: str) -> Place:
-        return self.place / f"{key}.parquet"
+    def table(self, key: str) -> StorePath:
+        return self.folder / f"{key}.parquet"
 
-    def matrix(self, key: str) -> Place:
-        return self.place / f"{key}.float32"
+    def matrix(self, key: str) -> StorePath:
+        return self.folder / f"{key}.float32"
 
-    def shard(self, key: str, number: int) -> Place:
-        return (self.place / key).part(number)
+    def shard(self, key: str, number: int) -> StorePath:
+        return (self.folder / key).part(number)
 
-    def _file(self, key: str) -> Place:
-        return self.place / f"{key}.json"
+    def _file(self, key: str) -> StorePath:
+        return self.folder / f"{key}.json"
 
 
 class Store:
-    """Opening a store writes nothing; `create` does."""
+    """All that has been computed. Opening a store writes nothing, and `create` does."""
 
     def __init__(self, uri: str | Path) -> None:
-        self.uri, root = str(uri), Place.at(uri)
-        self.place, self._root = root, Shelf(root, Identity)
-        self.corpora = Shelf(root / "corpora", Corpus)
-        self.sets = Shelf(root / "sets", DocumentSet)
-        self.vectors = Shelf(root / "vectors", Vectors)
-        self.scores = Shelf(root / "scores", Score)
-        self.failures = Shelf(root / "failures", Failure)
-        self.plans = Shelf(root / "plans", Plan)
-        self.audits = Shelf(root / "audits", Audit)
+        self.uri, root = str(uri), StorePath.at(uri)
+        self.root, self._identity = root, RecordFolder(root, Identity)
+        self.corpora = RecordFolder(root / "corpora", Corpus)
+        self.sets = RecordFolder(root / "sets", DocumentSet)
+        self.vectors = RecordFolder(root / "vectors", Vectors)
+        self.scores = RecordFolder(root / "scores", StoredScore)
+        self.failures = RecordFolder(root / "failures", Failure)
+        self.plans = RecordFolder(root / "plans", Plan)
+        self.audits = RecordFolder(root / "audits", Audit)
         self.checkpoints = root / "checkpoints"
         self.outbox = root / "outbox"
         try:
-            identity = self._root.get("store")
+            identity = self._identity.get("store")
         except OSError as error:
             raise BadInput(f"Cannot open the store {uri}: {error}") from None
         if identity and identity.format > FORMAT:
@@ -87,23 +92,23 @@ class Store:
 
     @property
     def id(self) -> str:
-        return self._root["store"].id
+        return self._identity["store"].id
 
     def create(self) -> None:
-        if "store" not in self._root:
+        if "store" not in self._identity:
             try:
-                self._root["store"] = Identity(format=FORMAT, id=uuid.uuid4().hex)
+                self._identity["store"] = Identity(format=FORMAT, id=uuid.uuid4().hex)
             except OSError as error:
                 raise BadInput(f"Cannot write to the store {self.uri}: {error}") from None
 
     def documents(self, key: str) -> pa.Table:
-        """A set in the order of its ids, which no sharding can change."""
+        """Read a whole set, in the order of its ids, which no sharding can change."""
         with self._reading(key):
             shards = [self.sets.shard(key, n).read_table() for n in range(self.sets[key].shards)]
         return pa.concat_tables(shards).sort_by("id")
 
     def predictions(self, keys: Iterable[str], columns: list[str]) -> pa.Table:
-        """Of a test set or of all folds, in the order of their ids."""
+        """Read the predictions on a test set or on all folds, in the order of their ids."""
         tables = [self.scores.table(key).read_table(["id", *columns]) for key in keys]
         return pa.concat_tables(tables).sort_by("id")
 
@@ -119,6 +124,6 @@ class Store:
         except (Damaged, FileNotFoundError):
             self.sets.discard(key)
             raise BadInput(
-                f"A shard in {self.sets.place.path}/{key} is damaged or missing. "
+                f"A shard in {self.sets.folder.path}/{key} is damaged or missing. "
                 "Run the same command again, and the set is made anew."
             ) from None

@@ -7,8 +7,17 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
-from sweep.spelling.operation import Language
-from sweep.study.values import File, Level, Name, OneOrMore, Some, Strict, is_path, require_distinct
+from sweep.study.values import (
+    File,
+    Language,
+    Level,
+    Name,
+    OneOrMore,
+    Some,
+    Strict,
+    is_path,
+    require_distinct,
+)
 
 OTHER_ROLES = ("true_label", "id", "split_by_date", "split_by_group")
 

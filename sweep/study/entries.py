@@ -1,7 +1,7 @@
 """A study's models and noise. Their keys follow from their kinds' dataclasses."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from noise.operation import Noise, Step
 from sweep.study.values import (
     Evaluation,
     Folds,
@@ -114,3 +115,20 @@ class ModelEntry(KindEntry):
 class NoiseEntry(KindEntry):
     levels: Some[Level] | None = None
     share: Annotated[float, Field(gt=0, le=1)] | None = None  # of the level, in a recipe
+
+
+@dataclass(frozen=True)
+class _NoNoise(Noise):
+    """The data as it was given, with no noise added."""
+
+    kind = "none"
+
+    def steps(self, level: float) -> tuple[Step, ...]:
+        return ()
+
+
+class _AsGiven(NoiseEntry):
+    unit = _NoNoise
+
+
+AS_GIVEN = _AsGiven(kind=_NoNoise.kind, name="as given")

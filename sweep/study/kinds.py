@@ -18,10 +18,10 @@ from pydantic import (
 from noise.kinds import KINDS
 from noise.recipe import Recipe
 from sweep.errors import nearest
-from sweep.own.code import Code
-from sweep.own.model import OwnModel
-from sweep.own.noise import own_noise
 from sweep.study.entries import KindEntry, ModelEntry, NoiseEntry
+from sweep.study.own.code import Code
+from sweep.study.own.model import OwnModel
+from sweep.study.own.noise import own_noise
 from sweep.study.values import File, as_list
 from sweep.study.yaml_text import typed
 from trainables.models import MODELS

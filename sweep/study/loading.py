@@ -39,28 +39,28 @@ def load_study(
         where, folder = str(given), Path.cwd() if path in PRESETS.values() else path.parent
         raw = parse_yaml(path.read_bytes(), where)
         if not isinstance(raw, dict):
-            raise BadInput(f"{where} is no study. A study is YAML with datasets, models and noise.")
+            raise BadInput(f"{where} is no study. A study is YAML with datasets and models.")
         raw = {"name": path.stem} | raw
     for setting in settings:
         raw = overridden(raw, setting)
-    return checked(Study, raw, where, folder.absolute())
+    return validated(Study, raw, where, folder.absolute())
 
 
 def load_steps(kind: str, level: float, settings: Sequence[str]) -> tuple[Step, ...]:
     """The noise that a command's options name."""
-    checked(Level, level, "--level")
+    validated(Level, level, "--level")
     raw = {"kind": kind}
     for setting in settings:
         raw = overridden(raw, setting)
-    return checked(AnyNoise, raw, "--noise").build().steps(level)
+    return validated(AnyNoise, raw, "--noise").build().steps(level)
 
 
 def load_table(path: Path, **keys: Any) -> DatasetEntry:
     """The file that a command's options name."""
-    return checked(DatasetEntry, {"path": path, **keys}, path.name)
+    return validated(DatasetEntry, {"path": path, **keys}, path.name)
 
 
-def checked(schema: Any, raw: Any, where: str, folder: Path | None = None) -> Any:
+def validated(schema: Any, raw: Any, where: str, folder: Path | None = None) -> Any:
     try:
         return TypeAdapter(schema).validate_python(raw, context={"folder": folder or Path.cwd()})
     except ValidationError as error:
@@ -73,7 +73,7 @@ def as_yaml(study: Study) -> str:
 
 
 def stored_study(text: str) -> Study:
-    return checked(Study, yaml.safe_load(text), "The stored study")
+    return validated(Study, yaml.safe_load(text), "The stored study")
 
 
 def _find(given: str) -> Path:

@@ -1,12 +1,14 @@
 """A study, as its YAML file states it."""
 
-from typing import Annotated, Self
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from sweep.errors import nearest
 from sweep.study.datasets import DatasetEntry
-from sweep.study.entries import ModelEntry, NoiseEntry
+from sweep.study.entries import AS_GIVEN, ModelEntry, NoiseEntry
 from sweep.study.kinds import AnyModel, AnyNoise
 from sweep.study.values import (
     Evaluation,
@@ -51,7 +53,7 @@ class Study(Strict):
     description: str = ""
     datasets: Entries[DatasetEntry]
     models: Entries[AnyModel]
-    noise: Entries[AnyNoise]
+    noise: Annotated[tuple[AnyNoise, ...], BeforeValidator(as_list)] = ()
     levels: Some[Level] = (0.0, 0.25, 0.5)
     seeds: Some[Seed] = (0, 1, 2)
     evaluate: OneOrMore[Evaluation] = ("clean", "dirty-cv")
@@ -61,13 +63,36 @@ class Study(Strict):
     save_models: bool = False
     reference: Reference | None = None
 
+    @classmethod
+    def named(cls, given: Any) -> Any:
+        has_no_noise = isinstance(given, Mapping) and not given.get("noise")
+        return {"levels": [0], **given} if has_no_noise else given
+
+    @property
+    def noise_axis(self) -> tuple[NoiseEntry, ...]:
+        """The noise entries. A study without noise has one place on that axis, "as given"."""
+        return self.noise or (AS_GIVEN,)
+
+    def grid_blocks(self) -> Iterator[dict[str, Sequence[str | float]]]:
+        """Give the values of each axis, in blocks. Every combination within a block is a cell.
+
+        The grid is not one block, since an entry may have its own levels, seeds or datasets.
+        """
+        for dataset in self.datasets:
+            for model in self.models_on(dataset):
+                for noise in self.noise_axis:
+                    yield {
+                        "dataset": [dataset.name],
+                        "model": [model.name],
+                        "noise": [noise.name],
+                        "level": sorted(dataset.levels or noise.levels or self.levels),
+                        "seed": model.seeds or self.seeds,
+                    }
+
     def models_on(self, dataset: DatasetEntry) -> list[ModelEntry]:
         return [
             model for model in self.models if dataset.name in (model.datasets or [dataset.name])
         ]
-
-    def levels_of(self, dataset: DatasetEntry, noise: NoiseEntry) -> list[float]:
-        return sorted(dataset.levels or noise.levels or self.levels)
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
@@ -91,12 +116,12 @@ class Study(Strict):
         ):
             raise ValueError('test_levels is for the evaluation "noisy": add that to evaluate')
 
-        cells = sum(
-            len(self.levels_of(dataset, noise)) * len(model.seeds or self.seeds)
-            for dataset in self.datasets
-            for model in self.models_on(dataset)
-            for noise in self.noise
-        )
+        levels = [*self.levels, *(self.test_levels or ())]
+        levels += [level for dataset in self.datasets for level in dataset.levels or ()]
+        if not self.noise and any(levels):
+            raise ValueError("levels above 0 need noise: add the key noise, or leave them out")
+
+        cells = sum(math.prod(map(len, block.values())) for block in self.grid_blocks())
         if cells > MOST_CELLS:
             raise ValueError(f"{cells:,} cells are more than {MOST_CELLS:,}: split the study")
         return self

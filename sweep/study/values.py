@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -65,6 +65,7 @@ def _path_as_text(value: Any) -> Any:
 
 Some = Annotated[tuple[T, ...], Field(min_length=1), AfterValidator(_distinct)]
 OneOrMore = Annotated[Some[T], BeforeValidator(as_list)]
+Language = Literal["en", "ru"]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Level = Annotated[float, Field(ge=0, le=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]

@@ -1,4 +1,4 @@
-"""The one module that imports MLflow. Enter `sweep.privacy.private()` before importing it."""
+"""Writing runs through MLflow's client. Only the tracker's own process imports this module."""
 
 import tempfile
 from pathlib import Path
@@ -8,9 +8,9 @@ from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
-from sweep.store.place import Place
-from sweep.tracking.database import add_run, follow_folder
-from sweep.tracking.run import CONTENT_TAG, Destination, Run, database_uri, millis
+from sweep.tracking.database import open_database
+from sweep.tracking.moved_folder import all_runs
+from sweep.tracking.run import CONTENT_TAG, Destination, Receipt, Run, StudyName, millis
 
 _STUDY = "noisesweep.study"
 _IDENTITY = "noisesweep.identity"
@@ -22,16 +22,22 @@ _STATE = "noisesweep.state"
 class Tracker:
     """The runs of one study. Putting a run again changes nothing."""
 
-    def __init__(self, to: Destination) -> None:
-        self._client = MlflowClient(to.uri or _own_database(to))
-        self._to = to
+    def __init__(self, to: Destination, study: StudyName) -> None:
+        self._study, self._notes = study, list[str]()
+        self._client = MlflowClient(to.uri) if to.uri else open_database(to, self._notes)
         # MLflow's default for a database is the working directory. A server has its own place.
-        local = (to.uri or "sqlite:").startswith("sqlite:")
-        self.experiment = self._experiment(to.experiment, to.artifacts.as_uri() if local else None)
+        is_local = (to.uri or "sqlite:").startswith("sqlite:")
+        artifacts = to.artifacts.as_uri() if is_local else None
+        self._experiment = self._find_experiment(study.experiment, artifacts)
         self._runs = self._existing_runs()
 
-    def put(self, run: Run) -> str:
-        """Gives the run's id. A run whose data or parameters have changed is replaced."""
+    def put(self, run: Run) -> Receipt:
+        """Write a run. One whose data or parameters have changed is replaced."""
+        receipt = Receipt(self._write(run), self._experiment, tuple(self._notes))
+        self._notes.clear()
+        return receipt
+
+    def _write(self, run: Run) -> str:
         run_id, *known_as = self._runs.get(run.identity, ("", None, None))
         if known_as == [state := run.state, run.status]:
             return run_id
@@ -39,15 +45,11 @@ class Tracker:
         if known and _contradicts(known, run):
             self._client.delete_run(run_id)
             known = None
-        tags = {_STUDY: self._to.study, _IDENTITY: run.identity, _STATE: state} | run.tags
-        if known:
-            self._log(run, known)
-        elif self._to.uri or run.status == "RUNNING":
-            created = self._client.create_run(self.experiment, millis(run.started), tags, run.name)
-            run_id = str(created.info.run_id)
-            self._log(run, created)
-        else:
-            run_id = add_run(self._to, self.experiment, run, tags)
+        tags = {_STUDY: self._study.identity, _IDENTITY: run.identity, _STATE: state} | run.tags
+        if not known:
+            known = self._client.create_run(self._experiment, millis(run.started), tags, run.name)
+            run_id = str(known.info.run_id)
+        self._log(run, known)
         self._runs[run.identity] = run_id, state, run.status
         return run_id
 
@@ -75,7 +77,7 @@ class Tracker:
         else:
             self._client.set_terminated(run_id, run.status, millis(run.ended))
 
-    def _experiment(self, name: str, artifacts: str | None) -> str:
+    def _find_experiment(self, name: str, artifacts: str | None) -> str:
         found = self._client.get_experiment_by_name(name)
         if not found:
             kind = {"mlflow.experimentKind": "custom_model_development"}  # opens on its runs
@@ -85,31 +87,15 @@ class Tracker:
         return str(found.experiment_id)
 
     def _existing_runs(self) -> dict[str, tuple[str, str | None, str]]:
-        """The id, state and status of each identity's run. Whole runs would swell a long study."""
-        runs = {}
-        token = None
-        while True:
-            query = f"tags.`{_STUDY}` = '{self._to.study}'"
-            page = self._client.search_runs([self.experiment], query, page_token=token)
-            for run in page:
-                tags = run.data.tags
-                runs[tags[_IDENTITY]] = run.info.run_id, tags.get(_STATE), run.info.status
-            if not (token := page.token):
-                return runs
+        """Give the id, state and status of each run. Whole runs would swell a long study."""
+        query = f"tags.`{_STUDY}` = '{self._study.identity}'"
+        return {
+            run.data.tags[_IDENTITY]: (run.info.run_id, run.data.tags.get(_STATE), run.info.status)
+            for run in all_runs(self._client, self._experiment, query)
+        }
 
 
 def _contradicts(known: Any, run: Run) -> bool:
     content = {name: key for name, key in run.tags.items() if name.startswith(CONTENT_TAG)}
     pairs = ((content, known.data.tags), (run.params, known.data.params))
     return any(old.get(name, value) != value for new, old in pairs for name, value in new.items())
-
-
-def _own_database(to: Destination) -> str:
-    if not to.database.exists():
-        # Made apart, since MLflow cannot open a database whose creation was cut short.
-        with tempfile.TemporaryDirectory() as scratch:
-            draft = Path(scratch, "mlflow.db")
-            MlflowClient(database_uri(draft))
-            Place.at(to.database).write_bytes(draft.read_bytes())
-    follow_folder(to)
-    return database_uri(to.database)

@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterable
 from statistics import fmean
 
-from sweep.results.outcomes import Outcome, Result
-from sweep.spreadsheet import csv_of
+from sweep.analysis.results import CellResult, EvaluationResult
+from sweep.output.spreadsheet import csv_of
 from sweep.store.audits import Audit
 from sweep.store.keys import key_of
 from sweep.store.records import Example
@@ -15,28 +15,28 @@ from sweep.tracking.run import CONTENT_TAG, Metric, Run
 _STATUS = {"done": "FINISHED", "failed": "FAILED", "missing": "KILLED"}
 
 
-def cell_run(outcome: Outcome, study: str, name_levels: bool) -> Run:
+def cell_run(cell_result: CellResult, study: str, name_levels: bool) -> Run:
     """`study` is the parent run's identity. With `name_levels`, `noisy` is named with its level."""
-    cell, now = outcome.cell, time.time()
-    place = cell.model_dump(include={"dataset", "model", "noise", "level", "seed"})
-    scores = [score for result in outcome.results for score in result.scores]
+    cell, now = cell_result.cell, time.time()
+    place = cell.axes
+    scores = [score for result in cell_result.evaluations for score in result.scores]
     run = Run(
         name=cell.title,
         identity=key_of(study, place),
-        status=_STATUS[outcome.status],
+        status=_STATUS[cell_result.status],
         started=min((score.finished - score.seconds for score in scores), default=now),
         ended=max((score.finished for score in scores), default=now),
         params={name: str(value) for name, value in (place | cell.parameters).items()},
         tags={f"{CONTENT_TAG}cell": cell.key},
     )
-    for result in outcome.results:
+    for result in cell_result.evaluations:
         _add_result(run, result, name_levels, cell.positive)
     if scores:
         run.tags["device"] = scores[0].device
         run.tags.update({f"version.{name}": each for name, each in scores[0].versions.items()})
-    if whole := next((each for each in outcome.results if each.evaluation.test_set), None):
+    if whole := next((each for each in cell_result.evaluations if each.evaluation.test_set), None):
         run.metrics.extend(_losses("loss", whole.scores[0].losses))
-    if noised := outcome.train_set:
+    if noised := cell_result.train_set:
         run.metrics.extend(Metric(f"rate/{name}", rate) for name, rate in noised.rates.items())
         if noised.examples:
             examples = (example.model_dump().values() for example in noised.examples)
@@ -45,9 +45,9 @@ def cell_run(outcome: Outcome, study: str, name_levels: bool) -> Run:
             run.files["class-rates.json"] = json.dumps(
                 noised.class_rates, indent=2, ensure_ascii=False
             ).encode()
-    if outcome.failure:
-        run.tags["error"] = outcome.failure.cause[:1000]
-        run.files["traceback.txt"] = outcome.failure.traceback.encode()
+    if cell_result.failure:
+        run.tags["error"] = cell_result.failure.cause[:1000]
+        run.files["traceback.txt"] = cell_result.failure.traceback.encode()
     return run
 
 
@@ -66,7 +66,9 @@ def audit_run(audit: Audit, study: str, ended: float) -> Run:
     return Run("audit", key_of(study, "audit"), "FINISHED", ended, ended, params, tags, metrics)
 
 
-def _add_result(run: Run, result: Result, name_levels: bool, positive: str | None) -> None:
+def _add_result(
+    run: Run, result: EvaluationResult, name_levels: bool, positive: str | None
+) -> None:
     evaluation = result.evaluation
     name = evaluation.name
     if name_levels and evaluation.test_level is not None:

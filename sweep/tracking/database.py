@@ -1,62 +1,57 @@
-"""What is done to an output folder's own MLflow database without MLflow's client."""
+"""An output folder's own MLflow database. Only MLflow's client writes into it."""
 
+import shutil
 import sqlite3
-import uuid
-from contextlib import closing
+import tempfile
+from contextlib import closing, suppress
+from pathlib import Path
 
-from sweep.tracking.run import Destination, Run, millis
+import mlflow
+from mlflow import MlflowClient
+from platformdirs import user_cache_path
 
-
-def add_run(to: Destination, experiment: str, run: Run, tags: dict[str, str]) -> str:
-    """A run that has ended, in one transaction. The client takes seven, and 25 ms or more."""
-    run_id, ended = uuid.uuid4().hex, millis(run.ended)
-    artifacts = to.artifacts / run_id / "artifacts"
-    artifacts.mkdir(parents=True)
-    for name, content in run.files.items():
-        (artifacts / name).write_bytes(content)
-
-    info = {
-        "name": run.name,
-        "experiment_id": experiment,
-        "status": run.status,
-        "start_time": millis(run.started),
-        "end_time": ended,
-        "artifact_uri": artifacts.as_uri(),
-        "lifecycle_stage": "active",
-        "source_type": "UNKNOWN",
-        "user_id": "unknown",
-    }
-    metrics = [
-        {"key": name, "value": value, "step": step, "timestamp": ended, "is_nan": False}
-        for name, value, step in run.metrics
-    ]
-    tables = {
-        "runs": [info],
-        "params": _pairs(run.params),
-        "tags": _pairs(tags | {"mlflow.runName": run.name}),
-        "metrics": metrics,
-        "latest_metrics": list({row["key"]: row for row in metrics}.values()),
-    }
-    with closing(sqlite3.connect(to.database, timeout=20)) as database, database:
-        for table, rows in tables.items():
-            for row in rows:
-                columns, blanks = ", ".join(row), ", ".join("?" * len(row))
-                insert = f"INSERT INTO {table} (run_uuid, {columns}) VALUES (?, {blanks})"
-                database.execute(insert, [run_id, *row.values()])
-    return run_id
+from sweep.errors import BadInput
+from sweep.store.path import StorePath
+from sweep.tracking.moved_folder import follow_move
+from sweep.tracking.run import Destination, database_uri
 
 
-def follow_folder(to: Destination) -> None:
-    """MLflow records absolute paths, and the folder may have been moved."""
-    columns = {"experiments": "artifact_location", "runs": "artifact_uri"}
-    with closing(sqlite3.connect(to.database)) as database, database:
-        rows = database.execute("SELECT DISTINCT artifact_location FROM experiments").fetchall()
-        for (old,) in rows:
-            if old.endswith(f"/{to.artifacts.name}") and old != to.artifacts.as_uri():
-                for table, column in columns.items():
-                    change = f"UPDATE {table} SET {column} = replace({column}, ?, ?)"
-                    database.execute(change, [old, to.artifacts.as_uri()])
+def open_database(to: Destination, notes: list[str]) -> MlflowClient:
+    """Give a client of the folder's database, which is made first if it is missing or damaged."""
+    if to.database.exists() and not _is_intact(to.database):
+        aside = shutil.move(to.database, to.database.with_suffix(".damaged.db"))
+        notes.append(
+            f"{to.database.name} was damaged, so its runs were made again from the store. "
+            f"The damaged file is kept as {Path(aside).name}."
+        )
+    if not to.database.exists():
+        # Written whole, since MLflow cannot open a database whose creation was cut short.
+        StorePath.at(to.database).write_bytes(_empty_database())
+    client = MlflowClient(database_uri(to.database))
+    follow_move(client, to.artifacts)
+    return client
 
 
-def _pairs(values: dict[str, str]) -> list[dict[str, object]]:
-    return [{"key": key, "value": value} for key, value in values.items()]
+def _empty_database() -> bytes:
+    """MLflow takes seconds to make its tables, so the user's cache keeps an empty database."""
+    kept = user_cache_path("noisesweep") / f"empty-mlflow-{mlflow.__version__}.db"
+    if kept.is_file() and _is_intact(kept):
+        return kept.read_bytes()
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch, "mlflow.db")
+        MlflowClient(database_uri(draft))
+        content = draft.read_bytes()
+    with suppress(OSError, BadInput):  # a cache that cannot be written only costs time
+        StorePath.at(kept).write_bytes(content)
+    return content
+
+
+def _is_intact(database: Path) -> bool:
+    """Ask SQLite itself. MLflow would retry a damaged file for minutes before it gave up."""
+    with closing(sqlite3.connect(database, timeout=20)) as connection:
+        try:
+            return bool(connection.execute("PRAGMA quick_check").fetchone() == ("ok",))
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                return False
+            raise

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from sweep.store.keys import key_of, key_of_bytes
 
+PARENT_TAG = "mlflow.parentRunId"
 CONTENT_TAG = "noisesweep.key."
 """Begins the tags that say which data and parameters a run's numbers come from."""
 
@@ -16,8 +17,19 @@ class Destination:
     uri: str | None  # None for the output folder's own database
     database: Path
     artifacts: Path
+
+
+class StudyName(NamedTuple):
     experiment: str
-    study: str  # the parent run's identity
+    identity: str  # of the parent run
+
+
+class Receipt(NamedTuple):
+    """MLflow's answer to a run that it was sent."""
+
+    run_id: str
+    experiment_id: str
+    notes: tuple[str, ...]  # for the user
 
 
 def database_uri(path: Path) -> str:

@@ -10,22 +10,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from sweep.errors import BadInput
-from sweep.folder import Folder
+from sweep.output.folder import Folder
 from sweep.privacy import private
 from sweep.tracking.run import database_uri
 
 _HOST = "127.0.0.1"
 _USUAL_PORT = 5000
-_RUNS_PAGE = "#/experiments/1/runs?workflowType=machine_learning"  # of the first study
 
 
 @contextmanager
-def serving(folder: Folder, port: int | None) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
+def serving(
+    folder: Folder, port: int | None, experiment_id: str | None
+) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
     """Gives the address once it answers."""
     chosen = _free(port) if port else _free(_USUAL_PORT) or _free(0)
     if not chosen:
         raise BadInput(f"Port {port} is in use. Choose another with --port.")
-    command = [sys.executable, "-m", "mlflow", "server", "--host", _HOST, "--port", str(chosen)]
+    command = [sys.executable, "-P", "-m", "mlflow", "server"]
+    command += ["--host", _HOST, "--port", str(chosen)]
     command += ["--backend-store-uri", database_uri(folder.database), "--workers", "1"]
     log = folder.path / "mlflow.log"
     with private(), log.open("wb") as file:
@@ -38,7 +40,8 @@ def serving(folder: Folder, port: int | None) -> Iterator[tuple[str, subprocess.
             if server.poll() is not None:
                 raise BadInput(f"MLflow's server did not start. See {log}.")
             time.sleep(0.2)
-        yield f"http://{_HOST}:{chosen}/{_RUNS_PAGE}", server
+        runs = f"/{experiment_id}/runs?workflowType=machine_learning" if experiment_id else ""
+        yield f"http://{_HOST}:{chosen}/#/experiments{runs}", server
     finally:
         with suppress(ProcessLookupError):
             os.killpg(server.pid, signal.SIGTERM)

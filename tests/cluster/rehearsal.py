@@ -17,8 +17,8 @@ from sweep.privacy import private
 from tests.cluster.files import CHECKOUT, filled_in
 from tests.cluster.hosts import HOSTS, LAPTOP, boot, wait_for_port
 from tests.support import noisesweep, write_study
+from tests.sweep.commands.test_own_code import CODE
 from tests.sweep.reading import mlflow_runs, scores
-from tests.sweep.test_own_code import CODE
 
 STORE = "s3://results/store"
 AWS = {

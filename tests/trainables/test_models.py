@@ -10,9 +10,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from tests.support import tickets
-from trainables.margins import fit_margins
 from trainables.model import Training, restored
 from trainables.models import MODELS
+from trainables.svm_solver import fit_margins
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
 

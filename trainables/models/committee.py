@@ -4,19 +4,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from trainables.margins import Margins, fit_margins
 from trainables.model import (
     Classifier,
+    ClassScores,
     Majority,
     Model,
     Needs,
-    Scores,
     Size,
     State,
     Training,
     require_positive,
 )
 from trainables.subwords import ngram_hashes
+from trainables.svm_solver import Margins, fit_margins
 from trainables.texts import Texts
 from trainables.tf_idf import idf_of, weighed
 from trainables.utf8 import Indices, buffers_of
@@ -80,7 +80,7 @@ class _CommitteeClassifier(Classifier):
     idfs: list[NDArray[np.float32]]  # of words, then of n-grams, as are the margins
     margins: list[Margins]
 
-    def scores(self, texts: Texts) -> Scores:
+    def scores(self, texts: Texts) -> ClassScores:
         from scipy.special import softmax
 
         views = zip(

@@ -8,10 +8,10 @@ import numpy as np
 
 from trainables.model import (
     Classifier,
+    ClassScores,
     Majority,
     Model,
     Needs,
-    Scores,
     Size,
     State,
     Training,
@@ -100,7 +100,7 @@ class _FastTextClassifier(Classifier):
     model: Any
     classes: int
 
-    def scores(self, texts: Texts) -> Scores:
+    def scores(self, texts: Texts) -> ClassScores:
         scores = np.zeros((len(texts), self.classes), np.float32)
         column = {f"{_LABEL}{number}": number for number in range(self.classes)}
         for rows, lines in _lines(texts.tokens):

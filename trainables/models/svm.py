@@ -3,18 +3,18 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from trainables.margins import MOST_PASSES, Margins, fit_margins
 from trainables.model import (
     Classifier,
+    ClassScores,
     Majority,
     Model,
     Needs,
-    Scores,
     Size,
     State,
     Training,
     require_positive,
 )
+from trainables.svm_solver import MOST_PASSES, Margins, fit_margins
 from trainables.texts import Texts
 from trainables.tf_idf import idf_of, weighed
 from trainables.vocabulary import Vocabulary
@@ -68,7 +68,7 @@ class _SvmClassifier(Classifier):
     idf: NDArray[np.float32]
     margins: Margins
 
-    def scores(self, texts: Texts) -> Scores:
+    def scores(self, texts: Texts) -> ClassScores:
         return self.margins.of(weighed(self.vocabulary.counts(texts.tokens), self.idf))
 
     def state(self) -> State:

@@ -3,7 +3,7 @@ from typing import Any
 
 import torch
 
-from trainables.model import Classifier, Scores, State
+from trainables.model import Classifier, ClassScores, State
 from trainables.neural.network import Network
 from trainables.texts import Texts
 
@@ -14,7 +14,7 @@ class NetworkClassifier(Classifier):
     batch_size: int
     losses: tuple[float, ...] = ()
 
-    def scores(self, texts: Texts) -> Scores:
+    def scores(self, texts: Texts) -> ClassScores:
         return self.network.predict(self.network.encode(texts), self.batch_size).softmax(1).numpy()
 
     def state(self) -> State:

@@ -1,0 +1,60 @@
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import fmean
+
+from sweep.store.records import StoredScore
+
+_MOST_CLASSES_IN_A_MATRIX = 200
+
+
+@dataclass(frozen=True)
+class Confusion:
+    counts: Counter[tuple[str, str]]  # by label and prediction
+
+    @classmethod
+    def pooled(cls, scores: Iterable[StoredScore]) -> "Confusion":
+        counts: Counter[tuple[str, str]] = Counter()
+        for score in scores:
+            counts.update({(label, predicted): n for label, predicted, n in score.confusion})
+        return cls(counts)
+
+    @property
+    def documents(self) -> int:
+        return self.counts.total()
+
+    @property
+    def sizes(self) -> Counter[str]:
+        sizes: Counter[str] = Counter()
+        for (label, _), count in self.counts.items():
+            sizes[label] += count
+        return sizes
+
+    @property
+    def accuracy(self) -> float:
+        return (
+            sum(n for (label, guess), n in self.counts.items() if label == guess) / self.documents
+        )
+
+    @property
+    def macro_f1(self) -> float:
+        """Over the classes that are given or predicted, as in scikit-learn."""
+        either: Counter[str] = Counter()
+        for (label, predicted), count in self.counts.items():
+            either[label] += count
+            either[predicted] += count
+        return fmean(2 * self.counts[name, name] / total for name, total in either.items())
+
+    def f1(self, name: str) -> float:
+        """Of one class; 0 if it is neither given nor predicted, as in scikit-learn."""
+        either = sum(count * pair.count(name) for pair, count in self.counts.items())
+        return 2 * self.counts[name, name] / max(either, 1)
+
+    def table(self) -> list[list[object]]:
+        """A row for each label and a column for each prediction; for very many classes, a list."""
+        classes = sorted({name for pair in self.counts for name in pair})
+        if len(classes) > _MOST_CLASSES_IN_A_MATRIX:
+            listed = ([*pair, count] for pair, count in sorted(self.counts.items()))
+            return [["label", "predicted", "count"], *listed]
+        rows = ([label, *(self.counts[label, guess] for guess in classes)] for label in classes)
+        return [["label \\ predicted", *classes], *rows]

@@ -1,0 +1,174 @@
+"""What the store says of each cell."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from sweep.analysis.confusion import Confusion
+from sweep.store.plans import AXES, METHOD_AXES, Cell, Evaluation, Plan
+from sweep.store.records import DocumentSet, Failure, StoredScore
+from sweep.store.store import Store
+
+_COLUMNS = {
+    **{axis: {"level": float, "seed": int}.get(axis, "str") for axis in AXES},
+    "evaluation": "str",
+    "test_level": float,
+    "accuracy": float,
+    "macro_f1": float,
+    "binary_f1": float,
+    "accuracy_before_noise": float,
+    "status": "str",
+    "scored_on": "Int64",
+    "trained_on": "Int64",
+    "seconds": float,
+    "device": "str",
+    "message": "str",
+    "score_keys": "str",
+    "saved_model": "str",
+}
+
+
+@dataclass(frozen=True)
+class EvaluationResult:
+    """An evaluation whose scores are all there. Folds are pooled: each document counts once."""
+
+    evaluation: Evaluation
+    scores: tuple[StoredScore, ...]
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return Confusion.pooled(self.scores)
+
+    @property
+    def accuracy_before_noise(self) -> float | None:
+        """Of the same predictions, against the labels before our noise, or the user's true ones."""
+        right = [score.right_before_noise for score in self.scores]
+        return None if None in right else sum(filter(None, right)) / self.confusion.documents
+
+    @property
+    def seconds(self) -> float:
+        return sum(score.seconds for score in self.scores)
+
+    @property
+    def warning(self) -> str:
+        return "; ".join(sorted({score.warning for score in self.scores if score.warning}))
+
+
+@dataclass(frozen=True)
+class CellResult:
+    cell: Cell
+    evaluations: tuple[EvaluationResult, ...]  # those that are complete
+    train_set: DocumentSet | None  # if it is noised
+    failure: Failure | None
+
+    @classmethod
+    def read(cls, cell: Cell, store: Store) -> "CellResult":
+        results = []
+        for evaluation in cell.evaluations:
+            scores = tuple(filter(None, map(store.scores.get, evaluation.scores)))
+            if len(scores) == len(evaluation.scores):
+                results.append(EvaluationResult(evaluation, scores))
+        finished = len(results) == len(cell.evaluations)
+        failure = None if finished else store.failures.get(cell.key)
+        noised = store.sets.get(cell.train_set) if cell.level else None
+        return cls(cell, tuple(results), noised, failure)
+
+    @property
+    def status(self) -> str:
+        if len(self.evaluations) == len(self.cell.evaluations):
+            return "done"
+        return "failed" if self.failure else "missing"
+
+    @property
+    def error(self) -> str:
+        return self.failure.cause if self.failure else "not run yet"
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        place = self.cell.axes
+        rates = self.train_set.rates if self.train_set else {}
+        place |= {f"rate_{name}": rate for name, rate in rates.items()}
+        positive = self.cell.positive
+        results = {result.evaluation: result for result in self.evaluations}
+        for evaluation in self.cell.evaluations:
+            row = place | {"evaluation": evaluation.name, "test_level": evaluation.test_level}
+            if result := results.get(evaluation):
+                yield row | {
+                    "accuracy": result.confusion.accuracy,
+                    "macro_f1": result.confusion.macro_f1,
+                    "binary_f1": result.confusion.f1(positive) if positive else None,
+                    "accuracy_before_noise": result.accuracy_before_noise,
+                    "status": "done",
+                    "scored_on": result.confusion.documents,
+                    "trained_on": result.scores[0].trained_on,
+                    "seconds": round(result.seconds, 2),
+                    "device": result.scores[0].device,
+                    "message": result.warning or None,
+                    "score_keys": " ".join(evaluation.scores),
+                }
+            else:
+                yield row | {"status": self.status, "message": self.error}
+
+
+@dataclass(frozen=True)
+class Results:
+    plan: Plan
+    cells: tuple[CellResult, ...]
+    spell_checked: dict[str, DocumentSet]  # the training sets of datasets that are spell-checked
+    saved: Mapping[str, str]  # the path of each saved model, by its cells' key
+
+    @classmethod
+    def read(cls, plan: Plan, store: Store, saved: Mapping[str, str]) -> "Results":
+        keys = plan.spell_checked.items()
+        spell_checked = {name: store.sets[key] for name, key in keys if key in store.sets}
+        cells = tuple(CellResult.read(cell, store) for cell in plan.cells)
+        return cls(plan, cells, spell_checked, saved)
+
+    @property
+    def scores(self) -> list[StoredScore]:
+        return [s for cell in self.cells for result in cell.evaluations for s in result.scores]
+
+    @property
+    def unfinished(self) -> list[CellResult]:
+        return [cell_result for cell_result in self.cells if cell_result.status != "done"]
+
+    @property
+    def versions(self) -> dict[str, list[str]]:
+        """Of each library, all that have made a score."""
+        scores = self.scores
+        found: dict[str, list[str]] = {}
+        for name, version in sorted({pair for score in scores for pair in score.versions.items()}):
+            found.setdefault(name, []).append(version)
+        return found
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each cell and evaluation."""
+        table = pd.DataFrame(
+            row | self._about(cell_result.cell)
+            for cell_result in self.cells
+            for row in cell_result.rows()
+        )
+        rates = sorted(set(table.columns) - set(_COLUMNS))
+        table = table.reindex(columns=[*_COLUMNS, *rates]).astype(_COLUMNS)
+        clean = table["level"] == 0
+        table.loc[clean, rates] = table.loc[clean, rates].fillna(0.0)
+        return table
+
+    @cached_property
+    def by_method(self) -> pd.DataFrame:
+        """`table` for statistics, in which `model` names the whole way of training.
+
+        Statistics know five roles: dataset, model, noise, level and seed. Any further axis is
+        joined to the model's name here, so that it is compared and drawn as models are.
+        """
+        methods = [each.cell.method for each in self.cells for _ in each.cell.evaluations]
+        further = [axis for axis in METHOD_AXES if axis != "model"]
+        return self.table.assign(model=methods).drop(columns=further)
+
+    def _about(self, cell: Cell) -> dict[str, Any]:
+        wrong = self.plan.corpora[cell.dataset].wrong_labels
+        own_noise = {"rate_wrong_labels": wrong} if wrong is not None and not cell.level else {}
+        return {"saved_model": self.saved.get(cell.key), **own_noise}

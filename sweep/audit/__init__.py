@@ -1,1 +1,0 @@
-"""`audit`: how good a model really is, when all of its labels are dirty."""

@@ -1,0 +1,83 @@
+"""Progress on standard error: a live line on a terminal, and plain lines anywhere else."""
+
+import time
+from datetime import timedelta
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, ProgressColumn, SpinnerColumn, Task, TextColumn
+from rich.progress import Progress as ProgressBar
+from rich.text import Text
+
+from sweep.progress import Progress
+
+
+def console(*, stderr: bool = False, quiet: bool = False) -> Console:
+    """One that prints users' text as it is."""
+    return Console(
+        stderr=stderr, quiet=quiet, markup=False, emoji=False, highlight=False, soft_wrap=True
+    )
+
+
+class Display(Progress):
+    def __init__(self, quiet: bool = False) -> None:
+        self._console = console(stderr=True, quiet=quiet)
+        self._live = self._console.is_interactive and not quiet
+        self._progress = ProgressBar(
+            SpinnerColumn(),
+            TextColumn("{task.description}", markup=False),
+            BarColumn(20),
+            TextColumn("{task.fields[tally]}"),
+            _Times(),
+            console=self._console,
+            transient=True,
+            refresh_per_second=4,
+            disable=not self._live,
+        )
+
+    def __enter__(self) -> Self:
+        self._progress.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._live:
+            self._progress.stop()
+
+    def stage(self, name: str, total: float | None = None) -> None:
+        for task in self._progress.task_ids:
+            self._progress.remove_task(task)
+        self._task = self._progress.add_task(name, total=total, tally="")
+        if not self._live:
+            self._line(name)
+
+    def advance(self, amount: float) -> None:
+        self._progress.advance(self._task, amount)
+
+    def tally(self, counts: str, news: str | None = None) -> None:
+        self._progress.update(self._task, tally=counts)
+        if news and not self._live:
+            self._line(f"{news}: {counts}{_time_left(self._progress.tasks[0])}")
+
+    def note(self, text: str) -> None:
+        self._console.print(text)
+
+    def warn(self, text: str) -> None:
+        self._console.print(text, style="red")
+
+    def _line(self, text: str) -> None:
+        self._console.print(f"{time.strftime('%H:%M:%S')} {text}")
+
+
+class _Times(ProgressColumn):
+    def render(self, task: Task) -> Text:
+        return Text(f"{timedelta(seconds=int(task.elapsed or 0))}{_time_left(task)}", style="dim")
+
+
+def _time_left(task: Task) -> str:
+    """From the mean pace so far. A recent pace, as rich uses, swings when a fit takes minutes."""
+    if not (task.completed and task.elapsed and task.remaining and task.remaining > 1e-6):
+        return ""
+    if task.percentage < 10 and task.elapsed < 120:  # so far, that is the start of the workers
+        return ""
+    seconds = round(task.elapsed * task.remaining / task.completed)
+    return f", about {timedelta(seconds=seconds)} to go"

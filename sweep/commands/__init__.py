@@ -1,0 +1,1 @@
+"""One file for each thing that a user asks. A command chooses cells and reads findings."""

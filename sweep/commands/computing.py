@@ -1,0 +1,79 @@
+"""The stages that all commands share: noised sets, fits and scores, mirrored to MLflow."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sweep.analysis.results import Results
+from sweep.commands.cell_counter import CellCounter
+from sweep.commands.workspace import Workspace
+from sweep.engine.choice import engine_for
+from sweep.grid.work import Trial, Work
+from sweep.output.saved_models import collect_models, saved_models
+from sweep.store.plans import Plan
+from sweep.store.records import Failure
+from sweep.store.store import Store
+from sweep.tasks.noise_sets import injections_for
+from sweep.tracking.mirror import Mirror
+
+
+@contextmanager
+def mirroring(plan: Plan, workspace: Workspace) -> Iterator[Mirror]:
+    """Keep MLflow up to date during a `with`, and warn at its end if that failed."""
+    with Mirror(workspace.tracker, workspace.folder, plan) as mirror:
+        yield mirror
+    for note in mirror.notes:
+        workspace.progress.note(note)
+    if mirror.problem:
+        option = " --tracking-uri URI" if workspace.tracker.destination.uri else ""
+        again = f"noisesweep sync {workspace.folder.path}{option}"
+        workspace.progress.warn(f"{mirror.problem}\nNo result is lost. To try again: {again}")
+
+
+def run_plan(plan: Plan, work: Work, workspace: Workspace, mirror: Mirror) -> Results:
+    """Compute the cells that the store lacks, and read the results of all of them."""
+    folder, store = workspace.folder, workspace.folder.store
+    collect_models(folder, plan)  # of a run that was cut short
+    left = work.missing_from(store, saved_models(folder, plan))
+    counter = CellCounter(plan, left, workspace.progress)
+    workspace.progress.note(counter.outlook)
+    if left.trials:
+        _compute(left, workspace, _Recorder(store, counter, mirror))
+        collect_models(folder, plan)
+    return Results.read(plan, store, saved_models(folder, plan))
+
+
+@dataclass(frozen=True)
+class _Recorder:
+    """Passes the engine's news of each trial on to the store, the terminal and MLflow."""
+
+    store: Store
+    counter: CellCounter
+    mirror: Mirror
+
+    def fitted(self, trial: Trial) -> None:
+        self.counter.fitted(trial)
+
+    def ended(self, trial: Trial, failure: Failure | None) -> None:
+        if failure:
+            self.store.failures[trial.key] = failure
+        self.counter.ended(trial, failure)
+        for cell in self.counter.cells_of(trial):
+            self.mirror.update(cell)
+
+
+def _compute(work: Work, workspace: Workspace, recorder: _Recorder) -> None:
+    store, progress, counter = recorder.store, workspace.progress, recorder.counter
+    with engine_for(work.workload, workspace.address, progress, workspace.folder.log) as engine:
+        engine.check(store.root, {counter.cells_of(t)[0].title: t.needs for t in work.trials})
+        for stage, sets in (("Spell-checking", work.spell_checked), ("Injecting noise", work.sets)):
+            if injections := injections_for(sets, store):
+                shards = sum(len(each.jobs) for each in injections)
+                progress.follow(stage, engine.inject(injections), shards)
+        if work.vectors:
+            learning = engine.learn_vectors(work.vectors, store)
+            progress.follow("Learning word vectors", learning, len(work.vectors))
+        for key in store.failures.keys() & {trial.key for trial in work.trials}:
+            store.failures.discard(key)
+        counter.start()
+        engine.run_trials(work.trials, store, recorder)

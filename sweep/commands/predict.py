@@ -1,0 +1,44 @@
+"""`predict`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from sweep.data.corpus.columns import Columns, open_entry
+from sweep.errors import BadInput
+from sweep.output.model_format import SavedModel
+from sweep.output.spreadsheet import as_csv
+from sweep.progress import Progress
+from sweep.store.path import StorePath
+from sweep.study.datasets import TableEntry
+from sweep.study.text_columns import joined
+
+
+def predict_file(model: Path, entry: TableEntry, out: Path | None, progress: Progress) -> None:
+    if out and out.exists():
+        raise BadInput(f"{out} would be overwritten. Delete it, or choose another name.")
+    pieces = (piece.encode() for piece in _predictions(SavedModel.load(model), entry, progress))
+    if not out:
+        sys.stdout.buffer.writelines(pieces)
+        return
+    try:
+        with StorePath.at(out).writing() as stream:
+            stream.writelines(pieces)
+    except OSError as error:
+        raise BadInput(f"Cannot write {out}: {error}") from None
+
+
+def _predictions(model: SavedModel, entry: TableEntry, progress: Progress) -> Iterator[str]:
+    """A CSV in pieces: the file's own columns, then `predicted` and `score`."""
+    if not entry.text and all(map(open_entry(entry).find, model.card.text_columns)):
+        entry = entry.model_copy(update={"text": model.card.text_columns})
+    columns, rows = Columns.of(entry, labelled=False), 0
+    progress.notes(entry.name, columns.notes)
+    file = columns.file
+    for table in file.strings([name for name in file.columns if name not in file.nested]):
+        added = model.labelled(joined(table, columns.text)).to_pandas().astype({"score": float})
+        given = table.to_pandas().rename(columns={name: f"{name}_given" for name in added})
+        yield as_csv(given.join(added.round(4)), header=not rows)
+        rows += len(table)
+    if not rows:
+        raise BadInput(f"{file.name} has no rows.")

@@ -1,0 +1,1 @@
+"""Getting texts and labels in: the catalogue, file formats, the split, spelling and vectors."""

@@ -1,0 +1,88 @@
+"""A DataFrame in a study becomes a file in the output folder, so that `study.yaml` can name it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sweep.data.formats.data_file import folded
+from sweep.data.formats.huggingface import of_dataset
+from sweep.errors import BadInput
+from sweep.store.keys import key_of_bytes
+from sweep.store.path import StorePath
+from sweep.study.datasets import OTHER_ROLES
+from sweep.study.values import as_list
+
+
+def with_frames_saved(study: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """An entry may be a DataFrame, or have one under `data` where a file's has `path`."""
+    entries = study.get("datasets")
+    if entries is None:
+        return dict(study)
+    listed = entries if isinstance(entries, list | tuple) else [entries]
+    return {**study, "datasets": [_saved(entry, folder) for entry in listed]}
+
+
+def _saved(entry: Any, folder: Path, inherited: Mapping[str, Any] | None = None) -> Any:
+    entry = {"data": entry} if _is_data(entry) else entry
+    if not isinstance(entry, Mapping):
+        return entry
+    if "test" in entry:
+        entry = {**entry, "test": _saved(entry["test"], folder, entry)}
+    if not _is_data(entry.get("data")):
+        return entry
+    sink = pa.BufferOutputStream()
+    pq.write_table(_needed(_as_table(entry["data"]), entry, inherited or {}), sink)
+    data = sink.getvalue().to_pybytes()
+    path = folder / "data" / f"{key_of_bytes(data)}.parquet"
+    StorePath.at(path).write_bytes(data)
+    return {"name": "data", "path": path} | {key: entry[key] for key in entry if key != "data"}
+
+
+def _is_data(value: Any) -> bool:
+    return isinstance(value, pd.DataFrame | pa.Table) or type(value).__module__.startswith(
+        "datasets."
+    )
+
+
+def _as_table(data: Any) -> pa.Table:
+    if isinstance(data, pa.Table):
+        return data
+    if isinstance(data, pd.DataFrame):
+        return pa.table([_array(column) for _, column in data.items()], names=list(map(str, data)))
+    file = of_dataset(data, "The dataset")
+    return pa.concat_tables(file.batches(file.columns), promote_options="permissive")
+
+
+def _needed(table: pa.Table, entry: Mapping[str, Any], inherited: Mapping[str, Any]) -> pa.Table:
+    """Once text and label are known, other columns keep their names and none of their values."""
+    have = {*map(folded, table.column_names)}
+
+    def names(role: str) -> set[str]:
+        given = as_list(entry.get(role) or inherited.get(role) or role)
+        return {
+            folded(str(name)) for name in (given if isinstance(given, list | tuple) else [given])
+        }
+
+    if not names("text") | names("label") <= have:
+        return table
+    wanted = set().union(*map(names, ("text", "label", "split", *OTHER_ROLES)))
+    pairs = zip(table.column_names, table.columns, strict=True)
+    arrays = [values if folded(name) in wanted else pa.nulls(len(table)) for name, values in pairs]
+    return pa.table(arrays, names=table.column_names)
+
+
+def _array(column: pd.Series) -> pa.Array:
+    if column.dtype != object:
+        return pa.array(column, from_pandas=True)
+    if any(map(pd.api.types.is_list_like, column)):
+        return pa.nulls(len(column), pa.list_(pa.string()))  # which is refused, if it is asked for
+    try:
+        return pa.array([None if pd.isna(x) else str(x) for x in column], pa.large_string())
+    except UnicodeError:
+        raise BadInput(
+            f'The column "{column.name}" holds text that is not valid Unicode.'
+        ) from None

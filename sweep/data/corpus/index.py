@@ -1,0 +1,85 @@
+"""A corpus without its texts: all that choosing rows needs, and small enough to hold."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from noise.draws import Draws
+from sweep.store.keys import key_of, key_of_bytes
+from sweep.store.records import Part
+from sweep.wording import counted
+
+Index: TypeAlias = pd.DataFrame
+"""A row for each document: `id`, `hash`, `bytes`, `label`, `split` and `has_text`.
+
+The source's other columns follow. A blank value is a missing one.
+"""
+
+
+def index_of(batches: Iterable[pa.Table]) -> Index:
+    tables = [_indexed(table) for table in batches]
+    nothing = pa.array([], pa.large_string())
+    empty = pa.table(
+        {"id": pa.array([], pa.int64())} | dict.fromkeys(("text", "label", "split"), nothing)
+    )
+    return pa.concat_tables(tables or [_indexed(empty)]).to_pandas()
+
+
+def keep(rows: Index, kept: pd.Series, reason: str, notes: list[str]) -> Index:
+    if left_out := int((~kept).sum()):
+        notes.append(f"left out {counted(left_out, 'row')} with {reason}")
+    return rows[kept]
+
+
+def sample(index: Index, most: int | None) -> Index:
+    """A fixed random sample, which a larger one extends."""
+    order = np.argsort(Draws(0, "sample").uniform(index["id"].to_numpy()))
+    return index.iloc[np.sort(order[:most])]
+
+
+def part_of(index: Index) -> Part:
+    """The key follows from the rows' content, whichever file they came in."""
+    numbers = key_of_bytes(index["id"].to_numpy().tobytes() + index["hash"].to_numpy().tobytes())
+    columns = [name for name in ("label", "true_label", "input_id", "source_id") if name in index]
+    key = key_of(numbers, *(index[name].fillna("").tolist() for name in columns))
+    return Part(key=key, documents=len(index), megabytes=index["bytes"].sum() / 1e6)
+
+
+def chosen_rows(batches: Iterable[pa.Table], chosen: Index) -> Iterator[pa.Table]:
+    ids = chosen["id"].to_numpy()
+    for table in batches:
+        if len(table):
+            first = table["id"][0].as_py()
+            start, stop = np.searchsorted(ids, [first, first + len(table)])
+            yield table.take(ids[start:stop] - first)
+
+
+def is_filled(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    blank = pc.or_(pc.utf8_is_space(values), pc.equal(pc.binary_length(values), 0))
+    return pc.invert(blank).fill_null(False)
+
+
+def _indexed(table: pa.Table) -> pa.Table:
+    texts = table["text"].fill_null("")
+    digests = (
+        hashlib.sha256(text).digest()[:8] for text in texts.cast(pa.large_binary()).to_pylist()
+    )
+    return pa.table(
+        {
+            "id": table["id"],
+            "hash": np.frombuffer(b"".join(digests), "<i8"),
+            "bytes": pc.binary_length(texts),
+            "split": pc.utf8_lower(pc.utf8_trim_whitespace(table["split"])),
+            "has_text": is_filled(texts),
+        }
+        | {
+            name: pc.if_else(is_filled(table[name]), table[name], None)
+            for name in table.column_names
+            if name not in ("id", "text", "split")
+        }
+    )

@@ -1,0 +1,61 @@
+"""A second pass over a dataset, which streams the chosen rows into the store."""
+
+from collections.abc import Iterable, Iterator
+
+import pyarrow as pa
+
+from noise.steps import as_documents
+from sweep.data.corpus.index import chosen_rows
+from sweep.data.corpus.scan import Scan, Selection, source_key
+from sweep.errors import BadInput
+from sweep.store.records import DocumentSet
+from sweep.store.store import Store
+
+SHARD_BYTES = 16 * 2**20
+
+
+def ingest(scan: Scan, store: Store) -> None:
+    """No record is written until the source is known not to have changed meanwhile."""
+    written = {
+        each.key: write_shards(each, store) for each in scan.to_store if each.key not in store.sets
+    }
+    if source_key(scan.entry) != scan.key:
+        raise BadInput(f"{scan.entry.name} changed while it was being read. Run again.")
+    for key, record in written.items():
+        store.sets[key] = record
+    store.corpora[scan.key] = scan.corpus
+
+
+def write_shards(selection: Selection, store: Store) -> DocumentSet:
+    batches = (
+        _kept(table, selection) for table in chosen_rows(selection.batches(), selection.rows)
+    )
+    count = 0
+    for count, shard in enumerate(shards(batches), 1):
+        store.sets.shard(selection.key, count - 1).write_table(shard)
+    return DocumentSet(shards=count, documents=len(selection.rows))
+
+
+def _kept(table: pa.Table, selection: Selection) -> pa.Table:
+    """With the labels that the scan settled on: a test row's is its true one."""
+    rows = selection.rows.iloc[selection.rows["id"].searchsorted(table["id"].to_numpy())]
+    columns = {"id": table["id"], "text": table["text"]}
+    for name in ("label", "true_label", "input_id"):
+        if name in rows:
+            columns[name] = pa.array(rows[name], pa.large_string())
+    if "source_id" in rows:
+        columns["source_id"] = pa.array(rows["source_id"])
+    return as_documents(pa.table(columns))
+
+
+def shards(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    held: list[pa.Table] = []
+    size = 0
+    for table in filter(len, batches):
+        held.append(table)
+        size += table.nbytes
+        if size >= SHARD_BYTES:
+            yield pa.concat_tables(held)
+            held, size = [], 0
+    if held:
+        yield pa.concat_tables(held)

@@ -1,0 +1,127 @@
+"""A first pass over a dataset, which checks it and chooses its rows, and writes nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sweep.data.corpus.checks import check_labels, check_sizes
+from sweep.data.corpus.index import Index, index_of, keep, part_of, sample
+from sweep.data.corpus.sources import Source, Tables, source_of
+from sweep.data.corpus.split import split
+from sweep.data.formats.data_file import folded
+from sweep.errors import BadInput
+from sweep.store.keys import key_of
+from sweep.store.records import Corpus
+from sweep.store.store import Store
+from sweep.study.datasets import DatasetEntry
+
+_VERSION = 1  # raised whenever the same source would give other rows
+_FILLER_DOCUMENTS = 5000
+
+
+@dataclass(frozen=True)
+class Selection:
+    key: str
+    batches: Callable[[], Tables]
+    rows: Index
+
+
+@dataclass(frozen=True)
+class Scan:
+    key: str
+    entry: DatasetEntry
+    corpus: Corpus
+    to_store: tuple[Selection, ...] = ()
+
+
+def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
+    key = source_key(entry)
+    if stored := store.corpora.get(key):
+        parts = (stored.train, stored.test, stored.filler)
+        if all(part.key in store.sets for part in parts if part):
+            return Scan(key, entry, stored)
+
+    source = source_of(entry)
+    index = index_of(source.batches())
+    notes = _on_columns(source)
+    how, train, test = split(usable_rows(entry.name, index, notes), entry, notes)
+    wrong_labels = None
+    if entry.true_label:
+        test = keep(test, test["true_label"].notna(), "no true label in the test set", notes)
+        test = test.assign(label=test["true_label"])
+        known = train.dropna(subset="true_label")
+        wrong_labels = (known["label"] != known["true_label"]).sum() / len(train)
+    classes = _classes(entry.name, train, test, notes)
+
+    chosen = [(source, train), (source, test)]
+    if entry.filler:
+        chosen.append(_filler(entry.filler, test))
+    parts_chosen = [part_of(rows) for _, rows in chosen]
+    corpus = Corpus(
+        train=parts_chosen[0],
+        test=parts_chosen[1],
+        filler=parts_chosen[2] if entry.filler else None,
+        classes=classes,
+        next_id=len(index),
+        split=how,
+        text_columns=columns.text if (columns := source.columns()) else ("text",),
+        wrong_labels=wrong_labels,
+        notes=tuple(notes),
+    )
+    selections = (
+        Selection(part.key, origin.batches, rows)
+        for part, (origin, rows) in zip(parts_chosen, chosen, strict=True)
+    )
+    return Scan(key, entry, corpus, tuple(selections))
+
+
+def source_key(entry: DatasetEntry) -> str:
+    filler = entry.filler and (source_of(entry.filler).fingerprint(), entry.filler.limit)
+    return key_of(_VERSION, source_of(entry).fingerprint(), entry.limit, entry.date_format, filler)
+
+
+def usable_rows(name: str, index: Index, notes: list[str]) -> Index:
+    check_sizes(name, index)
+    rows = keep(index, index["has_text"], "no text", notes)
+    rows = keep(rows, rows["label"].notna(), "no label", notes)
+    check_labels(name, rows, notes)
+    return rows
+
+
+def _on_columns(source: Source) -> list[str]:
+    if not (columns := source.columns()):
+        return []
+    used = {columns.label, *columns.others.values()}
+    unused = [name for name in columns.file.columns if name not in used]
+    return [*columns.notes] + [
+        f'the column "{name}" is not used: to score on it, name it with --true-label'
+        for name in unused
+        if folded(name) == "truelabel"
+    ]
+
+
+def _classes(name: str, train: Index, test: Index, notes: list[str]) -> tuple[str, ...]:
+    classes = tuple(sorted(train["label"].unique()))
+    if test.empty:
+        raise BadInput(
+            f"{name} leaves no row to test on. A study needs several different texts in a class."
+        )
+    if len(classes) < 2:
+        raise BadInput(f"The training rows of {name} have one class only. A classifier needs two.")
+    unseen = ~test["label"].isin(classes)
+    if unseen.all():
+        raise BadInput(
+            f'No test row of {name} is of a class that a training row has: "{classes[0][:40]}" '
+            f'there, and "{test["label"].iloc[0][:40]}" here. Are they spelt alike?'
+        )
+    if unseen.any():
+        notes.append(f"{unseen.sum():,} test rows are of classes that no training row has")
+    return classes
+
+
+def _filler(entry: DatasetEntry, test: Index) -> tuple[Source, Index]:
+    source = source_of(entry, labelled=False)
+    index = index_of(source.batches())
+    rows = index[index["has_text"] & ~index["hash"].isin(test["hash"])]
+    if rows.empty:
+        raise BadInput(f"The filler {entry.name} has no text, other than texts of the test set.")
+    return source, sample(rows, entry.limit or _FILLER_DOCUMENTS)

@@ -1,0 +1,83 @@
+"""The one split that all cells of a dataset share."""
+
+import pandas as pd
+
+from noise.draws import Draws
+from sweep.data.corpus.index import Index, keep, sample
+from sweep.errors import BadInput
+from sweep.store.records import Split
+from sweep.study.datasets import DatasetEntry
+
+TEST_SHARE = 0.3
+
+
+def split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, Index, Index]:
+    """How it was made, the training rows and the test rows."""
+    how: Split
+    if entry.test:
+        how, tested = "file", rows["split"] == "test"
+        rows = pd.concat([sample(rows[~tested], entry.limit), rows[tested]])
+    elif entry.split_by_date:
+        rows = sample(keep(rows, rows["split_by_date"].notna(), "no date", notes), entry.limit)
+        how, tested = "date", _newest(_dates(rows["split_by_date"], entry))
+    elif entry.split_by_group:
+        rows = sample(keep(rows, rows["split_by_group"].notna(), "no group", notes), entry.limit)
+        how, tested = "group", _in_groups(rows.assign(label=""), "split_by_group")
+    elif {"train", "test"} <= set(rows["split"].unique()):
+        reason = 'a split other than "train" and "test"'
+        rows = sample(keep(rows, rows["split"].isin(["train", "test"]), reason, notes), entry.limit)
+        how, tested = "published", rows["split"] == "test"
+    else:
+        if rows["split"].notna().any():
+            notes.append(
+                'the column "split" is ignored, as it does not hold both "train" and "test"'
+            )
+        rows = sample(rows, entry.limit)
+        # By the true labels, so that a set with real noise and its clean twin share their split.
+        strata = rows["true_label"].fillna(rows["label"]) if entry.true_label else rows["label"]
+        how, tested = "stratified", _in_groups(rows.assign(label=strata), "hash")
+
+    train, test = rows[~tested[rows.index]], rows[tested[rows.index]]
+    if how != "stratified" and len(rows) and (train.empty or test.empty):
+        side = "train" if train.empty else "test"
+        raise BadInput(f"The split of {entry.name} by {how} leaves no row to {side} on.")
+    if shared := int(test["hash"].isin(train["hash"]).sum()):
+        notes.append(f"{shared:,} test texts are also in the training set")
+    return how, train, test
+
+
+def _in_groups(rows: Index, column: str) -> pd.Series:
+    """A share of each class. A group stays together, in the class of its first row."""
+    groups = rows.groupby(column, sort=False).agg(
+        id=("id", "first"), label=("label", "first"), rows=("id", "size")
+    )
+    groups = groups.iloc[Draws(0, "split").uniform(groups["id"].to_numpy()).argsort()]
+    of_class = groups.groupby("label")["rows"]
+    # A group is tested on if its middle falls within the share, so a class's last one never is.
+    middle = of_class.cumsum() - groups["rows"] / 2
+    tested = middle < TEST_SHARE * of_class.transform("sum")
+    if column != "hash" and len(groups) > 1:
+        tested.iloc[0] = True  # however few the groups
+    return rows[column].isin(groups.index[tested])
+
+
+def _newest(dates: pd.Series) -> pd.Series:
+    """Rows of one date stay together."""
+    return dates.rank() > min((1 - TEST_SHARE) * len(dates) + 0.5, dates.rank().max() - 0.5)
+
+
+def _dates(typed: pd.Series, entry: DatasetEntry) -> pd.Series:
+    if not entry.date_format and (numbers := pd.to_numeric(typed, errors="coerce")).notna().all():
+        return numbers  # years, or Unix times
+    try:
+        form = entry.date_format or "ISO8601"
+        dates = pd.to_datetime(typed.str.strip(), format=form, errors="coerce", utc=True)
+    except ValueError as error:
+        raise BadInput(f"{entry.name}: date_format: {error}.") from None
+    if dates.isna().any():
+        raise BadInput(
+            f'{entry.name}: cannot read "{typed[dates.isna()].iloc[0][:60]}" as a date like '
+            f"{entry.date_format or '2024-01-31'}. Give the form with --date-format (in a study, "
+            'date_format:), such as "%d/%m/%Y".'
+        )
+    return dates

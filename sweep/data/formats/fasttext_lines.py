@@ -1,0 +1,39 @@
+"""fastText's format: a line is a text, among whose words stands `__label__NAME`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+
+from sweep.data.formats.compression import as_text
+from sweep.data.formats.data_file import MULTI_LABEL, DataFile, Hints, tables_of
+from sweep.data.formats.header import ROWS_SEARCHED
+from sweep.errors import BadInput
+
+_LABEL = re.compile(r"(?:^|\s)__label__(\S+)\s?")
+
+
+def has_labels(path: Path, hints: Hints) -> bool:
+    with as_text(path, hints.encoding) as file:
+        return any(map(_LABEL.search, islice(file, ROWS_SEARCHED)))
+
+
+def open_fasttext_lines(path: Path, hints: Hints) -> DataFile:
+    def rows(columns: Sequence[str]) -> Iterator[list[str | None]]:
+        with as_text(path, hints.encoding) as file:
+            for number, line in enumerate(file, 1):
+                if not line.strip():
+                    continue
+                found = _LABEL.search(line)
+                text = _LABEL.sub(" ", line, count=1).strip()
+                if _LABEL.search(text):
+                    raise BadInput(f"{path.name}, line {number}, with two labels, {MULTI_LABEL}.")
+                row = {"text": text, "label": found[1] if found else None}
+                yield [row[name] for name in columns]
+
+    def read(columns: Sequence[str]) -> Iterator[pa.Table]:
+        return tables_of(rows(columns), columns)
+
+    return DataFile(path.name, ("text", "label"), read)

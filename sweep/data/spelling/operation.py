@@ -1,0 +1,61 @@
+"""Spell-checking as an operation, so that it is keyed, sharded and stored as noise is."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+import pyarrow as pa
+
+from noise.context import Context
+from noise.draws import Draws
+from noise.operation import Noised, Operation, Rate
+from sweep.study.values import Language
+
+_LETTERS = {"en": re.compile("[a-z]{3,}"), "ru": re.compile("[а-яё]{3,}")}
+_SPACES = re.compile(r"(\s+)")
+# With its apostrophes and combining marks, so that "isn't" and "naïve" are not taken apart.
+_WORD = re.compile(r"\w[\w\u0300-\u036f]*(?:['’`´]\w+)*")
+_NO_PROSE = re.compile(r"[\d@#_=\\]|^\W*/\w|\w[./:]+\w|&\w+;")  # numbers, addresses, paths, tags
+_SENTENCE_END = re.compile(r"[.!?…]\W*$")
+
+
+@dataclass(frozen=True)
+class SpellCheck(Operation):
+    """Words are mended one by one. Case and all that is no plain word stay as they were."""
+
+    language: Language
+
+    kind = "spellcheck"
+    version = 1
+    changes = "text"
+
+    def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
+        texts, changed, words = [], 0, 0
+        for text in table["text"].to_pylist():
+            pieces, opens = _SPACES.split(text), True
+            for place in range(0, len(pieces), 2):
+                if piece := pieces[place]:
+                    pieces[place], opens = _corrected(piece, opens, self.language)
+                    changed, words = changed + (pieces[place] != piece), words + 1
+            texts.append("".join(pieces))
+        column = table.schema.get_field_index("text")
+        corrected = table.set_column(column, "text", pa.array(texts, pa.large_string()))
+        return Noised(corrected, {"corrected_words": Rate(changed, words)})
+
+
+@lru_cache(maxsize=2**20)
+def _corrected(piece: str, opens: bool, language: str) -> tuple[str, bool]:
+    """A run of non-spaces that `opens` a sentence or not; and whether the next one does."""
+    from sweep.data.spelling.speller import meant
+
+    def mended(match: re.Match[str]) -> str:
+        word, lower = match[0], match[0].lower()
+        if not _LETTERS[language].fullmatch(lower):
+            return word
+        if word == lower:
+            return meant(word, language)
+        # Any other capital marks a name or an acronym.
+        return meant(lower, language).capitalize() if opens and word.istitle() else word
+
+    corrected = piece if _NO_PROSE.search(piece) else _WORD.sub(mended, piece)
+    return corrected, bool(_SENTENCE_END.search(piece[-20:]))

@@ -1,0 +1,22 @@
+"""`vectors: train`."""
+
+from dataclasses import dataclass
+
+from sweep.data.vectors.stored import save
+from sweep.store.keys import definition, key_of
+from sweep.store.store import Store
+from trainables.skipgram import Skipgram
+from trainables.texts import Texts
+
+
+@dataclass(frozen=True)
+class LearntVectors:
+    method: Skipgram
+    train_set: str  # before noise, so that all cells of a dataset share them
+
+    @property
+    def key(self) -> str:
+        return key_of(definition(self.method), self.train_set)
+
+    def learn(self, store: Store) -> None:
+        save(store, self.key, self.method.learn(Texts.of(store.documents(self.train_set)["text"])))

@@ -1,0 +1,34 @@
+"""What both engines do. They run the same tasks, and so write the same bytes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
+
+from sweep.data.vectors.learnt import LearntVectors
+from sweep.grid.work import Trial
+from sweep.store.path import StorePath
+from sweep.store.records import Failure
+from sweep.store.store import Store
+from sweep.tasks.noise_shards import Injection
+from trainables.model import Needs
+
+
+class TrialListener(Protocol):
+    def fitted(self, trial: Trial) -> None:
+        """One of the trial's fits has been scored."""
+
+    def ended(self, trial: Trial, failure: Failure | None) -> None:
+        """The trial has finished, or has failed for good."""
+
+
+class Engine(Protocol):
+    def check(self, destination: StorePath, needs: Mapping[str, Needs]) -> None:
+        """Refuse work that could never finish here. `needs` is by the title of a cell."""
+
+    def inject(self, injections: Sequence[Injection]) -> Iterator[None]:
+        """Write the noised sets, and yield after each shard."""
+
+    def learn_vectors(self, wanted: Sequence[LearntVectors], store: Store) -> Iterator[None]:
+        """Learn word vectors, and yield after each set of them."""
+
+    def run_trials(self, trials: Sequence[Trial], store: Store, listener: TrialListener) -> None:
+        """Fit and score. A trial that fails does not stop the others."""

@@ -1,0 +1,47 @@
+"""The engine for all other work: Ray Data injects the noise, and then Ray Tune runs the trials."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from sweep.data.vectors.learnt import LearntVectors
+from sweep.engine.cluster import cluster
+from sweep.engine.injection import run_injections
+from sweep.engine.interface import Engine, TrialListener
+from sweep.engine.resources import node_shapes, request
+from sweep.engine.store_access import require_store_access
+from sweep.engine.trials import run_trials
+from sweep.engine.vectors import learn_vectors
+from sweep.grid.work import Trial
+from sweep.store.path import StorePath
+from sweep.store.store import Store
+from sweep.tasks.noise_shards import Injection
+from trainables.model import Needs
+
+
+class OnRay(Engine):
+    def __init__(self, scratch: Path) -> None:
+        self._scratch, self._nodes = scratch, node_shapes()
+
+    def check(self, destination: StorePath, needs: Mapping[str, Needs]) -> None:
+        require_store_access(destination)
+        self._nodes = node_shapes()  # that may have waited for the cluster's first worker
+        for title, each in needs.items():
+            request(each, self._nodes, title)
+
+    def inject(self, injections: Sequence[Injection]) -> Iterator[None]:
+        return run_injections(injections)
+
+    def learn_vectors(self, wanted: Sequence[LearntVectors], store: Store) -> Iterator[None]:
+        return learn_vectors(wanted, store)
+
+    def run_trials(self, trials: Sequence[Trial], store: Store, listener: TrialListener) -> None:
+        requests = {trial.key: request(trial.needs, self._nodes, trial.key) for trial in trials}
+        run_trials(trials, requests, store, listener, self._scratch)
+
+
+@contextmanager
+def ray_engine(address: str | None, log: Path | None) -> Iterator[Engine]:
+    """Start Ray or connect to it, for the length of a `with`. Ray's own messages go to `log`."""
+    with cluster(address, log) as scratch:
+        yield OnRay(scratch)

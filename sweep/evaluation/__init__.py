@@ -1,1 +1,0 @@
-"""What a trial does: fit, predict and store. Nothing here knows of Ray."""

@@ -1,0 +1,196 @@
+"""What each axis does to one cell: the sets that it reads, its keys, and its trial."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+from noise.operation import Noise, text_steps
+from sweep.data.vectors.learnt import LearntVectors
+from sweep.errors import BadInput, nearest
+from sweep.grid.work import Fold, NoisedSet, ScoringJob, Trial
+from sweep.store.keys import definition, key_of
+from sweep.store.plans import Cell, Coordinates, Evaluation
+from sweep.store.records import Corpus, ModelCard
+from sweep.study.entries import LEARNT, KindEntry, ModelEntry
+from sweep.study.schema import Study
+from trainables.model import Model, Needs, Size
+from trainables.skipgram import Skipgram
+
+_FOLDS_VERSION = 1  # raised whenever rows would fall into other folds
+
+
+class Ingredients:
+    """What the names in a cell's coordinates stand for.
+
+    Each model and noise is built once for the whole study, since building may read files.
+    """
+
+    def __init__(
+        self, study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str]
+    ) -> None:
+        self.study, self.corpora, self.vectors = study, corpora, vectors
+        self.datasets = {entry.name: entry for entry in study.datasets}
+        self.noise_entries = {entry.name: entry for entry in study.noise_axis}
+        self._models: dict[tuple[str, str], tuple[ModelEntry, Model]] = {}
+        for entry in study.models:
+            with _naming(entry):
+                model = entry.build().resolved()
+            self._models |= {
+                (x, entry.name): (entry, model) for x in entry.datasets or self.datasets
+            }
+        self.noises: dict[str, Noise] = {}
+        for name, noise in self.noise_entries.items():
+            with _naming(noise):
+                self.noises[name] = noise.build()
+                for step in self.noises[name].steps(1):
+                    for corpus in corpora.values():
+                        step.operation.check(list(corpus.classes))
+
+    def model_at(self, place: Coordinates) -> tuple[ModelEntry, Model]:
+        """Entries for different datasets may share a name, so the dataset is needed too."""
+        return self._models[place.dataset, place.model]
+
+    def are_at_hand(self, place: Coordinates) -> bool:
+        """Whether this cell's dataset and word vectors have been read."""
+        entry, _ = self.model_at(place)
+        return place.dataset in self.corpora and entry.pretrained in (None, *self.vectors)
+
+
+@contextmanager
+def _naming(entry: KindEntry) -> Iterator[None]:
+    """Turn a model's or a noise's `ValueError` into a message that names its entry."""
+    try:
+        yield
+    except BadInput:
+        raise
+    except ValueError as error:
+        raise BadInput(f"{entry.name}: {str(error).removesuffix('.')}.") from None
+
+
+class CellBuilder:
+    """Builds one cell and its trial. Afterwards `sets` and `learnt` hold what the trial reads."""
+
+    def __init__(self, ingredients: Ingredients, place: Coordinates) -> None:
+        self.study, self.place = ingredients.study, place
+        self.dataset = ingredients.datasets[place.dataset]
+        self.corpus = corpus = ingredients.corpora[place.dataset]
+        self.model_entry, self.model = ingredients.model_at(place)
+        self.noise_entry = ingredients.noise_entries[place.noise]
+        self.noise = ingredients.noises[place.noise]
+
+        self.clean_train, self.clean_test = (
+            NoisedSet.before_noise(corpus, part, self.dataset.spellcheck)
+            for part in (corpus.train, corpus.test)
+        )
+        self.train = self.clean_train.then(self.noise.steps(place.level), place.seed)
+        self.sets = [self.train]
+        self.learnt: list[LearntVectors] = []
+        self.vectors = ingredients.vectors.get(self.model_entry.pretrained or "")
+        if self.model_entry.vectors == LEARNT:
+            self.learnt.append(
+                LearntVectors(Skipgram(vars(self.model)["dim"]), self.train.part.key)
+            )
+            self.vectors = self.learnt[0].key
+        self.fresh = bool(
+            self.study.fresh_noise and self.model.takes_fresh_texts and text_steps(self.train.steps)
+        )
+        self.key = key_of(definition(self.model), self.vectors, self.train.key, place.seed)
+        if self.fresh:
+            self.key = key_of(self.key, "fresh")
+        self.scorings: list[ScoringJob] = []
+
+    def build(self) -> tuple[Cell, Trial]:
+        names = self.model_entry.evaluate or self.study.evaluate
+        cell = Cell(
+            **self.place.axes,
+            key=self.key,
+            train_set=self.train.key,
+            positive=self._positive(),
+            parameters=self._parameters(),
+            evaluations=tuple(each for name in names for each in self._evaluations(name)),
+        )
+        trial = Trial(
+            key=self.key,
+            model=self.model,
+            vectors=self.vectors,
+            train_set=self.train.key,
+            redrawn=self.train if self.fresh else None,
+            classes=self.corpus.classes,
+            seed=self.place.seed,
+            needs=self._needs(),
+            scorings=tuple(self.scorings),
+            card=self._card() if self.study.save_models else None,
+        )
+        return cell, trial
+
+    def _evaluations(self, name: str) -> list[Evaluation]:
+        if name.startswith("dirty-cv"):
+            return [self._cross_validation(name)]
+        if name == "noisy":
+            levels = self.study.test_levels or [self.place.level]
+            return [self._on_test_set(name, level) for level in levels]
+        return [self._on_test_set(name, None)]
+
+    def _on_test_set(self, name: str, level: float | None) -> Evaluation:
+        # No test row has a training row's id, so the same seed gives it independent draws.
+        test = self.clean_test.then(text_steps(self.noise.steps(level or 0)), self.place.seed)
+        if name == "original":
+            test = replace(test, part=self.corpus.test)
+        scoring = ScoringJob(key_of(self.key, test.key), test.key)
+        self.sets.append(test)
+        self.scorings.append(scoring)
+        return Evaluation(name=name, test_level=level, test_set=test.key, scores=(scoring.key,))
+
+    def _cross_validation(self, name: str) -> Evaluation:
+        count = self.model_entry.folds or self.study.folds
+        if count > self.corpus.train.documents:
+            raise BadInput(
+                f"{self.dataset.name} has {self.corpus.train.documents} training rows, "
+                f"too few for {count} folds."
+            )
+        # Without replicas there is nothing to group, and both evaluations share their folds.
+        replicas = any(step.operation.changes == "rows" for step in self.train.steps)
+        replicas |= self.corpus.split == "none"
+        folds = [Fold(n, count, replicas and name == "dirty-cv-grouped") for n in range(count)]
+        scorings = [
+            ScoringJob(key_of(self.key, _FOLDS_VERSION, vars(fold)), fold) for fold in folds
+        ]
+        self.scorings += scorings
+        keys = tuple(scoring.key for scoring in scorings)
+        return Evaluation(name=name, test_level=None, test_set=None, scores=keys)
+
+    def _card(self) -> ModelCard:
+        corpus, remove = self.corpus, self.dataset.remove
+        return ModelCard(classes=corpus.classes, text_columns=corpus.text_columns, remove=remove)
+
+    def _positive(self) -> str | None:
+        dataset, classes = self.dataset, self.corpus.classes
+        if dataset.positive not in (None, *classes):
+            hint = nearest(dataset.positive, classes)[:500]
+            raise BadInput(f'{dataset.name} has no class "{dataset.positive}" for positive. {hint}')
+        return dataset.positive
+
+    def _parameters(self) -> dict[str, object]:
+        """The settings of the model and the noise, as MLflow shows them."""
+        model, noise = self.model_entry, self.noise_entry
+        of_model = {"kind": model.kind, **model.parameters}
+        if model.vectors:
+            of_model["vectors"] = model.vectors.rpartition("/")[2]
+        of_noise = {"kind": noise.kind, **noise.parameters} if self.study.noise else {}
+        if self.fresh:
+            of_noise["fresh"] = True
+        return {f"model.{name}": value for name, value in of_model.items()} | {
+            f"noise.{name}": value for name, value in of_noise.items()
+        }
+
+    def _needs(self) -> Needs:
+        train = self.corpus.train
+        estimate = self.model.needs(
+            Size(train.documents, train.megabytes, len(self.corpus.classes))
+        )
+        asked = self.model_entry.model_dump(include={"cpus", "gpu", "memory_gb"}, exclude_none=True)
+        # Ray reuses a worker only for an identical request, so estimates are rounded.
+        memory_gb = math.ceil(estimate.memory_gb)
+        seconds = estimate.seconds * (1 + self.place.level)  # noise adds rows, words or passes
+        return replace(estimate, **{"seconds": seconds, "memory_gb": memory_gb} | asked)

@@ -1,0 +1,79 @@
+"""What the files for a person hold."""
+
+import io
+from collections.abc import Sequence
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sweep.data.formats.data_file import as_strings, folded
+from sweep.errors import BadInput
+from sweep.labels.answers import NO_CLASS, easily_mixed_up
+from sweep.labels.labelled_file import LabelledFile
+from sweep.store.audits import Suspect
+from sweep.wording import shortened
+
+_SUSPECTS_SHOWN = 10
+_MOST_CHARACTERS = 16_000  # Excel's cell holds 32,767 units of UTF-16, and spills the rest
+
+
+def rank_suspects(data: LabelledFile, scored: pd.DataFrame) -> pd.DataFrame:
+    """Every row, likeliest wrong first. Those without a text or a label come last, unscored."""
+    table = pd.DataFrame(
+        {
+            "row": data.texts.index,
+            "text": data.texts.str[:_MOST_CHARACTERS],
+            "label": data.table["label"].to_pandas(),
+            "suggested_label": scored["predicted"],
+            "score": (1 - scored["label_score"].astype(float)).round(6),
+        }
+    )
+    if data.own_ids is not None:
+        name = str(data.own_ids.name)
+        is_ours = folded(name) in map(folded, [*table.columns, "true_label"])
+        table[f"input_{name}" if is_ours else name] = data.own_ids
+    return table.sort_values("score", ascending=False, kind="stable")
+
+
+def top_suspects(ranked: pd.DataFrame) -> tuple[Suspect, ...]:
+    """Give the first few suspects, as the report shows them."""
+    rows = ranked.dropna(subset="score")[:_SUSPECTS_SHOWN].to_dict("records")
+    return tuple(Suspect(**row | {"text": shortened(row["text"])}) for row in rows)
+
+
+def check(data: LabelledFile, rows: pd.Index, answers: pd.Series | None = None) -> pd.DataFrame:
+    """With neither label nor prediction, which would sway the person who fills it in."""
+    texts = data.texts[rows].str[:_MOST_CHARACTERS]
+    filled = None if answers is None else answers.reindex(rows)
+    return pd.DataFrame({"row": rows, "text": texts, "true_label": filled})
+
+
+def label_list(classes: Sequence[str]) -> bytes:
+    lines = [
+        "Give each row its true_label, from the top and without gaps, for as long as you like.",
+        f'Type one of these labels, or "{NO_CLASS}":',
+        "",
+        *classes,
+    ]
+    for names in easily_mixed_up(classes):
+        lines += ["", f"A spreadsheet would make {' and '.join(names)} one. Type ' before these."]
+    return "\n".join([*lines, ""]).encode()
+
+
+def cleaned(data: LabelledFile, fixes: pd.Series) -> pa.Table:
+    """The user's own rows and columns, with the labels fixed."""
+    file, label = data.columns.file, data.columns.label
+    if len(set(file.columns)) < len(file.columns):
+        raise BadInput(f"{file.name} has two columns of one name. Rename one.")
+    table = pa.concat_tables(file.batches(file.columns), promote_options="permissive")
+    labels = as_strings(table[label]).to_pandas()
+    labels[fixes.index] = fixes
+    return table.set_column(
+        table.column_names.index(label), label, pa.array(labels).cast(table[label].type)
+    )
+
+
+def as_parquet(table: pa.Table) -> bytes:
+    pq.write_table(table, file := io.BytesIO())
+    return file.getvalue()

@@ -1,0 +1,74 @@
+"""The troubles of Apostolova and Kreek's Table 1 that show without any true label."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from sweep.labels.boilerplate import passages
+from sweep.labels.labelled_file import LabelledFile
+from sweep.labels.truncation import cuts
+from sweep.store.audits import Instance, Sign
+from sweep.wording import shortened
+
+Found = Iterable[tuple[str, pd.Index]]  # what was found, and in which rows
+
+_SHOWN = 5
+_CONFUSED_SHARE, _CONFUSED_ROWS = 0.1, 5
+
+# What Windows-1252 makes of the later bytes of a letter in UTF-8.
+_LATER = "[\u0080-\u00bf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"
+_BROKEN = {
+    "UTF-8 read as Windows-1252": (
+        f"[ÂÃÄÅ]{_LATER}|(?:[Â-ß]{_LATER}){{2}}|â€{_LATER}|(?:[à-ï]{_LATER}{{2}}){{2}}|ðŸ|ï»¿|ï¿½"
+    ),
+    "the mark of a lost letter": "\ufffd",
+    "a control character in place of a letter": "(?:^|[ -~])[\u0080-\u009f]",
+}
+
+
+def signs_of(data: LabelledFile, predicted: pd.Series) -> tuple[Sign, ...]:
+    texts = data.texts[data.usable.index]
+    broken = ((name, texts.str.contains(pattern)) for name, pattern in _BROKEN.items())
+    found: dict[str, Found] = {
+        "identical texts with conflicting labels": _conflicts(data.usable),
+        "classes that are confused": _confused(data.usable["label"], predicted),
+        "texts cut off at a fixed length": _where(cuts(texts)),
+        "repeated boilerplate": _where(passages(texts)),
+        "broken encoding": _where(broken),
+        "empty texts": _where([("left out of the audit", data.texts.str.strip() == "")]),
+    }
+    return tuple(_sign(name, each, data.texts) for name, each in found.items())
+
+
+def _where(masks: Iterable[tuple[str, pd.Series]]) -> Found:
+    return ((what, mask.index[mask]) for what, mask in masks if mask.any())
+
+
+def _sign(name: str, found: Found, texts: pd.Series) -> Sign:
+    ranked = sorted(found, key=lambda each: -len(each[1]))
+    instances = tuple(
+        Instance(what=shortened(what), rows=len(rows), row=rows[0], text=shortened(texts[rows[0]]))
+        for what, rows in ranked[:_SHOWN]
+    )
+    return Sign(
+        name=name, rows=len({row for _, rows in ranked for row in rows}), instances=instances
+    )
+
+
+def _conflicts(rows: pd.DataFrame) -> Iterator[tuple[str, pd.Index]]:
+    torn = rows[rows.groupby("source_id")["label"].transform("nunique") > 1]
+    for _, labels in torn.groupby("source_id")["label"]:
+        yield "labelled " + " and ".join(f"“{name}”" for name in labels.unique()), labels.index
+
+
+def _confused(given: pd.Series, predicted: pd.Series) -> Iterator[tuple[str, pd.Index]]:
+    """Pairs in which the model takes a tenth or more of the rows for the other class."""
+    sizes, wrong = given.value_counts(), given != predicted
+    is_first = given < predicted
+    pairs = pd.DataFrame(
+        {"a": given.where(is_first, predicted), "b": predicted.where(is_first, given)}
+    )
+    for (a, b), rows in pairs[wrong].groupby(["a", "b"]).groups.items():
+        share = len(rows) / (sizes[a] + sizes[b])
+        if share >= _CONFUSED_SHARE and len(rows) >= _CONFUSED_ROWS:
+            yield f"“{a}” and “{b}”, in {share:.0%} of their rows", rows

@@ -1,0 +1,127 @@
+"""The output folder."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sweep.errors import BadInput
+from sweep.store.audits import Audit
+from sweep.store.keys import key_of
+from sweep.store.path import StorePath
+from sweep.store.plans import Plan
+from sweep.store.records import Record
+from sweep.store.store import Store
+
+
+class InUse(BadInput):
+    pass
+
+
+def default_path(study: str) -> Path:
+    return Path("out", re.sub(r"[^\w-]+", "-", study))
+
+
+def _key(plan: Plan) -> str:
+    return key_of(plan.model_dump(exclude={"started"}))
+
+
+class _Marker(Record):
+    store: str | None = None  # None for the folder's own, so that the folder can be moved
+    plan: str | None = None
+
+
+class Folder:
+    def __init__(self, path: Path, store: str | Path | None = None) -> None:
+        self.path = path.expanduser().absolute()
+        self.study = self.path / "study.yaml"
+        self.results = self.path / "results.csv"
+        self.report = self.path / "report.html"
+        self.audit = self.path / "audit.json"
+        self.tables = self.path / "tables"
+        self.figures = self.path / "figures"
+        self.models = self.path / "models"
+        self.database = self.path / "mlflow.db"
+        self.artifacts = self.path / "mlartifacts"
+        self.log = self.path / "ray.log"
+        self._marker = self.path / ".noisesweep.json"
+
+        for each in (self.path, *self.path.parents):
+            if each.is_file():
+                raise BadInput(f"{each} is a file. Results need a folder.")
+        absolute = StorePath.at(store).path if store and "://" not in str(store) else store
+        self._store_uri = str(absolute) if absolute else self._marked().store
+        self.store = Store(self._store_uri or self.path / "store")
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Only one command writes here at a time, and never over files that are not ours."""
+        if not self._marker.exists():
+            written = (self.study, self.results, self.report, self.audit, self.figures, self.tables)
+            for path in (*written, self.database, self.log):
+                if path.exists():
+                    raise BadInput(f"{path} would be overwritten. Choose another folder.")
+        lock = FileLock(self.path / ".lock")
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise InUse(
+                f"{self.path} is in use by another run. Wait, or choose another folder."
+            ) from None
+        except OSError as error:
+            raise BadInput(f"Cannot write to {self.path}: {error.strerror}.") from None
+        try:
+            if not self._marker.exists():
+                self._mark(None)
+            yield
+        finally:
+            lock.release()
+
+    def begin_study(self, plan: Plan) -> None:
+        """An earlier `study.yaml` stays until the results beside it are replaced."""
+        if self.audit.exists():
+            raise BadInput(f"{self.path} holds an audit. Choose another folder for the study.")
+        self.adopt(plan)
+        if not self.results.exists():
+            self.write(self.study, plan.study)
+
+    def adopt(self, plan: Plan) -> None:
+        """Make this the folder's study."""
+        if plan != self.store.plans.get(_key(plan)):  # a report needs no right to write there
+            self.store.plans[_key(plan)] = plan
+        self._mark(_key(plan))
+
+    def keep_audit(self, plan: Plan, audit: Audit) -> None:
+        """Store an audit's findings, and make them and their plan the folder's."""
+        self.store.audits[key := key_of(audit.model_dump())] = audit
+        self.adopt(plan.model_copy(update={"audit": key}))
+
+    def last_audit(self) -> Audit | None:
+        plan = self.store.plans.get(self._marked().plan or "")
+        if plan and not plan.audit:
+            raise BadInput(f"{self.path} holds a study. Choose another folder for the audit.")
+        return self.store.audits[plan.audit] if plan and plan.audit else None
+
+    def plan(self) -> Plan:
+        """The folder's study, or for a new folder the last one that ran on its store."""
+        plans, own = self.store.plans, self._marked().plan
+        if own and own not in plans:
+            raise BadInput(f"The study of {self.path} is not in the store {self.store.uri}.")
+        if keys := {own} if own else plans.keys():
+            return max((plans[key] for key in keys), key=lambda plan: plan.started)
+        raise BadInput(f"No study has run in {self._store_uri or self.path}.")
+
+    @staticmethod
+    def write(path: Path, content: str | bytes) -> None:
+        StorePath.at(path).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def _marked(self) -> _Marker:
+        return _Marker.model_validate_json(
+            self._marker.read_bytes() if self._marker.exists() else "{}"
+        )
+
+    def _mark(self, plan: str | None) -> None:
+        self.write(self._marker, _Marker(store=self._store_uri, plan=plan).model_dump_json())

@@ -1,0 +1,20 @@
+"""Filling in a page's template. Every value is escaped, so users' text stays text."""
+
+from base64 import b64encode
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from sweep.report.edits import pieces
+from sweep.wording import counted
+
+
+def rendered(template: str, **values: Any) -> str:
+    templates = Environment(
+        loader=PackageLoader("sweep.report", "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+    )
+    templates.filters["base64"] = lambda data: b64encode(data).decode()
+    templates.globals.update(pieces=pieces, counted=counted)
+    return templates.get_template(f"{template}.html.jinja").render(values)

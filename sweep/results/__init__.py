@@ -1,1 +1,0 @@
-"""Stored scores, read back as outcomes, a table and statistics."""

@@ -1,0 +1,112 @@
+"""A path on any file system that Arrow knows, to which writes are atomic."""
+
+import errno
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import fs
+
+from sweep.errors import BadInput
+
+
+class DiskFull(BadInput):
+    pass
+
+
+class Damaged(BadInput):
+    pass
+
+
+@dataclass(frozen=True)
+class StorePath:
+    system: fs.FileSystem
+    path: str
+
+    @classmethod
+    def at(cls, uri: str | Path) -> "StorePath":
+        if "://" not in str(uri):
+            return cls(fs.LocalFileSystem(), str(Path(uri).expanduser().absolute()))
+        try:
+            return cls(*fs.FileSystem.from_uri(uri))
+        except (pa.ArrowException, OSError) as error:
+            raise BadInput(f"Cannot open {uri}: {error}") from None
+
+    def __truediv__(self, name: str) -> "StorePath":
+        return StorePath(self.system, f"{self.path}/{name}")
+
+    def part(self, number: int) -> "StorePath":
+        return self / f"part-{number:05}.parquet"
+
+    def exists(self) -> bool:
+        return bool(self.system.get_file_info(self.path).type != fs.FileType.NotFound)
+
+    def names(self) -> list[str]:
+        listing = self.system.get_file_info(fs.FileSelector(self.path, allow_not_found=True))
+        return sorted(entry.base_name for entry in listing)
+
+    def read_bytes(self) -> bytes:
+        with self.system.open_input_stream(self.path, compression=None) as stream:
+            return bytes(stream.read())
+
+    def mapped(self) -> pa.Buffer:
+        """The bytes. Those of a local file are read as they are used, and shared by processes."""
+        local = isinstance(self.system, fs.LocalFileSystem)
+        system = fs.LocalFileSystem(use_mmap=True) if local else self.system
+        with system.open_input_file(self.path) as file:
+            return file.read_buffer()
+
+    def read_table(self, columns: list[str] | None = None) -> pa.Table:
+        content = self.read_bytes()  # first, so that a network's error is not taken for damage
+        try:
+            file = pq.ParquetFile(pa.BufferReader(content), page_checksum_verification=True)
+            return file.read(columns, use_threads=False)
+        except (pa.ArrowException, OSError) as error:
+            raise Damaged(f"{self.path} is damaged: {error}") from None
+
+    def write_bytes(self, data: bytes) -> None:
+        with self.writing() as stream:
+            stream.write(data)
+
+    def write_table(self, table: pa.Table) -> None:
+        labels = [name for name in table.column_names if name.endswith(("label", "predicted"))]
+        with self.writing() as stream:
+            pq.write_table(
+                table,
+                stream,
+                compression="zstd",
+                use_dictionary=labels,
+                write_statistics=False,
+                write_page_checksum=True,
+            )
+
+    def delete(self) -> None:
+        with suppress(FileNotFoundError):
+            if self.system.get_file_info(self.path).type == fs.FileType.Directory:
+                self.system.delete_dir(self.path)
+            else:
+                self.system.delete_file(self.path)
+
+    @contextmanager
+    def writing(self) -> Iterator[pa.NativeFile]:
+        folder = self.path.rpartition("/")[0]
+        draft = StorePath(self.system, f"{folder}/.{uuid.uuid4().hex}.tmp")
+        try:
+            self.system.create_dir(folder)
+            with self.system.open_output_stream(draft.path, compression=None) as stream:
+                yield stream
+            self.system.move(draft.path, self.path)
+        except BaseException as error:
+            with suppress(OSError):
+                draft.delete()
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise DiskFull(
+                    f"Cannot write to {folder}: {os.strerror(error.errno)}. What was finished is "
+                    "kept. Make room, and run the same command again."
+                ) from None
+            raise

@@ -1,0 +1,164 @@
+"""Running a trial's fits, one at a time."""
+
+import platform
+import time
+import traceback
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache, partial
+from importlib.metadata import PackageNotFoundError, version
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from sweep.data.vectors import stored
+from sweep.grid.work import Fold, Trial
+from sweep.store.keys import key_of
+from sweep.store.records import Failure, StoredScore
+from sweep.store.store import Store
+from sweep.tasks.checkpoint import StoredCheckpoint
+from sweep.tasks.folds import held_out
+from sweep.tasks.fresh_noise import fresh_texts
+from sweep.tasks.noise_sets import context_of
+from trainables.model import ClassScores, Training
+from trainables.texts import Texts
+
+_CARRIED = ("id", "input_id", "label", "true_label")
+_LIBRARIES = (
+    "noisesweep",
+    "fasttext-community",
+    "numba",
+    "numpy",
+    "pyarrow",
+    "ray",
+    "scikit-learn",
+    "torch",
+    "transformers",
+)
+
+
+@dataclass(frozen=True)
+class _Documents:
+    table: pa.Table
+    texts: Texts
+
+    def take(self, chosen: NDArray[np.bool_]) -> "_Documents":
+        return _Documents(self.table.filter(chosen), self.texts.take(np.flatnonzero(chosen)))
+
+
+class Fitter:
+    """Keeps its last sets tokenised, since a worker's next trial often reads the same ones."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._training_set = lru_cache(maxsize=1)(self._read)
+        self._test_set = lru_cache(maxsize=2)(self._read)
+        self._vectors = cache(partial(stored.load, store))
+
+    def fits(self, trial: Trial, device: str) -> Iterator[bool]:
+        """After each fit, once its scores are in the store, yields whether it was the last."""
+        classes = pa.array(trial.classes, pa.large_string())
+        for number, (fold, scorings) in enumerate(trial.fits.items(), 1):
+            card, outbox = None if fold else trial.card, self._store.outbox / trial.key
+            if not card and all(scoring.key in self._store.scores for scoring in scorings):
+                continue  # the trial was restarted after its worker died
+            started = time.perf_counter()
+            whole = self._training_set(trial.train_set)
+            left_out = held_out(whole.table, fold, trial.seed)
+            training = self._training(trial, whole, device).take(np.flatnonzero(~left_out))
+            saved = self._store.checkpoints / f"{key_of(trial.key, fold and vars(fold))}.npz"
+            classifier = trial.model.fit(replace(training, checkpoint=StoredCheckpoint(saved)))
+            fitting = time.perf_counter() - started
+
+            for scoring in scorings:
+                started = time.perf_counter()
+                test = (
+                    whole.take(left_out)
+                    if isinstance(scoring.on, Fold)
+                    else self._test_set(scoring.on)
+                )
+                predictions = _predictions(test.table, classifier.scores(test.texts), classes)
+                self._store.scores.table(scoring.key).write_table(predictions)
+                self._store.scores[scoring.key] = StoredScore(
+                    confusion=_confusion(predictions),
+                    right_before_noise=_right_before_noise(predictions),
+                    trained_on=len(training.texts),
+                    losses=classifier.losses,
+                    seconds=fitting + time.perf_counter() - started,
+                    device=device,
+                    warning=classifier.warning,
+                    versions=_versions(),
+                    finished=time.time(),
+                )
+            if card:
+                from sweep.output.model_format import save
+
+                save(outbox, card, trial.model, classifier)
+            saved.delete()
+            yield number == len(trial.fits)
+
+    def _training(self, trial: Trial, whole: _Documents, device: str) -> Training:
+        fresh = None
+        if noised := trial.redrawn:
+            before = self._store.documents(noised.part.key)
+            context = context_of(noised.corpus, self._store, content=False)
+            fresh = fresh_texts(noised, before, whole.table["source_id"], context)
+        labels = pc.index_in(whole.table["label"], pa.array(trial.classes, pa.large_string()))
+        return Training(
+            texts=whole.texts,
+            labels=labels.to_numpy().astype(np.int64),
+            classes=len(trial.classes),
+            seed=trial.seed,
+            device=device,
+            threads=max(1, int(trial.needs.cpus)),
+            vectors=self._vectors(trial.vectors) if trial.vectors else None,
+            fresh=fresh,
+            names=trial.classes,
+        )
+
+    def _read(self, key: str) -> _Documents:
+        table = self._store.documents(key)
+        return _Documents(table.drop_columns("text"), Texts.of(table["text"]))
+
+
+def failure_of(error: Exception) -> Failure:
+    trace = "".join(traceback.format_exception(error))
+    return Failure(cause=f"{type(error).__name__}: {error}", traceback=trace)
+
+
+def _predictions(documents: pa.Table, scores: ClassScores, classes: pa.Array) -> pa.Table:
+    if np.isnan(scores).any():
+        raise ArithmeticError("the model gave scores that are not numbers")
+    rows, best = np.arange(len(scores)), scores.argmax(1)
+    given = pc.index_in(documents["label"], classes).fill_null(-1).to_numpy()
+    return pa.table(
+        {
+            **{name: documents[name] for name in _CARRIED if name in documents.column_names},
+            "predicted": classes.take(best),
+            "score": scores[rows, best],
+            "label_score": pa.array(scores[rows, given], mask=given < 0),
+        }
+    )
+
+
+def _right_before_noise(predictions: pa.Table) -> int | None:
+    right = pc.equal(predictions["predicted"], predictions["true_label"])
+    return pc.sum(right, skip_nulls=False, min_count=0).as_py()
+
+
+def _confusion(predictions: pa.Table) -> tuple[tuple[str, str, int], ...]:
+    pairs = zip(predictions["label"].to_pylist(), predictions["predicted"].to_pylist(), strict=True)
+    return tuple(sorted((*pair, count) for pair, count in Counter(pairs).items()))
+
+
+@cache
+def _versions() -> dict[str, str]:
+    found = {"python": platform.python_version()}
+    for name in _LIBRARIES:
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found

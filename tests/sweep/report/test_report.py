@@ -1,0 +1,243 @@
+import base64
+import csv
+import html
+import io
+import json
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.image import imread
+from scipy import stats
+from sweep.report.page import write_study_report
+
+from sweep.analysis.results import Results
+from sweep.analysis.statistics import Estimate, points_of, sampling_margin
+from sweep.analysis.study import analyse_study
+from sweep.output.folder import Folder
+from sweep.output.spreadsheet import as_csv
+from sweep.report.ablation import ablations
+from sweep.report.curves import draw_models
+from sweep.report.edits import pieces
+from sweep.report.heat_map import accuracy_grids, draw_heat_maps
+from sweep.report.paper import table_3
+from sweep.report.table import Table
+from sweep.study.loading import load_study
+from sweep.study.schema import Reference
+from tests.support import ISOLATED, printed, tickets, write_study
+
+
+def write_report(results, folder):
+    write_study_report(analyse_study(results, folder.store), folder)
+
+
+def results_table(accuracies):
+    """From {(noise, level, evaluation): an accuracy for each seed}."""
+    rows = [
+        {"noise": noise, "level": level, "seed": seed, "evaluation": evaluation, "accuracy": value}
+        for (noise, level, evaluation), values in accuracies.items()
+        for seed, value in enumerate(values)
+    ]
+    table = pd.DataFrame(rows).assign(dataset="d", model="m", test_level=np.nan)
+    return table.assign(status=np.where(table["accuracy"].isna(), "failed", "done"))
+
+
+CURVE = results_table(
+    {
+        ("n", 0.0, "clean"): [0.9, 0.8, 0.7],
+        ("n", 0.0, "dirty-cv"): [0.89, 0.79, 0.69],
+        ("n", 0.25, "clean"): [0.85, 0.75, 0.65],
+        ("n", 0.25, "dirty-cv"): [0.7, 0.6, np.nan],
+        ("n", 0.5, "clean"): [0.7, 0.6, 0.5],
+        ("n", 0.5, "dirty-cv"): [0.4, 0.3, 0.2],
+    }
+)
+
+
+def test_intervals_are_scipys():
+    values = [0.81, 0.84, 0.8, 0.79]
+    low, high = stats.ttest_1samp(values, 0).confidence_interval()
+    assert Estimate.of(values) == Estimate(pytest.approx(0.81), pytest.approx((high - low) / 2), 4)
+    assert Estimate.of([0.5, np.nan]) == Estimate(0.5, None, 1)
+    low, high = stats.binomtest(45, 50).proportion_ci(method="wilson")
+    assert sampling_margin(0.9, 50) == pytest.approx((high - low) / 2)
+
+
+def test_slopes_and_gains_are_paired_by_seed():
+    start, quarter, half = points_of(CURVE)
+    assert (half.slope.mean, half.slope.margin) == pytest.approx((-0.4, 0))
+    assert (half.gains["dirty-cv"].mean, half.gains["dirty-cv"].margin) == pytest.approx((30, 0))
+    assert half.scores["clean"].margin > 0.2
+    assert (start.slope, start.gains["dirty-cv"].mean) == (None, pytest.approx(1))
+    assert (quarter.unfinished, quarter.gains["dirty-cv"].seeds) == (1, 2)
+
+
+def test_table_3_needs_its_levels_and_sets_the_reference_beside_ours():
+    assert table_3(points_of(CURVE[CURVE["level"] != 0.25]), None) is None
+    figure = {
+        "dataset": "d",
+        "model": "m",
+        "noise": "n",
+        "level": 0.5,
+        "slope": -0.28,
+        "gain": 43.1,
+    }
+    table = table_3(points_of(CURVE), Reference(source="a paper", figures=[figure]))
+    assert table.header[2:5] == ["slope at 0.5", "reference", "slope at 0.25"]
+    assert table.rows == [
+        ["d", "m", "−0.40 ± 0.00", "−0.28", "−0.20 ± 0.00", "", "30.0 ± 0.0", "43.1", "15.0 ± 0.0", ""]
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("flips", "finding"),
+    [
+        ([0.7, 0.71, 0.69], "flip-classes costs most, 20.0 ± 2.5 points, and 18.0 ± 2.5 more than truncate"),
+        ([0.7, 0.91, 0.85], "cannot tell it from truncate"),
+        ([0.7], "One seed cannot say"),
+    ],
+)  # fmt: skip
+def test_the_ablation_names_what_hurts_most_and_how_sure_that_is(flips, finding):
+    kinds = ["historical", "truncate", "flip-classes", "typos"]
+    study = load_study({"datasets": "d", "models": "svm", "noise": kinds})
+    hurt = dict(zip(kinds, ([0.6] * 3, [0.88] * 3, flips, [0.1] * 3), strict=True))
+    curves = {(kind, 0.0, "clean"): [0.9] * 3 for kind in kinds}
+    [found] = ablations(study, results_table(curves | {(k, 0.5, "clean"): hurt[k] for k in kinds}))
+    assert finding in found.findings[0]
+    assert found.table.header[3:] == ["truncate", "flip-classes", "their sum", "historical"]
+
+
+def test_test_levels_give_a_grid_whose_diagonal_is_the_curve():
+    rows = [
+        results_table({("n", level, "noisy"): [level + tested / 10] * 2}).assign(test_level=tested)
+        for level in (0.0, 0.5)
+        for tested in (0.0, 0.5)
+    ]
+    table = pd.concat(rows, ignore_index=True)
+    assert accuracy_grids(table)["d", "m"].to_numpy().tolist() == [[0, 0.05], [0.5, 0.55]]
+    assert [point.scores["noisy"].mean for point in points_of(table)] == [0, 0.55]
+    assert not accuracy_grids(table[table["level"] == table["test_level"]])
+    assert list(points_of(table[table["test_level"] == 0.5])[0].scores) == ["noisy at 0.5"]
+
+
+def test_the_page_stands_alone_and_its_figures_are_files_too(finished):
+    page = (finished / "out/report.html").read_text()
+    assert all(
+        link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
+    )
+    assert "against your given labels" in page
+    assert {path.name for path in (finished / "out/figures").iterdir()} == {
+        f"{kind}-{noise}.{form}"
+        for kind in ("curves", "accuracy")
+        for noise in ("historical", "typos")
+        for form in ("pdf", "png", "svg")
+    }
+    assert r"\begin{tabular}{llrrr}" in (finished / "out/tables/ranking.tex").read_text()
+
+
+@pytest.mark.parametrize("kept", [0, 100])
+def test_cells_without_scores_show_as_missing(copied, kept):
+    for path in sorted((copied / "out/store/scores").glob("*.json"))[kept:]:
+        path.unlink()
+    folder = Folder(copied / "out")
+    write_report(Results.read(folder.plan(), folder.store, {}), folder)
+    table = pd.read_csv(folder.results)
+    assert table["accuracy"].isna().any()
+    assert table["accuracy"].isna().equals(table["status"] == "missing")
+    assert "Failed or missing cells" in folder.report.read_text()
+    assert "cells failed or missing" in (folder.figures / "curves-typos.svg").read_text()
+
+
+def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(copied):
+    name = "=$\\x$<script>../я{{1}}"
+    folder = Folder(copied / "out")
+    plan = folder.plan()
+    study = yaml.safe_load(plan.study)
+    study["name"] = study["noise"][1]["name"] = name
+    cells = [c.model_copy(update={"noise": name}) if c.noise == "typos" else c for c in plan.cells]
+    plan = plan.model_copy(update={"study": yaml.safe_dump(study), "cells": cells})
+    write_report(Results.read(plan, folder.store, {}), folder)
+
+    page = folder.report.read_text()
+    assert "<script>" not in page
+    assert (
+        "$\\x$&lt;script&gt;../я"
+        in base64.b64decode(re.findall(r'base64,([^"]*)', page)[2]).decode()
+    )
+    assert len(list(folder.figures.iterdir())) == 12
+    assert f"'{name}" in set(pd.read_csv(folder.results)["noise"])
+
+
+def test_a_title_wider_than_its_panel_is_not_cut_off():
+    grid = pd.DataFrame([[0.9, 0.7], [0.8, 0.8]])
+    drawing = draw_heat_maps({("d", "first"): grid, ("d", "W" * 30): grid})
+    edges = imread(io.BytesIO(drawing.png))[:, [0, 1, 2, 3, -4, -3, -2, -1]]
+    assert (edges == 1).all()
+
+
+@pytest.mark.parametrize(("models", "banded"), [(5, True), (6, False)])
+def test_many_models_in_one_panel_have_no_bands(models, banded):
+    table = pd.concat(CURVE.assign(model=f"m{number}") for number in range(models))
+    assert (b"Bands:" in draw_models(points_of(table), "accuracy", []).svg) == banded
+
+
+def test_a_long_example_is_shortened_between_words():
+    text = "parcels " * 50
+    [(_, shown)] = pieces(text, text)
+    assert set(shown.split()) == {"parcels", "…"}
+
+
+def test_formulas_are_made_inert_and_numbers_are_left_alone():
+    text = as_csv(pd.DataFrame({"@a": ["=1+1", "-1", "-x", "a=b"], "n": [-1.5, 2, 3, None]}))
+    assert list(csv.reader(io.StringIO(text))) == [
+        ["'@a", "n"], ["'=1+1", "-1.5"], ["-1", "2.0"], ["'-x", "3.0"], ["a=b", ""]
+    ]  # fmt: skip
+
+
+def test_a_tables_text_stays_text_in_markdown_and_latex():
+    table = Table(["class", "share"], [["[a|b]_$x$\n<i>\\", "−5% ± 1"]], names=1)
+    assert table.markdown().splitlines()[2] == r"| \[a\|b\]\_\$x\$ \<i\>\\ | −5% ± 1 |"
+    assert table.latex().splitlines()[4] == (
+        r"{[}a\textbar{}b]\_\$x\$ \textless{}i\textgreater{}\textbackslash{} & $-$5\% $\pm$ 1 \\"
+    )
+
+
+@given(st.text("ab я", max_size=60), st.text("ab я", max_size=60))
+def test_an_examples_pieces_spell_both_texts(before, after):
+    for text, lacks in ((before, "added"), (after, "removed")):
+        assert (
+            "".join(piece.text for piece in pieces(before, after) if piece.change != lacks) == text
+        )
+
+
+def test_chromium_shows_the_page_offline_with_odd_labels_as_text(tmp_path):
+    browser = shutil.which("chromium")
+    if not browser or subprocess.run([*ISOLATED, "true"], capture_output=True).returncode:
+        pytest.skip("needs chromium and a network namespace")
+    classes = ("<script>document.title='ran'</script>", "жалоба", "$5 or $6")
+    study = write_study(tmp_path, noise=["flip"], levels=[0, 0.7], seeds=[0], evaluate=["clean"])
+    tickets(classes=classes).to_csv(tmp_path / "tickets.csv")
+    printed("run", study, "--out", tmp_path / "out")
+    # From outside the page, whose own policy lets no script run.
+    (tmp_path / "look.html").write_text(
+        """<iframe src="out/report.html" width="1200" onload="const page = contentDocument;
+        document.body.textContent = JSON.stringify({title: page.title, text: page.body.innerText,
+          scripts: page.scripts.length, widths: [...page.images].map(x => x.naturalWidth),
+          overflow: page.body.scrollWidth > 1200})"></iframe>"""
+    )
+    options = ["--headless", "--no-sandbox", "--allow-file-access-from-files", "--dump-dom"]
+    command = [*ISOLATED, browser, *options, f"--user-data-dir={tmp_path}/profile"]
+    shown = subprocess.run(
+        [*command, (tmp_path / "look.html").as_uri()], capture_output=True, text=True, timeout=120
+    )
+    page = json.loads(html.unescape(re.search("<body>(.*)</body>", shown.stdout)[1]))
+    assert (page["title"], page["scripts"], page["overflow"]) == ("tickets · noisesweep", 0, False)
+    assert page["widths"] and min(page["widths"]) > 300
+    assert all(name in page["text"] for name in classes)
+    assert page["text"].index("With one seed") < page["text"].index("The classes that suffer most")
