@@ -14,20 +14,15 @@ import typer
 from typer import Argument, Option
 
 from sweep.cli.display import Display, console
+from sweep.cli.file_options import FileOptions, with_file_options
 from sweep.cli.options import (
     Address,
     Dir,
-    Encoding,
-    HeaderRow,
-    Id,
     Kind,
-    Label,
     Level,
     Seed,
     Settings,
-    Sheet,
     Store,
-    Text,
     Tracking,
     given,
 )
@@ -43,6 +38,7 @@ app = typer.Typer(
 
 
 @app.command()
+@with_file_options()
 def run(
     study: Annotated[
         str | None, Argument(metavar="[STUDY]", help="A YAML file, or a preset's name.")
@@ -56,28 +52,21 @@ def run(
     address: Address = None,
     store: Store = None,
     tracking_uri: Tracking = None,
-    text: Text = None,
-    label: Label = None,
+    *,
+    file_options: FileOptions,
     true_label: Annotated[str | None, Option(metavar="COL", help="Score on this column.")] = None,
     test: Annotated[Path | None, Option(metavar="FILE", help="Score on this file.")] = None,
-    id: Id = None,
     split_by_date: Annotated[str | None, Option(metavar="COL", help="Test on the newest.")] = None,
     date_format: Annotated[str | None, Option(metavar="FORM", help="Such as %d/%m/%Y.")] = None,
     split_by_group: Annotated[
         str | None, Option(metavar="COL", help="Keep these together.")
     ] = None,
-    encoding: Encoding = None,
-    header_row: HeaderRow = None,
-    sheet: Sheet = None,
 ) -> None:
     """Run a study, or what is left of it. The options from --text on describe --data."""
     from sweep.study.default import study_of
     from sweep.study.loading import load_study, load_table
 
-    keys = given(
-        text=text, label=label, id=id, encoding=encoding, header_row=header_row, sheet=sheet
-    )
-    keys |= given(true_label=true_label, test=test, date_format=date_format)
+    keys = file_options | given(true_label=true_label, test=test, date_format=date_format)
     keys |= given(split_by_date=split_by_date, split_by_group=split_by_group)
     if data and not study:
         loaded = load_study(study_of(load_table(data).name, {"path": data, **keys}), settings or ())
@@ -110,6 +99,7 @@ def run(
 
 
 @app.command()
+@with_file_options()
 def audit(
     file: Annotated[Path, Argument(metavar="FILE", help="Texts with labels that you distrust.")],
     out: Annotated[Path | None, Option(metavar="DIR", help="By default out/audit-of-NAME.")] = None,
@@ -120,12 +110,8 @@ def audit(
     ] = None,
     sample: Annotated[int | None, Option(metavar="N", min=1, help="Rows to check: 200.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Of the folds and the sample.")] = None,
-    text: Text = None,
-    label: Label = None,
-    id: Id = None,
-    encoding: Encoding = None,
-    header_row: HeaderRow = None,
-    sheet: Sheet = None,
+    *,
+    file_options: FileOptions,
     address: Address = None,
     store: Store = None,
     tracking_uri: Tracking = None,
@@ -136,11 +122,8 @@ def audit(
     from sweep.study.audit_request import AuditRequest
     from sweep.study.loading import load_table
 
-    keys = given(
-        text=text, label=label, id=id, encoding=encoding, header_row=header_row, sheet=sheet
-    )
     models = tuple(dict.fromkeys(model or ["svm"]))
-    request = AuditRequest(load_table(file, **keys), models, sample, seed, checked, fixes)
+    request = AuditRequest(load_table(file, **file_options), models, sample, seed, checked, fixes)
     folder = Folder(out or default_path(f"audit of {request.entry.name}"), store)
     with Display() as display, open_workspace(folder, display, address, tracking_uri) as workspace:
         from sweep.cli.summary import print_audit
@@ -209,17 +192,15 @@ def ui(
 
 
 @app.command()
+@with_file_options(without=["id"])
 def inject(
     source: Annotated[Path, Argument(metavar="SRC", help="A file or a folder of data.")],
     dest: Annotated[str, Argument(metavar="DEST", help="The folder to write Parquet into.")],
     kind: Kind,
     level: Level,
     seed: Seed = 0,
-    text: Text = None,
-    label: Label = None,
-    encoding: Encoding = None,
-    header_row: HeaderRow = None,
-    sheet: Sheet = None,
+    *,
+    file_options: FileOptions,
     settings: Settings = None,
     address: Address = None,
 ) -> None:
@@ -231,24 +212,21 @@ def inject(
     from sweep.commands.inject import inject
     from sweep.tasks.noise_file import FileToNoise
 
-    keys = given(text=text, label=label, encoding=encoding, header_row=header_row, sheet=sheet)
     with Display() as display:
-        file = FileToNoise.scan(load_table(source, **keys), steps, seed, display)
+        file = FileToNoise.scan(load_table(source, **file_options), steps, seed, display)
         written = inject(file, dest, address, display)
     print_injected(written, dest)
 
 
 @app.command()
+@with_file_options(without=["id"])
 def preview(
     kind: Kind,
     level: Level,
     data: Annotated[Path | None, Option(metavar="FILE", help="By default, a few samples.")] = None,
     seed: Seed = 0,
-    text: Text = None,
-    label: Label = None,
-    encoding: Encoding = None,
-    header_row: HeaderRow = None,
-    sheet: Sheet = None,
+    *,
+    file_options: FileOptions,
     settings: Settings = None,
 ) -> None:
     """Show some texts before and after noise."""
@@ -258,26 +236,25 @@ def preview(
     from sweep.cli.samples import SAMPLES, print_preview
     from sweep.tasks.noise_file import FileToNoise
 
-    keys = given(text=text, label=label, encoding=encoding, header_row=header_row, sheet=sheet)
-    print_preview(FileToNoise.scan(load_table(data or SAMPLES, **keys), steps, seed, Display()))
+    print_preview(
+        FileToNoise.scan(load_table(data or SAMPLES, **file_options), steps, seed, Display())
+    )
 
 
 @app.command()
+@with_file_options(without=["id", "label"])
 def predict(
     model: Annotated[Path, Argument(metavar="MODEL", help="A folder under a study's models.")],
     file: Annotated[Path, Argument(metavar="FILE", help="The texts to label.")],
     out: Annotated[Path | None, Option(metavar="CSV", help="By default, standard output.")] = None,
-    text: Text = None,
-    encoding: Encoding = None,
-    header_row: HeaderRow = None,
-    sheet: Sheet = None,
+    *,
+    file_options: FileOptions,
 ) -> None:
     """Label new texts with a saved model."""
     from sweep.commands.predict import predict_file
     from sweep.study.loading import load_table
 
-    keys = given(text=text, encoding=encoding, header_row=header_row, sheet=sheet)
-    predict_file(model, load_table(file, **keys), out, Display())
+    predict_file(model, load_table(file, **file_options), out, Display())
 
 
 @app.command("list")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from sweep.data.corpus.checks import loosely
-from sweep.data.formats.data_file import DataFile, Hints, NotText
+from sweep.data.formats.data_file import DataFile, NotText, ReadOptions
 from sweep.data.formats.opening import open_file
 from sweep.errors import BadInput, nearest
 from sweep.labels.labelled_file import LabelledFile
@@ -70,7 +70,7 @@ def easily_mixed_up(classes: Sequence[str]) -> list[list[str]]:
 
 def _opened(path: Path, *answers: str) -> DataFile:
     try:
-        file = open_file(path, Hints(names=_COLUMNS))
+        file = open_file(path, ReadOptions(names=_COLUMNS))
         for _ in file.batches(file.columns[:1]):
             pass
     except NotText:

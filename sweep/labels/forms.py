@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sweep.data.formats.data_file import as_strings, folded
+from sweep.data.formats.data_file import as_strings, column_key
 from sweep.errors import BadInput
 from sweep.labels.answers import NO_CLASS, easily_mixed_up
 from sweep.labels.labelled_file import LabelledFile
@@ -31,7 +31,7 @@ def rank_suspects(data: LabelledFile, scored: pd.DataFrame) -> pd.DataFrame:
     )
     if data.own_ids is not None:
         name = str(data.own_ids.name)
-        is_ours = folded(name) in map(folded, [*table.columns, "true_label"])
+        is_ours = column_key(name) in map(column_key, [*table.columns, "true_label"])
         table[f"input_{name}" if is_ours else name] = data.own_ids
     return table.sort_values("score", ascending=False, kind="stable")
 

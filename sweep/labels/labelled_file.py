@@ -11,7 +11,7 @@ from noise.draws import Draws
 from sweep.data.corpus.columns import Columns
 from sweep.data.corpus.index import Index, index_of, part_of
 from sweep.data.corpus.ingest import write_shards
-from sweep.data.corpus.scan import Selection, usable_rows
+from sweep.data.corpus.scan import ChosenRows, usable_rows
 from sweep.data.corpus.sources import source_of
 from sweep.errors import BadInput
 from sweep.store.records import Corpus
@@ -78,7 +78,7 @@ class LabelledFile:
         key = self.corpus.train.key
         if key not in store.sets:
             batches = (pa.table(each) for each in self.table.to_batches())
-            store.sets[key] = write_shards(Selection(key, lambda: batches, self.usable), store)
+            store.sets[key] = write_shards(ChosenRows(key, lambda: batches, self.usable), store)
 
 
 def _own_ids(columns: Columns) -> pd.Series | None:

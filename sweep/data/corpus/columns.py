@@ -8,7 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 from sweep.data.catalogue.locations import datasets_at_hand
-from sweep.data.formats.data_file import DataFile, Hints, folded
+from sweep.data.corpus.summary import quoted
+from sweep.data.formats.data_file import DataFile, ReadOptions, column_key
 from sweep.data.formats.header import HEADER_ROW
 from sweep.data.formats.huggingface import files_of_named, open_named
 from sweep.data.formats.opening import files_of, open_file
@@ -52,7 +53,6 @@ class Columns:
             name = _obvious(file, role, {name: suits(values) for name, values in free.items()})
             if role == "label" and name in free[name]:
                 raise BadInput(f"The first row of {file.name} looks like data. {HEADER_ROW}")
-            notes.append(f'took the column "{name}" for the {role}')
             return name
 
         text = text or (chosen("text", _is_prose),)
@@ -60,21 +60,26 @@ class Columns:
             raise BadInput(f'{file.name}: "{label}" cannot be both text and label.')
         if not label and labelled:
             label = chosen("label", _is_classes)
-        elif not label and "label" not in {*map(folded, (*file.nested, *text))}:
+        elif not label and "label" not in {*map(column_key, (*file.nested, *text))}:
             label = file.find("label")
         others = {
             role: name
             for role, name in others.items()
             if role != "split" or name not in (*text, label)
         }
-        return cls(file, text, label, others, tuple(notes))
+        roles = {"text": " and ".join(map(quoted, text)), "label": label and quoted(label)}
+        roles |= {role.replace("_", " "): quoted(name) for role, name in others.items()}
+        taken = ", ".join(f"{names} for the {role}" for role, names in roles.items() if names)
+        return cls(file, text, label, others, (*notes, f"took the column {taken}"))
 
 
 def open_entry(entry: TableEntry) -> DataFile:
     if entry.huggingface:
         return open_named(entry.huggingface, entry.subset)
     names = (*(entry.text or _USUAL["text"]), *([entry.label] if entry.label else _USUAL["label"]))
-    return open_file(_path(entry), Hints(entry.encoding, entry.header_row, entry.sheet, names))
+    return open_file(
+        _path(entry), ReadOptions(entry.encoding, entry.header_row, entry.sheet, names)
+    )
 
 
 def files_of_entry(entry: TableEntry) -> list[Path]:
@@ -99,12 +104,12 @@ def _required(file: DataFile, wanted: str, role: str) -> str:
 def _obvious(file: DataFile, role: str, suits: dict[str, bool]) -> str:
     """The only column that suits, or else the only one of them that has a usual name."""
     suited = [name for name in suits if suits[name]]
-    usual = [name for name in suited or suits if folded(name) in _USUAL[role]]
+    usual = [name for name in suited or suits if column_key(name) in _USUAL[role]]
     for candidates in (usual, suited):
         if len(candidates) == 1:
             return file.find(candidates[0]) or ""
     for name in sorted(file.nested):
-        if folded(name) in _USUAL[role]:
+        if column_key(name) in _USUAL[role]:
             file.find(name)  # which says that it holds lists
     hint = f", such as --{role} {(usual or suited)[0]}" if usual or suited else ""
     raise BadInput(

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sweep.data.formats.data_file import folded
+from sweep.data.formats.data_file import column_key
 from sweep.data.formats.huggingface import of_dataset
 from sweep.errors import BadInput
 from sweep.store.keys import key_of_bytes
@@ -59,19 +59,22 @@ def _as_table(data: Any) -> pa.Table:
 
 def _needed(table: pa.Table, entry: Mapping[str, Any], inherited: Mapping[str, Any]) -> pa.Table:
     """Once text and label are known, other columns keep their names and none of their values."""
-    have = {*map(folded, table.column_names)}
+    have = {*map(column_key, table.column_names)}
 
     def names(role: str) -> set[str]:
         given = as_list(entry.get(role) or inherited.get(role) or role)
         return {
-            folded(str(name)) for name in (given if isinstance(given, list | tuple) else [given])
+            column_key(str(name))
+            for name in (given if isinstance(given, list | tuple) else [given])
         }
 
     if not names("text") | names("label") <= have:
         return table
     wanted = set().union(*map(names, ("text", "label", "split", *OTHER_ROLES)))
     pairs = zip(table.column_names, table.columns, strict=True)
-    arrays = [values if folded(name) in wanted else pa.nulls(len(table)) for name, values in pairs]
+    arrays = [
+        values if column_key(name) in wanted else pa.nulls(len(table)) for name, values in pairs
+    ]
     return pa.table(arrays, names=table.column_names)
 
 

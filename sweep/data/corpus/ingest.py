@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from noise.steps import as_documents
 from sweep.data.corpus.index import chosen_rows
-from sweep.data.corpus.scan import Scan, Selection, source_key
+from sweep.data.corpus.scan import ChosenRows, Scan, source_key
 from sweep.errors import BadInput
 from sweep.store.records import DocumentSet
 from sweep.store.store import Store
@@ -26,7 +26,7 @@ def ingest(scan: Scan, store: Store) -> None:
     store.corpora[scan.key] = scan.corpus
 
 
-def write_shards(selection: Selection, store: Store) -> DocumentSet:
+def write_shards(selection: ChosenRows, store: Store) -> DocumentSet:
     batches = (
         _kept(table, selection) for table in chosen_rows(selection.batches(), selection.rows)
     )
@@ -36,7 +36,7 @@ def write_shards(selection: Selection, store: Store) -> DocumentSet:
     return DocumentSet(shards=count, documents=len(selection.rows))
 
 
-def _kept(table: pa.Table, selection: Selection) -> pa.Table:
+def _kept(table: pa.Table, selection: ChosenRows) -> pa.Table:
     """With the labels that the scan settled on: a test row's is its true one."""
     rows = selection.rows.iloc[selection.rows["id"].searchsorted(table["id"].to_numpy())]
     columns = {"id": table["id"], "text": table["text"]}

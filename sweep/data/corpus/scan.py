@@ -7,19 +7,20 @@ from sweep.data.corpus.checks import check_labels, check_sizes
 from sweep.data.corpus.index import Index, index_of, keep, part_of, sample
 from sweep.data.corpus.sources import Source, Tables, source_of
 from sweep.data.corpus.split import split
-from sweep.data.formats.data_file import folded
+from sweep.data.corpus.summary import rows_and_classes
+from sweep.data.formats.data_file import column_key
 from sweep.errors import BadInput
 from sweep.store.keys import key_of
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
 
-_VERSION = 1  # raised whenever the same source would give other rows
+_VERSION = 2  # raised whenever the same source would give other rows
 _FILLER_DOCUMENTS = 5000
 
 
 @dataclass(frozen=True)
-class Selection:
+class ChosenRows:
     key: str
     batches: Callable[[], Tables]
     rows: Index
@@ -30,7 +31,7 @@ class Scan:
     key: str
     entry: DatasetEntry
     corpus: Corpus
-    to_store: tuple[Selection, ...] = ()
+    to_store: tuple[ChosenRows, ...] = ()
 
 
 def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
@@ -68,7 +69,7 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
         notes=tuple(notes),
     )
     selections = (
-        Selection(part.key, origin.batches, rows)
+        ChosenRows(part.key, origin.batches, rows)
         for part, (origin, rows) in zip(parts_chosen, chosen, strict=True)
     )
     return Scan(key, entry, corpus, tuple(selections))
@@ -83,6 +84,7 @@ def usable_rows(name: str, index: Index, notes: list[str]) -> Index:
     check_sizes(name, index)
     rows = keep(index, index["has_text"], "no text", notes)
     rows = keep(rows, rows["label"].notna(), "no label", notes)
+    notes.append(rows_and_classes(len(rows), rows["label"].value_counts().to_dict()))
     check_labels(name, rows, notes)
     return rows
 
@@ -95,7 +97,7 @@ def _on_columns(source: Source) -> list[str]:
     return [*columns.notes] + [
         f'the column "{name}" is not used: to score on it, name it with --true-label'
         for name in unused
-        if folded(name) == "truelabel"
+        if column_key(name) == "truelabel"
     ]
 
 

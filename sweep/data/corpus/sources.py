@@ -14,7 +14,7 @@ from sweep.data.catalogue.locations import BUILT_IN, parts_of
 from sweep.data.corpus import docstrings
 from sweep.data.corpus.columns import Columns, files_of_entry, open_entry
 from sweep.data.corpus.index import chosen_rows, index_of, sample
-from sweep.data.formats.data_file import explaining, folded
+from sweep.data.formats.data_file import column_key, explain_read_errors
 from sweep.store.keys import key_of, key_of_file
 from sweep.study.datasets import DatasetEntry, TableEntry
 from sweep.study.text_columns import joined, without
@@ -82,7 +82,7 @@ def _file(entry: TableEntry, labelled: bool) -> Source:
     def fingerprint() -> str:
         files = files_of_entry(entry)
         root = os.path.commonpath(files) if files else ""  # within a folder, names are data too
-        with explaining(entry.name):
+        with explain_read_errors(entry.name):
             content = [(str(file.relative_to(root)), key_of_file(file)) for file in files]
         return key_of(content, entry.model_dump(include=TableEntry.READING))
 
@@ -97,10 +97,10 @@ def _with_test(train: Source, entry: DatasetEntry) -> Source:
         assert entry.test
         own, same = train.columns(), dict[str, object]()
         if own and not entry.test.text and not entry.test.label:
-            there = {*map(folded, open_entry(entry.test).columns)}
-            same |= {"text": own.text} if there >= {*map(folded, own.text)} else {}
+            there = {*map(column_key, open_entry(entry.test).columns)}
+            same |= {"text": own.text} if there >= {*map(column_key, own.text)} else {}
             labels = (own.others.get("true_label"), own.label)
-            same |= {"label": next((x for x in labels if x and folded(x) in there), None)}
+            same |= {"label": next((x for x in labels if x and column_key(x) in there), None)}
         return _file(entry.test.model_copy(update=same), labelled=True)
 
     def tables() -> Tables:

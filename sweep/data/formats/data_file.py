@@ -22,11 +22,12 @@ class NotText(BadInput):
 
 
 @dataclass(frozen=True)
-class Hints:
+class ReadOptions:
     encoding: str | None = None
     header_row: int | None = None  # from 1; 0 where there is no header
     sheet: str | None = None
     names: tuple[str, ...] = ()  # of columns that the header is expected to have
+    pad_short_rows: bool = False  # a row may lack its last fields, which are then empty
 
 
 @dataclass(frozen=True)
@@ -38,17 +39,17 @@ class DataFile:
     notes: tuple[str, ...] = ()  # what the reader chose or passed over
 
     def batches(self, columns: Sequence[str]) -> Iterator[pa.Table]:
-        with explaining(self.name):
+        with explain_read_errors(self.name):
             yield from self._read(list(dict.fromkeys(columns)))
 
     def strings(self, columns: Sequence[str]) -> Iterator[pa.Table]:
-        with explaining(self.name):
+        with explain_read_errors(self.name):
             for table in self.batches(columns):
                 yield pa.table(list(map(as_strings, table.columns)), names=table.column_names)
 
     def find(self, wanted: str) -> str | None:
         """The column of this name, or else the only one that differs in case or spacing alone."""
-        alike = [name for name in self.columns if folded(name) == folded(wanted)]
+        alike = [name for name in self.columns if column_key(name) == column_key(wanted)]
         found = [name for name in alike if name == wanted] or alike
         if len(found) > 1:
             raise BadInput(f'{self.name} has {len(found)} columns "{wanted}". Rename one.')
@@ -70,12 +71,12 @@ def tables_of(rows: Iterable[Sequence[str | None]], columns: Sequence[str]) -> I
         yield pa.table(arrays, names=list(columns))
 
 
-def folded(name: str) -> str:
+def column_key(name: str) -> str:
     return "".join(name.casefold().replace("_", " ").replace("\ufeff", "").split())
 
 
 @contextmanager
-def explaining(name: str) -> Iterator[None]:
+def explain_read_errors(name: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError as error:

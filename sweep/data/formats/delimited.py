@@ -7,24 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from sweep.data.formats.compression import as_text
-from sweep.data.formats.data_file import DataFile, Hints
+from sweep.data.formats.data_file import DataFile, ReadOptions
 from sweep.data.formats.header import ROWS_SEARCHED, Row, find_header, under_header
 from sweep.errors import BadInput
 
 _LONGEST_FIELD = 2**30
 
 
-def open_delimited(path: Path, hints: Hints) -> DataFile:
+def open_delimited(path: Path, options: ReadOptions) -> DataFile:
     csv.field_size_limit(_LONGEST_FIELD)
-    with as_text(path, hints.encoding, newline="") as file:
-        lines = list(islice(file, (hints.header_row or 0) + ROWS_SEARCHED))
+    with as_text(path, options.encoding, newline="") as file:
+        lines = list(islice(file, (options.header_row or 0) + ROWS_SEARCHED))
     if lines and "\0" in lines[0]:
         raise UnicodeError  # UTF-16 without its mark
     top = [Row(n, next(csv.reader([line], **_dialect(line)))) for n, line in enumerate(lines, 1)]
-    first = find_header(top, hints, path.name).number
+    first = find_header(top, options, path.name).number
 
     def rows() -> Iterator[Row]:
-        with as_text(path, hints.encoding, newline="") as file:
+        with as_text(path, options.encoding, newline="") as file:
             dialect, number = _dialect(lines[first - 1]), first
             reader = csv.reader(islice(file, first - 1, None), strict=True, **dialect)
             try:
@@ -37,7 +37,7 @@ def open_delimited(path: Path, hints: Hints) -> DataFile:
                     "double quotes, and its own quotes are doubled."
                 ) from None
 
-    return under_header(path.name, next(rows()), hints, rows, [])
+    return under_header(path.name, next(rows()), options, rows, [])
 
 
 def _dialect(line: str) -> dict[str, Any]:

@@ -8,21 +8,21 @@ from pathlib import Path
 import pyarrow as pa
 
 from sweep.data.formats.compression import as_text
-from sweep.data.formats.data_file import MULTI_LABEL, DataFile, Hints, tables_of
+from sweep.data.formats.data_file import MULTI_LABEL, DataFile, ReadOptions, tables_of
 from sweep.data.formats.header import ROWS_SEARCHED
 from sweep.errors import BadInput
 
 _LABEL = re.compile(r"(?:^|\s)__label__(\S+)\s?")
 
 
-def has_labels(path: Path, hints: Hints) -> bool:
-    with as_text(path, hints.encoding) as file:
+def has_labels(path: Path, options: ReadOptions) -> bool:
+    with as_text(path, options.encoding) as file:
         return any(map(_LABEL.search, islice(file, ROWS_SEARCHED)))
 
 
-def open_fasttext_lines(path: Path, hints: Hints) -> DataFile:
+def open_fasttext_lines(path: Path, options: ReadOptions) -> DataFile:
     def rows(columns: Sequence[str]) -> Iterator[list[str | None]]:
-        with as_text(path, hints.encoding) as file:
+        with as_text(path, options.encoding) as file:
             for number, line in enumerate(file, 1):
                 if not line.strip():
                     continue

@@ -8,7 +8,13 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from sweep.data.formats.compression import as_text
-from sweep.data.formats.data_file import DataFile, Hints, explaining, folded, tables_of
+from sweep.data.formats.data_file import (
+    DataFile,
+    ReadOptions,
+    column_key,
+    explain_read_errors,
+    tables_of,
+)
 from sweep.errors import BadInput
 
 _SPLIT = re.compile(r"(?:^|[^a-z])(train|test|valid|validation|dev)(?:ing)?(?:$|[^a-z])", re.I)
@@ -39,7 +45,7 @@ def of_shards(folder: Path, shards: Mapping[Path, DataFile], passed_over: int) -
     if all(splits.values()):
         added = {path: {"split": split[1]} | added[path] for path, split in splits.items() if split}
     names = {
-        path: {folded(name): name for name in (*added[path], *shard.columns)}
+        path: {column_key(name): name for name in (*added[path], *shard.columns)}
         for path, shard in shards.items()
     }
     (first, columns), *others = names.items()
@@ -52,7 +58,7 @@ def of_shards(folder: Path, shards: Mapping[Path, DataFile], passed_over: int) -
 
     def read(wanted: Sequence[str]) -> Iterator[pa.Table]:
         for path, shard in shards.items():
-            own = [names[path][folded(name)] for name in wanted]
+            own = [names[path][column_key(name)] for name in wanted]
             stored = [name for name in own if name in shard.columns]
             # Shards of different formats agree on their types as text only.
             mixed = len({each.suffix for each in shards}) > 1
@@ -68,7 +74,9 @@ def of_shards(folder: Path, shards: Mapping[Path, DataFile], passed_over: int) -
     return DataFile(folder.name, tuple(columns.values()), read, nested, tuple(notes))
 
 
-def of_classes(folder: Path, files: Sequence[Path], hints: Hints, passed_over: int) -> DataFile:
+def of_classes(
+    folder: Path, files: Sequence[Path], options: ReadOptions, passed_over: int
+) -> DataFile:
     """A file is a text, and its folder is its label. That may lie in `train` or `test`."""
     places = [path.relative_to(folder).parts for path in files]
     is_split = {"train", "test"} <= {parts[0].lower() for parts in places if len(parts) > 2}
@@ -76,7 +84,10 @@ def of_classes(folder: Path, files: Sequence[Path], hints: Hints, passed_over: i
     def rows(columns: Sequence[str]) -> Iterator[list[str | None]]:
         for path, parts in zip(files, places, strict=True):
             name = "/".join(parts)
-            with explaining(f"{folder.name}/{name}"), as_text(path, hints.encoding) as file:
+            with (
+                explain_read_errors(f"{folder.name}/{name}"),
+                as_text(path, options.encoding) as file,
+            ):
                 label = parts[is_split] if len(parts) > 1 + is_split else None
                 row = {"text": file.read(), "label": label, "file": name, "split": parts[0]}
             yield [row[column] for column in columns]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from sweep.data.formats.data_file import DataFile, Hints, folded, tables_of
+from sweep.data.formats.data_file import DataFile, ReadOptions, column_key, tables_of
 from sweep.errors import BadInput
 
 ROWS_SEARCHED = 30
@@ -21,23 +21,23 @@ class Row(NamedTuple):
         return sum(bool(cell.strip()) for cell in self.cells)
 
     def count_of(self, names: Sequence[str]) -> int:
-        return len({*map(folded, names)} & {*map(folded, self.cells)})
+        return len({*map(column_key, names)} & {*map(column_key, self.cells)})
 
 
-def find_header(top: Sequence[Row], hints: Hints, name: str) -> Row:
+def find_header(top: Sequence[Row], options: ReadOptions, name: str) -> Row:
     """The first row that has two of the expected names, or else the first that is no title."""
     rows = [row for row in top if row.filled]
     if not rows:
         raise BadInput(f"{name} is empty.")
-    if hints.header_row is not None:
-        given = next((row for row in rows if hints.header_row in (0, row.number)), None)
+    if options.header_row is not None:
+        given = next((row for row in rows if options.header_row in (0, row.number)), None)
         if not given:
-            raise BadInput(f"Row {hints.header_row} of {name} is blank. {HEADER_ROW}")
+            raise BadInput(f"Row {options.header_row} of {name} is blank. {HEADER_ROW}")
         return given
-    if named := next((row for row in rows if row.count_of(hints.names) > 1), None):
+    if named := next((row for row in rows if row.count_of(options.names) > 1), None):
         return named
-    first, *rest = [row for row in rows if row.filled > 1 or row.count_of(hints.names)] or rows
-    if first.count_of(hints.names) or first.filled == 1:
+    first, *rest = [row for row in rows if row.filled > 1 or row.count_of(options.names)] or rows
+    if first.count_of(options.names) or first.filled == 1:
         return first
     # Where names do not help, a row such as "Exported by, Anna" looks like a header too.
     stands_apart = (
@@ -46,7 +46,7 @@ def find_header(top: Sequence[Row], hints: Hints, name: str) -> Row:
         and len(rest) == rest[-1].number - rest[0].number + 1
     )
     has_gaps = any(not cell.strip() for cell in first.cells[1 : rest[0].filled if rest else 0])
-    if stands_apart or has_gaps or any(row.count_of(hints.names) for row in rest):
+    if stands_apart or has_gaps or any(row.count_of(options.names) for row in rest):
         raise BadInput(
             f"Cannot tell whether row {first.number} is the header of {name}. {HEADER_ROW}"
         )
@@ -54,10 +54,14 @@ def find_header(top: Sequence[Row], hints: Hints, name: str) -> Row:
 
 
 def under_header(
-    name: str, header: Row, hints: Hints, rows: Callable[[], Iterator[Row]], notes: list[str]
+    name: str,
+    header: Row,
+    options: ReadOptions,
+    rows: Callable[[], Iterator[Row]],
+    notes: list[str],
 ) -> DataFile:
     """`rows` begins with the header's own. It is no data where it recurs, as in joined files."""
-    headed = hints.header_row != 0
+    headed = options.header_row != 0
     names = [
         cell if headed and cell.strip() else f"column {place}"
         for place, cell in enumerate(header.cells, 1)
@@ -68,6 +72,8 @@ def under_header(
     def data() -> Iterator[list[str]]:
         for number, cells in rows():
             if any(map(str.strip, cells)) and not (headed and cells == header.cells):
+                if options.pad_short_rows:
+                    cells = cells + [""] * (len(names) - len(cells))
                 if len(cells) < len(names) or any(cells[len(header.cells) :]):
                     raise BadInput(
                         f"{name}, line {number}: {len(cells)} fields where the header has "
@@ -80,6 +86,6 @@ def under_header(
         places = [names.index(column) for column in columns]
         return tables_of(([cells[at] for at in places] for cells in data()), columns)
 
-    if header.number > 1 and hints.header_row is None:
+    if header.number > 1 and options.header_row is None:
         notes = [*notes, f"the header is in row {header.number}"]
     return DataFile(name, tuple(names), read, notes=tuple(notes))

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from sweep.data.formats.compression import as_text
-from sweep.data.formats.data_file import DataFile, Hints, tables_of
+from sweep.data.formats.data_file import DataFile, ReadOptions, tables_of
 from sweep.errors import BadInput
 
 Records = Iterator[dict[str, Any]]
@@ -25,9 +25,9 @@ class _Number(Decimal):
 _DECODER = json.JSONDecoder(parse_float=_Number, parse_constant=lambda _: None, strict=False)
 
 
-def open_json_lines(path: Path, hints: Hints) -> DataFile:
+def open_json_lines(path: Path, options: ReadOptions) -> DataFile:
     def records() -> Records:
-        with as_text(path, hints.encoding) as file:
+        with as_text(path, options.encoding) as file:
             for number, line in enumerate(file, 1):
                 if text := line.removeprefix("\ufeff").strip():
                     try:
@@ -44,13 +44,13 @@ def open_json_lines(path: Path, hints: Hints) -> DataFile:
     return _of_records(path.name, records)
 
 
-def open_json(path: Path, hints: Hints) -> DataFile:
-    with as_text(path, hints.encoding) as file:
+def open_json(path: Path, options: ReadOptions) -> DataFile:
+    with as_text(path, options.encoding) as file:
         try:
             document = _DECODER.decode(file.read().removeprefix("\ufeff"))
         except json.JSONDecodeError as error:
             if error.msg == "Extra data":  # Spark and Hugging Face call JSON Lines .json
-                return open_json_lines(path, hints)
+                return open_json_lines(path, options)
             raise BadInput(f"{path.name}, line {error.lineno}: not JSON: {error.msg}.") from None
         except RecursionError:
             document = None

@@ -5,10 +5,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sweep.data.formats.compression import seekable
-from sweep.data.formats.data_file import ROWS_AT_ONCE, DataFile, Hints
+from sweep.data.formats.data_file import ROWS_AT_ONCE, DataFile, ReadOptions
 
 
-def open_parquet(path: Path, hints: Hints) -> DataFile:
+def open_parquet(path: Path, options: ReadOptions) -> DataFile:
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
         with pq.ParquetFile(seekable(path), pre_buffer=False, buffer_size=2**20) as file:
             for batch in file.iter_batches(ROWS_AT_ONCE, columns=columns):

@@ -5,14 +5,14 @@ from pathlib import Path
 from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 
 from sweep.data.formats.compression import seekable
-from sweep.data.formats.data_file import DataFile, Hints
+from sweep.data.formats.data_file import DataFile, ReadOptions
 from sweep.data.formats.header import ROWS_SEARCHED, Row, find_header, under_header
 from sweep.errors import BadInput, nearest
 
 
-def open_workbook(path: Path, hints: Hints) -> DataFile:
+def open_workbook(path: Path, options: ReadOptions) -> DataFile:
     try:
-        sheets = _sheets(path, hints.sheet)
+        sheets = _sheets(path, options.sheet)
     except CalamineError as error:
         raise BadInput(f"Cannot read {path.name} as a workbook: {error}") from None
     if not sheets:
@@ -20,7 +20,7 @@ def open_workbook(path: Path, hints: Hints) -> DataFile:
     likely = [
         name
         for name, rows in sheets.items()
-        if len(sheets) == 1 or any(row.count_of(hints.names) > 1 for row in rows[:ROWS_SEARCHED])
+        if len(sheets) == 1 or any(row.count_of(options.names) > 1 for row in rows[:ROWS_SEARCHED])
     ]
     if len(likely) != 1:
         raise BadInput(
@@ -28,9 +28,9 @@ def open_workbook(path: Path, hints: Hints) -> DataFile:
             "Choose one with --sheet (in a study, sheet:)."
         )
     rows = sheets[likely[0]]
-    header = find_header(rows[: (hints.header_row or 0) + ROWS_SEARCHED], hints, path.name)
+    header = find_header(rows[: (options.header_row or 0) + ROWS_SEARCHED], options, path.name)
     notes = [f'read the sheet "{likely[0]}"'] if len(sheets) > 1 else []
-    return under_header(path.name, header, hints, lambda: iter(rows[header.number - 1 :]), notes)
+    return under_header(path.name, header, options, lambda: iter(rows[header.number - 1 :]), notes)
 
 
 def _sheets(path: Path, wanted: str | None) -> dict[str, list[Row]]:

@@ -33,15 +33,17 @@ def test_a_published_split_is_kept_and_what_is_left_out_is_counted(read):
     corpus, train, test = read(frame)
     assert (list(train["id"]), list(test["id"])) == (list(range(3, 50)), list(range(50, 95)))
     assert corpus.notes == (
+        'took the column "text" for the text, "label" for the label, "split" for the split',
         "left out 2 rows with no text",
         "left out 1 row with no label",
+        'read 97 rows in 3 classes: "billing" 33, "bug" 32, "delivery" 32',
         'left out 5 rows with a split other than "train" and "test"',
     )
 
 
 def test_labels_that_are_nearly_one_are_pointed_out(read):
     corpus, *_ = read(tickets(classes=["bug", "Bug ", "other"]))
-    assert corpus.notes == ('"Bug " and "bug" differ only in case or spacing, and are two classes',)
+    assert corpus.notes[-1].startswith('"Bug " and "bug" differ only in case or spacing')
 
 
 def test_a_larger_limit_extends_the_same_sample(read):
@@ -98,10 +100,7 @@ def test_obvious_columns_are_chosen_and_that_is_said(read):
     frame = frame.assign(number=range(300), opened=[f"2024-01-0{n % 9 + 1}" for n in range(300)])
     corpus, *_ = read(frame)
     assert corpus.classes == ("billing", "bug", "delivery")
-    assert corpus.notes == (
-        'took the column "Problem" for the text',
-        'took the column "Team" for the label',
-    )
+    assert corpus.notes[0] == 'took the column "Problem" for the text, "Team" for the label'
     with pytest.raises(
         BadInput, match="is the label. Its columns: Problem, Team, number, opened, urgent"
     ):

@@ -11,6 +11,8 @@ import pytest
 from sweep import BadInput
 from sweep.data.corpus import checks
 from sweep.data.corpus.frames import with_frames_saved
+from sweep.data.formats.data_file import ReadOptions
+from sweep.data.formats.opening import open_file
 from tests.support import tickets
 
 FRAME = tickets(200, classes=("NA", "007", "1.10", "None"))
@@ -219,3 +221,11 @@ def test_a_hugging_face_dataset_keeps_its_splits_and_class_names(tmp_path, read)
     ):
         _, train, test = read(**keys)
         assert (pairs(train), pairs(test)) == (pairs(frame[:20]), pairs(frame[20:]))
+
+
+def test_rows_without_their_last_fields_are_read_only_where_that_is_asked_for(tmp_path):
+    (tmp_path / "check.csv").write_text("row,text,true_label\n1,late,bug\n2,lost\n")
+    file = open_file(tmp_path / "check.csv", ReadOptions(pad_short_rows=True))
+    assert pa.concat_tables(file.strings(["true_label"]))[0].to_pylist() == ["bug", ""]
+    with pytest.raises(BadInput, match="line 3: 2 fields"):
+        list(open_file(tmp_path / "check.csv", ReadOptions()).strings(["text"]))
