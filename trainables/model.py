@@ -136,8 +136,8 @@ def epochs_for(examples: int, documents: int, fewest: int, most: int) -> int:
     return min(max(math.ceil(examples / max(documents, 1)), fewest), most)
 
 
-def require_positive(model: Model, *names: str) -> None:
+def require_positive(parameters: object, *names: str) -> None:
     for name in names:
-        value = getattr(model, name)
+        value = getattr(parameters, name)
         if value is not None and not 0 < value < math.inf:
             raise ValueError(f"{name} must be above 0")

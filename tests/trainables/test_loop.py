@@ -94,3 +94,14 @@ def test_a_fit_that_resumes_ends_as_an_unbroken_one(model):
     assert len(later.states) == 1
     assert resumed.losses == unbroken.losses
     np.testing.assert_array_equal(resumed.scores(TEXTS), unbroken.scores(TEXTS))
+
+
+def test_pytorchs_random_state_and_thread_count_stay_as_the_caller_had_them():
+    torch.manual_seed(123)
+    random_state, threads = torch.get_rng_state(), torch.get_num_threads()
+    model = replace(SMALL, epochs=1, dropout=0.1)
+    classifier = model.fit(replace(RANDOM_LABELS, threads=threads + 1))
+    classifier.scores(TEXTS)
+    model.restore(classifier.state(), 2).scores(TEXTS)
+    assert torch.get_num_threads() == threads
+    assert torch.equal(torch.get_rng_state(), random_state)

@@ -8,10 +8,8 @@ from trainables.models.word_cnn import WordCnn
 from trainables.neural.adam import Adam
 from trainables.neural.batches import shuffled
 from trainables.neural.pooled_convolution import pooled_convolution
-from trainables.neural.word_cnn import WordCnnNetwork
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
-from trainables.vocabulary import Vocabulary
 
 DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
 
@@ -67,8 +65,8 @@ def test_an_epoch_holds_each_document_once_in_batches_of_like_length():
 
 def test_known_words_start_from_their_pretrained_vectors():
     vectors = WordVectors(pa.array(["x", "b"], pa.large_string()), np.float32([[1, 2], [3, 4]]))
-    vocabulary = Vocabulary(pa.array(["a", "b"], pa.large_string()))
-    padding, a, b = WordCnnNetwork(WordCnn(), vocabulary, 5, 2, vectors).embedding.weight
+    training = Training(Texts.of(["a b", "a b"]), np.array([0, 1]), 2, vectors=vectors)
+    padding, a, b = WordCnn().network(training).embedding.weight
     assert padding.tolist() == [0, 0]
     assert 0 < a.abs().max() <= 0.05
     assert b.tolist() == [3, 4]

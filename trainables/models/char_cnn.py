@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 from trainables.alphabet import Alphabet
 from trainables.model import Size, State, Training, require_positive
-from trainables.neural.model import NeuralModel
+from trainables.models.neural import NeuralModel
 
 if TYPE_CHECKING:
     from trainables.neural.char_cnn import CharCnnNetwork
@@ -26,14 +26,23 @@ class CharCnn(NeuralModel):
         require_positive(self, "filters", "window", "stride", "length")
 
     def network(self, training: Training) -> "CharCnnNetwork":
-        from trainables.neural.char_cnn import CharCnnNetwork
-
-        return CharCnnNetwork(self, Alphabet.of(training.texts.strings), training.classes)
+        return self._network(Alphabet.of(training.texts.strings), training.classes)
 
     def rebuilt(self, state: State, classes: int) -> "CharCnnNetwork":
+        return self._network(Alphabet(state["letters"]), classes)
+
+    def _network(self, alphabet: Alphabet, classes: int) -> "CharCnnNetwork":
         from trainables.neural.char_cnn import CharCnnNetwork
 
-        return CharCnnNetwork(self, Alphabet(state["letters"]), classes)
+        return CharCnnNetwork(
+            alphabet,
+            classes,
+            filters=self.filters,
+            window=self.window,
+            stride=self.stride,
+            length=self.length,
+            dropout=self.dropout,
+        )
 
     def epoch_seconds(self, size: Size) -> float:
         return 1e-4 * size.documents + 2e-7 * min(

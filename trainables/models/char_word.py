@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from trainables.alphabet import Alphabet
 from trainables.model import Size, State, Training, require_positive
-from trainables.neural.model import NeuralModel
+from trainables.models.neural import NeuralModel
 
 if TYPE_CHECKING:
     from trainables.neural.char_word import CharWordNetwork
@@ -29,14 +29,25 @@ class CharWordRnn(NeuralModel):
         require_positive(self, "filters", "window", "hidden_size", "length", "word_length")
 
     def network(self, training: Training) -> "CharWordNetwork":
-        from trainables.neural.char_word import CharWordNetwork
-
-        return CharWordNetwork(self, Alphabet.of(training.texts.strings), training.classes)
+        return self._network(Alphabet.of(training.texts.strings), training.classes)
 
     def rebuilt(self, state: State, classes: int) -> "CharWordNetwork":
+        return self._network(Alphabet(state["letters"]), classes)
+
+    def _network(self, alphabet: Alphabet, classes: int) -> "CharWordNetwork":
         from trainables.neural.char_word import CharWordNetwork
 
-        return CharWordNetwork(self, Alphabet(state["letters"]), classes)
+        return CharWordNetwork(
+            alphabet,
+            classes,
+            filters=self.filters,
+            window=self.window,
+            hidden_size=self.hidden_size,
+            length=self.length,
+            word_length=self.word_length,
+            attends=self.attends,
+            dropout=self.dropout,
+        )
 
     def epoch_seconds(self, size: Size) -> float:
         return 8e-6 * min(self.length * size.documents, 2e5 * size.megabytes)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from trainables.model import NothingToLearn, Size, State, Training, require_positive
-from trainables.neural.model import NeuralModel
+from trainables.models.neural import NeuralModel
 from trainables.skipgram import Skipgram
 from trainables.vectors import WordVectors
 
@@ -30,19 +30,22 @@ class FastTextGru(NeuralModel):
         require_positive(self, "dim", "hidden_size", "length")
 
     def network(self, training: Training) -> "FastTextGruNetwork":
-        from trainables.neural.fasttext_gru import FastTextGruNetwork
-
         if not training.texts.punctuated_tokens.lengths.any():
             raise NothingToLearn("the training rows have no words")
         vectors = training.vectors or Skipgram(self.dim).learn(training.texts)
-        return FastTextGruNetwork(self, vectors, training.classes)
+        return self._network(vectors, training.classes)
 
     def rebuilt(self, state: State, classes: int) -> "FastTextGruNetwork":
-        from trainables.neural.fasttext_gru import FastTextGruNetwork
-
         words = pa.array(state["words"], pa.large_string())
         vectors = WordVectors(words, state["matrix"], tuple(state["ngrams"]))
-        return FastTextGruNetwork(self, vectors, classes)
+        return self._network(vectors, classes)
+
+    def _network(self, vectors: WordVectors, classes: int) -> "FastTextGruNetwork":
+        from trainables.neural.fasttext_gru import FastTextGruNetwork
+
+        return FastTextGruNetwork(
+            vectors, classes, hidden_size=self.hidden_size, length=self.length, dropout=self.dropout
+        )
 
     def epoch_seconds(self, size: Size) -> float:
         return 1.5e-5 * min(self.length * size.documents, 2e5 * size.megabytes)

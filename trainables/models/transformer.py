@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trainables.model import Needs, Size, State, Training, epochs_for, require_positive
-from trainables.neural.model import NeuralModel
+from trainables.models.neural import NeuralModel
 
 if TYPE_CHECKING:
     from trainables.neural.transformer import TransformerNetwork
@@ -53,14 +53,20 @@ class Transformer(NeuralModel):
         return replace(self, revision=Path(config).parent.name)
 
     def network(self, training: Training) -> "TransformerNetwork":
-        from trainables.neural.transformer import TransformerNetwork
+        from trainables.neural.transformer import TransformerNetwork, pretrained_encoder
 
-        return TransformerNetwork.pretrained(self, training.classes)
+        encoder, tokenizer = pretrained_encoder(self.encoder, self.revision)
+        return TransformerNetwork(
+            encoder, tokenizer, training.classes, length=self.length, dropout=self.dropout
+        )
 
     def rebuilt(self, state: State, classes: int) -> "TransformerNetwork":
-        from trainables.neural.transformer import TransformerNetwork
+        from trainables.neural.transformer import TransformerNetwork, saved_encoder
 
-        return TransformerNetwork.from_basis(self, state, classes)
+        encoder, tokenizer = saved_encoder(state)
+        return TransformerNetwork(
+            encoder, tokenizer, classes, length=self.length, dropout=self.dropout
+        )
 
     def needs(self, size: Size) -> Needs:
         return replace(super().needs(size), memory_gb=4 + 0.005 * size.megabytes, gpu=0.5)

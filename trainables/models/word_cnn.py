@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from trainables.model import NothingToLearn, Size, State, Training, epochs_for, require_positive
-from trainables.neural.model import NeuralModel
+from trainables.models.neural import NeuralModel
+from trainables.vectors import WordVectors
 from trainables.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -38,20 +39,34 @@ class WordCnn(NeuralModel):
             raise ValueError("length_percentile must be above 0 and at most 100")
 
     def network(self, training: Training) -> "WordCnnNetwork":
-        from trainables.neural.word_cnn import WordCnnNetwork
-
         tokens = training.texts.tokens
         vocabulary = Vocabulary.of(tokens, self.min_df, most=self.max_words)
         if not vocabulary:
             raise NothingToLearn(f"no word is in {self.min_df} or more training rows")
         length = int(np.ceil(np.percentile(tokens.lengths, self.length_percentile)))
-        return WordCnnNetwork(self, vocabulary, length, training.classes, training.vectors)
+        return self._network(vocabulary, length, training.classes, training.vectors)
 
     def rebuilt(self, state: State, classes: int) -> "WordCnnNetwork":
+        sized = replace(self, dim=state["embedding.weight"].shape[1])
+        return sized._network(Vocabulary.listed(state["words"]), state["length"], classes)
+
+    def _network(
+        self, vocabulary: Vocabulary, length: int, classes: int, vectors: WordVectors | None = None
+    ) -> "WordCnnNetwork":
         from trainables.neural.word_cnn import WordCnnNetwork
 
-        sized = replace(self, dim=state["embedding.weight"].shape[1])
-        return WordCnnNetwork(sized, Vocabulary.listed(state["words"]), state["length"], classes)
+        return WordCnnNetwork(
+            vocabulary,
+            length,
+            classes,
+            vectors,
+            dim=self.dim,
+            filters=self.filters,
+            window=self.window,
+            dense_layers=self.dense_layers,
+            dense_size=self.dense_size,
+            dropout=self.dropout,
+        )
 
     def epoch_seconds(self, size: Size) -> float:
         return 1e-4 * size.documents + (0.07 + 0.015 * self.window) * size.megabytes

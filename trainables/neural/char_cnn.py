@@ -1,7 +1,5 @@
 """The character CNN's network."""
 
-from typing import TYPE_CHECKING
-
 from torch import Tensor, nn
 
 from trainables.alphabet import Alphabet
@@ -11,21 +9,28 @@ from trainables.neural.network import Network
 from trainables.sequences import Sequences
 from trainables.texts import Texts
 
-if TYPE_CHECKING:
-    from trainables.models.char_cnn import CharCnn
-
 
 class CharCnnNetwork(Network[Sequences]):
     """The highest of overlapping pooled windows is the highest of all, so one maximum does both."""
 
-    def __init__(self, model: "CharCnn", alphabet: Alphabet, classes: int) -> None:
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        classes: int,
+        *,
+        filters: int,
+        window: int,
+        stride: int,
+        length: int,
+        dropout: float,
+    ) -> None:
         super().__init__()
         self.alphabet, self.classes = alphabet, classes
-        self.least_width, self.length = model.window, model.length
+        self.least_width, self.length = window, length
         self.layers = nn.Sequential(
-            CharacterConvolution(alphabet, model.filters, model.window, model.stride),
-            nn.Dropout(model.dropout),
-            nn.Linear(model.filters, classes),
+            CharacterConvolution(alphabet, filters, window, stride),
+            nn.Dropout(dropout),
+            nn.Linear(filters, classes),
         )
 
     def basis(self) -> State:

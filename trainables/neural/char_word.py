@@ -1,7 +1,5 @@
 """The network of the character-word models (Kim et al. 2016, without the highway layer)."""
 
-from typing import TYPE_CHECKING
-
 import pyarrow as pa
 from torch import Tensor, nn
 
@@ -10,17 +8,26 @@ from trainables.model import State
 from trainables.neural.character_convolution import CharacterConvolution
 from trainables.neural.recurrent import Attention, Describe, LastState, RecurrentNetwork
 
-if TYPE_CHECKING:
-    from trainables.models.char_word import CharWordRnn
-
 
 class CharWordNetwork(RecurrentNetwork):
-    def __init__(self, model: "CharWordRnn", alphabet: Alphabet, classes: int) -> None:
-        gru = nn.GRU(model.filters, model.hidden_size)
-        summary = Attention(model.hidden_size) if model.attends else LastState()
-        super().__init__(gru, summary, model.dropout, model.length, classes)
-        self.alphabet, self.window, self.word_length = alphabet, model.window, model.word_length
-        self.convolution = CharacterConvolution(alphabet, model.filters, model.window)
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        classes: int,
+        *,
+        filters: int,
+        window: int,
+        hidden_size: int,
+        length: int,
+        word_length: int,
+        attends: bool,
+        dropout: float,
+    ) -> None:
+        gru = nn.GRU(filters, hidden_size)
+        summary = Attention(hidden_size) if attends else LastState()
+        super().__init__(gru, summary, dropout, length, classes)
+        self.alphabet, self.window, self.word_length = alphabet, window, word_length
+        self.convolution = CharacterConvolution(alphabet, filters, window)
 
     def basis(self) -> State:
         return {"letters": self.alphabet.letters}

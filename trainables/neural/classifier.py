@@ -5,6 +5,7 @@ import torch
 
 from trainables.model import Classifier, ClassScores, State
 from trainables.neural.network import Network
+from trainables.neural.torch_globals import using_threads
 from trainables.texts import Texts
 
 
@@ -13,9 +14,12 @@ class NetworkClassifier(Classifier):
     network: Network[Any]
     batch_size: int
     losses: tuple[float, ...] = ()
+    threads: int | None = None  # as in training; a loaded classifier uses those of the process
 
     def scores(self, texts: Texts) -> ClassScores:
-        return self.network.predict(self.network.encode(texts), self.batch_size).softmax(1).numpy()
+        with using_threads(self.threads):
+            logits = self.network.predict(self.network.encode(texts), self.batch_size)
+            return logits.softmax(1).numpy()
 
     def state(self) -> State:
         weights = self.network.state_dict().items()

@@ -9,8 +9,8 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from trainables.model import Training
-from trainables.neural.model import NeuralModel
 from trainables.neural.network import Network
+from trainables.neural.options import LoopOptions
 
 _SHARE = 0.1
 
@@ -26,8 +26,8 @@ def set_aside(training: Training, random: np.random.Generator) -> tuple[Training
 
 
 class EarlyStopping:
-    def __init__(self, network: Network[Any], validation: Training, model: NeuralModel) -> None:
-        self._network, self._model = network, model
+    def __init__(self, network: Network[Any], validation: Training, options: LoopOptions) -> None:
+        self._network, self._options = network, options
         self._documents = network.encode(validation.texts)
         self._labels = torch.tensor(validation.labels)
         self._lowest, self._waited = torch.tensor(math.inf), torch.tensor(0)
@@ -39,13 +39,13 @@ class EarlyStopping:
 
     def is_due(self) -> bool:
         """To be asked after each epoch."""
-        logits = self._network.predict(self._documents, self._model.batch_size)
+        logits = self._network.predict(self._documents, self._options.batch_size)
         loss = cross_entropy(logits, self._labels)
         self._waited += 1
         if loss < self._lowest:
             self._lowest, self._waited = loss, torch.tensor(0)
             self._best = deepcopy(self._network.state_dict())
-        return bool(self._waited >= self._model.patience)
+        return bool(self._waited >= self._options.patience)
 
     def restore_best(self) -> None:
         self._network.load_state_dict(self._best)

@@ -1,7 +1,5 @@
 """FastText-GRU's network. Its vectors are fixed, and stay in the file that they are mapped from."""
 
-from typing import TYPE_CHECKING
-
 import pyarrow as pa
 from torch import nn
 
@@ -9,14 +7,13 @@ from trainables.model import State
 from trainables.neural.recurrent import Describe, LastState, RecurrentNetwork
 from trainables.vectors import WordVectors
 
-if TYPE_CHECKING:
-    from trainables.models.fasttext_gru import FastTextGru
-
 
 class FastTextGruNetwork(RecurrentNetwork):
-    def __init__(self, model: "FastTextGru", vectors: WordVectors, classes: int) -> None:
-        gru = nn.GRU(vectors.dim, model.hidden_size)
-        super().__init__(gru, LastState(), model.dropout, model.length, classes)
+    def __init__(
+        self, vectors: WordVectors, classes: int, *, hidden_size: int, length: int, dropout: float
+    ) -> None:
+        gru = nn.GRU(vectors.dim, hidden_size)
+        super().__init__(gru, LastState(), dropout, length, classes)
         self.vectors = vectors
 
     def basis(self) -> State:

@@ -1,6 +1,8 @@
 """The training loop that all neural models share."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,17 +13,25 @@ from trainables.neural.adam import Adam
 from trainables.neural.batches import shuffled
 from trainables.neural.classifier import NetworkClassifier
 from trainables.neural.early_stopping import EarlyStopping, set_aside
-from trainables.neural.model import NeuralModel
+from trainables.neural.network import Network
+from trainables.neural.options import LoopOptions
 from trainables.neural.state import LoopState
+from trainables.neural.torch_globals import using_seed, using_threads
+
+BuildNetwork = Callable[[Training], Network[Any]]
 
 
-def train(model: NeuralModel, training: Training) -> Classifier:
-    torch.set_num_threads(training.threads)
-    torch.manual_seed(training.seed)
+def train(build: BuildNetwork, options: LoopOptions, training: Training) -> Classifier:
+    """Build a network and train it. PyTorch's random state and thread count stay as they were."""
+    with using_threads(training.threads), using_seed(training.seed, training.device):
+        return _train(build, options, training)
+
+
+def _train(build: BuildNetwork, options: LoopOptions, training: Training) -> Classifier:
     random = np.random.default_rng(training.seed)
-    training, validation = set_aside(training, random) if model.patience else (training, None)
-    network = model.network(training).to(training.device)
-    stopping = EarlyStopping(network, validation, model) if validation else None
+    training, validation = set_aside(training, random) if options.patience else (training, None)
+    network = build(training).to(training.device)
+    stopping = EarlyStopping(network, validation, options) if validation else None
     optimizer = Adam(network)
     state = LoopState(optimizer, stopping, random)
     if training.checkpoint and (dumped := training.checkpoint.load()):
@@ -29,18 +39,18 @@ def train(model: NeuralModel, training: Training) -> Classifier:
     documents = network.encode(training.texts)
     labels = torch.tensor(training.labels, device=training.device)
 
-    epochs, losses = model.epochs or model.default_epochs(len(labels)), state.losses
+    epochs, losses = options.epochs or options.default_epochs(len(labels)), state.losses
     for epoch in range(len(losses), epochs):
         if epoch and training.fresh:
             documents = network.encode(training.fresh(epoch))
         network.train()
-        batches = shuffled(documents.lengths, model.batch_size, random)
+        batches = shuffled(documents.lengths, options.batch_size, random)
         total = torch.zeros((), device=training.device)  # read once an epoch: a GPU need not wait
         for number, rows in enumerate(batches):
             loss = nn.functional.cross_entropy(network.logits(documents, rows), labels[rows])
             loss.backward()
-            fallen = (epoch + number / len(batches)) / epochs if model.decay else 0
-            optimizer.step(model.learning_rate * (1 - fallen), model.clip_norm)
+            fallen = (epoch + number / len(batches)) / epochs if options.decay else 0
+            optimizer.step(options.learning_rate * (1 - fallen), options.clip_norm)
             total += loss.detach() * len(rows)
         losses.append(total.item() / len(labels))
         if not math.isfinite(losses[-1]):
@@ -51,4 +61,4 @@ def train(model: NeuralModel, training: Training) -> Classifier:
             training.checkpoint.offer(state.dump)
     if stopping:
         stopping.restore_best()
-    return NetworkClassifier(network, model.batch_size, tuple(losses))
+    return NetworkClassifier(network, options.batch_size, tuple(losses), training.threads)

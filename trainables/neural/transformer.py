@@ -3,7 +3,7 @@
 import tempfile
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,30 +16,21 @@ from trainables.neural.network import Network
 from trainables.sequences import Sequences
 from trainables.texts import Texts
 
-if TYPE_CHECKING:
-    from trainables.models.transformer import Transformer
-
 _FILE = "file."
 _TEXTS_AT_ONCE = 1000
 _CHARACTERS_A_TOKEN = 50  # far more than any has, so that a huge text is not tokenised whole
 
 
 class TransformerNetwork(Network[Sequences]):
-    def __init__(self, model: "Transformer", encoder: Any, tokenizer: Any, classes: int) -> None:
+    def __init__(
+        self, encoder: Any, tokenizer: Any, classes: int, *, length: int, dropout: float
+    ) -> None:
         super().__init__()
         self.encoder, self.tokenizer, self.classes = encoder, tokenizer, classes
-        self.length = min(model.length, tokenizer.model_max_length)
+        self.length = min(length, tokenizer.model_max_length)
         self.head = nn.Sequential(
-            nn.Dropout(model.dropout), nn.Linear(encoder.config.hidden_size, classes)
+            nn.Dropout(dropout), nn.Linear(encoder.config.hidden_size, classes)
         )
-
-    @classmethod
-    def pretrained(cls, model: "Transformer", classes: int) -> "TransformerNetwork":
-        logging.disable_progress_bar()
-        revision = None if Path(model.encoder).is_dir() else model.revision
-        encoder = AutoModel.from_pretrained(model.encoder, revision=revision, dtype=torch.float32)
-        tokenizer = AutoTokenizer.from_pretrained(model.encoder, revision=revision)
-        return cls(model, encoder, tokenizer, classes)
 
     def basis(self) -> State:
         with tempfile.TemporaryDirectory() as folder:
@@ -48,15 +39,6 @@ class TransformerNetwork(Network[Sequences]):
             return {
                 _FILE + path.name: np.fromfile(path, np.uint8) for path in Path(folder).iterdir()
             }
-
-    @classmethod
-    def from_basis(cls, model: "Transformer", state: State, classes: int) -> "TransformerNetwork":
-        with tempfile.TemporaryDirectory() as folder:
-            for name in state:
-                if name.startswith(_FILE):
-                    state[name].tofile(Path(folder, Path(name.removeprefix(_FILE)).name))
-            encoder = AutoModel.from_config(AutoConfig.from_pretrained(folder))
-            return cls(model, encoder, AutoTokenizer.from_pretrained(folder), classes)
 
     def encode(self, texts: Texts) -> Sequences:
         strings, rows = texts.strings, []
@@ -72,3 +54,21 @@ class TransformerNetwork(Network[Sequences]):
         inside = torch.arange(ids.shape[1], device=ids.device) < lengths
         states = self.encoder(input_ids=ids, attention_mask=inside.long()).last_hidden_state
         return self.head((states * inside[..., None]).sum(1) / lengths)
+
+
+def pretrained_encoder(name: str, revision: str | None) -> tuple[Any, Any]:
+    """Load an encoder and its tokenizer from a folder, or from the hub."""
+    logging.disable_progress_bar()
+    revision = None if Path(name).is_dir() else revision
+    encoder = AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
+    return encoder, AutoTokenizer.from_pretrained(name, revision=revision)
+
+
+def saved_encoder(state: State) -> tuple[Any, Any]:
+    """Build an untrained encoder and its tokenizer from the files in a classifier's state."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name in state:
+            if name.startswith(_FILE):
+                state[name].tofile(Path(folder, Path(name.removeprefix(_FILE)).name))
+        encoder = AutoModel.from_config(AutoConfig.from_pretrained(folder))
+        return encoder, AutoTokenizer.from_pretrained(folder)

@@ -1,7 +1,5 @@
 """The word CNN's network (Kim 2014, with one window size)."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -14,37 +12,40 @@ from trainables.texts import Texts
 from trainables.vectors import WordVectors
 from trainables.vocabulary import Vocabulary
 
-if TYPE_CHECKING:
-    from trainables.models.word_cnn import WordCnn
-
 
 class WordCnnNetwork(Network[Sequences]):
     def __init__(
         self,
-        model: "WordCnn",
         vocabulary: Vocabulary,
         length: int,
         classes: int,
         vectors: WordVectors | None = None,
+        *,
+        dim: int,
+        filters: int,
+        window: int,
+        dense_layers: int,
+        dense_size: int,
+        dropout: float,
     ) -> None:
         super().__init__()
         self.vocabulary, self.classes = vocabulary, classes
-        self.least_width, self.length = model.window, max(length, model.window)
+        self.least_width, self.length = window, max(length, window)
 
-        dim = vectors.dim if vectors else model.dim
+        dim = vectors.dim if vectors else dim
         # Unknown words share the padding's vector, which stays zero.
         self.embedding = nn.Embedding(len(vocabulary) + 1, dim, padding_idx=0, sparse=True)
         nn.init.uniform_(self.embedding.weight[1:], -0.05, 0.05)
         if vectors:
             known, found = vectors.lookup(vocabulary.words)
             self.embedding.weight.data[1:][torch.from_numpy(known)] = torch.from_numpy(found.matrix)
-        self.convolution = nn.Conv1d(dim, model.filters, model.window)
+        self.convolution = nn.Conv1d(dim, filters, window)
         self.head = nn.Sequential(nn.ReLU())
-        width = model.filters
-        for _ in range(model.dense_layers):
-            self.head.extend([nn.Linear(width, model.dense_size), nn.ReLU()])
-            width = model.dense_size
-        self.head.extend([nn.Dropout(model.dropout), nn.Linear(width, classes)])
+        width = filters
+        for _ in range(dense_layers):
+            self.head.extend([nn.Linear(width, dense_size), nn.ReLU()])
+            width = dense_size
+        self.head.extend([nn.Dropout(dropout), nn.Linear(width, classes)])
 
     def basis(self) -> State:
         return {"words": self.vocabulary.words.to_pylist(), "length": self.length}
