@@ -4,6 +4,7 @@ import pickle
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -24,17 +25,30 @@ def chained(steps: Sequence[Any]) -> Any:
 
 def fit_estimator(make: Callable[[], Any], training: Training) -> Classifier:
     """The seed goes to the global generators, from which an unset `random_state` draws too."""
+    random.seed(training.seed)
+    np.random.seed(training.seed)
+    estimator = make()
+    argument = None if training.weights is None else _weights_argument(estimator)
+    training = training if argument else training.resampled()
     texts, names = training.texts.strings.to_pylist(), np.array(training.names, object)
     if not any(map(str.strip, texts)):
         return Majority.of(training, "the training rows are blank")
     if len(present := np.unique(training.labels)) < 2:
         return Majority.of(training, "the training rows have one class")
-    random.seed(training.seed)
-    np.random.seed(training.seed)
-    estimator = make()
-    estimator.fit(texts, names[training.labels].tolist())
+    weights = {argument: training.weights} if argument else {}
+    estimator.fit(texts, names[training.labels].tolist(), **weights)
     columns = getattr(estimator, "classes_", names[present])
     return EstimatorClassifier(estimator, list(training.names), list(map(str, columns)))
+
+
+def _weights_argument(estimator: Any) -> str | None:
+    """Give the name under which `fit` takes row weights. In a pipeline, the last step does."""
+    from sklearn.pipeline import Pipeline
+
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return (inner := _weights_argument(last)) and f"{name}__{inner}"
+    return "sample_weight" if "sample_weight" in signature(estimator.fit).parameters else None
 
 
 @dataclass

@@ -38,6 +38,12 @@ class Training:
     fresh: Callable[[int], Texts] | None = None  # the same rows as later epochs are to see them
     checkpoint: Checkpoint | None = None
     names: tuple[str, ...] = ()  # of the classes, for users' own models
+    # How much each row counts in the loss, always above 0. None counts every row once.
+    weights: NDArray[np.float32] | None = None
+
+    def __post_init__(self) -> None:
+        if self.weights is not None and not (np.isfinite(self.weights) & (self.weights > 0)).all():
+            raise ValueError("each weight must be a number above 0")
 
     def take(self, rows: NDArray[np.int64]) -> "Training":
         fresh = self.fresh
@@ -46,7 +52,27 @@ class Training:
             texts=self.texts.take(rows),
             labels=self.labels[rows],
             fresh=None if fresh is None else lambda epoch: fresh(epoch).take(rows),
+            weights=None if self.weights is None else self.weights[rows],
         )
+
+    def weighted(self, weights: NDArray[np.floating]) -> "Training":
+        """Give the rows these weights. A row of weight 0 is left out, with its words."""
+        rows = np.flatnonzero(weights)
+        kept = np.asarray(weights[rows], np.float32)
+        return replace(self.take(rows), weights=None if (kept == 1).all() else kept)
+
+    def resampled(self) -> "Training":
+        """Turn weights into repeated rows, for a model that takes no weights.
+
+        The number of rows stays the same. Each row appears in proportion to its weight, rounded up
+        or down by one seeded draw (systematic resampling).
+        """
+        if self.weights is None or not len(self.weights):
+            return replace(self, weights=None)
+        ends = np.cumsum(self.weights, dtype=np.float64)
+        marks = np.arange(len(ends)) + np.random.default_rng(self.seed).random()
+        rows = ends.searchsorted(marks * ends[-1] / len(ends))
+        return replace(self.take(rows), weights=None)
 
 
 @dataclass(frozen=True)
@@ -116,8 +142,8 @@ class Majority(Classifier):
 
     @classmethod
     def of(cls, training: Training, reason: str) -> "Majority":
-        counts = np.bincount(training.labels, minlength=training.classes)
-        shares = (counts / max(counts.sum(), 1)).astype(np.float32)
+        counts = np.bincount(training.labels, training.weights, minlength=training.classes)
+        shares = (counts / (counts.sum() or 1)).astype(np.float32)
         return cls(shares, f"{reason}, so the commonest class is always predicted")
 
     def scores(self, texts: Texts) -> ClassScores:

@@ -15,6 +15,8 @@ from trainables.utf8 import Indices
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
+    from trainables.model import Training
+
 Floats = NDArray[np.float32]
 
 MOST_PASSES = 1000
@@ -32,6 +34,14 @@ class Margins(NamedTuple):
         return np.asarray(features @ self.weights + self.biases, np.float32)
 
 
+def margins_of(
+    features: "csr_matrix", training: "Training", c: float, unit_rows: bool = True
+) -> Margins:
+    """Fit these features of the training rows to the rows' labels and weights."""
+    labels, classes, weights = training.labels, training.classes, training.weights
+    return fit_margins(features, labels, classes, c, training.seed, _TOLERANCE, weights, unit_rows)
+
+
 def fit_margins(
     features: "csr_matrix",
     labels: Indices,
@@ -39,10 +49,13 @@ def fit_margins(
     c: float,
     seed: int,
     tolerance: float = _TOLERANCE,
+    row_weights: Floats | None = None,
+    unit_rows: bool = True,
 ) -> Margins:
     """One class against the rest, with the squared hinge loss. A class without rows never wins.
 
-    Each row of `features` has length 1, or is empty.
+    `row_weights` are above 0, and multiply `c` for each row, like scikit-learn's `sample_weight`.
+    `unit_rows` promises that each row of `features` has length 1 or is empty.
     """
     present, numbers = np.unique(labels, return_inverse=True)
     solved = 1 if len(present) == 2 else len(present)  # two classes have one margin
@@ -50,9 +63,12 @@ def fit_margins(
     weights = np.zeros((features.shape[1] + 1, width), np.float32)  # the last row is the bias
     duals = np.zeros((len(labels), solved), np.float32)
     rows = features.data, features.indices.astype(np.uint32), features.indptr.astype(np.int64)
+    diagonals = 0.5 / (c * (np.ones(len(labels)) if row_weights is None else row_weights))
+    squares = np.diff(features.indptr) > 0 if unit_rows else features.power(2).sum(1).A1
+    steepness = diagonals.astype(np.float64), 1 + diagonals.astype(np.float64) + squares
     random, spread = np.random.default_rng(seed), np.inf
     for _ in range(MOST_PASSES):
-        spread = _pass(*rows, numbers, random.permutation(len(labels)), weights, duals, 0.5 / c)
+        spread = _pass(*rows, numbers, random.permutation(len(labels)), weights, duals, *steepness)
         if spread <= tolerance:
             break
 
@@ -71,7 +87,8 @@ def _pass(
     order: Indices,
     weights: Floats,
     duals: Floats,
-    diagonal: float,
+    diagonals: NDArray[np.float64],
+    curvatures: NDArray[np.float64],
 ) -> float:
     """Gives the widest spread of a class's projected gradients, which is 0 at the optimum."""
     classes, width = duals.shape[1], weights.shape[1]
@@ -80,7 +97,7 @@ def _pass(
     for row in order:
         own, words = values[bounds[row] : bounds[row + 1]], columns[bounds[row] : bounds[row + 1]]
         _sum_rows(weights, words, own, margins)
-        curvature = 1 + diagonal + (len(own) > 0)  # the row has length 1
+        diagonal, curvature = diagonals[row], curvatures[row]
         moved = False
         for each in range(classes):
             sign, dual = 1 if labels[row] == each else -1, duals[row, each]

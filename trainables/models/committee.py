@@ -16,7 +16,7 @@ from trainables.model import (
     require_positive,
 )
 from trainables.subwords import ngram_hashes
-from trainables.svm_solver import Margins, fit_margins
+from trainables.svm_solver import Margins, margins_of
 from trainables.texts import Texts
 from trainables.tf_idf import idf_of, weighed
 from trainables.utf8 import Indices, buffers_of
@@ -57,8 +57,7 @@ class Committee(Model):
         idfs = [idf_of(each) for each in counts]
         words, parts = (weighed(*pair, sublinear=True) for pair in zip(counts, idfs, strict=True))
         on_words, on_parts = (
-            _standardised(fit_margins(each, labels, training.classes, self.c, training.seed), each)
-            for each in (words, parts)
+            _standardised(margins_of(each, training, self.c), each) for each in (words, parts)
         )
         bayes = _standardised(_complement_bayes(words, training), words)
         both = Margins(on_words.weights + bayes.weights, on_words.biases + bayes.biases)
@@ -115,7 +114,10 @@ def _complement_bayes(features: "csr_matrix", training: Training) -> Margins:
     """Rennie et al. (2003): a word speaks for a class as far as it is rare in all the others."""
     from scipy.sparse import identity
 
-    inside = (features.T @ identity(training.classes, format="csr")[training.labels]).toarray()
+    members = identity(training.classes, format="csr")[training.labels]
+    if training.weights is not None:
+        members.data *= training.weights
+    inside = (features.T @ members).toarray()
     outside = inside.sum(1, keepdims=True) - inside + _SMOOTHING
     biases = np.where(np.bincount(training.labels, minlength=training.classes), 0, -np.inf)
     return Margins(-np.log(outside / outside.sum(0)).astype(np.float32), biases.astype(np.float32))

@@ -56,6 +56,7 @@ class FastText(Model):
     def fit(self, training: Training) -> Classifier:
         import fasttext
 
+        training = training.resampled()  # the library takes no weights
         tokens = training.texts.tokens
         if not tokens.lengths.any():
             return Majority.of(training, "the training rows have no words")

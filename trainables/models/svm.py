@@ -14,7 +14,7 @@ from trainables.model import (
     Training,
     require_positive,
 )
-from trainables.svm_solver import MOST_PASSES, Margins, fit_margins
+from trainables.svm_solver import MOST_PASSES, Margins, margins_of
 from trainables.texts import Texts
 from trainables.tf_idf import idf_of, weighed
 from trainables.vocabulary import Vocabulary
@@ -49,9 +49,7 @@ class Svm(Model):
 
         counts = vocabulary.counts(training.texts.tokens)
         idf = idf_of(counts)
-        margins = fit_margins(
-            weighed(counts, idf), training.labels, training.classes, self.c, training.seed
-        )
+        margins = margins_of(weighed(counts, idf), training, self.c)
         classifier = _SvmClassifier(vocabulary, idf, margins)
         if not margins.converged:
             classifier.warning = f"the SVM did not converge in {MOST_PASSES} passes; lower c"

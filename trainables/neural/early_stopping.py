@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.nn.functional import cross_entropy
 
 from trainables.model import Training
 from trainables.neural.network import Network
 from trainables.neural.options import LoopOptions
+from trainables.neural.targets import Targets
 
 _SHARE = 0.1
 
@@ -29,7 +29,7 @@ class EarlyStopping:
     def __init__(self, network: Network[Any], validation: Training, options: LoopOptions) -> None:
         self._network, self._options = network, options
         self._documents = network.encode(validation.texts)
-        self._labels = torch.tensor(validation.labels)
+        self._targets = Targets(validation, "cpu")
         self._lowest, self._waited = torch.tensor(math.inf), torch.tensor(0)
         self._best = deepcopy(network.state_dict())
 
@@ -40,7 +40,7 @@ class EarlyStopping:
     def is_due(self) -> bool:
         """To be asked after each epoch."""
         logits = self._network.predict(self._documents, self._options.batch_size)
-        loss = cross_entropy(logits, self._labels)
+        loss = self._targets.loss(logits)
         self._waited += 1
         if loss < self._lowest:
             self._lowest, self._waited = loss, torch.tensor(0)

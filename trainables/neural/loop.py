@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
 
 from trainables.model import Classifier, Training
 from trainables.neural.adam import Adam
@@ -16,6 +15,7 @@ from trainables.neural.early_stopping import EarlyStopping, set_aside
 from trainables.neural.network import Network
 from trainables.neural.options import LoopOptions
 from trainables.neural.state import LoopState
+from trainables.neural.targets import Targets
 from trainables.neural.torch_globals import using_seed, using_threads
 
 BuildNetwork = Callable[[Training], Network[Any]]
@@ -37,9 +37,9 @@ def _train(build: BuildNetwork, options: LoopOptions, training: Training) -> Cla
     if training.checkpoint and (dumped := training.checkpoint.load()):
         state.restore(dumped)
     documents = network.encode(training.texts)
-    labels = torch.tensor(training.labels, device=training.device)
+    targets = Targets(training, training.device)
 
-    epochs, losses = options.epochs or options.default_epochs(len(labels)), state.losses
+    epochs, losses = options.epochs or options.default_epochs(len(targets)), state.losses
     for epoch in range(len(losses), epochs):
         if epoch and training.fresh:
             documents = network.encode(training.fresh(epoch))
@@ -47,12 +47,12 @@ def _train(build: BuildNetwork, options: LoopOptions, training: Training) -> Cla
         batches = shuffled(documents.lengths, options.batch_size, random)
         total = torch.zeros((), device=training.device)  # read once an epoch: a GPU need not wait
         for number, rows in enumerate(batches):
-            loss = nn.functional.cross_entropy(network.logits(documents, rows), labels[rows])
+            loss = targets.loss(network.logits(documents, rows), rows)
             loss.backward()
             fallen = (epoch + number / len(batches)) / epochs if options.decay else 0
             optimizer.step(options.learning_rate * (1 - fallen), options.clip_norm)
             total += loss.detach() * len(rows)
-        losses.append(total.item() / len(labels))
+        losses.append(total.item() / len(targets))
         if not math.isfinite(losses[-1]):
             raise ArithmeticError(f"the loss diverged in epoch {epoch + 1}; lower learning_rate")
         if stopping and stopping.is_due():

@@ -1,0 +1,77 @@
+"""What every remedy is given, and what it gives back."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from trainables.model import Model, Size, Training
+
+NO_CLASS = -1
+"""The true label of a checked row that belongs to none of the classes."""
+
+
+@dataclass(frozen=True)
+class CheckedRows:
+    """The training rows whose true labels are known."""
+
+    rows: NDArray[np.int64]  # their positions among the training rows, each at most once
+    labels: NDArray[np.int64]  # a class's number, or `NO_CLASS`
+
+    @classmethod
+    def none(cls) -> "CheckedRows":
+        return cls(np.empty(0, np.int64), np.empty(0, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+
+@dataclass(frozen=True)
+class Repaired:
+    """A label and a weight for each training row. A row of weight 0 is not trained on."""
+
+    labels: NDArray[np.int64]
+    weights: NDArray[np.float32]
+
+    @classmethod
+    def unchanged(cls, training: Training) -> "Repaired":
+        ones = np.ones(len(training.labels), np.float32)
+        return cls(training.labels, ones if training.weights is None else training.weights)
+
+    def with_checked(self, checked: CheckedRows, weight: float = 1) -> "Repaired":
+        """Give each checked row its true label and this weight, or weight 0 if it has no class."""
+        labels, weights, known = self.labels.copy(), self.weights.copy(), checked.labels != NO_CLASS
+        labels[checked.rows[known]] = checked.labels[known]
+        weights[checked.rows] = weight * known
+        return Repaired(labels, weights)
+
+    def applied_to(self, training: Training) -> Training:
+        """Give what a model is to be fitted on."""
+        return replace(training, labels=self.labels).weighted(self.weights)
+
+
+class Remedy(ABC):
+    """A frozen dataclass of parameters. Its docstring's first line describes it.
+
+    A remedy that learns from checked rows has a parameter `checked`. A study draws that many of the
+    training rows at random, and reveals their true labels.
+    """
+
+    kind: ClassVar[str]
+    version: ClassVar[
+        int
+    ]  # raised whenever its output changes, so that stored scores are not reused
+
+    @property
+    def rows_to_check(self) -> int:
+        return int(getattr(self, "checked", 0))
+
+    def seconds(self, size: Size) -> float:
+        """Estimate the time of `apply` on one core, only to tell long work from short."""
+        return 0
+
+    @abstractmethod
+    def apply(self, training: Training, checked: CheckedRows, model: Model) -> Repaired:
+        """Repair the labels for `model`, which is fitted next. The result must be reproducible."""
