@@ -19,6 +19,7 @@ class Alphabets(NamedTuple):
 
 
 def packed(of_point: NDArray[np.int16], alphabets: Sequence[Sequence[str]]) -> Alphabets:
+    """Put alphabets into flat arrays. `of_point` gives each code point's alphabet."""
     encoded = (letter.encode() for alphabet in alphabets for letter in alphabet)
     letters = [int.from_bytes(letter, "little") | len(letter) << 32 for letter in encoded]
     starts = np.cumsum([0, *map(len, alphabets)], dtype=np.int64)
@@ -26,6 +27,7 @@ def packed(of_point: NDArray[np.int16], alphabets: Sequence[Sequence[str]]) -> A
 
 
 def by_character(alphabets: Mapping[str, Sequence[str]]) -> Alphabets:
+    """Give each of these characters an alphabet of its own."""
     of_point = np.full(ord(max(alphabets)) + 2, -1, np.int16)
     of_point[list(map(ord, alphabets))] = range(len(alphabets))
     return packed(of_point, list(alphabets.values()))
@@ -38,7 +40,7 @@ def alphabet_of(point: int, of_point: NDArray[np.int16]) -> int:
 
 @njit(cache=True, forceinline=True)
 def put_letter(out: Bytes, size: int, letter: int) -> int:
-    """Give the new size. `out` must have room for four bytes, whatever the letter's width."""
+    """Append a letter and give the new size. `out` must have room for four more bytes."""
     for step in range(4):
         out[index(size + step)] = letter >> 8 * step
     return size + (letter >> 32)

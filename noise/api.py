@@ -1,4 +1,4 @@
-"""The functions that `noise` offers."""
+"""The public functions of `noise`: `corrupt`, `apply` and `prepare`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -23,7 +23,30 @@ def corrupt(
     filler: Iterable[str] | None = None,
     **parameters: Any,
 ) -> list[str]:
-    """Noise each text. A recipe gives its text noise and leaves out its label noise."""
+    """Add noise to each of some texts.
+
+    Args:
+        texts: The texts. A missing one stays missing.
+        kind: The name of a noise kind, such as "typos", or "recipe" with the parameter `parts`.
+            Of a recipe, only the parts that change text are applied.
+        level: How much noise, from 0 to 1. `noisesweep list` says what it means for each kind.
+        seed: The same seed gives the same noise to the same text at the same position.
+        filler: The texts from which "irrelevant" takes its words, in place of our small stock.
+        **parameters: The kind's own parameters, such as `letters` for "typos".
+
+    Returns:
+        The noised texts, in the same order.
+
+    Raises:
+        ValueError: The kind, the level or a parameter's value is wrong, or the kind changes only
+            labels.
+        TypeError: `texts` is a single string, or the kind has no such parameter.
+
+    Example:
+        >>> import noise
+        >>> noise.corrupt(["the parcel is late"], "typos", level=0.1, seed=0)
+        ['the fparcel is lae']
+    """
     if isinstance(texts, str):
         raise TypeError("Pass a list of texts, not one text: corrupt([text], ...).")
     if not text_steps(_steps(kind, 1, parameters)):
@@ -44,11 +67,32 @@ def apply(
     context: Context | None = None,
     **parameters: Any,
 ) -> pa.Table:
-    """Noise a table that has `text`, and `label` for label noise.
+    """Add noise to the texts or the labels of a table.
 
-    The result has `id`, `text`, `label`, `true_label`, `source_id` and the other columns, with
-    any replicas last. To noise a corpus in parts, give its rows an integer `id` and pass
-    `context=prepare(whole)`: each row then comes out as it would from one call.
+    Args:
+        table: An Arrow table with a column `text` and, for label noise, a column `label`. An
+            integer column `id` names each row; by default rows are numbered from 0.
+        kind: The name of a noise kind, such as "flip", or "recipe" with the parameter `parts`.
+        level: How much noise, from 0 to 1. `noisesweep list` says what it means for each kind.
+        seed: The same seed gives the same noise.
+        context: What `prepare` gave for the whole corpus, if `table` is only a part of it.
+        **parameters: The kind's own parameters, such as `matrix` for "confusable".
+
+    Returns:
+        A table with `id`, `text`, `label`, `true_label` (the label before noise), `source_id` (the
+        row that this one is a copy of, or its own id) and the other columns. Copies come last.
+
+    Raises:
+        ValueError: The kind, the level, a parameter's value or a column is wrong, or label noise
+            has fewer than two classes.
+        TypeError: The kind has no such parameter.
+
+    Example:
+        >>> import pyarrow as pa
+        >>> import noise
+        >>> table = pa.table({"text": ["late again", "wrong sum"], "label": ["post", "billing"]})
+        >>> noise.apply(table, "flip", level=1).select(["label", "true_label"]).to_pydict()
+        {'label': ['billing', 'post'], 'true_label': ['post', 'billing']}
     """
     documents = _validated(table)
     steps = _steps(kind, level, parameters)
@@ -57,7 +101,28 @@ def apply(
 
 
 def prepare(table: pa.Table, *, filler: Iterable[str] | None = None) -> Context:
-    """Gather from a whole corpus what `apply` needs for any part of it."""
+    """Gather from a whole corpus what `apply` needs in order to noise it in parts.
+
+    Args:
+        table: The whole corpus, with the columns that `apply` takes. Give it an integer `id`, so
+            that each row keeps its number in whichever part it is.
+        filler: The texts from which "irrelevant" takes its words, in place of our small stock.
+
+    Returns:
+        A value for `apply`'s `context`. With it, each row comes out as it would from one call.
+
+    Raises:
+        ValueError: There is no column `text`, the ids are not distinct integers, or the filler has
+            no words.
+
+    Example:
+        >>> import pyarrow as pa
+        >>> import noise
+        >>> whole = pa.table({"id": [0, 1, 2], "text": ["a", "b", "c"], "label": ["x", "y", "z"]})
+        >>> part = noise.apply(whole.slice(2), "flip", level=1, context=noise.prepare(whole))
+        >>> part.equals(noise.apply(whole, "flip", level=1).slice(2))
+        True
+    """
     return _context(_validated(table), filler, content=True)
 
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 Bytes = NDArray[np.uint8]
 Offsets = NDArray[np.int64]
 
-index = np.uint64  # of an array, in a kernel: numba then leaves out its check for a negative one
+index = np.uint64  # With an unsigned index, Numba leaves out its test for a negative one.
 
 _BLOCK = 32
 
@@ -52,6 +52,7 @@ def with_texts(table: pa.Table, texts: Buffers) -> pa.Table:
 
 
 def with_columns(table: pa.Table, **columns: pa.Array) -> pa.Table:
+    """`table` with these columns replaced."""
     for name, values in columns.items():
         table = table.set_column(table.column_names.index(name), name, values)
     return table
@@ -82,9 +83,22 @@ def longest(texts: Buffers) -> int:
     return int(np.diff(texts.offsets).max()) if len(texts.offsets) > 1 else 0
 
 
+def pointer_to(context: Any, builder: Any, kind: Any, array: Any, start: Any, count: Any) -> Any:
+    """For an intrinsic: a pointer to `array[start:start + count]`.
+
+    Numba's bounds checking does not see raw pointers, so this adds the check when that is on.
+    """
+    parts = context.make_array(kind)(context, builder, array)
+    if context.enable_boundscheck:
+        limit = builder.add(parts.nitems, parts.nitems.type(1))
+        for value in (start, count, builder.add(start, count)):
+            cgutils.do_boundscheck(context, builder, value, limit)
+    return builder.gep(parts.data, [start])
+
+
 def vector_at(context: Any, builder: Any, kind: Any, array: Any, start: Any, lanes: int) -> Any:
-    """For an intrinsic: a pointer to so many of an array's elements, as one value."""
-    first = builder.gep(context.make_array(kind)(context, builder, array).data, [start])
+    """For an intrinsic: a pointer to `lanes` of an array's elements, as one vector."""
+    first = pointer_to(context, builder, kind, array, start, start.type(lanes))
     vector = ir.VectorType(context.get_data_type(kind.dtype), lanes)
     return builder.bitcast(first, vector.as_pointer())
 
@@ -94,11 +108,12 @@ def _copy(typing: Any, out: Any, to: Any, data: Any, at: Any, count: Any) -> Any
     """`memcpy`. The constant `_BLOCK` is copied with one load and one store, and without a call."""
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
-        target = vector_at(context, builder, out, given[0], given[1], _BLOCK)
-        source = vector_at(context, builder, data, given[2], given[3], _BLOCK)
+        ends = (out, given[0], given[1]), (data, given[2], given[3])
         if getattr(count, "literal_value", None) == _BLOCK:
+            target, source = (vector_at(context, builder, *end, _BLOCK) for end in ends)
             builder.store(builder.load(source, align=1), target, align=1)
         else:
+            target, source = (pointer_to(context, builder, *end, given[4]) for end in ends)
             cgutils.raw_memcpy(builder, target, source, given[4], 1)
 
     return types.void(out, types.int64, data, types.int64, count), emit
@@ -119,6 +134,7 @@ def append(out: Bytes, size: int, data: Bytes, start: int, stop: int) -> int:
 
 @njit(cache=True)
 def with_room(out: Bytes, needed: int) -> Bytes:
+    """Give `out`, or a longer copy of it if it has fewer than `needed` bytes."""
     if needed <= len(out):
         return out
     return np.concatenate((out, np.empty(needed, np.uint8)))

@@ -29,6 +29,8 @@ class Bags(NamedTuple):
 
 @dataclass(frozen=True)
 class Content:
+    """The typical words of each class, and the sample of rows that they were learnt from."""
+
     keywords: NDArray[np.int64]  # the hashes of the commonest words
     profiles: NDArray[np.float64]  # by keyword and class: how far the word speaks for the class
     ids: Offsets  # of the sampled rows
@@ -37,10 +39,10 @@ class Content:
 
     @classmethod
     def of(cls, tables: Iterable[pa.Table], classes: pa.Array) -> "Content":
-        """From tables of `id`, `text` and `label`, in any order and of any size."""
+        """Learn from tables of `id`, `text` and `label`, in any order and of any size."""
         sample = _sample(tables, classes)
         labels = pc.index_in(sample["label"], classes).to_numpy().astype(np.int64)
-        every = _bags(_openings(sample["text"]), np.arange(_BUCKETS, dtype=np.int32))
+        every = _bags(_lower_beginnings(sample["text"]), np.arange(_BUCKETS, dtype=np.int32))
         found_in = np.bincount(every.words, minlength=_BUCKETS)
         keywords = np.argsort(-found_in, kind="stable")[: min(_KEYWORDS, (found_in > 0).sum())]
         bags = bags_of(sample["text"], keywords)
@@ -57,9 +59,10 @@ class Content:
 
 
 def bags_of(texts: pa.ChunkedArray, keywords: NDArray[np.int64]) -> Bags:
+    """Give the keywords that each text holds, as their positions in `keywords`."""
     numbers = np.full(_BUCKETS, -1, np.int32)
     numbers[keywords] = range(len(keywords))
-    return _bags(_openings(texts), numbers)
+    return _bags(_lower_beginnings(texts), numbers)
 
 
 def _sample(tables: Iterable[pa.Table], classes: pa.Array) -> pa.Table:
@@ -71,13 +74,16 @@ def _sample(tables: Iterable[pa.Table], classes: pa.Array) -> pa.Table:
     return kept[0]
 
 
-def _openings(texts: pa.ChunkedArray) -> Buffers:
+def _lower_beginnings(texts: pa.ChunkedArray) -> Buffers:
     return buffers_of(pc.utf8_lower(pc.utf8_slice_codeunits(texts, 0, _CHARACTERS)))
 
 
 @njit(cache=True, nogil=True)
 def _bags(texts: Buffers, numbers: NDArray[np.int32]) -> Bags:
-    """A word's hash leaves out ASCII's punctuation. Its number is -1 if it does not count."""
+    """Look up each word's hash in `numbers`, where -1 means that the word is skipped.
+
+    The hash ignores ASCII punctuation.
+    """
     words = np.empty(texts.offsets[-1] - texts.offsets[0], np.int32)
     bounds, spans = np.zeros(len(texts.offsets), np.int64), room_for_words(texts)
     last_row, size = np.full(len(numbers), -1, np.int32), 0

@@ -25,6 +25,8 @@ class Filler(NamedTuple):
 
 @dataclass(frozen=True)
 class Context:
+    """The facts about a whole corpus that noise needs. `noise.prepare` makes one."""
+
     classes: pa.Array  # sorted
     next_id: int  # above every id in the corpus; replicas are numbered from here
     filler: Filler
@@ -36,6 +38,7 @@ class Context:
 
 
 def filler_from(texts: Iterable[str]) -> Filler:
+    """Join these texts into one line, and find where its words start."""
     line = "".join(" ".join(words) + " " for text in texts if (words := text.split()))
     if not line:
         raise ValueError("The filler has no words.")

@@ -32,6 +32,7 @@ class Draws:
         return np.uint64(int.from_bytes(digest, "little"))
 
     def branch(self, purpose: str) -> "Draws":
+        """Give an independent stream for one part of the work."""
         return Draws(self.seed, f"{self.purpose}/{purpose}")
 
     def uniform(self, ids: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -58,7 +59,7 @@ def uniform(state: np.uint64, counter: int) -> float:
 
 
 def threshold_of(probability: float) -> np.uint64:
-    """Half of a draw's bits are below this so often."""
+    """Give the number that a 32-bit half of a draw is below with this probability."""
     return np.uint64(round(probability * 2**32))
 
 
@@ -66,7 +67,10 @@ def threshold_of(probability: float) -> np.uint64:
 def list_hits(
     state: np.uint64, count: int, low: np.uint64, high: np.uint64, flags: Bytes, hits: Offsets
 ) -> int:
-    """Write the counters whose draw has a half below its threshold, and give their number."""
+    """List in `hits` the counters below `count` that are hit, and give how many there are.
+
+    A counter is hit if its draw's low half is below `low`, or its high half is below `high`.
+    """
     for counter in range(count + -count % LANES):
         chance = draw(state, counter)
         flags[counter] = ((chance & LOW) < low) | ((chance >> HALF) < high)
@@ -75,7 +79,7 @@ def list_hits(
 
 @njit(cache=True, forceinline=True)
 def below(chance: np.uint64, count: int) -> int:
-    """One of `count` things, by a draw's low half."""
+    """Turn the low half of a draw into a whole number from 0 to `count` - 1."""
     return int(np.int64(((chance & LOW) * np.uint64(count)) >> HALF))
 
 

@@ -1,7 +1,7 @@
-"""From a flag for each byte or character to the places of those that are set, eight at a step.
+"""Listing the positions of the set flags in an array, eight flags at a time.
 
-A kernel that first lists where it has to act leaves the processor no branch to guess for each
-character, and the loops that set the flags are vectorised.
+A kernel first sets a flag for each character that it must change, and then visits only those. This
+is faster than an `if` for each character, which the processor would often predict wrongly.
 """
 
 from typing import Any, NamedTuple
@@ -20,6 +20,8 @@ _PLACES = np.argsort(~np.arange(256)[:, None] >> np.arange(LANES) & 1, kind="sta
 
 
 class FlagPositions(NamedTuple):
+    """Working arrays that are long enough for any one text."""
+
     flags: Bytes
     places: Offsets
 
@@ -53,7 +55,7 @@ def character_starts(data: Bytes, first: int, stop: int, flags: Bytes, starts: O
 
 @intrinsic
 def _list_eight(typing: Any, flags: Any, at: Any, places: Any, found: Any, table: Any) -> Any:
-    """Always writes eight places. Gives how many of them count."""
+    """Write eight positions, those of the set flags first, and give how many flags were set."""
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
         whole = ir.IntType(64)

@@ -28,12 +28,17 @@ class Rate(NamedTuple):
 
 @dataclass(frozen=True)
 class Noised:
+    """The rows after noise, and the rates that were measured on them."""
+
     table: pa.Table
     rates: Mapping[str, Rate] = field(default_factory=dict)
 
 
 class Noise(ABC):
-    """A frozen dataclass of parameters. Its docstring's first line says what the level means."""
+    """A noise kind, which is a frozen dataclass of its parameters.
+
+    The first line of a kind's docstring says what the level means. Reports show that line.
+    """
 
     kind: ClassVar[str]
 
@@ -56,10 +61,10 @@ class Operation(Noise):
 
     @abstractmethod
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
-        """A row's result must follow from that row and the arguments alone."""
+        """Noise these rows. A row's result may depend only on that row and the arguments."""
 
-    def asked(self, level: float) -> dict[str, float]:
-        """What each of its measured rates should come to."""
+    def asked_rates(self, level: float) -> dict[str, float]:
+        """Give the value that each measured rate should have at this level."""
         return {self.rate: level} if self.rate else {}
 
     def check(self, classes: list[str]) -> None:
@@ -68,12 +73,14 @@ class Operation(Noise):
             raise ValueError(f"{self.kind} needs at least two classes, and has {len(classes)}")
 
     def class_rates(self, level: float, draws: Draws, context: Context) -> dict[str, float]:
-        """The rate asked of each class, where the operation picks on some classes only."""
+        """The rate asked of each class, where the operation changes some classes only."""
         return {}
 
 
 @dataclass(frozen=True)
 class Step:
+    """One operation at one level."""
+
     operation: Operation
     level: float
 

@@ -1,3 +1,5 @@
+"""Several noise kinds, applied one after another."""
+
 from collections import Counter
 from dataclasses import dataclass
 

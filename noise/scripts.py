@@ -15,7 +15,7 @@ def _span(first: str, last: str) -> str:
 
 
 # Most of what Unicode files under these scripts is archaic or belongs to one language.
-_EVERYDAY = {
+DEFAULT_LETTERS = {
     "LATIN": _span("a", "z"),
     "CYRILLIC": _span("а", "я"),
     "GREEK": _span("α", "ω"),
@@ -31,42 +31,75 @@ _LETTER_WORDS = ("LETTER", "SYLLAB", "IDEOGRAPH", "CHARACTER")
 _FIRST_HAN_ONLY_PLANE = 0x20000
 
 
+def script_of(character: str) -> str | None:
+    """Give a letter's script, the first word of its Unicode name. None for a non-letter."""
+    if unicodedata.category(character) in ("Ll", "Lu", "Lo"):
+        name = unicodedata.name(character, "")
+        if any(word in name for word in _LETTER_WORDS):
+            return name.split()[0]
+    return None
+
+
+def check_letters(letters: str | None) -> None:
+    """Raise `ValueError` unless the parameter `letters` is unset or holds only letters."""
+    if letters == "":
+        raise ValueError("letters must hold at least one letter")
+    for character in letters or "":
+        if not script_of(character):
+            raise ValueError(f'letters holds "{character}", which is not a letter')
+
+
+def is_allowed(written: str, letters: str | None) -> bool:
+    """Whether noise may write this. `letters` restricts only the scripts that it has letters of."""
+    chosen = _by_script(letters)
+    return all(x in chosen.get(script_of(x), x) for x in written.lower())
+
+
 @cache
-def alphabets_by_script() -> Alphabets:
-    """Each letter's script, in lower case. Number 0, the default, is Latin."""
+def alphabets_by_script(letters: str | None = None) -> Alphabets:
+    """For each letter, the lower-case letters of its script. Alphabet 0, the default, is Latin."""
     of_point = np.full(_FIRST_HAN_ONLY_PLANE + 1, -1, np.int16)
-    for number, (points, _) in enumerate(_scripts()):
+    for number, points in enumerate(_points_by_script().values()):
         of_point[points] = number
-    return packed(of_point, [letters for _, letters in _scripts()])
+    return packed(of_point, [_alphabet(script, letters) for script in _points_by_script()])
 
 
 @cache
-def alphabets_by_script_and_case() -> Alphabets:
+def alphabets_by_script_and_case(letters: str | None = None) -> Alphabets:
+    """For each letter, the letters of its script that have its case."""
     of_point = np.full(_FIRST_HAN_ONLY_PLANE + 1, -1, np.int16)
     alphabets: list[list[str]] = []
-    for points, letters in _scripts():
+    for script, points in _points_by_script().items():
         capitals = [point for point in points if chr(point).isupper()]
         for members, cased in ((points, str.lower), (capitals, str.upper)):
-            if members and len(letters) > 1:
+            alphabet = sorted({cased(letter)[0] for letter in _alphabet(script, letters)})
+            if members and len(alphabet) > 1:
                 of_point[members] = len(alphabets)
-                alphabets.append(sorted({cased(letter)[0] for letter in letters}))
+                alphabets.append(alphabet)
     return packed(of_point, alphabets)
 
 
 def one_alphabet(letters: str) -> Alphabets:
+    """The same letters, whatever the script of the text."""
     return packed(np.full(1, -1, np.int16), [letters])
 
 
+def _alphabet(script: str, letters: str | None) -> Sequence[str]:
+    chosen = _by_script(letters).get(script) or DEFAULT_LETTERS.get(script)
+    return chosen or sorted({chr(point).lower()[0] for point in _points_by_script()[script]})
+
+
 @cache
-def _scripts() -> list[tuple[list[int], Sequence[str]]]:
-    """The code points and the letters of each. A script is the first word of a Unicode name."""
-    members: dict[str, list[int]] = defaultdict(list, LATIN=[])
+def _by_script(letters: str | None) -> dict[str | None, str]:
+    ordered = sorted({letter.lower()[0] for letter in letters or ""})
+    scripts = set(map(script_of, ordered))
+    return {each: "".join(x for x in ordered if script_of(x) == each) for each in scripts}
+
+
+@cache
+def _points_by_script() -> dict[str, list[int]]:
+    points: dict[str, list[int]] = defaultdict(list, LATIN=[])
     for point in range(_FIRST_HAN_ONLY_PLANE + 1):
-        if unicodedata.category(chr(point)) in ("Ll", "Lu", "Lo"):
-            name = unicodedata.name(chr(point), "")
-            if any(word in name for word in _LETTER_WORDS):
-                members[name.split()[0]].append(point)
-    return [
-        (points, _EVERYDAY.get(script) or sorted({chr(p).lower()[0] for p in points}))
-        for script, points in members.items()
-    ]
+        if script := script_of(chr(point)):
+            points[script].append(point)
+    return points

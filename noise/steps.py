@@ -43,7 +43,7 @@ def run_steps(documents: pa.Table, steps: Sequence[Step], seed: int, context: Co
 def asked_rates(steps: Sequence[Step]) -> dict[str, float]:
     rates: dict[str, float] = {}
     for step in steps:
-        asked = step.operation.asked(step.level)
+        asked = step.operation.asked_rates(step.level)
         rates |= {_free(name, step, rates): rate for name, rate in asked.items()}
     return rates
 

@@ -47,7 +47,7 @@ def find_words(data: Bytes, start: int, stop: int, spans: Offsets) -> int:
             role = _SPACE if point in _SPACES else _IN_WORD
             if role == before == _IN_WORD and _is_unspaced(point):
                 edges[count], count, before = at, count + 1, _SPACE
-        edges[index(count)] = at  # kept only if a word begins or ends here, which saves a branch
+        edges[index(count)] = at  # kept only if a word begins or ends here, to avoid a branch
         count += role != before
         before, at = role, at + width
     edges[count] = stop

@@ -20,6 +20,8 @@ _WIDEST = 128
 
 @dataclass(frozen=True)
 class Alphabet:
+    """Gives each known character a number, and all others the number `UNKNOWN`."""
+
     letters: str  # in lower case, commonest first
 
     @classmethod
@@ -34,16 +36,16 @@ class Alphabet:
         return cls(letters)
 
     def __len__(self) -> int:
-        """With padding and the unknown character."""
+        """The number of ids, including those for padding and for an unknown character."""
         return UNKNOWN + 1 + len(self.letters)
 
     @property
     def dim(self) -> int:
-        """An embedding as wide as the alphabet, unless that has thousands of characters."""
+        """The width of a character's embedding: the size of the alphabet, up to 128."""
         return min(len(self), _WIDEST)
 
     def encode(self, strings: pa.Array, most: int) -> Sequences:
-        """The first `most` characters of each string."""
+        """Give the ids of the first `most` characters of each string."""
         ids, bounds = _encode(*buffers_of(strings), self._ids, most)
         return Sequences(ids, bounds[:-1], np.diff(bounds))
 

@@ -20,6 +20,7 @@ def mean_rows(
     shortest: int,
     longest: int,
 ) -> NDArray[np.float32]:
+    """For each word, average its own row of `matrix`, if any, and the rows of its n-grams."""
     means = np.zeros((len(places), matrix.shape[1]), np.float32)
     buckets = len(matrix) - first_bucket
     for number in range(len(places)):
@@ -37,7 +38,7 @@ def mean_rows(
 
 @njit(cache=True, nogil=True)
 def ngram_hashes(data: Bytes, offsets: Indices, length: int) -> tuple[Indices, Indices]:
-    """Those of word `n` are `hashes[bounds[n]:bounds[n + 1]]`."""
+    """Hash each word's n-grams. Those of word `n` are `hashes[bounds[n]:bounds[n + 1]]`."""
     hashes = np.empty(offsets[-1] - offsets[0] + 2 * len(offsets), np.int64)
     bounds = np.zeros(len(offsets), np.int64)
     for word in range(len(offsets) - 1):
@@ -51,17 +52,17 @@ def ngram_hashes(data: Bytes, offsets: Indices, length: int) -> tuple[Indices, I
 @njit(cache=True)
 def _hashes(word: Bytes, shortest: int, longest: int) -> list[int]:
     """FNV-1a of each n-gram of "<word>". The library takes bytes as signed, so we must too."""
-    marked = np.empty(len(word) + 2, np.int8)
-    marked[0], marked[1:-1], marked[-1] = _BEGIN, word, _END
+    bracketed = np.empty(len(word) + 2, np.int8)
+    bracketed[0], bracketed[1:-1], bracketed[-1] = _BEGIN, word, _END
     hashes = []
-    for start in range(len(marked)):
-        if _continues(marked[start]):
+    for start in range(len(bracketed)):
+        if _continues(bracketed[start]):
             continue
         hashed, length = _FNV_START, 0
-        for at in range(start, len(marked)):
-            hashed = ((hashed ^ marked[at]) * _FNV_PRIME) & _LOW
-            is_last = at + 1 == len(marked)
-            if is_last or not _continues(marked[at + 1]):
+        for at in range(start, len(bracketed)):
+            hashed = ((hashed ^ bracketed[at]) * _FNV_PRIME) & _LOW
+            is_last = at + 1 == len(bracketed)
+            if is_last or not _continues(bracketed[at + 1]):
                 length += 1
                 if length > longest:
                     break

@@ -1,4 +1,4 @@
-"""Counts, weighed and scaled as scikit-learn's `TfidfTransformer` does it."""
+"""TF-IDF, computed as scikit-learn's `TfidfTransformer` computes it."""
 
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 
 def idf_of(counts: "csr_matrix") -> NDArray[np.float32]:
+    """Give each column's smoothed inverse document frequency."""
     found_in = np.bincount(counts.indices, minlength=counts.shape[1])
     return np.asarray(np.log((1 + counts.shape[0]) / (1 + found_in)) + 1, np.float32)
 
@@ -20,15 +21,15 @@ def idf_of(counts: "csr_matrix") -> NDArray[np.float32]:
 def weighed(
     counts: "csr_matrix", idf: NDArray[np.float32], sublinear: bool = False
 ) -> "csr_matrix":
-    """In place."""
+    """Turn counts into TF-IDF rows of length 1, in place. `sublinear` takes 1 + log(count)."""
     if sublinear:
         counts.data = 1 + np.log(counts.data)
-    _weigh(counts.data, counts.indices, counts.indptr, idf)
+    _scale_rows(counts.data, counts.indices, counts.indptr, idf)
     return counts
 
 
 @njit(cache=True, nogil=True)
-def _weigh(
+def _scale_rows(
     values: NDArray[np.float32],
     columns: NDArray[np.int32],
     bounds: Indices,

@@ -42,13 +42,13 @@ class Tokens:
 
 
 def tokenize(texts: pa.ChunkedArray, *, punctuation: bool = False) -> Tokens:
-    """With `punctuation`, each such character is a token. Without, it only ends one."""
+    """Split texts into tokens. Punctuation separates them and, if asked for, is a token too."""
     data, offsets = buffers_of(texts.fill_null("").combine_chunks())
-    # Pages that stay untouched cost nothing. NumPy asks for large ones, and numba would not.
+    # Allocated here, as NumPy asks for huge pages and Numba does not. Unused pages cost nothing.
     room = np.empty(offsets[-1] - offsets[0], np.int32)
     ids, bounds, first_seen = _tokenize(data, offsets, characters(punctuation), room)
-    spelt = _spell(data, first_seen, characters(punctuation)).tobytes().decode("utf-32-le")
-    words = pc.split_pattern(pa.array([spelt], pa.large_string()), " ").values[:-1]
+    joined = _code_points(data, first_seen, characters(punctuation)).tobytes().decode("utf-32-le")
+    words = pc.split_pattern(pa.array([joined], pa.large_string()), " ").values[:-1]
     return Tokens(words, pc.sort_indices(words).to_numpy(), ids, bounds[:-1], bounds[1:])
 
 
@@ -93,8 +93,8 @@ def _scan(text: Bytes, table: Characters, hashes: NDArray[np.uint64], spans: Ind
         point, width = decode(text, at)
         point = min(point, last)
         role = np.uint64(roles[point])
-        # Without a branch, which would be guessed wrong at each word's end. All is written for
-        # every character, and `count` moves on only when a token has ended.
+        # A branch here would be mispredicted at the end of each word. So the token is written after
+        # every character, and `count` moves on only when the token has ended.
         hashes[count], spans[count, 0], spans[count, 1] = hashed, start, at
         ends = np.uint64(((role != LETTER) | (inside != LETTER)) & (role != MARK))
         count += ends & np.uint64(inside != BREAK)
@@ -126,7 +126,7 @@ def _doubled(slots: NDArray[np.void]) -> NDArray[np.void]:
 
 
 @njit(cache=True)
-def _spell(data: Bytes, spans: Indices, table: Characters) -> NDArray[np.uint32]:
+def _code_points(data: Bytes, spans: Indices, table: Characters) -> NDArray[np.uint32]:
     """The lower-cased code points of each span, with a space after each."""
     points = np.empty((spans[:, 1] - spans[:, 0] + 1).sum(), np.uint32)
     size = 0

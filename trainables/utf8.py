@@ -20,7 +20,7 @@ def buffers_of(strings: pa.Array) -> tuple[Bytes, Indices]:
 
 @njit(cache=True)
 def decode(data: Bytes, at: np.uint64) -> tuple[np.uint64, np.uint64]:
-    """A code point and its width. Unsigned indices spare numba's check for negative ones."""
+    """Give the code point at byte `at`, and its width in bytes. Unsigned indices are faster."""
     lead = np.uint64(data[at])
     if lead < np.uint64(0x80):
         return lead, np.uint64(1)

@@ -13,6 +13,8 @@ from trainables.utf8 import Indices, buffers_of
 
 @dataclass(frozen=True)
 class WordVectors:
+    """A matrix of word vectors, pretrained or learnt from the corpus."""
+
     words: pa.Array  # tokens are in lower case, and so never meet a word that is not
     matrix: NDArray[np.float32]  # a row for each word, then fastText's buckets of n-grams, if any
     ngrams: tuple[int, int] = (0, 0)  # their least and greatest length, in characters

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """Gives each known word a column number."""
+
     words: pa.Array  # commonest first, then by spelling: held-out rows cannot sway the order
     # The list of words that it was chosen from, and their places in it. Folds share that list.
     _origin: tuple[pa.Array, NDArray[np.int32]] | None = field(default=None, compare=False)
@@ -37,6 +39,7 @@ class Vocabulary:
 
     @classmethod
     def listed(cls, words: list[str]) -> "Vocabulary":
+        """Rebuild a saved vocabulary from its words, in their order."""
         return cls(pa.array(words, pa.large_string()))
 
     def __len__(self) -> int:
@@ -49,11 +52,11 @@ class Vocabulary:
         return np.array(pc.index_in(tokens.words, self.words).fill_null(-1), np.int32)
 
     def counts(self, tokens: Tokens) -> "csr_matrix":
-        """How often each word stands in each document."""
+        """Count each known word in each document."""
         from scipy.sparse import csr_matrix
 
         size, places = tokens.lengths.sum(), self.places(tokens)
-        room = np.zeros(size, np.float32), np.empty(size, np.int32)  # numba's would be written to
+        room = np.zeros(size, np.float32), np.empty(size, np.int32)  # NumPy's zeros are lazy
         parts = _counts(tokens.ids, tokens.starts, tokens.stops, places, len(self), room)
         return csr_matrix(parts, shape=(len(tokens.starts), len(self)))
 
@@ -88,7 +91,7 @@ def _counts(
             column = places[np.uint32(word)]
             if column >= 0:
                 entry = entry_of[np.uint32(column)]
-                is_new = entry < first  # in arithmetic, as no branch on it could be guessed
+                is_new = entry < first  # used in arithmetic, since a branch would be mispredicted
                 entry += is_new * (size - entry)
                 entry_of[np.uint32(column)], columns[np.uint64(entry)] = entry, column
                 counts[np.uint64(entry)] += 1

@@ -17,7 +17,10 @@ _NEAREST = (4, 2, 1)  # the weights of the nearest classes, in their order
 
 
 class Relabel(Operation):
-    """Starts from the label before any noise, so that no step of a recipe undoes another."""
+    """A kind that gives some rows a wrong label.
+
+    It starts from the label before any noise, so that no step of a recipe undoes another.
+    """
 
     changes = "labels"
 
@@ -72,8 +75,8 @@ class Confusable(Relabel):
 
     def check(self, classes: list[str]) -> None:
         super().check(classes)
-        named = {each for name, row in (self.matrix or {}).items() for each in (name, *row)}
-        if unknown := sorted(map(str, named - set(classes))):
+        mentioned = {each for name, row in (self.matrix or {}).items() for each in (name, *row)}
+        if unknown := sorted(map(str, mentioned - set(classes))):
             raise ValueError(f'matrix names "{unknown[0]}", which is not among the classes')
 
     def errors(
@@ -95,11 +98,13 @@ class Confusable(Relabel):
 
 
 def other_classes(ids: Offsets, classes: Offsets, draws: Draws, context: Context) -> Offsets:
+    """For each row, draw one of the classes other than its own, each as likely."""
     count = len(context.classes)
     return (classes + 1 + (draws.branch("label").uniform(ids) * (count - 1)).astype(int)) % count
 
 
 def _nearest(own: int, context: Context) -> dict[int, float]:
+    """Give the classes whose words are most like this class's, with their weights."""
     assert context.content
     profiles = context.content.profiles
     ranked = np.argsort(-(profiles[:, own] @ profiles).round(9), kind="stable")

@@ -1,3 +1,5 @@
+"""The mix of text and label noise that an old archive has."""
+
 from dataclasses import dataclass
 
 from noise.kinds.irrelevant import Irrelevant

@@ -1,3 +1,5 @@
+"""Irrelevant text, such as a signature, is put between the words of a document."""
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,7 +31,7 @@ class Irrelevant(Operation):
         if not 1 <= self.runs <= _MOST_RUNS:
             raise ValueError(f"runs must be from 1 to {_MOST_RUNS}")
 
-    def asked(self, level: float) -> dict[str, float]:
+    def asked_rates(self, level: float) -> dict[str, float]:
         return {"padded": level, "words_added": level**2}
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:

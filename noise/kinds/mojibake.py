@@ -1,3 +1,5 @@
+"""Text that was saved as UTF-8 and then read in the wrong encoding."""
+
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""The mistakes of optical character recognition."""
+
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
@@ -24,15 +26,16 @@ from noise.context import Context
 from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import room_for_flags
 from noise.operation import Noised, Operation, Rate
+from noise.scripts import check_letters, is_allowed
 
-# Each member of a group passes for the others. The last two lines are Cyrillic.
+# Each member of a group can be misread as the others. The last two lines are Cyrillic.
 _ALIKE = """
     o0 O0DQ l1I i1l il! S5 s5 B8 Z2 z2 G6C b6h g9q ec ao nu vy ft ji EF PR UV T7 A4 MN ., :; '`
     ип ин лп шщ цщ ьъ её ий ес ао гт дл вз б6 з3 о0 ч4
     ИП ИН ЛП ШЩ ЦЩ ЬЪ ЕЁ ИЙ ГТ ДЛ БВ З3 О0 Ч4
 """
 _MERGED = {"rn": "m", "cl": "d", "vv": "w", "ri": "n", "li": "h", "lc": "k", "ii": "u"}
-_ALSO_PARTED = {"ы": "ьі", "ю": "іо"}
+_SPLIT = {"ы": "ьі", "ю": "іо"}
 _MOST_GROWTH = 4
 _SPACE = ord(" ")
 
@@ -45,21 +48,30 @@ class Ocr(Operation):
     put after it, each as likely. One with no look-alike always gets the space.
     """
 
+    letters: str | None = None  # the language's letters; by default English and Russian ones
+
     kind = "ocr"
     version = 1
     changes = "text"
     rate = "misread"
 
+    def __post_init__(self) -> None:
+        check_letters(self.letters)
+
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
-        texts, visible, misread = _scan(
-            buffers_of(table["text"]), ids, *_shapes(), draws.key, threshold_of(level)
+        texts, visible, misread = _misread(
+            buffers_of(table["text"]),
+            ids,
+            *_look_alikes(self.letters),
+            draws.key,
+            threshold_of(level),
         )
         return Noised(with_texts(table, texts), {self.rate: Rate(misread, visible)})
 
 
 @cache
-def _shapes() -> tuple[Alphabets, Bytes]:
+def _look_alikes(letters: str | None) -> tuple[Alphabets, Bytes]:
     """The look-alikes, and for each pair of bytes the letter that they merge into, or 0."""
     alike: dict[str, set[str]] = defaultdict(set)
     for group in _ALIKE.split():
@@ -67,15 +79,16 @@ def _shapes() -> tuple[Alphabets, Bytes]:
             alike[character] |= set(group) - {character}
     merged = np.zeros((256, 256), np.uint8)
     for pair, letter in _MERGED.items():
-        merged[tuple(pair.encode())] = ord(letter)
+        merged[tuple(pair.encode())] = ord(letter) if is_allowed(letter, letters) else 0
         alike[letter].add(pair)
-    for letter, pair in _ALSO_PARTED.items():
+    for letter, pair in _SPLIT.items():
         alike[letter].add(pair)
-    return by_character({character: sorted(each) for character, each in alike.items()}), merged
+    allowed = {x: sorted(y for y in each if is_allowed(y, letters)) for x, each in alike.items()}
+    return by_character(allowed), merged
 
 
 @njit(cache=True, nogil=True)
-def _scan(
+def _misread(
     texts: Buffers,
     ids: Offsets,
     alike: Alphabets,
@@ -83,7 +96,10 @@ def _scan(
     key: np.uint64,
     threshold: np.uint64,
 ) -> tuple[Buffers, int, int]:
-    """A character has the draw of its first byte. The second of a merged pair does not count."""
+    """Give the new texts, and how many characters were visible and were misread.
+
+    A character uses the draw of its first byte. A merged pair counts as one character.
+    """
     data, (of_point, firsts, letters) = texts.data, alike
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
     offsets, (flags, hits) = np.zeros(len(ids) + 1, np.int64), room_for_flags(texts)

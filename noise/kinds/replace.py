@@ -27,16 +27,23 @@ from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import room_for_flags
 from noise.keyboards import neighbours
 from noise.operation import Noised, Operation, Rate
-from noise.scripts import alphabets_by_script_and_case
+from noise.scripts import alphabets_by_script_and_case, check_letters
 
 _MOST_GROWTH = 4
 
 
+@dataclass(frozen=True)
 class _Replace(Operation):
+    letters: str | None = None  # the language's letters; by default English and Russian ones
+
     changes = "text"
 
+    def __post_init__(self) -> None:
+        check_letters(self.letters)
+
     @abstractmethod
-    def choices(self) -> Alphabets: ...
+    def choices(self) -> Alphabets:
+        """For each character, those that may replace it."""
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
@@ -55,7 +62,7 @@ class Substitute(_Replace):
     rate = "substituted"
 
     def choices(self) -> Alphabets:
-        return alphabets_by_script_and_case()
+        return alphabets_by_script_and_case(self.letters)
 
 
 @dataclass(frozen=True)
@@ -67,14 +74,17 @@ class Keyboard(_Replace):
     rate = "mistyped"
 
     def choices(self) -> Alphabets:
-        return neighbours()
+        return neighbours(self.letters)
 
 
 @njit(cache=True, nogil=True)
 def _replace(
     texts: Buffers, ids: Offsets, choices: Alphabets, key: np.uint64, threshold: np.uint64
 ) -> tuple[Buffers, int, int]:
-    """A character has the draw of its first byte."""
+    """Give the new texts, and how many characters could be replaced and were.
+
+    There is one draw for each byte, and a character uses that of its first byte.
+    """
     data, (of_point, firsts, letters) = texts.data, choices
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
     offsets, (flags, hits) = np.zeros(len(ids) + 1, np.int64), room_for_flags(texts)

@@ -15,7 +15,7 @@ from noise.operation import Noised, Operation, Rate
 
 
 class _OnSomeClasses(Operation):
-    def asked(self, level: float) -> dict[str, float]:
+    def asked_rates(self, level: float) -> dict[str, float]:
         return {self.rate: level**2}
 
     def class_rates(self, level: float, draws: Draws, context: Context) -> dict[str, float]:

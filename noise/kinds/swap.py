@@ -1,3 +1,5 @@
+"""Neighbouring characters change places."""
+
 from dataclasses import dataclass
 
 import numpy as np

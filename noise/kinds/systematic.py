@@ -1,3 +1,5 @@
+"""Label noise that depends on the words of the text, so that a model can learn it."""
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,25 +43,26 @@ class Systematic(Relabel):
         weights = content.profiles * noticed[:, None]
         favour = draws.branch("classes").ranks(len(context.classes)) / len(context.classes)
 
-        def judged(bags: Bags, own: Offsets, ids: Offsets, lean: float) -> tuple[Floats, Offsets]:
-            places, others = _judge(bags, frozen(own, np.int64), weights, favour, lean)
+        def ranked(bags: Bags, own: Offsets, ids: Offsets, lean: float) -> tuple[Floats, Offsets]:
+            places, others = _rank_rows(bags, frozen(own, np.int64), weights, favour, lean)
             return places + _TIE_BREAK * draws.uniform(ids), others
 
-        sampled, _ = judged(content.bags, content.classes, content.ids, 0.0)
+        sampled, _ = ranked(content.bags, content.classes, content.ids, 0.0)
         limit = np.append(np.sort(sampled), np.inf)[round(level * len(sampled))]
         bags = bags_of(table[ORIGINAL_TEXT], content.keywords)
-        places, others = judged(bags, classes, table["id"].to_numpy(), np.tan(min(limit, 1.57)))
+        places, others = ranked(bags, classes, table["id"].to_numpy(), np.tan(min(limit, 1.57)))
         return places < limit, others
 
 
 @njit(cache=True, nogil=True)
-def _judge(
+def _rank_rows(
     bags: Bags, classes: Offsets, weights: Floats, favour: Floats, lean: float
 ) -> tuple[Floats, Offsets]:
-    """Each row's place in the order in which rows go wrong, and its wrong class at this lean.
+    """Give each row's place in the order in which rows go wrong, and its wrong class.
 
-    The place is the arctangent of the lean at which a more favoured class overtakes the row's own.
-    None overtakes the favourite, so its rows come after all others, the least typical first.
+    The labeller scores a class by its keywords, plus `lean` times the class's `favour`. A row's
+    place is the arctangent of the lean at which a more favoured class overtakes its own. No class
+    overtakes the most favoured one, so its rows come after all others, the least typical first.
     """
     places, others = np.empty(len(classes)), np.empty(len(classes), np.int64)
     scores = np.empty(len(favour))

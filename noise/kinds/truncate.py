@@ -1,3 +1,5 @@
+"""Documents lose their last words."""
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +21,7 @@ class Truncate(Operation):
     version = 1
     changes = "text"
 
-    def asked(self, level: float) -> dict[str, float]:
+    def asked_rates(self, level: float) -> dict[str, float]:
         return {"truncated": level, "words_lost": level**2}
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:

@@ -1,3 +1,5 @@
+"""Typos: characters are deleted, and letters are inserted."""
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +23,7 @@ from noise.context import Context
 from noise.draws import HALF, LOW, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import character_starts, room_for_flags
 from noise.operation import Noised, Operation, Rate
-from noise.scripts import alphabets_by_script, one_alphabet
+from noise.scripts import alphabets_by_script, check_letters, one_alphabet
 
 Thresholds = tuple[np.uint64, np.uint64]  # of deletion and of insertion
 
@@ -37,6 +39,7 @@ class Typos(Operation):
     """
 
     alphabet: str | None = None  # insert these characters instead
+    letters: str | None = None  # the language's letters; by default English and Russian ones
 
     kind = "typos"
     version = 1
@@ -45,12 +48,18 @@ class Typos(Operation):
     def __post_init__(self) -> None:
         if self.alphabet == "":
             raise ValueError("alphabet must hold at least one character")
+        if self.alphabet and self.letters:
+            raise ValueError("give alphabet or letters, not both")
+        check_letters(self.letters)
 
-    def asked(self, level: float) -> dict[str, float]:
+    def asked_rates(self, level: float) -> dict[str, float]:
         return {"deleted": level, "inserted": level}
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
-        return _edit(table, draws, self.alphabet, **self.asked(level))
+        alphabets = (
+            one_alphabet(self.alphabet) if self.alphabet else alphabets_by_script(self.letters)
+        )
+        return _edit(table, draws, alphabets, **self.asked_rates(level))
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,7 @@ class Insert(Typos):
 
     kind = "insert"
 
-    def asked(self, level: float) -> dict[str, float]:
+    def asked_rates(self, level: float) -> dict[str, float]:
         return {"inserted": level}
 
 
@@ -73,13 +82,12 @@ class Delete(Operation):
     changes = "text"
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
-        return _edit(table, draws, " ", deleted=level)
+        return _edit(table, draws, one_alphabet(" "), deleted=level)
 
 
 def _edit(
-    table: pa.Table, draws: Draws, alphabet: str | None, deleted: float = 0, inserted: float = 0
+    table: pa.Table, draws: Draws, alphabets: Alphabets, deleted: float = 0, inserted: float = 0
 ) -> Noised:
-    alphabets = one_alphabet(alphabet) if alphabet else alphabets_by_script()
     ids, thresholds = frozen(table["id"], np.int64), (threshold_of(deleted), threshold_of(inserted))
     texts, characters, gone, new = _mistype(
         buffers_of(table["text"]), ids, alphabets, draws.key, thresholds
@@ -117,7 +125,7 @@ def _mistype(
                 if own >= 0:
                     script = own
                     break
-            # Always writing the letter, and keeping it only if it is due, spares a wrong guess.
+            # The letter is always written, and kept only if it is due. This avoids a branch.
             begin, end = firsts[index(script)], firsts[index(script + 1)]
             letter = letters[index(begin + below(draw(chance, 0), end - begin))]
             size += new * (put_letter(out, size, letter) - size)

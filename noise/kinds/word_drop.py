@@ -1,3 +1,5 @@
+"""Single words go missing."""
+
 from dataclasses import dataclass
 
 import numpy as np

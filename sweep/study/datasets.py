@@ -48,14 +48,14 @@ class TableEntry(Strict):
     READING: ClassVar = {"text", "label", "encoding", "header_row", "sheet", *OTHER_ROLES}
 
     @classmethod
-    def spelt_out(cls, given: Any) -> Any:
+    def long_form(cls, given: Any) -> Any:
         if isinstance(given, str | Path):
             return {"path" if isinstance(given, Path) or is_path(given) else "source": given}
         return given
 
     @classmethod
-    def named(cls, given: Any) -> Any:
-        given = cls.spelt_out(given)
+    def with_defaults(cls, given: Any) -> Any:
+        given = cls.long_form(given)
         if isinstance(given, Mapping) and "name" not in given:
             file = given.get("path") or given.get("huggingface")
             stem = Path(str(file)).absolute().name.lstrip(".").split(".")[0] if file else None

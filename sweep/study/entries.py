@@ -38,12 +38,12 @@ class KindEntry(Strict):
     name: Name
 
     @classmethod
-    def spelt_out(cls, given: Any) -> Any:
+    def long_form(cls, given: Any) -> Any:
         return {"kind": given} if isinstance(given, str) else given
 
     @classmethod
-    def named(cls, given: Any) -> Any:
-        given = cls.spelt_out(given)
+    def with_defaults(cls, given: Any) -> Any:
+        given = cls.long_form(given)
         if isinstance(given, Mapping) and "kind" in given:
             return {"name": given["kind"], **given}
         return given
@@ -84,8 +84,8 @@ class ModelEntry(KindEntry):
     memory_gb: PositiveFloat | None = None
 
     @classmethod
-    def named(cls, given: Any) -> Any:
-        given = super().named(given)
+    def with_defaults(cls, given: Any) -> Any:
+        given = super().with_defaults(given)
         if isinstance(given, Mapping) and hasattr(cls, "unit") and cls.unit.needs_vectors:
             return {**given, "vectors": given.get("vectors") or LEARNT}
         return given

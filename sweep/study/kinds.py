@@ -53,7 +53,7 @@ class _OwnKind(_Own):
 
     @property
     def code(self) -> Code:
-        return Code.named(self.kind, self.parameters, Path(self.folder))
+        return Code.find(self.kind, self.parameters, Path(self.folder))
 
 
 class OwnModelEntry(ModelEntry, _OwnKind):
@@ -85,7 +85,7 @@ class SklearnEntry(ModelEntry, _Own):
 
     def build(self) -> OwnModel:
         steps = [{"class": each} if isinstance(each, str) else dict(each) for each in self.pipeline]
-        return OwnModel(tuple(Code.named(s.pop("class"), s, Path(self.folder)) for s in steps))
+        return OwnModel(tuple(Code.find(s.pop("class"), s, Path(self.folder)) for s in steps))
 
     @model_validator(mode="after")
     def _has_paths(self) -> Self:
@@ -111,7 +111,7 @@ def _any_of(entries: Mapping[str, type[KindEntry]], noun: str) -> Any:
         return kind and (OWN if ":" in str(kind) else str(kind))
 
     def known(given: Any) -> Any:
-        given = KindEntry.named(given)
+        given = KindEntry.with_defaults(given)
         if not isinstance(given, Mapping | KindEntry):
             raise ValueError("must be a name, or keys and values")
         if isinstance(given, Mapping) and "kind" not in given:

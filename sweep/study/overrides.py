@@ -43,13 +43,13 @@ def _with(mapping: Any, path: list[str], value: Any, key: str) -> dict[str, Any]
     first, *rest = path
     inner = mapping.get(first) or {}
     if rest and first in _ENTRIES:
-        entries = [_ENTRIES[first].spelt_out(entry) for entry in as_list(inner or [])]
-        for place in _places(map(_ENTRIES[first].named, entries), rest[0], key):
+        entries = [_ENTRIES[first].long_form(entry) for entry in as_list(inner or [])]
+        for place in _places(map(_ENTRIES[first].with_defaults, entries), rest[0], key):
             entries[place] = _with(entries[place], rest[1:], value, key) if rest[1:] else value
         value = entries
     elif rest:
         value = _with(
-            DatasetEntry.spelt_out(inner) if first in ("filler", "test") else inner,
+            DatasetEntry.long_form(inner) if first in ("filler", "test") else inner,
             rest,
             value,
             key,

@@ -64,7 +64,7 @@ class Study(Strict):
     reference: Reference | None = None
 
     @classmethod
-    def named(cls, given: Any) -> Any:
+    def with_defaults(cls, given: Any) -> Any:
         has_no_noise = isinstance(given, Mapping) and not given.get("noise")
         return {"levels": [0], **given} if has_no_noise else given
 

@@ -85,18 +85,18 @@ class Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, given: Any) -> Any:
-        given = cls.named(given)
+        given = cls.with_defaults(given)
         for key in given if isinstance(given, Mapping) else ():
             if key not in cls.model_fields and cls.model_config["extra"] == "forbid":
                 raise ValueError(f'there is no key "{key}". {nearest(key, cls.model_fields)}')
         return given
 
     @classmethod
-    def spelt_out(cls, given: Any) -> Any:
+    def long_form(cls, given: Any) -> Any:
         """The long form of what may be written short."""
         return given
 
     @classmethod
-    def named(cls, given: Any) -> Any:
+    def with_defaults(cls, given: Any) -> Any:
         """The long form, with the name that follows from it where none is given."""
         return given

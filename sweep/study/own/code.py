@@ -28,7 +28,7 @@ class Code(NamedTuple):
     installed: str = ""  # or else the hash of the file that defines it
 
     @classmethod
-    def named(cls, path: str, parameters: Mapping[str, Any], folder: Path) -> "Code":
+    def find(cls, path: str, parameters: Mapping[str, Any], folder: Path) -> "Code":
         module, _, name = path.rpartition(":" if ":" in path else ".")
         module = module.removesuffix(".py")
         if not all(map(str.isidentifier, [*module.split("."), name])):
@@ -56,7 +56,7 @@ class Code(NamedTuple):
         return getattr(module, self.name)
 
 
-def asked_for(function: Callable[..., Any], offers: Mapping[str, Any]) -> dict[str, Any]:
+def accepted_by(function: Callable[..., Any], offers: Mapping[str, Any]) -> dict[str, Any]:
     names = inspect.signature(function).parameters
     return {name: value for name, value in offers.items() if name in names}
 

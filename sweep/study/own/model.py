@@ -3,7 +3,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sweep.errors import BadInput
-from sweep.study.own.code import Code, asked_for, errors_as_bad_input
+from sweep.study.own.code import Code, accepted_by, errors_as_bad_input
 from trainables.estimator import EstimatorClassifier, chained, fit_estimator
 from trainables.model import Classifier, Model, Needs, Size, State, Training
 
@@ -46,7 +46,7 @@ def _made(code: Code, seed: int) -> Any:
     found = code.load()
     parameters = {name: _for_scikit_learn(value) for name, value in code.parameters.items()}
     if isinstance(found, type) or not hasattr(found, "fit"):
-        return found(**asked_for(found, {"seed": seed}) | parameters)
+        return found(**accepted_by(found, {"seed": seed}) | parameters)
     return deepcopy(found).set_params(**parameters) if parameters else deepcopy(found)
 
 

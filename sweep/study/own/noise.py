@@ -11,7 +11,7 @@ from noise.context import Context
 from noise.draws import Draws
 from noise.operation import Noised, Operation
 from sweep.errors import BadInput
-from sweep.study.own.code import Code, asked_for, errors_as_bad_input
+from sweep.study.own.code import Code, accepted_by, errors_as_bad_input
 
 _OFFERED = ("text", "label", "classes", "level", "random")
 
@@ -38,7 +38,7 @@ class OwnNoise(Operation):
         self, table: pa.Table, column: str, level: float, draws: Draws, context: Context
     ) -> Iterator[str | None]:
         function, classes, key = self.code.load(), context.classes.to_pylist(), int(draws.key)
-        names, allowed = list(asked_for(function, dict.fromkeys(_OFFERED))), set(classes)
+        names, allowed = list(accepted_by(function, dict.fromkeys(_OFFERED))), set(classes)
         for row in table.select(["id", "text", "label"]).to_pylist():
             if row[column] is None:
                 yield None
@@ -65,7 +65,7 @@ def own_noise(code: Code) -> Operation:
     """A function that takes `label` gives the new label. Any other gives the new text."""
     function = code.load()
     with errors_as_bad_input(code.path):
-        asked: dict[str, Any] = asked_for(function, dict.fromkeys(_OFFERED))
+        asked: dict[str, Any] = accepted_by(function, dict.fromkeys(_OFFERED))
     try:
         inspect.signature(function).bind(**asked, **code.parameters)
     except TypeError as error:
