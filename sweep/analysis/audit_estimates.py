@@ -5,7 +5,7 @@ often when few labels are wrong.
 """
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import pandas as pd
@@ -18,13 +18,18 @@ Predictions = Mapping[str, pd.Series]  # by model, then by row
 
 
 def share(hits: int, filled: int, skipped: int = 0) -> Interval:
-    """People skip the hard rows, so the ends take all skipped ones for misses, or for hits."""
+    """Estimate a share from a random sample.
+
+    People skip the hard rows. So the low end counts every skipped row as a miss, and the high end
+    counts every one as a hit.
+    """
     total = filled + skipped
     low, high = wilson(hits, total)[0], wilson(hits + skipped, total)[1]
     return Interval(estimate=hits / filled, low=low, high=high)
 
 
 def accuracy(predicted: pd.Series, given: pd.Series, checked: pd.Series | None) -> Accuracy:
+    """Score predictions against the given labels, and against the checked rows if any."""
     dirty = share(int((predicted == given).sum()), len(given))
     if checked is None:
         return Accuracy(dirty_accuracy=dirty)
@@ -36,10 +41,13 @@ def accuracy(predicted: pd.Series, given: pd.Series, checked: pd.Series | None) 
 
 
 def error_rate(given: pd.Series, checked: pd.Series) -> Interval:
+    """Estimate the share of wrong labels. The labels must not depend on the checked rows."""
     return _on_sample(~_right(given, checked), checked)
 
 
 def progress(checked: pd.Series, true: Interval) -> Check:
+    """Count the checked rows, and how many more would halve the interval `true`."""
+
     def is_halved(total: int) -> bool:
         low, high = wilson(true.estimate * total, total)
         return high - low <= (true.high - true.low) / 2
@@ -49,15 +57,43 @@ def progress(checked: pd.Series, true: Interval) -> Check:
 
 
 def comparisons(predictions: Predictions, checked: pd.Series) -> tuple[Comparison, ...]:
-    """Of each pair, the best model's first."""
-    right = {name: _right(predicted, checked) for name, predicted in predictions.items()}
-    pairs = list(combinations(sorted(right, key=lambda name: -right[name].sum()), 2))
-    counts = [((right[a] & ~right[b]).sum(), (right[b] & ~right[a]).sum()) for a, b in pairs]
-    p_values = holm([min(1, 2 * bdtr(lost, won + lost, 0.5)) if won else 1 for won, lost in counts])
+    """Compare every pair of models on the checked rows. The best model's pairs come first."""
+    ranked = sorted(predictions, key=lambda name: -_right(predictions[name], checked).sum())
+    pairs = [{name: predictions[name] for name in pair} for pair in combinations(ranked, 2)]
+    return compare(pairs, checked)
+
+
+def compare(pairs: Sequence[Predictions], checked: pd.Series) -> tuple[Comparison, ...]:
+    """Test each pair by McNemar's exact test, with Holm's correction for the number of pairs."""
+    counts = [_wins_and_losses(pair, checked) for pair in pairs]
+    plain = holm([_mcnemar(wins, losses) for *_, wins, losses, _ in counts])
+    worst = holm([_mcnemar(wins, losses + unknown) for *_, wins, losses, unknown in counts])
     return tuple(
-        Comparison(better=better, worse=worse, wins=wins, losses=losses, p_value=p_value)
-        for (better, worse), (wins, losses), p_value in zip(pairs, counts, p_values, strict=True)
+        Comparison(
+            better=better,
+            worse=worse,
+            wins=wins,
+            losses=losses,
+            p_value=p_value,
+            p_value_at_worst=at_worst if at_worst > p_value else None,
+        )
+        for (better, worse, wins, losses, _), p_value, at_worst in zip(
+            counts, plain, worst, strict=True
+        )
     )
+
+
+def _wins_and_losses(pair: Predictions, checked: pd.Series) -> tuple[str, str, int, int, int]:
+    """Give the better name, the worse, wins, losses, and the skipped rows where they differ."""
+    right = {name: _right(predicted, checked) for name, predicted in pair.items()}
+    a, b = sorted(right, key=lambda name: -right[name].sum())
+    skipped = checked.index[checked.isna()]
+    unknown = (pair[a][skipped] != pair[b][skipped]).sum()
+    return a, b, (right[a] & ~right[b]).sum(), (right[b] & ~right[a]).sum(), unknown
+
+
+def _mcnemar(wins: int, losses: int) -> float:
+    return min(1.0, 2 * float(bdtr(losses, wins + losses, 0.5))) if wins > losses else 1.0
 
 
 def _right(labels: pd.Series, checked: pd.Series) -> pd.Series:

@@ -1,4 +1,4 @@
-"""An audit's figures, from the predictions of its cells."""
+"""An audit's figures, from the predictions of its cells and the rows that a person checked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import pandas as pd
 
 from sweep.analysis import audit_estimates as estimates
+from sweep.analysis.after_fixes import error_rate_after
 from sweep.analysis.audit_estimates import Predictions
-from sweep.store.audits import Accuracy, AfterFixes, Figures, Sign
+from sweep.store.audits import Accuracy, AfterFixes, Baseline, Figures, Sign
 from sweep.store.plans import Plan
 from sweep.store.store import Store
 
 
 @dataclass(frozen=True)
 class OutOfFold:
-    """Each prediction is by a model that has seen neither that row nor a copy of its text."""
+    """Labels, and predictions by models that have seen neither that row nor a copy of its text."""
 
     labels: pd.Series  # that the models were trained on, by row
     predictions: Predictions
@@ -23,29 +24,30 @@ class OutOfFold:
     def read(
         cls, plan: Plan, dataset: str, labels: pd.Series, models: Sequence[str], store: Store
     ) -> "OutOfFold":
+        """Read the predictions of `models` for the rows of `labels`."""
         keys = {cell.model: cell.score_keys for cell in plan.cells if cell.dataset == dataset}
         tables = {model: store.predictions(keys[model], ["predicted"]) for model in models}
         by_row = {name: each.to_pandas().set_index("id") for name, each in tables.items()}
-        return cls(labels, {name: each["predicted"] for name, each in by_row.items()})
+        return cls(labels, {name: each["predicted"][labels.index] for name, each in by_row.items()})
 
     def accuracies(self, checked: pd.Series | None) -> dict[str, Accuracy]:
+        """Score each model against the labels and, if there are any, the checked rows."""
         return {
             model: estimates.accuracy(predicted, self.labels, checked)
             for model, predicted in self.predictions.items()
         }
 
 
-def figures_of(
-    given: OutOfFold, fixed: OutOfFold | None, checked: pd.Series | None, signs: tuple[Sign, ...]
-) -> Figures:
+def figures_of(given: OutOfFold, checked: pd.Series | None, signs: tuple[Sign, ...]) -> Figures:
+    """Compute the figures for the labels as they were given."""
     models = given.accuracies(checked)
     first = next(iter(models.values()))
     figures = Figures(
         **dict(first),
         rows=len(given.labels),
         models=models,
+        baseline=_baseline(given.labels, checked),
         signs=signs,
-        after_fixes=_after_fixes(given, fixed, checked) if fixed else None,
     )
     if checked is None or not first.true_accuracy:
         return figures
@@ -57,13 +59,27 @@ def figures_of(
     return figures.model_copy(update=on_sample)
 
 
-def _after_fixes(given: OutOfFold, fixed: OutOfFold, checked: pd.Series | None) -> AfterFixes:
-    changed, models = (given.labels != fixed.labels).sum(), fixed.accuracies(checked)
+def after_fixes(
+    given: OutOfFold, fixed: OutOfFold, changes: pd.Series, checked: pd.Series | None
+) -> AfterFixes:
+    """Compare the labels and the models before and after `changes`, which are labels by row."""
+    found = AfterFixes(changed=len(changes), in_sample=0, models=fixed.accuracies(checked))
     if checked is None:
-        return AfterFixes(changed=changed, models=models)
-    pairs = {}
-    for model, after in fixed.predictions.items():
-        both = {"before": given.predictions[model], "after": after}
-        [pairs[model]] = estimates.comparisons(both, checked)
-    wrong = estimates.error_rate(fixed.labels, checked)
-    return AfterFixes(changed=changed, models=models, label_error_rate=wrong, comparisons=pairs)
+        return found
+    pairs = [
+        {"before": given.predictions[model], "after": after}
+        for model, after in fixed.predictions.items()
+    ]
+    labels = changes.reindex(given.labels.index).fillna(given.labels)
+    on_sample = {
+        "in_sample": int(changes.index.isin(checked.dropna().index).sum()),
+        "label_error_rate": error_rate_after(given.labels, labels, checked),
+        "comparisons": dict(zip(fixed.predictions, estimates.compare(pairs, checked), strict=True)),
+    }
+    return found.model_copy(update=on_sample)
+
+
+def _baseline(labels: pd.Series, checked: pd.Series | None) -> Baseline:
+    commonest = labels.mode().iloc[0]
+    guesses = pd.Series(commonest, labels.index, dtype="str")
+    return Baseline(label=commonest, **dict(estimates.accuracy(guesses, labels, checked)))

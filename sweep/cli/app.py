@@ -108,6 +108,9 @@ def audit(
     model: Annotated[
         list[str] | None, Option(metavar="KIND", help="By default svm. Repeat it to compare.")
     ] = None,
+    new_class: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A class that only your answers have.")
+    ] = None,
     sample: Annotated[int | None, Option(metavar="N", min=1, help="Rows to check: 200.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Of the folds and the sample.")] = None,
     *,
@@ -123,7 +126,8 @@ def audit(
     from sweep.study.loading import load_table
 
     models = tuple(dict.fromkeys(model or ["svm"]))
-    request = AuditRequest(load_table(file, **file_options), models, sample, seed, checked, fixes)
+    entry = load_table(file, **file_options)
+    request = AuditRequest(entry, models, sample, seed, checked, fixes, tuple(new_class or ()))
     folder = Folder(out or default_path(f"audit of {request.entry.name}"), store)
     with Display() as display, open_workspace(folder, display, address, tracking_uri) as workspace:
         from sweep.cli.summary import print_audit

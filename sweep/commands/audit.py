@@ -1,6 +1,6 @@
 """`audit`: how dirty is this file, and how good is a model of it really?"""
 
-from sweep.analysis.audit_figures import OutOfFold, figures_of
+from sweep.analysis.audit_figures import OutOfFold, after_fixes, figures_of
 from sweep.analysis.results import Results
 from sweep.commands.computing import mirroring, run_plan
 from sweep.commands.workspace import Workspace
@@ -24,7 +24,7 @@ def run_audit(request: AuditRequest, workspace: Workspace) -> Audit:
     inputs = AuditInputs.read(request, folder, progress)
     plan, work = expand(inputs.study, inputs.corpora, vectors={})
     with folder.claimed():
-        inputs.ingest(folder.store)
+        inputs.keep(folder)
         with mirroring(plan, workspace) as mirror:
             results = run_plan(plan, work, workspace, mirror)
             if results.unfinished:
@@ -41,19 +41,25 @@ def run_audit(request: AuditRequest, workspace: Workspace) -> Audit:
 def _conclude(inputs: AuditInputs, results: Results, folder: Folder) -> Audit:
     """Read the findings from the cells' predictions, and write the files that a person fills in."""
     given, *fixed = (
-        OutOfFold.read(results.plan, name, file.usable["label"], inputs.models, folder.store)
+        OutOfFold.read(
+            results.plan, name, file.usable["label"], inputs.request.models, folder.store
+        )
         for name, file in inputs.versions.items()
     )
     data, finder = inputs.data, next(cell for cell in results.plan.cells if cell.model == FINDER)
     scored = folder.store.predictions(finder.score_keys, ["predicted", "label_score"])
     suspects = rank_suspects(data, scored.to_pandas().set_index("id"))
-    signs = signs_of(data, given.predictions[inputs.models[0]])
+    signs = signs_of(data, given.predictions[inputs.request.models[0]])
+    figures = figures_of(given, inputs.checked_rows, signs)
+    if fixed:
+        after = after_fixes(given, fixed[0], inputs.changes, inputs.checked_rows)
+        figures = figures.model_copy(update={"after_fixes": after})
     return Audit(
         file=data.name,
         data=data.corpus.train.key,
-        seed=inputs.seed,
-        sample=inputs.sample,
-        figures=figures_of(given, fixed[0] if fixed else None, inputs.checked_rows, signs),
+        seed=inputs.answers.seed,
+        sample=inputs.answers.sample,
+        figures=figures,
         suspects=top_suspects(suspects),
         review_files=inputs.write_review_files(suspects),
     )

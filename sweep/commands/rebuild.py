@@ -22,7 +22,7 @@ def rebuild_mirror(workspace: Workspace) -> Mirror:
     folder, plan = workspace.folder, workspace.folder.plan()
     with folder.claimed(), Mirror(workspace.tracker, folder, plan) as mirror:
         results = _write_report(plan, folder)  # the study's own run holds the report
-        mirror.finish(results, folder.store.audits[plan.audit] if plan.audit else None)
+        mirror.finish(results, folder.audit_of(plan) if plan.audit else None)
     for note in mirror.notes:
         workspace.progress.note(note)
     return mirror
@@ -32,7 +32,7 @@ def _write_report(plan: Plan, folder: Folder) -> Results:
     folder.adopt(plan)
     results = Results.read(plan, folder.store, saved_models(folder, plan))
     if plan.audit:
-        write_audit_report(folder.store.audits[plan.audit], results, folder)
+        write_audit_report(folder.audit_of(plan), results, folder)
     else:
         write_study_report(analyse_study(results, folder.store), folder)
     return results

@@ -9,30 +9,30 @@ import pandas as pd
 
 from sweep.errors import BadInput
 from sweep.labels import forms
-from sweep.labels.answers import read_checked, read_fixes
+from sweep.labels.answer_files import read_checked
+from sweep.labels.answers import Answers, as_series
+from sweep.labels.class_names import safe_spellings
 from sweep.labels.labelled_file import LabelledFile
 from sweep.labels.review_files import ReviewFiles
+from sweep.labels.rounds import gather_answers, keep_answers
 from sweep.output.folder import Folder
 from sweep.output.spreadsheet import for_excel
 from sweep.progress import Progress
 from sweep.store.audits import ReviewFile
 from sweep.store.records import Corpus
-from sweep.store.store import Store
 from sweep.study.audit_request import AuditRequest
 from sweep.study.schema import Study
 
-_SAMPLE = 200
 _FOLDS = 5
 
 
 @dataclass(frozen=True)
 class AuditInputs:
+    """An audit's input, read and validated."""
+
     request: AuditRequest
     data: LabelledFile
-    seed: int
-    sample: int
-    checked_rows: pd.Series | None  # the true labels of the random sample, by row
-    fixes: pd.Series | None
+    answers: Answers
     review_files: ReviewFiles
     continues: bool  # the folder's last audit had these rows and this seed
 
@@ -44,71 +44,83 @@ class AuditInputs:
         if folder.path.resolve().is_relative_to(file.resolve()):
             raise BadInput(f"{folder.path} is in what is to be read. Write to another folder.")
         last, data = folder.last_audit(), LabelledFile.read(request.entry)
-        seed = request.seed if request.seed is not None else last.seed if last else 0
-        if last and last.data != data.corpus.train.key and (request.checked or request.fixes):
-            raise BadInput(
-                f"The texts or labels of {data.name} are not those that {folder.path.name} was "
-                "made from. Give that file and its columns again, with corrections as --fixes. To "
-                "start anew on this one, leave out --checked and --fixes."
-            )
-        same = last if last and (last.data, last.seed) == (data.corpus.train.key, seed) else None
-        sample = max(request.sample or 0, same.sample if same else 0) or _SAMPLE
-        checked_rows = None
-        if request.checked:
-            checked_rows = read_checked(request.checked, data, data.order(seed), sample)
-            sample = max(sample, len(checked_rows))
-        sample = min(sample, len(data.usable))
-        fixes = read_fixes(request.fixes, data) if request.fixes else None
+        progress.notes(request.entry.name, data.notes)
+        if last and last.note:
+            progress.note(last.note)
+        answers = gather_answers(
+            data,
+            folder,
+            last,
+            progress,
+            checked=request.checked,
+            fixes=request.fixes,
+            new_classes=request.new_classes,
+            sample=request.sample,
+            seed=request.seed,
+        )
         paths = filter(None, (file, request.checked, request.fixes))
         review_files = ReviewFiles(folder, last.review_files if last else {}, paths)
-        progress.notes(request.entry.name, data.notes)
-        return cls(request, data, seed, sample, checked_rows, fixes, review_files, bool(same))
+        continues = last is not None and (last.data, last.seed) == (answers.data, answers.seed)
+        return cls(request, data, answers, review_files, continues)
 
-    @property
-    def models(self) -> tuple[str, ...]:
-        return self.request.models
+    @cached_property
+    def checked_rows(self) -> pd.Series | None:
+        return self.answers.checked_rows(self.data)
+
+    @cached_property
+    def changes(self) -> pd.Series:
+        return self.answers.changes(self.data)
 
     @cached_property
     def study(self) -> Study:
         """The cells that the audit needs: no noise, and cross-validation on all rows."""
-        return self.request.study(self.seed, min(_FOLDS, self.data.usable["hash"].nunique()))
+        folds = min(_FOLDS, self.data.usable["hash"].nunique())
+        return self.request.study(self.answers.seed, folds, with_fixes=len(self.changes) > 0)
 
     @cached_property
     def versions(self) -> dict[str, LabelledFile]:
         """The file as given and, if there are fixes, with them. Each is a dataset of `study`."""
-        files = [self.data] if self.fixes is None else [self.data, self.data.with_fixes(self.fixes)]
+        files = [self.data]
+        if len(self.changes):
+            # A row of the sample always counts, so it needs a prediction even if no class fits.
+            stays = self.changes.isna() & self.changes.index.isin(self.answers.drawn(self.data))
+            files.append(self.data.with_fixes(self.changes[~stays]))
         return {entry.name: file for entry, file in zip(self.study.datasets, files, strict=True)}
 
     @property
     def corpora(self) -> dict[str, Corpus]:
         return {name: file.corpus for name, file in self.versions.items()}
 
-    def ingest(self, store: Store) -> None:
-        store.create()
+    def keep(self, folder: Folder) -> None:
+        """Save the answers in the folder, and copy the rows into its store."""
+        keep_answers(self.answers, folder)
+        folder.store.create()
         for file in self.versions.values():
-            file.ingest(store)
+            file.ingest(folder.store)
 
     def write_review_files(self, suspects: pd.DataFrame) -> dict[str, ReviewFile]:
         """Write the files that a person reads and fills in, and give their record."""
-        data, give = self.data, self.review_files.give
-        rows = data.order(self.seed)[: self.sample]
+        data, give, rows = self.data, self.review_files.give, self.answers.drawn(self.data)
         give("suspects.csv", for_excel(suspects))
-        give("labels.txt", forms.label_list(data.corpus.classes))
+        give("labels.txt", forms.label_list(self.answers.classes(data)))
         give(
             "check.csv",
             for_excel(forms.check(data, rows)),
-            lambda: for_excel(forms.check(data, rows, self._earlier_answers())),
+            lambda: for_excel(forms.check(data, rows, self._answers_so_far())),
         )
-        if self.fixes is not None:
-            table = forms.cleaned(data, self.fixes)
+        if len(self.changes):
+            table = forms.cleaned(data, self.changes)
             give("cleaned.parquet", forms.as_parquet(table))
             give("cleaned.csv", for_excel(table.to_pandas(integer_object_nulls=True)))
         return self.review_files.given
 
-    def _earlier_answers(self) -> pd.Series | None:
-        """Give the answers that a longer sample starts with. An unreadable file stays beside it."""
-        path = self.review_files.earlier("check.csv")
-        if self.checked_rows is None and self.continues and path:
-            with suppress(BadInput):
-                return read_checked(path, self.data, self.data.order(self.seed), self.sample)
-        return self.checked_rows
+    def _answers_so_far(self) -> pd.Series:
+        """Give the answers that a longer sample starts with, those not yet handed in included."""
+        answers, path = self.answers, self.review_files.earlier("check.csv")
+        typed: dict[int, str] = {}
+        if self.continues and path:
+            with suppress(BadInput):  # an unreadable file stays beside the new one
+                classes, order = answers.classes(self.data), self.data.order(answers.seed)
+                typed = read_checked(path, self.data, classes, order, answers.sample)
+        spelt = safe_spellings(answers.classes(self.data))
+        return as_series(typed | answers.checked).replace(spelt)

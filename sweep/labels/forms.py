@@ -1,7 +1,8 @@
-"""What the files for a person hold."""
+"""The contents of the files that an audit writes for a person to read or fill in."""
 
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 
 import pandas as pd
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.parquet as pq
 
 from sweep.data.formats.data_file import as_strings, column_key
 from sweep.errors import BadInput
-from sweep.labels.answers import NO_CLASS, easily_mixed_up
+from sweep.labels.class_names import NO_CLASS, equal_as_numbers, safe_spellings
 from sweep.labels.labelled_file import LabelledFile
 from sweep.store.audits import Suspect
 from sweep.wording import shortened
@@ -19,12 +20,12 @@ _MOST_CHARACTERS = 16_000  # Excel's cell holds 32,767 units of UTF-16, and spil
 
 
 def rank_suspects(data: LabelledFile, scored: pd.DataFrame) -> pd.DataFrame:
-    """Every row, likeliest wrong first. Those without a text or a label come last, unscored."""
+    """List every row, likeliest wrong first. Those with no text or label come last, unscored."""
     table = pd.DataFrame(
         {
             "row": data.texts.index,
             "text": data.texts.str[:_MOST_CHARACTERS],
-            "label": data.table["label"].to_pandas(),
+            "label": data.labels,
             "suggested_label": scored["predicted"],
             "score": (1 - scored["label_score"].astype(float)).round(6),
         }
@@ -43,35 +44,41 @@ def top_suspects(ranked: pd.DataFrame) -> tuple[Suspect, ...]:
 
 
 def check(data: LabelledFile, rows: pd.Index, answers: pd.Series | None = None) -> pd.DataFrame:
-    """With neither label nor prediction, which would sway the person who fills it in."""
+    """Make the form to fill in. It has no label or prediction, which would sway the person."""
     texts = data.texts[rows].str[:_MOST_CHARACTERS]
     filled = None if answers is None else answers.reindex(rows)
     return pd.DataFrame({"row": rows, "text": texts, "true_label": filled})
 
 
 def label_list(classes: Sequence[str]) -> bytes:
+    """Write `labels.txt`, which lists the labels to choose from."""
     lines = [
         "Give each row its true_label, from the top and without gaps, for as long as you like.",
         f'Type one of these labels, or "{NO_CLASS}":',
         "",
-        *classes,
+        *safe_spellings(classes).values(),
     ]
-    for names in easily_mixed_up(classes):
-        lines += ["", f"A spreadsheet would make {' and '.join(names)} one. Type ' before these."]
+    if equal_as_numbers(classes):
+        lines += [
+            "",
+            "Type the brackets too. Without them, a spreadsheet would merge these numbers.",
+        ]
     return "\n".join([*lines, ""]).encode()
 
 
 def cleaned(data: LabelledFile, fixes: pd.Series) -> pa.Table:
-    """The user's own rows and columns, with the labels fixed."""
+    """Give the user's own rows and columns, with the labels fixed. A missing fix clears one."""
     file, label = data.columns.file, data.columns.label
     if len(set(file.columns)) < len(file.columns):
         raise BadInput(f"{file.name} has two columns of one name. Rename one.")
     table = pa.concat_tables(file.batches(file.columns), promote_options="permissive")
     labels = as_strings(table[label]).to_pandas()
+    labels = labels.mask(labels == "'" + data.labels, data.labels)
     labels[fixes.index] = fixes
-    return table.set_column(
-        table.column_names.index(label), label, pa.array(labels).cast(table[label].type)
-    )
+    column = pa.array(labels)
+    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # a new class may be no number
+        column = column.cast(table[label].type)
+    return table.set_column(table.column_names.index(label), label, column)
 
 
 def as_parquet(table: pa.Table) -> bytes:

@@ -1,4 +1,4 @@
-"""The file under audit. All its usable rows are training rows, and none is held out for good."""
+"""The file that is audited or repaired. All its usable rows are training rows."""
 
 import re
 from dataclasses import dataclass, replace
@@ -14,6 +14,8 @@ from sweep.data.corpus.ingest import write_shards
 from sweep.data.corpus.scan import ChosenRows, usable_rows
 from sweep.data.corpus.sources import source_of
 from sweep.errors import BadInput
+from sweep.output.spreadsheet import inert
+from sweep.store.keys import key_of_bytes
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
@@ -23,25 +25,30 @@ _ID = re.compile(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$")
 
 @dataclass(frozen=True)
 class LabelledFile:
+    """A user's file in memory. A row is usable if it has a text and a label."""
+
     columns: Columns
     table: pa.Table  # every row: `id`, `text` and `label`
+    index: Index  # every row, by id
     usable: Index  # by id, with `source_id`, the first row of the same text
     own_ids: pd.Series | None  # named as the user's column is
     notes: tuple[str, ...]
 
     @classmethod
     def read(cls, entry: DatasetEntry) -> "LabelledFile":
+        """Read and validate the file. Raises `BadInput` if no classifier can be trained on it."""
         source = source_of(entry)
         columns, batches = source.columns(), list(source.batches())
         assert columns
         notes = list(columns.notes)
         index = index_of(batches)[["id", "hash", "bytes", "label", "has_text"]]
-        usable = usable_rows(entry.name, index, notes)
+        index = index.assign(label=_without_apostrophes(index["label"], notes))
+        usable = _with_source_ids(usable_rows(entry.name, index, notes))
         if usable["hash"].nunique() < 2:
             raise BadInput(f"All rows of {entry.name} have the same text. Is that the text column?")
-        usable = usable.assign(source_id=usable.groupby("hash")["id"].transform("first"))
-        table = pa.concat_tables(batches).select(["id", "text", "label"])
-        return cls(columns, table, usable, _own_ids(columns), tuple(notes))
+        table = pa.concat_tables(batches).select(["id", "text"])
+        table = table.append_column("label", pa.array(index["label"], pa.large_string()))
+        return cls(columns, table, index, usable, _own_ids(columns), tuple(notes))
 
     @property
     def name(self) -> str:
@@ -50,6 +57,15 @@ class LabelledFile:
     @cached_property
     def texts(self) -> pd.Series:
         return self.table["text"].fill_null("").to_pandas()
+
+    @property
+    def labels(self) -> pd.Series:
+        """The given label of every row, which is missing where the row has none."""
+        return self.index["label"]
+
+    @cached_property
+    def texts_key(self) -> str:
+        return key_of_bytes(self.index["hash"].to_numpy().tobytes())
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -65,24 +81,43 @@ class LabelledFile:
         )
 
     def order(self, seed: int) -> pd.Index:
-        """The usable rows in a random order. Each sample is a beginning of it."""
+        """Put the usable rows in a random order. A sample of n rows is its first n."""
         chances = Draws(seed, "check").uniform(self.usable["id"].to_numpy())
         return self.usable.index[chances.argsort()]
 
     def with_fixes(self, fixes: pd.Series) -> "LabelledFile":
-        """The same rows, and so the same folds."""
-        labels = fixes.reindex(self.usable.index).fillna(self.usable["label"])
-        return replace(self, usable=self.usable.assign(label=labels))
+        """Give the file with `fixes`, which are labels by row. A missing one leaves its row out.
+
+        A row that had no label becomes usable. If no row comes or goes, the folds stay the same.
+        """
+        labels = self.labels.mask(self.labels.index.isin(fixes.index), fixes)
+        index = self.index.assign(label=labels)
+        usable = _with_source_ids(index[index["has_text"] & labels.notna()])
+        return replace(self, index=index, usable=usable)
 
     def ingest(self, store: Store) -> None:
+        """Copy the usable rows into the store, unless it has them."""
         key = self.corpus.train.key
         if key not in store.sets:
             batches = (pa.table(each) for each in self.table.to_batches())
             store.sets[key] = write_shards(ChosenRows(key, lambda: batches, self.usable), store)
 
 
+def _with_source_ids(rows: Index) -> Index:
+    return rows.assign(source_id=rows.groupby("hash")["id"].transform("first"))
+
+
+def _without_apostrophes(labels: pd.Series, notes: list[str]) -> pd.Series:
+    """Read '+ve as +ve. Our CSV files have that apostrophe, so that no spreadsheet runs a label."""
+    names = labels.dropna().unique()
+    meant = {name: name[1:] for name in names if name != name[1:] and inert(name[1:]) == name}
+    for name, plain in list(meant.items())[:1]:
+        notes.append(f'read the label "{name}" as "{plain}": the apostrophe is for spreadsheets')
+    return labels.replace(meant) if meant else labels
+
+
 def _own_ids(columns: Columns) -> pd.Series | None:
-    """The column that is named, or else one called "id", or else the first like "ticket_id"."""
+    """Read the column of ids: the one named, or else "id", or else the first like "ticket_id"."""
     file, taken = columns.file, {*columns.text, columns.label, *columns.file.nested}
     likely = [name for name in file.columns if name not in taken and _ID.search(name.strip())]
     likely.sort(key=lambda name: len(name.strip()) > len("id"))

@@ -10,6 +10,8 @@ from sweep.store.keys import key_of_bytes, key_of_file
 
 
 class ReviewFiles:
+    """Writes such files into a folder. `earlier` is the record of those that it wrote before."""
+
     def __init__(
         self, folder: Folder, earlier: Mapping[str, ReviewFile], inputs: Iterable[Path]
     ) -> None:
@@ -18,11 +20,16 @@ class ReviewFiles:
         self.given: dict[str, ReviewFile] = {}
 
     def earlier(self, name: str) -> Path | None:
+        """Find the file that was last written for `name`, if it still exists."""
         path = name in self._earlier and self._folder.path / self._earlier[name].name
         return path if path and path.is_file() else None
 
     def give(self, name: str, blank: bytes, filled: Callable[[], bytes] | None = None) -> None:
-        """Under its name or else as name-2, name-3, …, unless this very form is out already."""
+        """Write a file, unless the same `blank` form was written before and is still there.
+
+        If a person has changed the file of that name, the new one is name-2, name-3 and so on.
+        `filled` makes the form with the answers so far, and is written in place of `blank`.
+        """
         key, old = key_of_bytes(blank), self._earlier.get(name)
         if old and old.key == key and self.earlier(name):
             self.given[name] = old

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from sweep.errors import BadInput
-from sweep.store.audits import Audit
+from sweep.store.audits import Audit, ReviewFile
 from sweep.store.keys import key_of
 from sweep.store.path import StorePath
 from sweep.store.plans import Plan
@@ -33,6 +34,18 @@ class _Marker(Record):
     plan: str | None = None
 
 
+@dataclass(frozen=True)
+class LastAudit:
+    """What the next audit in a folder takes over from the last one."""
+
+    data: str  # the key of its rows
+    fixed: str | None  # the key of its rows with fixes
+    seed: int
+    sample: int = 0
+    review_files: dict[str, ReviewFile] = field(default_factory=dict)
+    note: str | None = None  # why its findings are computed again
+
+
 class Folder:
     def __init__(self, path: Path, store: str | Path | None = None) -> None:
         self.path = path.expanduser().absolute()
@@ -40,6 +53,7 @@ class Folder:
         self.results = self.path / "results.csv"
         self.report = self.path / "report.html"
         self.audit = self.path / "audit.json"
+        self.answers = self.path / "answers.json"
         self.tables = self.path / "tables"
         self.figures = self.path / "figures"
         self.models = self.path / "models"
@@ -99,11 +113,32 @@ class Folder:
         self.store.audits[key := key_of(audit.model_dump())] = audit
         self.adopt(plan.model_copy(update={"audit": key}))
 
-    def last_audit(self) -> Audit | None:
+    def audit_of(self, plan: Plan) -> Audit:
+        """Read an audit's stored findings, without any figure that is now known to be unsafe."""
+        with suppress(BadInput, FileNotFoundError):
+            return self.store.audits[plan.audit or ""].without_unsafe_figures()
+        raise BadInput(
+            f"The stored findings of the audit in {self.path} are damaged or missing. Run the same "
+            "audit command again. It keeps your answers, and trains nothing anew."
+        )
+
+    def last_audit(self) -> LastAudit | None:
+        """Describe the folder's audit. If its findings are damaged, its plan says enough."""
         plan = self.store.plans.get(self._marked().plan or "")
         if plan and not plan.audit:
             raise BadInput(f"{self.path} holds a study. Choose another folder for the audit.")
-        return self.store.audits[plan.audit] if plan and plan.audit else None
+        if not plan:
+            return None
+        data, *fixed = (corpus.train.key for corpus in plan.corpora.values())
+        last = LastAudit(data, fixed[0] if fixed else None, plan.cells[0].seed)
+        try:
+            audit = self.audit_of(plan)
+        except BadInput:
+            return replace(last, note="The last audit's findings are damaged, and are made anew.")
+        if audit.figures.after_fixes and audit.figures.after_fixes.withheld:
+            why = "an earlier version counted them in a sample that the fixes may have touched"
+            last = replace(last, note=f"The wrong labels after fixes are estimated anew: {why}.")
+        return replace(last, sample=audit.sample, review_files=audit.review_files)
 
     def plan(self) -> Plan:
         """The folder's study, or for a new folder the last one that ran on its store."""

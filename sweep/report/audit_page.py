@@ -123,7 +123,13 @@ def _on_fixes(fixes: AfterFixes) -> Iterator[str]:
             "the model is better. Only checked rows can tell."
         )
         return
-    yield f"{changed}, and leave {_shown(fixes.label_error_rate)} wrong."
+    if fixes.withheld:
+        yield (
+            f"{changed}. The share of wrong labels that they leave is withheld: an earlier version "
+            "counted it in a sample that the fixes may have touched. Run the audit again for it."
+        )
+    else:
+        yield f"{changed}, and leave {_shown(fixes.label_error_rate)} wrong."
     for model, pair in fixes.comparisons.items():
         won, lost = (pair.wins, pair.losses) if pair.better == "after" else (pair.losses, pair.wins)
         verdict = "a real gain" if won > lost else "a real loss"

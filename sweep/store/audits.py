@@ -1,6 +1,6 @@
 """What an audit found. The store keeps it, and `audit.json` is its `Figures`."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -8,43 +8,69 @@ from sweep.store.records import Record
 
 Verdict = Literal["flatters", "understates", "cannot tell"]
 
+_SIGNIFICANT = 0.05
+
 
 class Interval(Record):
+    """A share of 1, with its 95% interval."""
+
     estimate: float
     low: float
     high: float
 
 
 class Accuracy(Record):
+    """How often a model agrees with the given labels, and how often with the true ones."""
+
     dirty_accuracy: Interval
     true_accuracy: Interval | None = None
     dirty_score: Verdict | None = None
 
 
+class Baseline(Accuracy):
+    """The accuracy of always guessing the commonest given label."""
+
+    label: str
+
+
 class Comparison(Record):
-    """On the checked rows."""
+    """Two models against each other on the checked rows."""
 
     better: str
     worse: str
     wins: int  # rows that the better one alone has right
     losses: int
     p_value: float  # McNemar's exact one, with Holm's correction
+    p_value_at_worst: float | None = None  # if the better one lost every skipped row that it could
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the difference is beyond chance, whatever the skipped rows hold."""
+        return (self.p_value_at_worst or self.p_value) < _SIGNIFICANT
 
 
 class Check(Record):
+    """How much of the random sample has been checked."""
+
     filled: int
     skipped: int  # blank rows before the last filled one
     more_to_halve: int  # the interval of the true accuracy, once the skipped rows are filled
 
 
 class AfterFixes(Record):
+    """The labels with a person's fixes, and the models that were trained on them."""
+
     changed: int
+    in_sample: int | None = None  # changed rows that were also checked; the first release has None
+    withheld: bool | None = None  # whether a stored `label_error_rate` was taken out as unsafe
     models: dict[str, Accuracy]
     label_error_rate: Interval | None = None
     comparisons: dict[str, Comparison] | None = None  # for each model, of "before" and "after"
 
 
 class Instance(Record):
+    """One case of a sign of trouble, such as one signature, with an example."""
+
     what: str
     rows: int
     row: int  # of the example
@@ -52,16 +78,19 @@ class Instance(Record):
 
 
 class Sign(Record):
+    """A kind of trouble that shows without true labels, and its commonest cases."""
+
     name: str
     rows: int
     instances: tuple[Instance, ...]
 
 
 class Figures(Accuracy):
-    """Its own accuracies are those of the first model."""
+    """The contents of `audit.json`. The accuracies at its top level are the first model's."""
 
     rows: int
     models: dict[str, Accuracy]
+    baseline: Baseline | None = None
     signs: tuple[Sign, ...]
     label_error_rate: Interval | None = None
     check: Check | None = None
@@ -70,6 +99,8 @@ class Figures(Accuracy):
 
 
 class Suspect(Record):
+    """A row whose label the other rows speak against."""
+
     row: int
     text: str
     label: str
@@ -77,11 +108,15 @@ class Suspect(Record):
 
 
 class ReviewFile(Record):
+    """A file that was written for a person, who may have changed it since."""
+
     name: str  # of the file
     key: str  # of its content before anyone has filled it in
 
 
 class Audit(Record):
+    """All that an audit's report shows."""
+
     file: str
     data: str  # the key of its rows
     seed: int
@@ -89,3 +124,20 @@ class Audit(Record):
     figures: Figures
     suspects: tuple[Suspect, ...]  # the first few
     review_files: dict[str, ReviewFile] = Field(alias="handouts")  # by the file's usual name
+
+    def without_unsafe_figures(self) -> Self:
+        """Take out a share of wrong labels after fixes that the first release got wrong.
+
+        That release counted the wrong labels left in the sample, which misleads if the fixes came
+        from the sample. Its figure stays only if subtracting the fixes bears it out.
+        """
+        before, fixes = self.figures.label_error_rate, self.figures.after_fixes
+        if not (before and fixes and fixes.label_error_rate) or fixes.in_sample is not None:
+            return self
+        said = fixes.label_error_rate
+        expected = max(0.0, before.estimate - fixes.changed / self.figures.rows)
+        if said.low <= expected <= said.high and (said.estimate or not expected):
+            return self
+        fixes = fixes.model_copy(update={"label_error_rate": None, "withheld": True})
+        figures = self.figures.model_copy(update={"after_fixes": fixes})
+        return self.model_copy(update={"figures": figures})

@@ -1,4 +1,4 @@
-"""Both steps of an audit, on real Ray and MLflow."""
+"""Both steps of an audit, through the command line."""
 
 import csv
 import json
@@ -171,6 +171,33 @@ def test_fixes_give_a_cleaned_copy_and_a_paired_gain_and_enter_no_estimate(folde
     assert list(cleaned["label"]) == list(suspects.sort_values("row")["label"])
     assert read(folder / "out/suspects.csv").equals(suspects)
     assert (folder / "tickets.csv").read_bytes() == data
+
+
+def test_a_sample_given_as_fixes_too_does_not_make_the_other_rows_right(folder):
+    (check := filled(folder)).to_csv(mine := folder / "mine.csv", index=False)
+    audit(folder, "--checked", mine, "--fixes", mine)
+    left = (GIVEN["label"] != TRUTH)[:599].drop(check["row"]).sum() / 599
+    found = figures(folder)
+    after = found["after_fixes"]["label_error_rate"]
+    assert 0.05 < after["low"] < left < after["high"]
+
+    # As the first release stored it: the wrong labels left in the sample, of which there are none.
+    record = folder / f"out/store/audits/{Folder(folder / 'out').plan().audit}.json"
+    stored = json.loads(record.read_text())
+    del stored["figures"]["after_fixes"]["in_sample"]
+    stored["figures"]["after_fixes"]["label_error_rate"] = {"estimate": 0, "low": 0, "high": 0.019}
+    record.write_text(json.dumps(stored))
+    printed("report", folder / "out")
+    assert "label_error_rate" not in figures(folder)["after_fixes"]
+    assert "is withheld" in (folder / "out/report.html").read_text()
+
+    # That release kept no answers.json either. Its fixes are still found.
+    (folder / "out/answers.json").unlink()
+    record.write_text(record.read_text()[:50])
+    with pytest.raises(BadInput, match="Run the same audit command again"):
+        printed("report", folder / "out")
+    audit(folder, "--checked", mine)
+    assert figures(folder) == found
 
 
 def chosen(check):

@@ -2,14 +2,11 @@
 
 import random
 
-import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
-from sweep import BadInput
 from sweep.analysis import audit_estimates as estimates
-from sweep.labels.answers import read_checked
 from sweep.labels.labelled_file import LabelledFile
 from sweep.labels.signs import signs_of
 from sweep.study.loading import load_table
@@ -31,17 +28,6 @@ def data(tmp_path):
         return LabelledFile.read(load_table(tmp_path / "a.parquet"))
 
     return data
-
-
-def test_a_gap_widens_the_interval_to_its_worst_case_and_rows_not_reached_do_not(data, tmp_path):
-    own = data(tickets())
-    order = own.order(0)[:200]
-    answers = own.usable["label"][order].where((np.arange(200) % 10 != 4) & (np.arange(200) < 100))
-    pd.DataFrame({"row": order, "true_label": answers}).sample(frac=1).to_csv(tmp_path / "c.csv")
-    found = estimates.error_rate(
-        own.usable["label"], read_checked(tmp_path / "c.csv", own, own.order(0), 200)
-    )
-    assert (found.estimate, found.low, found.high) == pytest.approx((0, 0, wilson(10, 100).high))
 
 
 @pytest.mark.parametrize(
@@ -72,22 +58,6 @@ def test_models_are_compared_by_mcnemars_exact_test_with_holms_correction():
     ]  # fmt: skip
     plain = [binomtest(won, total).pvalue for won, total in ((7, 12), (30, 35), (23, 23))]
     assert [each.p_value for each in found] == pytest.approx([plain[0], 2 * plain[1], 3 * plain[2]])
-
-
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [("7", "007"), ("1,1", "1.10"), ("TRUE", "true"), ("'=x", "=x"), ("=x", "=x"), ("Bug", "Bug"), ("BUG", None), ("None of these", "none of these")],
-)  # fmt: skip
-def test_a_label_that_a_spreadsheet_has_changed_is_known_again_unless_it_is_ambiguous(
-    data, tmp_path, typed, meant
-):
-    own = data(tickets(classes=("007", "1.10", "true", "=x", "bug", "Bug")))
-    pd.DataFrame({"row": own.order(0)[:1], "true_label": typed}).to_csv(tmp_path / "c.csv")
-    if meant:
-        assert list(read_checked(tmp_path / "c.csv", own, own.order(0), 200)) == [meant]
-    else:
-        with pytest.raises(BadInput, match="none of the labels"):
-            read_checked(tmp_path / "c.csv", own, own.order(0), 200)
 
 
 def prose(letters="abcdefghijklmnop"):

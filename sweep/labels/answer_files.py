@@ -1,0 +1,115 @@
+"""Reading the labels in the files of `--checked` and `--fixes`, which a spreadsheet has saved."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from sweep.errors import BadInput, nearest
+from sweep.labels.answer_rows import answer_rows, open_answers
+from sweep.labels.class_names import (
+    NO_CLASS,
+    as_number,
+    class_meant,
+    equal_as_numbers,
+    is_plain_number,
+)
+from sweep.labels.labelled_file import LabelledFile
+from sweep.wording import counted
+
+
+def read_checked(
+    path: Path, data: LabelledFile, classes: Sequence[str], order: pd.Index, sample: int
+) -> dict[int, str]:
+    """Read the true labels of the random sample, which is the first `sample` rows of `order`."""
+    file = open_answers(path, "true_label")
+    if file.find("suggested_label"):
+        raise BadInput(
+            f"{file.name} holds suspects, which are no random sample and would bias the estimate. "
+            "Give it as --fixes, and check.csv as --checked."
+        )
+    typed = answer_rows(file, data, "true_label")["true_label"]
+    answers = _as_classes(file.name, typed, classes)
+    if outside := answers.keys() - set(order[: max(sample, len(typed))]):
+        raise BadInput(
+            f"Row {min(outside)} in {file.name} is not in the random sample, and a chosen row "
+            "would bias the estimate. Move it to a file for --fixes. Or was the sample drawn with "
+            "another --seed or a larger --sample?"
+        )
+    if not answers:
+        raise BadInput(f"No row of {file.name} has a true_label yet. Fill it in from the top.")
+    return answers
+
+
+def read_fixes(
+    path: Path, data: LabelledFile, classes: Sequence[str], fixed: Collection[int], notes: list[str]
+) -> dict[int, str]:
+    """Read the labels of rows that were chosen. `fixed` holds the rows of earlier rounds.
+
+    Every `true_label` is an answer, even one that confirms the given label. The column `label`
+    comes filled in, so only a change to it is an answer. In a list of the user's own making, the
+    given label also takes back an earlier fix.
+    """
+    file = open_answers(path, "true_label", "label")
+    rows = answer_rows(file, data, "true_label", "label")
+    answers = _as_classes(file.name, rows["true_label"], classes)
+    shown = _without_merged_numbers(file.name, rows["label"], data, notes)
+    edited = _as_classes(file.name, shown[~shown.index.isin(answers)], classes)
+    given = data.labels.to_dict()
+    can_take_back = () if file.find("suggested_label") else fixed
+    answers |= {
+        row: label for row, label in edited.items() if label != given[row] or row in can_take_back
+    }
+    if not answers:
+        raise BadInput(
+            f"{file.name} changes no label. Correct its column label, or add one called true_label."
+        )
+    return answers
+
+
+def _without_merged_numbers(
+    name: str, shown: pd.Series, data: LabelledFile, notes: list[str]
+) -> pd.Series:
+    """If a spreadsheet has made 1.1 of every given 1.10, those cells are no corrections."""
+    given, groups = data.labels.reindex(shown.index), equal_as_numbers(data.corpus.classes)
+    at_risk = given.isin([each for each in groups if not is_plain_number(each)])
+    if not at_risk.any() or (at_risk & (shown == given)).any():
+        return shown
+    untouched = shown.map(is_plain_number) & (
+        shown.map(as_number) == given.fillna("").map(as_number)
+    )
+    if (merged := at_risk & untouched).any():
+        was, now = given[merged].iloc[0], shown[merged].iloc[0]
+        notes.append(
+            f'a spreadsheet seems to have made "{now}" of "{was}" in {name}, so the labels of '
+            f"{counted(int(merged.sum()), 'row')} stay as given. To change one, write [{now}]"
+        )
+    return shown[~untouched]
+
+
+def _as_classes(name: str, typed: pd.Series, classes: Sequence[str]) -> dict[int, str]:
+    """Match each filled cell to its class, or refuse the file and name the first cell at fault."""
+    typed = typed[typed != ""]
+    spellings = set(typed)
+    meant = {each: class_meant(each, (*classes, NO_CLASS)) for each in spellings}
+    groups = equal_as_numbers(classes)
+    # "1.1" can be trusted only if a bare "1.10" in the same column shows that zeros were kept.
+    kept = {as_number(each) for each in spellings if not is_plain_number(each)}
+    merged = {as_number(each): group for each, group in groups.items()}
+    labels: dict[int, str] = {}
+    for row, spelt in typed.items():
+        if is_plain_number(spelt) and as_number(spelt) in merged.keys() - kept:
+            group = merged[as_number(spelt)]
+            raise BadInput(
+                f'{name}, row {row}: "{spelt}" could be the class {" or ".join(group)}, since a '
+                f"spreadsheet writes them alike. Write {' or '.join(f'[{x}]' for x in group)}, "
+                "with the brackets."
+            )
+        if (label := meant[spelt]) is None:
+            raise BadInput(
+                f'{name}, row {row}: "{spelt[:80]}" is none of the labels. '
+                f"{nearest(spelt, (*classes, NO_CLASS))[:500]} To add a class, use --new-class."
+            )
+        if labels.setdefault(row, label) != label:
+            raise BadInput(f'{name} has row {row} twice, as "{labels[row]}" and "{label}".')
+    return labels
