@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from sweep.analysis.statistics import points_of
+from sweep.analysis.noise_kind import noise_statistics
+from sweep.analysis.points import points_of
 from sweep.report.curves import draw_curves
-from sweep.report.files import named
+from sweep.report.files import by_file_name
 from sweep.report.sections import Section
 from sweep.study.loading import load_study
 
@@ -14,7 +15,8 @@ REPORTS = Path(__file__).parent
 
 for file in sorted(REPORTS.glob("*/study.yaml")):
     study, table = load_study(file), pd.read_csv(file.with_name("results.csv"))
-    sections = named(Section.of(noise, study, table) for noise in study.noise)
+    noises = (noise_statistics(noise, study, table) for noise in study.noise)
+    sections = by_file_name(Section.of(noise, study.reference) for noise in noises)
     for path in sorted(file.parent.glob("figures/*.png")):
         kind, _, noise = path.stem.partition("-")
         path.write_bytes(sections[noise].figures[kind].png)

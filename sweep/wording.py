@@ -1,5 +1,12 @@
 """Helpers for the sentences that users read."""
 
+import re
+from collections.abc import Sequence
+
+# Control characters, and the others that XML forbids.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_MOST_LISTED = 4
+
 
 def counted(count: int, noun: str) -> str:
     """Give a number with its noun, as in "1 row" or "2,045 rows"."""
@@ -12,3 +19,26 @@ def shortened(text: str, most: int = 300) -> str:
         return text
     head, tail = text[: most // 2], text[-most // 2 :]
     return f"{head.rsplit(' ', 1)[0]} … {tail.split(' ', 1)[-1]}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """Join names as in "a, b and c". A long list ends as in "a, b, c and 5 more"."""
+    if len(names) > _MOST_LISTED:
+        names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def printable(text: str, keep: str = "") -> str:
+    """Replace the characters that a terminal would obey, or that break SVG and LaTeX.
+
+    White space becomes a space, and any other is spelt out as Python writes it, so that two names
+    still differ. The characters in `keep` stay as they are.
+    """
+
+    def replacement(found: re.Match[str]) -> str:
+        character = found[0]
+        if character in keep:
+            return character
+        return " " if character.isspace() else ascii(character)[1:-1]
+
+    return _UNPRINTABLE.sub(replacement, text)

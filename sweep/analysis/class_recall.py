@@ -1,47 +1,42 @@
 """Which classes lose most to a kind of noise."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from sweep.analysis.confusion import Confusion
-from sweep.analysis.results import Results
-from sweep.analysis.robustness import Curves
-from sweep.store.plans import Cell
+from sweep.analysis.curves import Curves
 from sweep.store.records import StoredScore
 
 
-class Recalls(NamedTuple):
+@dataclass(frozen=True)
+class RecallLoss:
+    """The share of one class's test rows that is found, at level 0 and at the highest level."""
+
     name: str
+    level: float
     documents: int
     before: float
     after: float
 
 
-def recalls_lost(results: Results, curves: Curves, noise: str) -> list[Recalls]:
-    """From level 0 to the highest, over all models and seeds. The worst comes first."""
-
-    def counts(cell: Cell) -> bool:
-        is_whole = (cell.method, cell.seed) in curves.complete.index
-        return is_whole and (cell.dataset, cell.noise) == (curves.dataset, noise)
-
-    def scores_at(level: float) -> list[StoredScore]:
-        return [
-            result.scores[0]
-            for cell_result in results.cells
-            if cell_result.cell.level == level and counts(cell_result.cell)
-            for result in cell_result.evaluations
-            if result.evaluation.name == curves.evaluation
-            and result.evaluation.test_level in (None, level)
-        ]
-
-    start, end = scores_at(0), scores_at(curves.levels[noise][-1])
-    before, after = Confusion.pooled(start), Confusion.pooled(end)
-    found = [
-        Recalls(
-            name,
-            count // len(start),
-            *(each.counts[name, name] / count for each in (before, after)),
+def recalls_lost(curves: Curves, noise: str, scores: Mapping[str, StoredScore]) -> list[RecallLoss]:
+    """Pool all models and seeds with a whole curve. The class that loses most comes first."""
+    if noise not in curves.from_zero:
+        return []
+    runs, highest = curves.under(noise).complete.index, curves.levels[noise][-1]
+    before, after = (
+        Confusion.pooled(scores[curves.score_keys[model, noise, x, seed]] for model, seed in runs)
+        for x in (0.0, highest)
+    )
+    found = (
+        RecallLoss(
+            name=name,
+            level=highest,
+            documents=count // len(runs),
+            before=before.counts[name, name] / count,
+            after=after.counts[name, name] / count,
         )
         for name, count in before.sizes.items()
-    ]
+    )
     lost = (each for each in found if each.after < each.before)
     return sorted(lost, key=lambda each: each.after - each.before)

@@ -1,3 +1,5 @@
+"""A confusion matrix, and the scores that follow from it."""
+
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,6 +12,8 @@ _MOST_CLASSES_IN_A_MATRIX = 200
 
 @dataclass(frozen=True)
 class Confusion:
+    """How often each label got each prediction."""
+
     counts: Counter[tuple[str, str]]  # by label and prediction
 
     @classmethod
@@ -25,6 +29,7 @@ class Confusion:
 
     @property
     def sizes(self) -> Counter[str]:
+        """The number of documents that have each label."""
         sizes: Counter[str] = Counter()
         for (label, _), count in self.counts.items():
             sizes[label] += count
@@ -38,7 +43,7 @@ class Confusion:
 
     @property
     def macro_f1(self) -> float:
-        """Over the classes that are given or predicted, as in scikit-learn."""
+        """The mean F1 over the classes that are given or predicted, as in scikit-learn."""
         either: Counter[str] = Counter()
         for (label, predicted), count in self.counts.items():
             either[label] += count
@@ -46,7 +51,7 @@ class Confusion:
         return fmean(2 * self.counts[name, name] / total for name, total in either.items())
 
     def f1(self, name: str) -> float:
-        """Of one class; 0 if it is neither given nor predicted, as in scikit-learn."""
+        """Give one class's F1. As in scikit-learn, it is 0 if the class never occurs."""
         either = sum(count * pair.count(name) for pair, count in self.counts.items())
         return 2 * self.counts[name, name] / max(either, 1)
 

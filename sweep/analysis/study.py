@@ -1,9 +1,22 @@
-"""All that the report and the terminal say of a study."""
+"""All the findings and statistics of a study. The report and the terminal only present them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
-from sweep.analysis.findings import findings
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from sweep.analysis.ablation import Ablation, ablations
+from sweep.analysis.class_recall import RecallLoss, recalls_lost
+from sweep.analysis.dataset import DatasetResults
+from sweep.analysis.findings.summary import DatasetSummary, summarise
+from sweep.analysis.noise_kind import NoiseStatistics, noise_statistics
+from sweep.analysis.points import CurvePoint, points_of
+from sweep.analysis.reference import UnchangedScores, unchanged_scores
 from sweep.analysis.results import Results
+from sweep.data.catalogue.locations import has_true_labels
 from sweep.store.store import Store
 from sweep.study.loading import stored_study
 from sweep.study.schema import Study
@@ -11,11 +24,75 @@ from sweep.study.schema import Study
 
 @dataclass(frozen=True)
 class StudyAnalysis:
+    """What a study found. Wherever a model is named, the name is that of `Cell.method`."""
+
     study: Study
     results: Results
-    findings: dict[str, list[str]]  # by dataset
+    datasets: dict[str, DatasetSummary]
+    points: tuple[CurvePoint, ...]  # the accuracy of every curve at every level
+    noises: tuple[NoiseStatistics, ...]
+    recalls: dict[str, dict[str, list[RecallLoss]]]  # by noise, then by dataset
+    ablations: tuple[Ablation, ...]
+    unchanged: tuple[UnchangedScores, ...]
 
 
 def analyse_study(results: Results, store: Store) -> StudyAnalysis:
-    study = stored_study(results.plan.study)
-    return StudyAnalysis(study, results, findings(results, study, store))
+    """Make the findings from the results. The tests of significance read the predictions too."""
+
+    @lru_cache(maxsize=256)
+    def is_right(key: str) -> NDArray[np.bool_]:
+        rows = store.predictions([key], ["label", "predicted"])
+        return np.asarray(pc.equal(rows["label"], rows["predicted"]))
+
+    study, table = stored_study(results.plan.study), _with_baselines(results)
+    datasets = {
+        entry.name: DatasetResults(
+            rows=table[table["dataset"] == entry.name],
+            corpus=results.plan.corpora[entry.name],
+            has_true_labels=has_true_labels(entry),
+            is_right=is_right,
+        )
+        for entry in study.datasets
+    }
+    return StudyAnalysis(
+        study=study,
+        results=results,
+        datasets={name: summarise(data) for name, data in datasets.items()},
+        points=tuple(points_of(table)),
+        noises=tuple(noise_statistics(noise, study, table) for noise in study.noise_axis),
+        recalls=_recalls(study, datasets, results),
+        ablations=tuple(ablations(study, datasets)),
+        unchanged=tuple(unchanged_scores(study, table)),
+    )
+
+
+def _with_baselines(results: Results) -> pd.DataFrame:
+    """Add to each score the commonest class of the rows that it was scored on, and its share."""
+    names, shares = {}, {}
+    for result in (result for cell in results.cells for result in cell.evaluations):
+        keys, sizes = " ".join(result.evaluation.scores), result.confusion.sizes
+        names[keys] = max(sorted(sizes), key=sizes.__getitem__)
+        shares[keys] = sizes[names[keys]] / sizes.total()
+    column = results.by_method["score_keys"]
+    return results.by_method.assign(
+        commonest_class=column.map(names), baseline=column.map(shares).astype(float)
+    )
+
+
+def _recalls(
+    study: Study, datasets: dict[str, DatasetResults], results: Results
+) -> dict[str, dict[str, list[RecallLoss]]]:
+    scores = {
+        key: score
+        for cell in results.cells
+        for result in cell.evaluations
+        for key, score in zip(result.evaluation.scores, result.scores, strict=True)
+    }
+    return {
+        noise.name: {
+            name: recalls_lost(data.curves[0], noise.name, scores)
+            for name, data in datasets.items()
+            if data.curves
+        }
+        for noise in study.noise_axis
+    }

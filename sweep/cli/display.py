@@ -2,7 +2,7 @@
 
 import time
 from datetime import timedelta
-from typing import Self
+from typing import Any, Self
 
 from rich.console import Console
 from rich.progress import BarColumn, ProgressColumn, SpinnerColumn, Task, TextColumn
@@ -10,11 +10,19 @@ from rich.progress import Progress as ProgressBar
 from rich.text import Text
 
 from sweep.progress import Progress
+from sweep.wording import printable
+
+
+class _TextConsole(Console):
+    """A console on which a control character in a user's name cannot act."""
+
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(printable(text, keep="\n"), **options)
 
 
 def console(*, stderr: bool = False, quiet: bool = False) -> Console:
     """One that prints users' text as it is."""
-    return Console(
+    return _TextConsole(
         stderr=stderr, quiet=quiet, markup=False, emoji=False, highlight=False, soft_wrap=True
     )
 

@@ -7,11 +7,11 @@ from rich.text import Text
 
 from noise.steps import pooled, run_steps
 from sweep.cli.display import console
-from sweep.report.edits import pieces, printable
+from sweep.report.edits import pieces
 from sweep.store.records import DocumentSet, Example
 from sweep.tasks.noise_file import FileToNoise
 from sweep.tasks.noise_shards import changed_rows
-from sweep.wording import counted
+from sweep.wording import counted, printable
 
 SAMPLES = Path(__file__).with_name("samples.csv")
 

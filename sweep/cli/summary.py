@@ -8,15 +8,15 @@ from pathlib import Path
 import rich.box
 import rich.table
 
-from sweep.analysis.statistics import points_of
 from sweep.analysis.study import StudyAnalysis
 from sweep.cli.display import console
 from sweep.commands.dry_run import Outlook
 from sweep.data.catalogue.fetching import how_to_fetch
 from sweep.output.folder import Folder
 from sweep.report.audit_page import SCOPE, sentences
+from sweep.report.curve_tables import accuracies, by_test_level
+from sweep.report.sentences import in_words
 from sweep.report.table import Table
-from sweep.report.tables import accuracies
 from sweep.store.audits import Audit
 from sweep.store.plans import CURVE_AXES
 from sweep.wording import counted
@@ -28,12 +28,11 @@ _MOST_DATASETS = 5
 
 def print_study(analysis: StudyAnalysis, folder: Folder, tracking_uri: str | None) -> None:
     results = analysis.results
-    table = accuracies(points_of(results.by_method))
-    console().print("\nAccuracy, with 95% intervals over seeds")
-    _print(Table(table.header, table.rows[:_MOST_ROWS], table.names))
-    if len(table.rows) > _MOST_ROWS:
-        console().print(f"The report has {counted(len(table.rows) - _MOST_ROWS, 'more row')}.\n")
-    _print_findings(analysis.findings)
+    _print_scores(analysis)
+    datasets = analysis.datasets
+    _print_findings({name: list(map(in_words, each.findings)) for name, each in datasets.items()})
+    if (more := len(datasets) - _MOST_DATASETS) > 0:
+        console().print(f"The report has the findings on {counted(more, 'more dataset')}.\n")
     if failed := results.unfinished:
         console().print(
             f"{counted(len(failed), 'cell')} failed. The next run tries again.", style="red"
@@ -46,6 +45,22 @@ def print_study(analysis: StudyAnalysis, folder: Folder, tracking_uri: str | Non
         console().print(f"Models   {_near(folder.models)}")
     ui = f"noisesweep ui {shlex.quote(_near(folder.path))}"
     console().print(f"MLflow   {f'the experiment {results.plan.name}' if tracking_uri else ui}")
+
+
+def _print_scores(analysis: StudyAnalysis) -> None:
+    titled = {
+        "Accuracy. The baseline always guesses the commonest class.": accuracies,
+        "Accuracy on noisy test text. The level is that of the training rows.": by_test_level,
+    }
+    console().print()
+    for title, table_of in titled.items():
+        table = table_of(analysis.points)
+        if table.rows:
+            has_margins = any("±" in cell for row in table.rows for cell in row[table.names :])
+            console().print(title + " A ± is a 95% interval over seeds." * has_margins)
+            _print(Table(table.header, table.rows[:_MOST_ROWS], table.names))
+        if (more := len(table.rows) - _MOST_ROWS) > 0:
+            console().print(f"The report has {counted(more, 'more row')}.\n")
 
 
 def print_audit(audit: Audit, folder: Folder) -> None:

@@ -102,6 +102,8 @@ class CellBuilder:
 
     def build(self) -> tuple[Cell, Trial]:
         names = self.model_entry.evaluate or self.study.evaluate
+        if self.noise_entry.test_levels and "noisy" not in names:
+            names = (*names, "noisy")
         cell = Cell(
             **self.place.axes,
             key=self.key,
@@ -128,7 +130,7 @@ class CellBuilder:
         if name.startswith("dirty-cv"):
             return [self._cross_validation(name)]
         if name == "noisy":
-            levels = self.study.test_levels or [self.place.level]
+            levels = self.noise_entry.test_levels or self.study.test_levels or [self.place.level]
             return [self._on_test_set(name, level) for level in levels]
         return [self._on_test_set(name, None)]
 

@@ -3,8 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sweep.analysis.statistics import CurvePoint
-from sweep.report.drawing import UNLISTED, Drawing, entitle, finish_lines, look, panels, plot_line
+from sweep.analysis.points import CurvePoint
+from sweep.report.drawing import (
+    UNLISTED,
+    Drawing,
+    finish_lines,
+    line_style,
+    panels,
+    plot_line,
+    show_panel,
+)
 from sweep.study.schema import ReferenceFigure
 
 # In this order clean is orange and dirty is blue, as in Figure 1 of Apostolova and Kreek.
@@ -15,15 +23,15 @@ _MOST_BANDS = 5  # in one panel. More would hide the lines
 
 
 def draw_curves(points: Sequence[CurvePoint]) -> Drawing:
-    """A panel for each model, and a line for each evaluation."""
+    """Draw a panel for each model, and a line for each evaluation."""
     datasets, models = _datasets_and_models(points)
     lines = list(dict.fromkeys([*_USUAL_LINES, *(line for p in points for line in p.scores)]))
     with panels(len(datasets), len(models)) as (figure, grid):
         for (dataset, model), curve in _curves(points).items():
             axes = grid[datasets.index(dataset), models.index(model)]
-            entitle(axes, dataset, model)
+            show_panel(axes, dataset, model)
             for line in curve[0].scores:
-                style = look(lines.index(line)) | (_OPEN if line in _OFTEN_ON_ANOTHER else {})
+                style = line_style(lines.index(line)) | (_OPEN if line in _OFTEN_ON_ANOTHER else {})
                 plot_line(axes, curve, line, label=line, **style)
         return finish_lines(figure, grid, points, "accuracy")
 
@@ -31,16 +39,16 @@ def draw_curves(points: Sequence[CurvePoint]) -> Drawing:
 def draw_models(
     points: Sequence[CurvePoint], measure: str, reference: Sequence[ReferenceFigure]
 ) -> Drawing:
-    """A panel for each evaluation, and a line for each model, as in Malykh and Lyalin's figures."""
+    """Draw a panel for each evaluation and a line for each model, as Malykh and Lyalin do."""
     datasets, models = _datasets_and_models(points)
     lines = list(dict.fromkeys(line for point in points for line in point.scores))
     few = len(models) <= _MOST_BANDS
     with panels(len(datasets), len(lines), (3.3, 2.9) if few else (4.5, 5)) as (figure, grid):
         for (dataset, model), curve in _curves(points).items():
-            style = look(models.index(model))
+            style = line_style(models.index(model))
             for line in curve[0].scores:
                 axes = grid[datasets.index(dataset), lines.index(line)]
-                entitle(axes, dataset, line)
+                show_panel(axes, dataset, line)
                 plot_line(axes, curve, line, band=few, label=model, **style)
                 place = (dataset, model, curve[0].noise, line)
                 theirs = sorted(

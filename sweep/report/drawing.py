@@ -13,10 +13,12 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
-from sweep.analysis.statistics import CurvePoint
+from sweep.analysis.points import CurvePoint
+from sweep.wording import printable
 
-MEASURES = {"accuracy": "accuracy", "binary_f1": "F1 of the positive class"}
+_AXIS_LABELS = {"accuracy": "accuracy", "binary_f1": "F1 of the positive class"}
 UNLISTED = "_nolegend_"
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -43,12 +45,16 @@ _STYLE: Any = {
 
 @dataclass(frozen=True)
 class Drawing:
+    """A finished figure, in each format that we write."""
+
     svg: bytes
     pdf: bytes
     png: bytes
 
     @classmethod
     def of(cls, figure: Figure) -> "Drawing":
+        for text in figure.findobj(Text):
+            text.set_text(printable(text.get_text(), keep="\n"))
         svg, pdf, png = io.BytesIO(), io.BytesIO(), io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None})  # or no two would be the same
         figure.set_layout_engine("none")  # it is laid out now
@@ -61,7 +67,7 @@ class Drawing:
 def panels(
     rows: int, columns: int, size: tuple[float, float] = (3.1, 2.5), shared: bool = True
 ) -> Iterator[tuple[Figure, Any]]:
-    """A figure and its grid. Panels show once they are given a title. A long row is wrapped."""
+    """Give a figure and its grid of panels, hidden until `show_panel`. A long row is wrapped."""
     lines = math.ceil(columns / _MOST_COLUMNS)  # of each row
     across = math.ceil(columns / lines)
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
@@ -77,12 +83,14 @@ def panels(
         yield figure, grid
 
 
-def entitle(axes: Axes, *names: str) -> None:
+def show_panel(axes: Axes, *names: str) -> None:
+    """Switch a panel on, and give it a title made of these names."""
     axes.set_axis_on()
     axes.set_title(textwrap.fill(" · ".join(names), 32, break_on_hyphens=False))
 
 
-def look(number: int) -> dict[str, Any]:
+def line_style(number: int) -> dict[str, Any]:
+    """Give the colour, marker and dashes of a figure's line of this number."""
     lap, colour = divmod(number, len(_COLOURS))
     marker, dash = _MARKERS[number % len(_MARKERS)], _DASHES[lap % len(_DASHES)]
     return {"color": _COLOURS[colour], "marker": marker, "linestyle": dash}
@@ -91,6 +99,7 @@ def look(number: int) -> dict[str, Any]:
 def plot_line(
     axes: Axes, curve: Sequence[CurvePoint], line: str, band: bool = True, **style: Any
 ) -> None:
+    """Draw one line of a curve with its interval, and mark the levels that lack a score."""
     levels, estimates = [point.level for point in curve], [point.scores[line] for point in curve]
     means = np.array([each.mean if each else np.nan for each in estimates])
     margins = np.array([each and each.margin for each in estimates], float)
@@ -110,9 +119,10 @@ def plot_line(
 
 
 def finish_lines(figure: Figure, grid: Any, points: Sequence[CurvePoint], measure: str) -> Drawing:
+    """Label the axes of a figure of lines, add its legend, and save it."""
     for row in grid:
         low, high = row[0].get_ylim()
-        row[0].set(ylabel=MEASURES[measure], ylim=(max(low, -0.01), min(high, 1.01)))
+        row[0].set(ylabel=_AXIS_LABELS[measure], ylim=(max(low, -0.01), min(high, 1.01)))
     lines = (line for axes in grid.flat for line in axes.get_lines())
     handles = {line.get_label(): line for line in lines}  # by hand, or a name like _x is left out
     handles.pop(UNLISTED, None)

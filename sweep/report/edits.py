@@ -1,22 +1,23 @@
 """A noised example with its edits marked, for the page and the terminal."""
 
 import re
-import unicodedata
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-from sweep.wording import shortened
+from sweep.wording import printable, shortened
 
 _LONGEST_PIECE, _MOST = 120, 400  # characters
 
 
 class Piece(NamedTuple):
+    """A stretch of text that the noise kept, removed or added."""
+
     change: Literal["kept", "removed", "added"]
     text: str
 
 
 def pieces(before: str, after: str) -> list[Piece]:
-    """On one line, with long stretches shortened, and with nothing that a terminal would obey."""
+    """Compare two texts. The pieces are printable, fit on one line, and are shortened if long."""
     old, new = (re.findall(r"\s*\S+|\s+", printable(text)) for text in (before, after))
     found, size = list[Piece](), 0
     for change, text in _compared(old, new):
@@ -41,7 +42,3 @@ def _compared(old: list[str], new: list[str], by_letter: bool = False) -> list[P
         else:
             found += [Piece("removed", gone), Piece("added", come)]
     return [piece for piece in found if piece.text]
-
-
-def printable(text: str) -> str:
-    return "".join(" " if unicodedata.category(each) == "Cc" else each for each in text)

@@ -13,12 +13,13 @@ _OUR_TABLE = re.compile(r"(ranking|five-points|unchanged|(scores|slopes|rates)-.
 
 
 def write_files(sections: Iterable[Section], tables: Mapping[str, Table], folder: Folder) -> None:
+    """Write the figures and tables, and remove those of an earlier report."""
     figures: dict[str, bytes] = {}
     every: dict[str, Table | None] = dict(tables)
-    for name, section in named(sections).items():
+    for name, section in by_file_name(sections).items():
         for kind, drawing in section.figures.items():
             figures |= {f"{kind}-{name}.{form}": content for form, content in vars(drawing).items()}
-        own = {"scores": section.slopes, "slopes": section.table_3, "rates": section.rates}
+        own = {"scores": section.scores, "slopes": section.slopes, "rates": section.rates}
         every |= {f"{kind}-{name}": table for kind, table in own.items()}
     texts = {
         f"{name}.{form}": text.encode()
@@ -30,8 +31,8 @@ def write_files(sections: Iterable[Section], tables: Mapping[str, Table], folder
     _replace(folder.tables, _OUR_TABLE, texts)
 
 
-def named(sections: Iterable[Section]) -> dict[str, Section]:
-    """By a name that is safe in a path."""
+def by_file_name(sections: Iterable[Section]) -> dict[str, Section]:
+    """Give each section a name of its own that is safe in a path."""
     found: dict[str, Section] = {}
     for section in sections:
         name = re.sub(r"[^\w-]+", "-", section.noise.lower())[:60]

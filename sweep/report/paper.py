@@ -1,86 +1,66 @@
-"""The two papers' tables, for any study, beside the study's reference figures."""
+"""The tables that two papers print, for any study, beside the study's reference figures."""
 
 from collections.abc import Sequence
 
-import pandas as pd
-
-from sweep.analysis.statistics import CurvePoint, Estimate, points_of
+from sweep.analysis.reference import ReferenceScore, SlopesAndGains, UnchangedScores
+from sweep.analysis.statistics import Estimate
 from sweep.report.table import Table, shown
-from sweep.study.schema import Reference, ReferenceFigure, Study
 
-_MEASURES = {"accuracy": "accuracy", "binary_f1": "F1"}
-_PAPERS_LEVELS = (0.5, 0.25)
+_HEADINGS = {"accuracy": "accuracy", "binary_f1": "F1"}
 
 
-def table_3(points: Sequence[CurvePoint], reference: Reference | None) -> Table | None:
-    """Apostolova and Kreek's, for one kind of noise. None without its levels or evaluations."""
-    noise = points[0].noise
-    figures = [each for each in (reference.figures if reference else ()) if each.noise == noise]
-    figures = [each for each in figures if (each.slope, each.gain) != (None, None)]
-    theirs = {(each.dataset, each.model, each.level): each for each in figures}
-    ours = {(p.dataset, p.model, p.level): p for p in points if p.slope}
-    wanted = {*_PAPERS_LEVELS, *(each.level for each in figures)}
-    levels = sorted(wanted & {level for _, _, level in ours}, reverse=True)
-    compared = bool(theirs.keys() & ours.keys())
-    if not compared and (len(levels) < 2 or not any("dirty-cv" in p.gains for p in points)):
-        return None
-
+def slopes(found: SlopesAndGains) -> Table:
+    """Lay out Table 3 of Apostolova and Kreek, for one kind of noise."""
+    columns = [(measure, level) for measure in ("slope", "gain") for level in found.levels]
     header = ["dataset", "model"]
-    for measure in ("slope", "gain"):
-        for level in levels:
-            header += [f"{measure} at {level:g}"] + ["reference"] * compared
+    for measure, level in columns:
+        header += [f"{measure} at {level:g}"] + ["reference"] * bool(found.theirs)
     rows = []
-    for curve in dict.fromkeys((point.dataset, point.model) for point in points):
-        row = list(curve)
-        for measure, digits in (("slope", 2), ("gain", 1)):
-            for level in levels:
-                point, figure = ours.get((*curve, level)), theirs.get((*curve, level))
-                own = point and (point.slope if measure == "slope" else point.gains.get("dirty-cv"))
-                other = getattr(figure, measure, None)
-                row.append(shown(own, digits) if own else "")
-                row += ["" if other is None else shown(Estimate(other, None, 1), digits)] * compared
+    for dataset, model in dict.fromkeys(place[:2] for place in found.ours):
+        row = [dataset, model]
+        for measure, level in columns:
+            point, digits = found.ours.get((dataset, model, level)), 2 if measure == "slope" else 1
+            ours = point and (point.slope if measure == "slope" else point.gains.get("dirty-cv"))
+            row.append(shown(ours, digits) if ours else "")
+            if found.theirs:
+                theirs = getattr(found.theirs.get((dataset, model, level)), measure, None)
+                row.append("" if theirs is None else shown(Estimate(theirs, None, 1), digits))
         rows.append(row)
     return Table(header, rows, names=2)
 
 
-def table_1(study: Study, table: pd.DataFrame) -> Table:
-    """Malykh and Lyalin's: the test scores with neither noise nor spell-checking."""
-    unchecked = [dataset.name for dataset in study.datasets if not dataset.spellcheck]
-    rows = table[table["dataset"].isin(unchecked) & (table["level"] == 0)]
-    rows = rows[rows["evaluation"].isin(["clean", "original"])]  # the same, on these datasets
-    theirs: dict[tuple[str, ...], str] = {
-        (each.dataset, each.model, measure): _as_given(getattr(each, measure))
-        for each in (study.reference.figures if study.reference else ())
-        for measure in _MEASURES
-        if not each.level and "cv" not in each.evaluation and getattr(each, measure) is not None
-    }
-    columns: dict[tuple[str, str], list[str]] = {}
-    curves = rows.drop_duplicates(["dataset", "model", "seed"]).groupby(
-        ["dataset", "model"], sort=False
-    )
-    for measure, name in _MEASURES.items():
-        ours = [Estimate.of(seeds[measure]) for _, seeds in curves]
-        columns[measure, name] = [
-            shown(each, 3) if each or measure == "accuracy" else "" for each in ours
+def unchanged(scores: Sequence[UnchangedScores]) -> Table:
+    """Lay out Table 1 of Malykh and Lyalin. A column with nothing in it is left out."""
+    columns = []
+    for measure, heading in _HEADINGS.items():
+        ours = (each.ours[measure] for each in scores)
+        theirs = (each.theirs.get(measure) for each in scores)
+        columns += [
+            (heading, [shown(x, 3) if x or measure == "accuracy" else "" for x in ours]),
+            ("reference", ["" if x is None else _as_published(x) for x in theirs]),
         ]
-        columns[measure, "reference"] = [theirs.get((*curve, measure), "") for curve, _ in curves]
-    filled = {place: column for place, column in columns.items() if any(column)}
-    body = [[*curve, *row] for (curve, _), *row in zip(curves, *filled.values(), strict=True)]
-    return Table(["dataset", "model", *(name for _, name in filled)], body, names=2)
+    filled = [(heading, cells) for heading, cells in columns if any(cells)]
+    rows = [
+        [each.dataset, each.model, *(cells[number] for _, cells in filled)]
+        for number, each in enumerate(scores)
+    ]
+    return Table(["dataset", "model", *(heading for heading, _ in filled)], rows, names=2)
 
 
-def beside_reference(table: pd.DataFrame, figures: Sequence[ReferenceFigure]) -> Table:
-    """Each reference score that these results have a counterpart for."""
-    rows = []
-    for measure, name in _MEASURES.items():
-        ours = {(p.dataset, p.model, p.noise, p.level): p.scores for p in points_of(table, measure)}
-        for each in figures:
-            own = ours.get((each.dataset, each.model, each.noise, each.level), {})
-            if each.evaluation in own and (other := getattr(each, measure)) is not None:
-                place = [each.dataset, f"{each.evaluation} {name}", each.model, f"{each.level:g}"]
-                rows.append([*place, shown(own[each.evaluation], 3), _as_given(other)])
+def beside_reference(scores: Sequence[ReferenceScore]) -> Table:
+    rows = [
+        [
+            each.figure.dataset,
+            f"{each.figure.evaluation} {_HEADINGS[each.measure]}",
+            each.figure.model,
+            f"{each.figure.level:g}",
+            shown(each.ours, 3),
+            _as_published(each.theirs),
+        ]
+        for each in scores
+    ]
     return Table(["dataset", "score", "model", "level", "ours", "reference"], rows, names=3)
 
 
-def _as_given(score: float) -> str:
+def _as_published(score: float) -> str:
     return f"{score:.3f}".removesuffix("0")

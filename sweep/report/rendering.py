@@ -6,14 +6,16 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sweep.report.edits import pieces
-from sweep.wording import counted
+from sweep.wording import counted, printable
 
 
 def rendered(template: str, **values: Any) -> str:
+    """Fill in the template of that name in `templates/`."""
     templates = Environment(
         loader=PackageLoader("sweep.report", "templates"),
         autoescape=True,
         undefined=StrictUndefined,
+        finalize=lambda value: printable(value, keep="\n\t") if type(value) is str else value,
     )
     templates.filters["base64"] = lambda data: b64encode(data).decode()
     templates.globals.update(pieces=pieces, counted=counted)

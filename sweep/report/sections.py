@@ -1,59 +1,55 @@
 """The report's section on one kind of noise."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
 
-import pandas as pd
-
-from noise.steps import asked_rates
-from sweep.analysis.statistics import points_of
-from sweep.report import tables
+from sweep.analysis.noise_kind import NoiseStatistics
+from sweep.report import curve_tables, paper
 from sweep.report.curves import draw_curves, draw_models
-from sweep.report.drawing import MEASURES, Drawing
-from sweep.report.heat_map import accuracy_grids, draw_heat_maps
-from sweep.report.paper import beside_reference, table_3
+from sweep.report.drawing import Drawing
+from sweep.report.heat_map import draw_heat_maps
 from sweep.report.table import Table
-from sweep.study.entries import NoiseEntry
-from sweep.study.schema import Study
+from sweep.study.schema import Reference
 
 
 @dataclass(frozen=True)
 class Section:
+    """The figures and tables of one kind of noise."""
+
     noise: str
     meaning: str
+    is_added: bool  # false if every level is 0. There are then scores, and no curves
     figures: dict[str, Drawing]  # by the start of their files' names
-    table_3: Table | None
-    slopes: Table
-    has_slopes_or_gains: bool
+    scores: Table
+    has_slopes: bool
+    has_gains: bool
+    slopes: Table | None  # in the form of Apostolova and Kreek's Table 3
     reference: Table
     rates: Table
 
     @classmethod
-    def of(cls, noise: NoiseEntry, study: Study, table: pd.DataFrame) -> "Section":
-        rows = table[table["noise"] == noise.name]
-        noised = rows.groupby("dataset")["level"].transform("max") > 0
-        rows = rows[noised] if noised.any() else rows  # the others are in the table of level 0
-        points = points_of(rows)
-        theirs = study.reference.figures if study.reference else ()
-
-        figures = {"curves": draw_curves(points)}
-        for measure in MEASURES:
-            measured = rows[rows["dataset"].isin(rows.dropna(subset=measure)["dataset"])]
-            if measured["model"].nunique() > 1 or (len(measured) and measure != "accuracy"):
-                figures[measure] = draw_models(points_of(measured, measure), measure, theirs)
-        if grids := accuracy_grids(rows):
-            figures["levels"] = draw_heat_maps(grids)
+    def of(cls, noise: NoiseStatistics, reference: Reference | None) -> "Section":
+        points = noise.points["accuracy"]
         return cls(
-            noise=noise.name,
-            meaning=noise.meaning,
-            figures=figures,
-            table_3=table_3(points, study.reference),
-            slopes=tables.slopes_and_gains(points),
-            has_slopes_or_gains=any(point.slope or point.gains for point in points),
-            reference=beside_reference(rows, theirs),
-            rates=tables.measured_noise(points, cache(partial(_asked, noise))),
+            noise=noise.entry.name,
+            meaning=noise.entry.meaning,
+            is_added=noise.is_added,
+            figures=dict(_figures(noise, reference)),
+            scores=curve_tables.every_level(points),
+            has_slopes=any(point.slope for point in points),
+            has_gains=any(point.gains for point in points),
+            slopes=paper.slopes(noise.slopes_and_gains) if noise.slopes_and_gains else None,
+            reference=paper.beside_reference(noise.reference),
+            rates=curve_tables.noise_rates(noise.rates),
         )
 
 
-def _asked(noise: NoiseEntry, level: float) -> dict[str, float]:
-    return {} if noise.reads_files else asked_rates(noise.build().steps(level))
+def _figures(noise: NoiseStatistics, reference: Reference | None) -> Iterator[tuple[str, Drawing]]:
+    if not any(point.level for point in noise.points["accuracy"]):
+        return
+    yield "curves", draw_curves(noise.points["accuracy"])
+    for measure, points in noise.points.items():
+        if measure != "accuracy" or len({point.model for point in points}) > 1:
+            yield measure, draw_models(points, measure, reference.figures if reference else ())
+    if noise.grids:
+        yield "levels", draw_heat_maps(noise.grids)

@@ -1,16 +1,17 @@
 """Writing the report of a study into its folder."""
 
+from sweep.analysis.ablation import Ablation
+from sweep.analysis.findings.noise_loss import POINTS
 from sweep.analysis.results import Results
-from sweep.analysis.robustness import POINTS, Curves
 from sweep.analysis.study import StudyAnalysis
 from sweep.output.folder import Folder
 from sweep.output.spreadsheet import as_csv
-from sweep.report import tables
-from sweep.report.ablation import ablations
+from sweep.report import paper, tables
 from sweep.report.files import write_files
-from sweep.report.paper import table_1
 from sweep.report.rendering import rendered
 from sweep.report.sections import Section
+from sweep.report.sentences import in_words
+from sweep.report.sentences.scores import worst_part
 from sweep.store.plans import Cell
 from sweep.store.records import Example
 from sweep.study.entries import LEARNT
@@ -19,43 +20,47 @@ _EXAMPLES = 3
 
 
 def write_study_report(analysis: StudyAnalysis, folder: Folder) -> None:
-    results, study = analysis.results, analysis.study
+    """Write the page, its figures and tables as files, `results.csv` and `study.yaml`."""
+    results, study, datasets = analysis.results, analysis.study, analysis.datasets
     folder.write(folder.results, as_csv(results.table))
     folder.write(folder.study, results.plan.study)
-    curves = Curves.of_each_dataset(results.by_method)
-    sections = [Section.of(noise, study, results.by_method) for noise in study.noise_axis]
+    sections = [Section.of(noise, study.reference) for noise in analysis.noises]
     overall = {
-        "ranking": tables.ranking(curves),
-        "five-points": tables.five_points(curves),
-        "unchanged": table_1(study, results.by_method),
+        "ranking": tables.ranking(datasets),
+        "five-points": tables.five_points(datasets),
+        "unchanged": paper.unchanged(analysis.unchanged),
     }
     write_files(sections, overall, folder)
     page = rendered(
         "study",
         study=study,
         plan=results.plan,
-        findings=analysis.findings,
+        findings={name: list(map(in_words, each.findings)) for name, each in datasets.items()},
         points=POINTS,
         overall=overall,
-        evaluations=set(results.by_method["evaluation"]),
+        evaluations=set(results.table["evaluation"]),
         own_vectors=dict.fromkeys(model.name for model in study.models if model.vectors == LEARNT),
-        checked=results.spell_checked,
-        corpora=tables.corpora(results),
+        spell_checked=results.spell_checked,
+        corpora=tables.corpora(results.plan.corpora, datasets),
         unfinished=tables.unfinished(results),
         warnings=tables.warnings(results),
-        ablations=list(ablations(study, results.by_method)),
+        ablations=[(x.recipe, _worst_parts(x), tables.ablation(x)) for x in analysis.ablations],
         sections=sections,
-        classes={
-            x.name: tables.suffering_classes(results, curves, x.name) for x in study.noise_axis
-        },
-        examples={noise.name: _examples(results, noise.name) for noise in study.noise_axis},
+        classes={noise: tables.recalls(each) for noise, each in analysis.recalls.items()},
+        examples={section.noise: _examples(results, section.noise) for section in sections},
         versions=results.versions,
     )
     folder.write(folder.report, page)
 
 
+def _worst_parts(ablation: Ablation) -> list[str]:
+    """Give a sentence for each dataset and model, on its highest level."""
+    highest = {(each.dataset, each.model): each for each in ablation.costs}
+    return [worst_part(each) for each in highest.values()]
+
+
 def _examples(results: Results, noise: str) -> tuple[Cell, tuple[Example, ...]] | None:
-    """Of the first dataset, at the middle one of its levels."""
+    """Pick a few noised rows of the first dataset, at the middle one of its levels."""
     found = [
         (each.cell, each.train_set.examples[:_EXAMPLES])
         for each in results.cells

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from sweep.analysis.statistics import Estimate
+from sweep.wording import printable
 
 MISSING = "missing"
 
@@ -23,6 +24,8 @@ _IN_LATEX = str.maketrans(
 
 @dataclass(frozen=True)
 class Table:
+    """A header and rows of text."""
+
     header: list[str]
     rows: list[list[str]]
     names: int  # how many columns on the left hold names; the others hold figures
@@ -47,7 +50,7 @@ class Table:
         return line(self.header) + rule + "".join(map(line, self.blanked))
 
     def latex(self) -> str:
-        """For the package booktabs."""
+        """Give the table as LaTeX, for the package booktabs."""
 
         def line(cells: list[str]) -> str:
             return " & ".join(_one_line(cell).translate(_IN_LATEX) for cell in cells) + r" \\"
@@ -58,11 +61,18 @@ class Table:
 
 
 def shown(estimate: Estimate | None, digits: int) -> str:
+    """Write an estimate as "0.812 ± 0.004".
+
+    Seeds that all give one value are no measure of its uncertainty, so they get no ±. Any other
+    margin is shown as at least the last digit, since "± 0.000" would claim that there is none.
+    """
     if estimate is None:
         return MISSING
     mean = f"{estimate.mean:z.{digits}f}".replace("-", "−")
-    return mean if estimate.margin is None else f"{mean} ± {estimate.margin:.{digits}f}"
+    if estimate.margin is None or estimate.margin < 1e-9:
+        return mean
+    return f"{mean} ± {max(estimate.margin, 10**-digits):.{digits}f}"
 
 
 def _one_line(cell: str) -> str:
-    return " ".join(cell.split())
+    return " ".join(printable(cell).split())

@@ -44,6 +44,8 @@ class Corpus(Record):
     notes: tuple[str, ...]  # what was chosen, and what was left out
     text_columns: tuple[str, ...] = ("text",)
     wrong_labels: float | None = None  # the share of the training rows, where true ones are given
+    seen_test_rows: int | None = None  # whose text is also in the training set
+    repeated_train_rows: int | None = None  # whose text an earlier training row has
 
 
 class Example(Record):

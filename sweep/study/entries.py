@@ -114,6 +114,7 @@ class ModelEntry(KindEntry):
 
 class NoiseEntry(KindEntry):
     levels: Some[Level] | None = None
+    test_levels: Some[Level] | None = None  # adds `noisy`, at these levels, for this noise alone
     share: Annotated[float, Field(gt=0, le=1)] | None = None  # of the level, in a recipe
 
 

@@ -160,7 +160,7 @@ class RecipeEntry(NoiseEntry):
 
     @model_validator(mode="after")
     def _has_one_level(self) -> Self:
-        if any(part.levels for part in self.parts):
+        if any(part.levels or part.test_levels for part in self.parts):
             raise ValueError("a part has a share of the recipe's level, and no levels of its own")
         return self
 

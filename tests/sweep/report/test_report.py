@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 import subprocess
+import xml.dom.minidom
 
 import numpy as np
 import pandas as pd
@@ -15,20 +16,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.image import imread
 from scipy import stats
-from sweep.report.page import write_study_report
 
+from sweep.analysis.noise_kind import LevelGrid, NoiseRates, level_grids
+from sweep.analysis.points import points_of
+from sweep.analysis.reference import slopes_and_gains
 from sweep.analysis.results import Results
-from sweep.analysis.statistics import Estimate, points_of, sampling_margin
+from sweep.analysis.statistics import Estimate, sampling_margin
 from sweep.analysis.study import analyse_study
+from sweep.cli.display import console
 from sweep.output.folder import Folder
 from sweep.output.spreadsheet import as_csv
-from sweep.report.ablation import ablations
+from sweep.report.curve_tables import by_test_level, noise_rates
 from sweep.report.curves import draw_models
 from sweep.report.edits import pieces
-from sweep.report.heat_map import accuracy_grids, draw_heat_maps
-from sweep.report.paper import table_3
-from sweep.report.table import Table
-from sweep.study.loading import load_study
+from sweep.report.heat_map import draw_heat_maps
+from sweep.report.paper import slopes
+from sweep.report.study_page import write_study_report
+from sweep.report.table import Table, shown
 from sweep.study.schema import Reference
 from tests.support import ISOLATED, printed, tickets, write_study
 
@@ -79,7 +83,7 @@ def test_slopes_and_gains_are_paired_by_seed():
 
 
 def test_table_3_needs_its_levels_and_sets_the_reference_beside_ours():
-    assert table_3(points_of(CURVE[CURVE["level"] != 0.25]), None) is None
+    assert slopes_and_gains(points_of(CURVE[CURVE["level"] != 0.25]), None) is None
     figure = {
         "dataset": "d",
         "model": "m",
@@ -88,29 +92,27 @@ def test_table_3_needs_its_levels_and_sets_the_reference_beside_ours():
         "slope": -0.28,
         "gain": 43.1,
     }
-    table = table_3(points_of(CURVE), Reference(source="a paper", figures=[figure]))
+    table = slopes(
+        slopes_and_gains(points_of(CURVE), Reference(source="a paper", figures=[figure]))
+    )
     assert table.header[2:5] == ["slope at 0.5", "reference", "slope at 0.25"]
     assert table.rows == [
-        ["d", "m", "−0.40 ± 0.00", "−0.28", "−0.20 ± 0.00", "", "30.0 ± 0.0", "43.1", "15.0 ± 0.0", ""]
+        ["d", "m", "−0.40", "−0.28", "−0.20", "", "30.0", "43.1", "15.0", ""]
     ]  # fmt: skip
 
 
-@pytest.mark.parametrize(
-    ("flips", "finding"),
-    [
-        ([0.7, 0.71, 0.69], "flip-classes costs most, 20.0 ± 2.5 points, and 18.0 ± 2.5 more than truncate"),
-        ([0.7, 0.91, 0.85], "cannot tell it from truncate"),
-        ([0.7], "One seed cannot say"),
-    ],
-)  # fmt: skip
-def test_the_ablation_names_what_hurts_most_and_how_sure_that_is(flips, finding):
-    kinds = ["historical", "truncate", "flip-classes", "typos"]
-    study = load_study({"datasets": "d", "models": "svm", "noise": kinds})
-    hurt = dict(zip(kinds, ([0.6] * 3, [0.88] * 3, flips, [0.1] * 3), strict=True))
-    curves = {(kind, 0.0, "clean"): [0.9] * 3 for kind in kinds}
-    [found] = ablations(study, results_table(curves | {(k, 0.5, "clean"): hurt[k] for k in kinds}))
-    assert finding in found.findings[0]
-    assert found.table.header[3:] == ["truncate", "flip-classes", "their sum", "historical"]
+def test_no_margin_is_shown_as_zero():
+    assert [shown(Estimate.of(each), 3) for each in ([0.8], [0.8] * 3, [0.8, 0.80001])] == [
+        "0.800", "0.800", "0.800 ± 0.001"
+    ]  # fmt: skip
+
+
+def test_a_rate_that_is_not_known_is_not_shown_as_zero():
+    rates = [
+        NoiseRates("known", 0.2, {"wrong_labels": 0.2}, {}),
+        NoiseRates("not", 0.2, {"a": 0}, {}),
+    ]
+    assert noise_rates(rates).rows == [["known", "0.2", "20.0%"], ["not", "0.2", "unknown"]]
 
 
 def test_test_levels_give_a_grid_whose_diagonal_is_the_curve():
@@ -120,9 +122,14 @@ def test_test_levels_give_a_grid_whose_diagonal_is_the_curve():
         for tested in (0.0, 0.5)
     ]
     table = pd.concat(rows, ignore_index=True)
-    assert accuracy_grids(table)["d", "m"].to_numpy().tolist() == [[0, 0.05], [0.5, 0.55]]
+    [grid] = level_grids(table)
+    assert grid.accuracy.to_numpy().tolist() == [[0, 0.05], [0.5, 0.55]]
+    assert [row[-2:] for row in by_test_level(points_of(table)).rows] == [
+        ["0.000", "0.050"],
+        ["0.500", "0.550"],
+    ]
     assert [point.scores["noisy"].mean for point in points_of(table)] == [0, 0.55]
-    assert not accuracy_grids(table[table["level"] == table["test_level"]])
+    assert not list(level_grids(table[table["level"] == table["test_level"]]))
     assert list(points_of(table[table["test_level"] == 0.5])[0].scores) == ["noisy at 0.5"]
 
 
@@ -138,7 +145,7 @@ def test_the_page_stands_alone_and_its_figures_are_files_too(finished):
         for noise in ("historical", "typos")
         for form in ("pdf", "png", "svg")
     }
-    assert r"\begin{tabular}{llrrr}" in (finished / "out/tables/ranking.tex").read_text()
+    assert r"\begin{tabular}{lllrrrr}" in (finished / "out/tables/ranking.tex").read_text()
 
 
 @pytest.mark.parametrize("kept", [0, 100])
@@ -176,7 +183,9 @@ def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(cop
 
 def test_a_title_wider_than_its_panel_is_not_cut_off():
     grid = pd.DataFrame([[0.9, 0.7], [0.8, 0.8]])
-    drawing = draw_heat_maps({("d", "first"): grid, ("d", "W" * 30): grid})
+    drawing = draw_heat_maps(
+        [LevelGrid("d", name, grid, grid > 0.8) for name in ("first", "W" * 30)]
+    )
     edges = imread(io.BytesIO(drawing.png))[:, [0, 1, 2, 3, -4, -3, -2, -1]]
     assert (edges == 1).all()
 
@@ -189,8 +198,8 @@ def test_many_models_in_one_panel_have_no_bands(models, banded):
 
 def test_a_long_example_is_shortened_between_words():
     text = "parcels " * 50
-    [(_, shown)] = pieces(text, text)
-    assert set(shown.split()) == {"parcels", "…"}
+    [(_, short)] = pieces(text, text)
+    assert set(short.split()) == {"parcels", "…"}
 
 
 def test_formulas_are_made_inert_and_numbers_are_left_alone():
@@ -206,6 +215,19 @@ def test_a_tables_text_stays_text_in_markdown_and_latex():
     assert table.latex().splitlines()[4] == (
         r"{[}a\textbar{}b]\_\$x\$ \textless{}i\textgreater{}\textbackslash{} & $-$5\% $\pm$ 1 \\"
     )
+
+
+def test_control_characters_in_a_name_are_spelt_out_wherever_it_is_written(capsys):
+    name, spelt = "a\x00\x1b[2J\x0b\x9b\uffff", r"a\x00\x1b[2J \x9b\uffff"
+    svg = draw_models(
+        points_of(CURVE.assign(dataset=name, model=name, noise=name)), "accuracy", []
+    ).svg
+    texts = xml.dom.minidom.parseString(svg).getElementsByTagName("text")
+    assert spelt in [each.firstChild.data for each in texts]
+    table = Table([name], [[name]], names=1)
+    assert all(line.isprintable() for line in (table.markdown() + table.latex()).split("\n"))
+    console().print(name)
+    assert capsys.readouterr().out == spelt + "\n"
 
 
 @given(st.text("ab я", max_size=60), st.text("ab я", max_size=60))
@@ -233,11 +255,13 @@ def test_chromium_shows_the_page_offline_with_odd_labels_as_text(tmp_path):
     )
     options = ["--headless", "--no-sandbox", "--allow-file-access-from-files", "--dump-dom"]
     command = [*ISOLATED, browser, *options, f"--user-data-dir={tmp_path}/profile"]
-    shown = subprocess.run(
+    dumped = subprocess.run(
         [*command, (tmp_path / "look.html").as_uri()], capture_output=True, text=True, timeout=120
     )
-    page = json.loads(html.unescape(re.search("<body>(.*)</body>", shown.stdout)[1]))
+    page = json.loads(html.unescape(re.search("<body>(.*)</body>", dumped.stdout)[1]))
     assert (page["title"], page["scripts"], page["overflow"]) == ("tickets · noisesweep", 0, False)
     assert page["widths"] and min(page["widths"]) > 300
     assert all(name in page["text"] for name in classes)
-    assert page["text"].index("With one seed") < page["text"].index("The classes that suffer most")
+    assert page["text"].index("rest on one seed") < page["text"].index(
+        "The classes that suffer most"
+    )

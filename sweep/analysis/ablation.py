@@ -1,0 +1,77 @@
+"""Which of a recipe's operations costs most, where a study also runs each of them alone."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sweep.analysis.curves import Curves
+from sweep.analysis.dataset import DatasetResults
+from sweep.analysis.significance import IsRight, Lead, leads_of_first
+from sweep.analysis.statistics import Estimate
+from sweep.study.schema import Study
+
+
+@dataclass(frozen=True)
+class PartCosts:
+    """The points of clean accuracy that one model has lost at one level."""
+
+    dataset: str
+    model: str
+    level: float
+    parts: dict[str, Estimate]  # to each operation alone
+    sum_of_parts: Estimate
+    recipe: Estimate
+    worst: str  # the part that costs most
+    lead: Lead  # of that part over the next
+
+
+@dataclass(frozen=True)
+class Ablation:
+    """A recipe beside its parts."""
+
+    recipe: str
+    parts: tuple[str, ...]
+    costs: tuple[PartCosts, ...]  # by dataset and model, with the levels rising
+
+
+def ablations(study: Study, datasets: Mapping[str, DatasetResults]) -> Iterator[Ablation]:
+    """An operation has the same level and draws alone as in the recipe, so the two compare."""
+    steps = {entry.name: entry.build().steps(1) for entry in study.noise if not entry.reads_files}
+    for recipe, whole in steps.items():
+        parts = [name for name, own in steps.items() if len(own) == 1 and own[0] in whole]
+        costs = tuple(
+            each
+            for name, data in datasets.items()
+            for curves in data.curves
+            if curves.scenario == "clean" and min(len(whole), len(parts)) > 1
+            for each in _costs(name, curves, recipe, parts, data.is_right)
+        )
+        if costs:
+            yield Ablation(recipe, tuple(parts), costs)
+
+
+def _costs(
+    dataset: str, curves: Curves, recipe: str, parts: list[str], is_right: IsRight
+) -> Iterator[PartCosts]:
+    clean = curves.rows[curves.rows["noise"].isin([recipe, *parts])]
+    for model, rows in clean.groupby("model", sort=False):
+        start = rows[rows["level"] == 0].groupby("seed")["accuracy"].first()
+        for level, cells in rows[rows["level"] > 0].groupby("level"):
+            accuracy = cells.pivot(index="seed", columns="noise", values="accuracy")
+            lost = 100 * accuracy.reindex(columns=[*parts, recipe]).rsub(start, axis=0).dropna()
+            whole, summed = Estimate.of(lost[recipe]), Estimate.of(lost[parts].sum(axis=1))
+            if whole and summed:
+                means = lost[parts].mean().sort_values(ascending=False, kind="stable") / 100
+                keys = cells.pivot(index="seed", columns="noise", values="score_keys")
+                lead = _lead(means.to_dict(), keys.loc[lost.index].to_dict(), is_right)
+                alone = {part: found for part in parts if (found := Estimate.of(lost[part]))}
+                yield PartCosts(dataset, model, level, alone, summed, whole, means.index[0], lead)
+
+
+def _lead(means: dict[str, float], keys: dict[str, dict[int, str]], is_right: IsRight) -> Lead:
+    def errors(part: str) -> dict[int, NDArray[np.float64]]:
+        return {seed: 1.0 - is_right(key) for seed, key in keys[part].items()}
+
+    return leads_of_first(means, errors)[0]

@@ -1,0 +1,62 @@
+"""All that is known of one dataset, from which its findings are made."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from sweep.analysis.curves import Curves, curves_of
+from sweep.analysis.points import on_test_set
+from sweep.analysis.significance import IsRight
+from sweep.store.records import Corpus
+
+# Overlap in less than this share of the test set can raise an accuracy by one point at most.
+_HARMLESS_OVERLAP = 0.01
+
+
+@dataclass(frozen=True)
+class DatasetResults:
+    """One dataset's rows of the results, and what is needed to judge them."""
+
+    rows: pd.DataFrame  # of `Results.by_method`, with `baseline` and `commonest_class` added
+    corpus: Corpus
+    has_true_labels: bool  # in its test set
+    is_right: IsRight
+
+    @property
+    def models(self) -> list[str]:
+        return list(self.rows["model"].unique())
+
+    @property
+    def seen_share(self) -> float:
+        """The share of the test rows whose text is also in the training set."""
+        return (self.corpus.seen_test_rows or 0) / self.corpus.test.documents
+
+    @property
+    def has_honest_scores(self) -> bool:
+        """Whether any test text is new to the models."""
+        return self.seen_share < 1
+
+    @property
+    def overlap_matters(self) -> bool:
+        """Whether so many test texts are also training texts that scores may be inflated."""
+        return self.seen_share >= _HARMLESS_OVERLAP
+
+    @cached_property
+    def curves(self) -> list[Curves]:
+        """The curves that claims may rest on. The first is the one that ranks the most models."""
+        every = curves_of(self.rows) if self.has_honest_scores else []
+        return sorted(every, key=lambda curves: -curves.rows["model"].nunique())
+
+    @cached_property
+    def without_noise(self) -> pd.DataFrame:
+        """The finished test scores of each model and seed with no noise added, if there are any."""
+        rows = on_test_set(self.rows).dropna(subset="accuracy")
+        rows = rows[(rows["level"] == 0) & (rows["test_level"].fillna(0) == 0)]
+        clean_first = rows.sort_values("evaluation", kind="stable")
+        return clean_first.drop_duplicates(["model", "seed"]).sort_index()
+
+    @cached_property
+    def baseline(self) -> float:
+        """The test accuracy of always guessing the commonest class, or NaN with no test score."""
+        return float(on_test_set(self.rows)["baseline"].max())

@@ -1,0 +1,1 @@
+"""What a study found on one dataset, as typed values. `sweep.report.sentences` words them."""

@@ -1,0 +1,69 @@
+"""What went wrong in a study, and what it cannot tell."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from sweep.analysis.curves import CELL
+from sweep.analysis.dataset import DatasetResults
+
+
+@dataclass(frozen=True)
+class ModelWarning:
+    """The commonest warning that a model gave. Such scores may mean nothing."""
+
+    message: str
+    cells: int
+
+
+@dataclass(frozen=True)
+class MissingScores:
+    """Some cells lack a score: they failed, have not run, or must be computed again."""
+
+    cells: int
+    of: int
+    cause: str  # the commonest one
+    has_other_causes: bool
+
+
+@dataclass(frozen=True)
+class NoRanking:
+    """No model has all its scores on the test set."""
+
+
+@dataclass(frozen=True)
+class OneSeed:
+    """Some of the figures rest on a single seed."""
+
+
+@dataclass(frozen=True)
+class GivenLabels:
+    """The test labels are the user's own, and may be as wrong as the training labels."""
+
+
+def model_warning(data: DatasetResults) -> Iterator[ModelWarning]:
+    warned = data.rows[data.rows["status"] == "done"].dropna(subset="message")
+    if len(warned):
+        message = warned["message"].mode()[0]
+        yield ModelWarning(message, _cells(warned[warned["message"] == message]))
+
+
+def missing_scores(data: DatasetResults) -> Iterator[MissingScores]:
+    missing = data.rows[data.rows["status"] != "done"]
+    if len(missing):
+        causes = missing["message"]
+        yield MissingScores(
+            _cells(missing), _cells(data.rows), causes.mode()[0], causes.nunique() > 1
+        )
+
+
+def one_seed(data: DatasetResults) -> Iterator[OneSeed]:
+    seeds = data.rows.dropna(subset="accuracy").groupby(["model", "noise", "level"])["seed"]
+    ranked = (area.seeds for curves in data.curves for area in curves.areas.values())
+    if 1 in (*seeds.nunique(), *ranked):
+        yield OneSeed()
+
+
+def _cells(rows: pd.DataFrame) -> int:
+    return len(rows.drop_duplicates(CELL))

@@ -1,0 +1,102 @@
+"""Which kind of noise costs most."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sweep.analysis.curves import Curves, Scenario
+from sweep.analysis.dataset import DatasetResults
+from sweep.analysis.significance import Lead, leads_of_first
+
+
+@dataclass(frozen=True)
+class NoiseCost:
+    """The points that models lose on average at a noise's highest level."""
+
+    noise: str
+    level: float
+    points: float
+    # Shares of the training rows. Each is None if it is not known, or if the noise did not move it.
+    wrong_labels: float | None
+    changed_texts: float | None
+
+
+@dataclass(frozen=True)
+class WorstNoise:
+    """The two kinds of noise that cost most in one scenario."""
+
+    scenario: Scenario
+    first: NoiseCost
+    second: NoiseCost
+    lead: Lead
+
+
+@dataclass(frozen=True)
+class CostOfWrongLabels:
+    """The points lost to each kind of label noise, at one share of wrong labels.
+
+    A level means something else to each kind, but kinds that change only labels share this scale.
+    """
+
+    scenario: Scenario
+    share: float
+    points: dict[str, float]  # by noise, with the highest first
+
+
+def noise_comparisons(data: DatasetResults) -> Iterator[WorstNoise | CostOfWrongLabels]:
+    """Compare the kinds of noise, in each scenario that has several."""
+    for curves in data.curves:
+        if len(curves.from_zero) > 1 and curves.areas:
+            yield _worst_noise(curves, data)
+            yield from _at_equal_wrong_labels(curves)
+
+
+def _points_lost(curves: Curves, noise: str) -> pd.Series:
+    """Give the mean loss since level 0, by level. Each model counts the same."""
+    accuracy = curves.comparable[noise].groupby("model").mean().mean()
+    return (100 * (accuracy[0.0] - accuracy)).round(9)
+
+
+def _worst_noise(curves: Curves, data: DatasetResults) -> WorstNoise:
+    def loss_by_document(noise: str) -> dict[int, NDArray[np.float64]]:
+        """For each seed, how much each test document adds to the loss."""
+        ends = (0.0, curves.levels[noise][-1])
+        by_seed: dict[int, list[NDArray[np.float64]]] = {}
+        for model, seed in curves.comparable.index:
+            start, end = (data.is_right(curves.score_keys[model, noise, x, seed]) for x in ends)
+            by_seed.setdefault(seed, []).append(start.astype(float) - end)
+        return {seed: np.mean(each, axis=0) for seed, each in by_seed.items()}
+
+    costs = sorted((_cost(curves, noise) for noise in curves.from_zero), key=lambda x: -x.points)
+    leads = leads_of_first({cost.noise: cost.points / 100 for cost in costs}, loss_by_document)
+    return WorstNoise(curves.scenario, costs[0], costs[1], leads[0])
+
+
+def _cost(curves: Curves, noise: str) -> NoiseCost:
+    def risen(name: str) -> float | None:
+        rates = curves.rates(noise, name)
+        return float(rates.iloc[-1]) if rates.iloc[-1] > rates.iloc[0] else None
+
+    level, points = curves.levels[noise][-1], _points_lost(curves, noise).iloc[-1]
+    return NoiseCost(noise, level, points, risen("wrong_labels"), risen("changed_texts"))
+
+
+def _at_equal_wrong_labels(curves: Curves) -> Iterator[CostOfWrongLabels]:
+    wrong = {
+        noise: rates
+        for noise in curves.from_zero
+        if (rates := curves.rates(noise, "wrong_labels")).is_monotonic_increasing
+        and rates.iloc[-1] > rates.iloc[0]
+        and (curves.rates(noise, "changed_texts") == 0).all()
+    }
+    if len(wrong) > 1:
+        share = min(rates.iloc[-1] for rates in wrong.values())
+        points = {
+            noise: float(np.interp(share, rates, _points_lost(curves, noise)))
+            for noise, rates in wrong.items()
+        }
+        highest_first = dict(sorted(points.items(), key=lambda pair: -pair[1]))
+        yield CostOfWrongLabels(curves.scenario, share, highest_first)

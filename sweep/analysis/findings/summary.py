@@ -1,0 +1,81 @@
+"""All the findings on one dataset, in the order in which they are told."""
+
+from dataclasses import dataclass
+
+from sweep.analysis.dataset import DatasetResults
+from sweep.analysis.findings import caveats, data_quality
+from sweep.analysis.findings.cross_validation import (
+    CrossValidationChoice,
+    CrossValidationError,
+    cross_validation,
+)
+from sweep.analysis.findings.model_comparison import Ranking, rankings
+from sweep.analysis.findings.noise_comparison import (
+    CostOfWrongLabels,
+    WorstNoise,
+    noise_comparisons,
+)
+from sweep.analysis.findings.noise_loss import NoiseLoss, losses
+from sweep.analysis.statistics import sampling_margin
+
+Finding = (
+    data_quality.Overlap
+    | caveats.ModelWarning
+    | caveats.MissingScores
+    | data_quality.WrongLabels
+    | Ranking
+    | caveats.NoRanking
+    | data_quality.Baseline
+    | NoiseLoss
+    | WorstNoise
+    | CostOfWrongLabels
+    | CrossValidationError
+    | CrossValidationChoice
+    | data_quality.RepeatedTexts
+    | caveats.OneSeed
+    | caveats.GivenLabels
+)
+
+
+@dataclass(frozen=True)
+class DatasetSummary:
+    """One dataset's findings, and the figures of its rows in the report's tables."""
+
+    findings: tuple[Finding, ...]
+    rankings: tuple[Ranking, ...]  # in every scenario
+    losses: tuple[NoiseLoss, ...]
+    baseline: float | None  # the test accuracy of always guessing the commonest class
+    sampling_errors: tuple[float, float]  # of the best clean accuracy, and of 0.5
+
+
+def summarise(data: DatasetResults) -> DatasetSummary:
+    """Make the findings. Those that put the scores in doubt come first."""
+    ranked, lost = tuple(rankings(data)), tuple(losses(data))
+    baselines = tuple(data_quality.baseline(data))
+    # A further scenario's ranking is news only if another model is first in it.
+    news = [each for each in ranked[1:] if each.models[0].model != ranked[0].models[0].model]
+    findings: list[Finding] = [
+        *data_quality.overlap(data),
+        *caveats.model_warning(data),
+        *caveats.missing_scores(data),
+        *data_quality.wrong_labels(data),
+        *ranked[:1],
+        *news,
+        *[caveats.NoRanking()] * (data.has_honest_scores and not ranked),
+        *baselines,
+        *lost,
+        *noise_comparisons(data),
+        *cross_validation(data),
+        *data_quality.repeated_texts(data),
+        *caveats.one_seed(data),
+        *[caveats.GivenLabels()] * (not data.has_true_labels),
+    ]
+    clean = data.rows.loc[data.rows["evaluation"] == "clean", "accuracy"].dropna()
+    best, documents = max(clean, default=0.5), data.corpus.test.documents
+    return DatasetSummary(
+        findings=tuple(findings),
+        rankings=ranked,
+        losses=lost,
+        baseline=baselines[0].accuracy if baselines else None,
+        sampling_errors=(sampling_margin(best, documents), sampling_margin(0.5, documents)),
+    )

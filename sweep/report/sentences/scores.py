@@ -1,0 +1,122 @@
+"""Sentences on which model is best and on what noise costs. Each names the score that it means."""
+
+from sweep.analysis.ablation import PartCosts
+from sweep.analysis.curves import Scenario
+from sweep.analysis.findings.model_comparison import Ranking
+from sweep.analysis.findings.noise_comparison import CostOfWrongLabels, NoiseCost, WorstNoise
+from sweep.analysis.findings.noise_loss import POINTS, ModelLoss, NoiseLoss
+from sweep.analysis.significance import Lead
+from sweep.report.table import shown
+from sweep.wording import listed
+
+_MOST_MODELS = 4
+_SCENARIOS: dict[Scenario, str] = {
+    "clean": "Trained with {} and tested on clean text",
+    "original": "Trained with {} and tested on the original text",
+    "noisy": "Trained with {} and tested with the same text noise",
+    "noisy-test": "Trained with no added noise and tested with {}",
+}
+
+
+def ranking(found: Ranking) -> str:
+    best = found.models[0]
+    where = "On the original test set" if found.scenario == "original" else "On the test set"
+    if found.noises:
+        where = _SCENARIOS[found.scenario].format(listed(found.noises))
+    score = f"{best.area.mean:.1%}{' on average over the levels' * found.is_average}"
+    if tied := [lead.over for lead in found.leads if not lead.points]:
+        said = f"{where}, {listed([best.model, *tied])} tie for the highest accuracy: {score}."
+    elif found.leads:
+        said = f"{where}, {best.model} has the highest accuracy: {score}. {_leads(found)}"
+    else:
+        said = f"{where}, {best.model} scores {score}."
+    if found.left_out:
+        said += f" This leaves out {listed(found.left_out)}, for lack of some of these scores."
+    return said
+
+
+def _leads(found: Ranking) -> str:
+    doubtful = [lead for lead in found.leads if not lead.is_significant]
+    if doubtful:
+        named = listed([f"{lead.over} ({_points(lead.points)})" for lead in doubtful])
+        return f"Its lead over {named} may be chance."
+    nearest = found.leads[0]
+    lead = f"Its lead of {_points(nearest.points)} over {nearest.over}"
+    if found.may_be_memorised:
+        return f"{lead} may come from the test texts that it was trained on."
+    return f"{lead} {_verdict(*found.leads)}."
+
+
+def noise_loss(found: NoiseLoss) -> str:
+    where = _SCENARIOS[found.scenario].format(f"{found.noise} at {found.level:g}")
+    said = [f"{where}, {listed([_change(each) for each in found.models[:_MOST_MODELS]])}."]
+    measured = [each for each in found.models if each.start is not None]
+    if len(found.models) > _MOST_MODELS:
+        said.append(f"No other model {'loses more' if measured else 'scores lower'}.")
+    fallen = sorted((x.level_losing, x.model) for x in measured if x.level_losing is not None)
+    if fallen:
+        levels = listed([f"by {model} at level {level:.2g}" for level, model in fallen])
+        said.append(f"The first {POINTS} points are lost {levels}.")
+    if weak := [each.model for each in found.models if not each.beats_baseline]:
+        said.append(f"Guessing the commonest class then does as well as {listed(weak)}.")
+    return " ".join(said)
+
+
+def _change(loss: ModelLoss) -> str:
+    if loss.start is None:
+        return f"{loss.model} scores {loss.end:.1%}"
+    start, end = f"{loss.start:.1%}", f"{loss.end:.1%}"
+    if start == end:
+        return f"{loss.model} scores {end} as before"
+    return f"{loss.model} goes from {start} to {end}"
+
+
+def worst_noise(found: WorstNoise) -> str:
+    where = _SCENARIOS[found.scenario].format("each noise at its highest level")
+    first, second = found.first, found.second
+    if first.points <= 0:
+        return f"{where}, the models lose nothing on average."
+    if not found.lead.points:
+        both = f"{_dose(first)} and {_dose(second)}"
+        return f"{where}, the models lose as much to {both}: {_points(first.points)} on average."
+    return (
+        f"{where}, the models lose most to {_dose(first)}: {_points(first.points)} on average, "
+        f"against {second.points:z.1f} to {_dose(second)}. The difference {_verdict(found.lead)}."
+    )
+
+
+def _dose(cost: NoiseCost) -> str:
+    shares = {"labels wrong": cost.wrong_labels, "training texts changed": cost.changed_texts}
+    known = ", ".join(f"{share:.1%} of {what}" for what, share in shares.items() if share)
+    return f"{cost.noise} at {cost.level:g}{f' ({known})' if known else ''}"
+
+
+def cost_of_wrong_labels(found: CostOfWrongLabels) -> str:
+    where = _SCENARIOS[found.scenario].format(f"{found.share:.1%} of labels wrong")
+    costs = listed([f"{points:z.1f} to {noise}" for noise, points in found.points.items()])
+    return f"{where}, the points that the models lose on average are {costs}."
+
+
+def worst_part(found: PartCosts) -> str:
+    where = f"{found.dataset} · {found.model}, at level {found.level:g}"
+    cost, lead = found.parts[found.worst], found.lead
+    if cost.mean < 1e-9:
+        return f"{where}: no operation costs anything alone."
+    if not lead.points:
+        return f"{where}: {found.worst} and {lead.over} cost the same, {shown(cost, 1)} points."
+    return (
+        f"{where}: {found.worst} costs most, {shown(cost, 1)} points. "
+        f"The gap of {_points(lead.points)} to {lead.over} {_verdict(lead)}."
+    )
+
+
+def _verdict(*leads: Lead) -> str:
+    if not all(lead.is_significant for lead in leads):
+        return "may be chance"
+    if all(lead.seeds > 1 for lead in leads):
+        return "is beyond the chance of seeds and test rows"
+    return "is beyond the chance of test rows, on one seed"
+
+
+def _points(points: float) -> str:
+    return "under 0.1 points" if 0 < points < 0.05 else f"{points:z.1f} points"
