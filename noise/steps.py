@@ -36,7 +36,9 @@ def run_steps(documents: pa.Table, steps: Sequence[Step], seed: int, context: Co
         table = noised.table
         rates |= {_free(name, step, rates): rate for name, rate in noised.rates.items()}
     rates["changed_texts"] = _differing(table["text"], table[ORIGINAL_TEXT])
-    rates["wrong_labels"] = _differing(table["label"], table["true_label"])
+    known = len(table) - table["true_label"].null_count
+    if known or table["label"].null_count == len(table):  # else nobody knows how many are wrong
+        rates["wrong_labels"] = Rate(_differing(table["label"], table["true_label"]).hits, known)
     return Noised(table.drop_columns([ORIGINAL_TEXT, ORIGINAL_LABEL]), rates)
 
 

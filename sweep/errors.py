@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
+from pathlib import Path
 
 
 class BadInput(ValueError):
@@ -11,6 +12,16 @@ class BadInput(ValueError):
 
 class CellsFailed(RuntimeError):
     """A command needs all of its cells for its findings, and a model could not be trained."""
+
+
+def require_own_packages() -> None:
+    """Python looks in a script's own folder first, where a user's noise.py would hide ours."""
+    ours = Path(__file__).resolve().parent.parent
+    for name in ("noise", "trainables"):
+        spec = find_spec(name)
+        found = spec and (spec.origin or next(iter(spec.submodule_search_locations or ()), None))
+        if found and Path(found).resolve().parent != ours / name:
+            raise BadInput(f"{found} hides noisesweep's own package {name}. Rename it.")
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:

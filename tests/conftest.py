@@ -70,7 +70,10 @@ def run_whole(folder):
         evaluate=["clean", "original", "noisy", "dirty-cv", "dirty-cv-grouped"],
         folds=2,
     )
-    run = noisesweep("run", study, "--out", folder / "out")
+    (folder / "sweep").mkdir(exist_ok=True)
+    for name in ("noise.py", "trainables.py", "sweep/__init__.py"):
+        (folder / name).write_text("raise ImportError('a file of the user, which hides ours')")
+    run = noisesweep("run", study, "--out", folder / "out", cwd=folder)
     assert run.returncode == 0, run.stderr
     (folder / "stdout").write_text(run.stdout)
     (folder / "stderr").write_text(run.stderr)

@@ -15,7 +15,7 @@ from sweep.data.inputs import Inputs
 from sweep.grid.expand import expand
 from sweep.progress import Silent
 
-COMMAND = [sys.executable, "-m", "sweep"]
+COMMAND = [sys.executable, "-P", "-m", "sweep"]
 ISOLATED = ["unshare", "--net", *["--map-root-user"] * (os.geteuid() != 0), "--"]
 ISOLATED += ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
 
@@ -47,12 +47,19 @@ def write_study(folder, **keys):
 def planned(study, store):
     """The plan and the work of a loaded study."""
     inputs = Inputs.scan(study, store, Silent())
-    return expand(study, inputs.corpora, inputs.vectors)
+    return expand(study, inputs.corpora, inputs.vectors, store)
 
 
 def noisesweep(*arguments, **options):
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=400, **options)
+
+
+def said(*arguments):
+    """All that a command prints, on both streams."""
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.output
 
 
 def printed(*arguments, status=0):

@@ -11,7 +11,7 @@ from noise.buffers import with_columns
 from noise.context import Context
 from noise.draws import Draws
 from noise.kinds.flip import other_classes
-from noise.operation import Noised, Operation, Rate
+from noise.operation import ORIGINAL_LABEL, Noised, Operation, Rate
 
 
 class _OnSomeClasses(Operation):
@@ -24,15 +24,15 @@ class _OnSomeClasses(Operation):
         return {name: float(rate) for name, rate in zip(names, rates, strict=True) if rate}
 
     def _relabel(
-        self, table: pa.Table, column: str, level: float, draws: Draws, context: Context
+        self, table: pa.Table, labels: pa.ChunkedArray, level: float, draws: Draws, context: Context
     ) -> tuple[NDArray[np.bool_], pa.Array]:
-        """Which rows are hit, and for every row a class other than the one in `column`."""
+        """Which rows are hit, and for every row a class other than the one in `labels`."""
         self.check(context.classes.to_pylist())
-        ids, classes = table["id"].to_numpy(), context.class_numbers(table[column])
+        ids, classes = table["id"].to_numpy(), context.class_numbers(labels)
         rates = _rates(level, draws, len(context.classes))
         others = context.classes.take(other_classes(ids, classes, draws, context))
         hit = (classes >= 0) & (draws.uniform(ids) < rates[classes])
-        return hit, others.cast(table[column].type)
+        return hit, others.cast(labels.type)
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class FlipClasses(_OnSomeClasses):
     rate = "flipped"
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
-        hit, others = self._relabel(table, "label", level, draws, context)
+        hit, others = self._relabel(table, table["label"], level, draws, context)
         flipped = with_columns(table, label=pc.if_else(hit, others, table["label"]))
         return Noised(flipped, {self.rate: Rate(int(hit.sum()), len(table))})
 
@@ -60,7 +60,9 @@ class Duplicates(_OnSomeClasses):
     rate = "replicated"
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
-        hit, others = self._relabel(table, "true_label", level, draws, context)
+        # Where a row's true label is not known, its label before any noise stands in.
+        right = pc.coalesce(table["true_label"], table[ORIGINAL_LABEL])
+        hit, others = self._relabel(table, right, level, draws, context)
         new_ids = pc.add_checked(table["id"], context.next_id)
         replicas = with_columns(table, id=new_ids, label=others).filter(hit)
         rates = {self.rate: Rate(len(replicas), len(table))}

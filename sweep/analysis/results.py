@@ -8,8 +8,9 @@ from typing import Any
 import pandas as pd
 
 from sweep.analysis.confusion import Confusion
+from sweep.analysis.overlap import unseen_accuracies
 from sweep.store.plans import AXES, METHOD_AXES, Cell, Evaluation, Plan
-from sweep.store.records import DocumentSet, Failure, StoredScore
+from sweep.store.records import Corpus, DocumentSet, Failure, StoredScore
 from sweep.store.store import Store
 
 _COLUMNS = {
@@ -28,6 +29,7 @@ _COLUMNS = {
     "message": "str",
     "score_keys": "str",
     "saved_model": "str",
+    "accuracy_unseen": float,
 }
 
 
@@ -65,16 +67,16 @@ class CellResult:
     failure: Failure | None
 
     @classmethod
-    def read(cls, cell: Cell, store: Store) -> "CellResult":
+    def read(cls, cell: Cell, corpus: Corpus, store: Store) -> "CellResult":
         results = []
         for evaluation in cell.evaluations:
             scores = tuple(filter(None, map(store.scores.get, evaluation.scores)))
-            if len(scores) == len(evaluation.scores):
+            if len(scores) == len(evaluation.scores) and not evaluation.outdated:
                 results.append(EvaluationResult(evaluation, scores))
         finished = len(results) == len(cell.evaluations)
         failure = None if finished else store.failures.get(cell.key)
         noised = store.sets.get(cell.train_set) if cell.level else None
-        return cls(cell, tuple(results), noised, failure)
+        return cls(cell, tuple(results), noised and _with_right_rate(noised, corpus), failure)
 
     @property
     def status(self) -> str:
@@ -84,7 +86,9 @@ class CellResult:
 
     @property
     def error(self) -> str:
-        return self.failure.cause if self.failure else "not run yet"
+        faults = (each.outdated for each in self.cell.evaluations if each.outdated)
+        withheld = (f"withheld, since {fault}. Run the study again" for fault in faults)
+        return self.failure.cause if self.failure else next(withheld, "not run yet")
 
     def rows(self) -> Iterator[dict[str, Any]]:
         place = self.cell.axes
@@ -112,19 +116,33 @@ class CellResult:
                 yield row | {"status": self.status, "message": self.error}
 
 
+def _with_right_rate(noised: DocumentSet, corpus: Corpus) -> DocumentSet:
+    """The first release divided the wrong labels by all rows, also those with no true label."""
+    if noised.revision or not corpus.lacks_true_labels:
+        return noised
+    rates = dict(noised.rates)
+    wrong = rates.pop("wrong_labels") * noised.documents
+    if corpus.known_true_labels and "replicated" not in rates:
+        rates["wrong_labels"] = wrong / corpus.known_true_labels
+    return noised.model_copy(update={"rates": rates})
+
+
 @dataclass(frozen=True)
 class Results:
     plan: Plan
     cells: tuple[CellResult, ...]
     spell_checked: dict[str, DocumentSet]  # the training sets of datasets that are spell-checked
     saved: Mapping[str, str]  # the path of each saved model, by its cells' key
+    unseen: Mapping[str, float | None]  # accuracy on unseen texts, where others are in the test set
 
     @classmethod
     def read(cls, plan: Plan, store: Store, saved: Mapping[str, str]) -> "Results":
         keys = plan.spell_checked.items()
         spell_checked = {name: store.sets[key] for name, key in keys if key in store.sets}
-        cells = tuple(CellResult.read(cell, store) for cell in plan.cells)
-        return cls(plan, cells, spell_checked, saved)
+        cells = tuple(
+            CellResult.read(cell, plan.corpora[cell.dataset], store) for cell in plan.cells
+        )
+        return cls(plan, cells, spell_checked, saved, unseen_accuracies(plan, store))
 
     @property
     def scores(self) -> list[StoredScore]:
@@ -155,6 +173,14 @@ class Results:
         table = table.reindex(columns=[*_COLUMNS, *rates]).astype(_COLUMNS)
         clean = table["level"] == 0
         table.loc[clean, rates] = table.loc[clean, rates].fillna(0.0)
+        if "rate_wrong_labels" in rates:
+            corpora = self.plan.corpora.items()
+            unknown = [name for name, corpus in corpora if corpus.known_true_labels == 0]
+            table.loc[table["dataset"].isin(unknown), "rate_wrong_labels"] = None
+        overlaps = table["score_keys"].isin(self.unseen)
+        unseen = table["accuracy"].mask(overlaps, table["score_keys"].map(self.unseen))
+        is_test = ~table["evaluation"].str.startswith("dirty-cv")
+        table["accuracy_unseen"] = unseen.where(is_test).astype(float)
         return table
 
     @cached_property

@@ -5,6 +5,7 @@ import gc
 import io
 import signal
 import sys
+import tempfile
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
@@ -26,7 +27,8 @@ from sweep.cli.options import (
     Tracking,
     given,
 )
-from sweep.errors import BadInput, CellsFailed
+from sweep.engine.scratch import scratch_folder
+from sweep.errors import BadInput, CellsFailed, require_own_packages
 
 app = typer.Typer(
     help="Measure what dirty data does to a text classifier.",
@@ -300,7 +302,10 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(prog_name="noisesweep")
+        require_own_packages()
+        with scratch_folder() as scratch:
+            tempfile.tempdir = str(scratch)  # so that even `kill -9` leaves no temporary file
+            app(prog_name="noisesweep")
     except BadInput as error:
         console(stderr=True).print(str(error))
         sys.exit(2)

@@ -22,7 +22,7 @@ def run_audit(request: AuditRequest, workspace: Workspace) -> Audit:
     """
     folder, progress = workspace.folder, workspace.progress
     inputs = AuditInputs.read(request, folder, progress)
-    plan, work = expand(inputs.study, inputs.corpora, vectors={})
+    plan, work = expand(inputs.study, inputs.corpora, {}, folder.store)
     with folder.claimed():
         inputs.keep(folder)
         with mirroring(plan, workspace) as mirror:

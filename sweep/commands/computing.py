@@ -8,13 +8,16 @@ from sweep.analysis.results import Results
 from sweep.commands.cell_counter import CellCounter
 from sweep.commands.workspace import Workspace
 from sweep.engine.choice import engine_for
+from sweep.grid.corrections import MISREAD_PROBABILITIES, faults_in, misread_scores
 from sweep.grid.work import Trial, Work
 from sweep.output.saved_models import collect_models, saved_models
+from sweep.progress import Progress
 from sweep.store.plans import Plan
 from sweep.store.records import Failure
 from sweep.store.store import Store
 from sweep.tasks.noise_sets import injections_for
 from sweep.tracking.mirror import Mirror
+from sweep.wording import counted
 
 
 @contextmanager
@@ -30,9 +33,17 @@ def mirroring(plan: Plan, workspace: Workspace) -> Iterator[Mirror]:
         workspace.progress.warn(f"{mirror.problem}\nNo result is lost. To try again: {again}")
 
 
+def explain_corrections(workspace: Workspace) -> None:
+    """Say why results of the folder's last run are computed again, if any were wrong."""
+    if earlier := workspace.folder.earlier_plan():
+        for fault in faults_in(earlier, workspace.folder.store):
+            workspace.progress.note(f"Some stored results are computed again, since {fault}.")
+
+
 def run_plan(plan: Plan, work: Work, workspace: Workspace, mirror: Mirror) -> Results:
     """Compute the cells that the store lacks, and read the results of all of them."""
     folder, store = workspace.folder, workspace.folder.store
+    _discard_unusable_scores(plan, store, workspace.progress)
     collect_models(folder, plan)  # of a run that was cut short
     left = work.missing_from(store, saved_models(folder, plan))
     counter = CellCounter(plan, left, workspace.progress)
@@ -41,6 +52,18 @@ def run_plan(plan: Plan, work: Work, workspace: Workspace, mirror: Mirror) -> Re
         _compute(left, workspace, _Recorder(store, counter, mirror))
         collect_models(folder, plan)
     return Results.read(plan, store, saved_models(folder, plan))
+
+
+def _discard_unusable_scores(plan: Plan, store: Store, progress: Progress) -> None:
+    damaged = store.damaged_scores(key for cell in plan.cells for key in cell.score_keys)
+    if damaged:
+        progress.note(f"Computing {counted(len(damaged), 'damaged score file')} again.")
+    for key in damaged:
+        store.scores.discard(key)
+    if misread := misread_scores(plan, store):
+        progress.note(f"Computing {counted(len(misread), 'score')} again: {MISREAD_PROBABILITIES}.")
+    for key in misread:
+        store.scores.discard(key)
 
 
 @dataclass(frozen=True)

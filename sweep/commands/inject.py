@@ -55,7 +55,7 @@ def _description(source: str, settings: NoiseSettings, written: DocumentSet) -> 
         for step in settings.steps
     ]
     record = {"format": 1, "source": source, "seed": settings.seed, "steps": steps}
-    record |= written.model_dump(exclude={"examples"})
+    record |= written.model_dump(exclude={"examples", "revision"})
     return json.dumps(record, indent=2, ensure_ascii=False).encode()
 
 

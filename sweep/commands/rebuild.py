@@ -3,6 +3,7 @@
 from sweep.analysis.results import Results
 from sweep.analysis.study import analyse_study
 from sweep.commands.workspace import Workspace
+from sweep.grid.corrections import corrected
 from sweep.output.folder import Folder
 from sweep.output.saved_models import saved_models
 from sweep.report.audit_page import write_audit_report
@@ -12,14 +13,15 @@ from sweep.tracking.mirror import Mirror
 
 
 def rebuild_report(folder: Folder) -> None:
-    plan = folder.plan()
+    plan = corrected(folder.plan(), folder.store)
     with folder.claimed():
         _write_report(plan, folder)
 
 
 def rebuild_mirror(workspace: Workspace) -> Mirror:
     """Bring MLflow up to date. The mirror's `problem` says what went wrong, if anything did."""
-    folder, plan = workspace.folder, workspace.folder.plan()
+    folder = workspace.folder
+    plan = corrected(folder.plan(), folder.store)
     with folder.claimed(), Mirror(workspace.tracker, folder, plan) as mirror:
         results = _write_report(plan, folder)  # the study's own run holds the report
         mirror.finish(results, folder.audit_of(plan) if plan.audit else None)
@@ -29,7 +31,7 @@ def rebuild_mirror(workspace: Workspace) -> Mirror:
 
 
 def _write_report(plan: Plan, folder: Folder) -> Results:
-    folder.adopt(plan)
+    folder.remember_plan()
     results = Results.read(plan, folder.store, saved_models(folder, plan))
     if plan.audit:
         write_audit_report(folder.audit_of(plan), results, folder)

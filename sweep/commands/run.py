@@ -1,7 +1,7 @@
 """`run`: what would noise do? The function's lines are the stages that a row passes through."""
 
 from sweep.analysis.study import StudyAnalysis, analyse_study
-from sweep.commands.computing import mirroring, run_plan
+from sweep.commands.computing import explain_corrections, mirroring, run_plan
 from sweep.commands.workspace import Workspace
 from sweep.data.inputs import Inputs
 from sweep.grid.expand import expand
@@ -13,9 +13,10 @@ def run_study(study: Study, workspace: Workspace) -> StudyAnalysis:
     """Compute the cells that the store lacks, then write the report and update MLflow."""
     folder, store, progress = workspace.folder, workspace.folder.store, workspace.progress
     inputs = Inputs.fetch_and_scan(study, store, progress)
-    plan, work = expand(study, inputs.corpora, inputs.vectors)
+    plan, work = expand(study, inputs.corpora, inputs.vectors, store)
     with folder.claimed():
         inputs.ingest(store, progress)
+        explain_corrections(workspace)
         folder.begin_study(plan)
         with mirroring(plan, workspace) as mirror:
             results = run_plan(plan, work, workspace, mirror)

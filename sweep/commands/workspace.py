@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from sweep.errors import require_own_packages
 from sweep.output.folder import Folder
 from sweep.privacy import private
 from sweep.progress import Progress
@@ -30,6 +31,7 @@ def open_workspace(
     MLflow takes seconds to import. Open the workspace before importing a command, so that this
     time passes while the command is imported and does its work.
     """
+    require_own_packages()
     destination = Destination(tracking_uri, folder.database, folder.artifacts)
     with private(address), TrackerProcess(destination) as tracker:
         yield Workspace(folder, progress, address, tracker)

@@ -22,6 +22,7 @@ def reason_for_ray(workload: Workload, address: str | None) -> str | None:
         "an address was given": address,
         "your program has started it": "ray" in sys.modules and sys.modules["ray"].is_initialized(),
         "your own code is kept apart from this process": workload.has_own_code,
+        "a fit has a time limit": workload.has_time_limit,
         "a model can use a GPU, if there is one": any(each.gpu for each in workload.needs),
         "the work is large enough to share among cores": workload.seconds > _SECONDS_WORTH_RAY,
         "a model asks for resources of its own": any(

@@ -2,8 +2,10 @@
 
 import gc
 import logging
+import os
 import signal
 import socket
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -13,7 +15,9 @@ from urllib.parse import urlsplit
 
 import ray
 from ray._private import ray_constants
+from ray.job_config import JobConfig
 
+from sweep.engine.scratch import scratch_folder
 from sweep.errors import BadInput
 from sweep.privacy import environment, is_local, no_cloud_probe
 
@@ -29,11 +33,10 @@ _LOCAL = {
 
 @contextmanager
 def cluster(address: str | None, log: Path | None) -> Iterator[Path]:
-    """Gives a scratch folder. Ray's chatter goes to `log`."""
+    """Have Ray running, and give a scratch folder. Ray's own messages go to `log`."""
     with ExitStack() as stack:
         # Ray makes sockets in here, and their paths must be short.
-        folder = tempfile.TemporaryDirectory(prefix="ns-", dir="/tmp", ignore_cleanup_errors=True)
-        scratch = Path(stack.enter_context(folder))
+        scratch = stack.enter_context(scratch_folder(within="/tmp"))
         stack.enter_context(_logging_to(log or scratch / "ray.log"))
         if not ray.is_initialized():
             stack.callback(_shut_down)
@@ -43,17 +46,30 @@ def cluster(address: str | None, log: Path | None) -> Iterator[Path]:
 
 
 def _start_local(scratch: Path) -> None:
+    import_path = os.pathsep.join(str(Path(each).absolute()) for each in sys.path)
     ray_constants.ENABLE_RAY_CLUSTER = False  # read at import, which the caller may have done
-    home = str(Path.home())
-    with no_cloud_probe(scratch), environment(_LOCAL):
-        ray.init(
-            address="local",
-            include_dashboard=False,
-            log_to_driver=False,
-            object_store_memory=_OBJECT_STORE_BYTES,
-            runtime_env={"env_vars": {"HOME": home}},
-            _temp_dir=str(scratch),
-        )
+    for_workers = {
+        "HOME": str(Path.home()),
+        "TMPDIR": tempfile.gettempdir(),
+        "PYTHONPATH": import_path,
+    }
+    try:
+        with no_cloud_probe(scratch), environment(_LOCAL):
+            ray.init(
+                address="local",
+                job_config=_job_config(),
+                include_dashboard=False,
+                log_to_driver=False,
+                object_store_memory=_OBJECT_STORE_BYTES,
+                runtime_env={"env_vars": for_workers},
+                _temp_dir=str(scratch),
+            )
+    except Exception as error:  # Ray raises a bare Exception if one of its processes is late
+        cause = " ".join(str(error).split())[:300] or type(error).__name__
+        raise BadInput(
+            f"Ray did not start: {cause}\nAll that was computed is kept. Check that /tmp and "
+            "/dev/shm have room and that no RAY_ variable is wrong, and run the command again."
+        ) from None
 
 
 def _connect(address: str | None) -> None:
@@ -61,9 +77,17 @@ def _connect(address: str | None) -> None:
         server = urlsplit(f"//{address}".replace("//ray://", "//"))
         if server.port:  # Ray itself would go on trying for many minutes
             socket.create_connection((server.hostname, server.port), timeout=10).close()
-        ray.init(address=address, log_to_driver=False)
+        ray.init(address=address, job_config=_job_config(), log_to_driver=False)
     except (OSError, ValueError) as error:
         raise BadInput(f"Cannot reach a Ray cluster at {address}: {error}") from None
+
+
+def _job_config() -> JobConfig:
+    """Keep the working folder off the workers' import path.
+
+    Ray puts it first there, for all but a client's job, and a user's noise.py would hide our package.
+    """
+    return JobConfig(_client_job=True)
 
 
 def _shut_down() -> None:

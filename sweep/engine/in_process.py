@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.engine.interface import Engine, TrialListener
 from sweep.grid.work import Trial
-from sweep.store.path import DiskFull, StorePath
+from sweep.store.path import CannotWrite, StorePath
 from sweep.store.store import Store
 from sweep.tasks.fitting import Fitter, failure_of
 from sweep.tasks.noise_shards import Injection, noise_shard
@@ -36,7 +36,7 @@ class InProcess(Engine):
             try:
                 for _ in fitter.fits(trial, "cpu"):
                     listener.fitted(trial)
-            except DiskFull:
+            except CannotWrite:
                 raise  # every other trial would be computed in vain
             except Exception as error:
                 failure = failure_of(error)

@@ -5,10 +5,13 @@ from typing import Any
 
 import ray.data
 from ray.data import ExecutionResources
+from ray.exceptions import OutOfMemoryError, WorkerCrashedError
 
 from sweep.engine.resources import node_shapes, off_gpu_nodes
 from sweep.errors import BadInput
 from sweep.tasks.noise_shards import Injection, ShardReport, noise_shard
+
+_RETRIES = 2  # after a worker's death. By default Ray Data would try for ever.
 
 
 def run_injections(injections: Sequence[Injection]) -> Iterator[None]:
@@ -32,7 +35,8 @@ def run_injections(injections: Sequence[Injection]) -> Iterator[None]:
     dataset.context.execution_options.resource_limits = ExecutionResources.for_limits(gpu=0)
 
     reports: list[dict[int, ShardReport]] = [{} for _ in jobs]
-    for row in dataset.map(run, resources=off_gpu_nodes(node_shapes())).iter_rows():
+    noised = dataset.map(run, resources=off_gpu_nodes(node_shapes()), max_retries=_RETRIES)
+    for row in _rows(noised):
         if row["problem"]:
             raise BadInput(row["problem"])
         done = reports[row["set"]]
@@ -40,3 +44,14 @@ def run_injections(injections: Sequence[Injection]) -> Iterator[None]:
         if len(done) == len(jobs[row["set"]]):
             injections[row["set"]].finish([done[shard] for shard in sorted(done)])
         yield
+
+
+def _rows(dataset: ray.data.Dataset) -> Iterator[dict[str, Any]]:
+    try:
+        yield from dataset.iter_rows()
+    except (WorkerCrashedError, OutOfMemoryError) as error:
+        how = "ran out of memory" if isinstance(error, OutOfMemoryError) else "died"
+        raise BadInput(
+            f"A worker {how} while it added noise, on each of {_RETRIES + 1} tries. If the noise "
+            "is your own code, call it on a few texts to see why. Finished sets are kept."
+        ) from None

@@ -1,9 +1,11 @@
 """Run trials with Ray Tune. Workers write scores to the store; Tune only carries the news."""
 
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import ray
 from ray import tune
 from ray.exceptions import OutOfMemoryError
 
@@ -12,7 +14,7 @@ from sweep.engine.resources import Resources
 from sweep.engine.worker import Worker
 from sweep.grid.work import Trial
 from sweep.privacy import environment
-from sweep.store.path import DiskFull
+from sweep.store.path import CannotWrite
 from sweep.store.records import Failure
 from sweep.store.store import Store
 
@@ -67,22 +69,33 @@ def _tune(
 class _Relay(tune.Callback):
     def __init__(self, trials: Sequence[Trial], listener: TrialListener) -> None:
         self._trials, self._listener = trials, listener
-        self.crowded: list[Trial] = []
-        self._disk_full: DiskFull | None = None
+        self.crowded: list[Trial] = []  # those that ran out of memory on their share of a GPU
+        self._deadlines: dict[Any, float] = {}  # of the running fits that have a time limit
+        self._overdue: set[Any] = set()
+        self._cannot_write: CannotWrite | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {}  # Tune pickles its callbacks, for a restore that is never asked of it
 
+    def on_trial_start(self, trial: Any, **_: Any) -> None:
+        if limit := self._trials[trial.config["trial"]].time_limit:
+            self._deadlines[trial] = time.monotonic() + limit
+
+    def on_trial_recover(self, trial: Any, **_: Any) -> None:
+        self._deadlines.pop(trial, None)
+
     def on_trial_result(self, trial: Any, result: dict[str, Any], **_: Any) -> None:
+        self._deadlines.pop(trial, None)
         if not result["done"]:
+            self.on_trial_start(trial)  # of its next fit
             self._listener.fitted(self._trials[trial.config["trial"]])
 
     def on_trial_complete(self, trial: Any, **_: Any) -> None:
         trial.metric_analysis.clear()  # running means of Tune's own counters: 13 KB for each trial
         trial.metric_n_steps.clear()
         result = trial.last_result
-        if "disk_full" in result:
-            self._disk_full = DiskFull(result["disk_full"])
+        if "cannot_write" in result:
+            self._cannot_write = CannotWrite(result["cannot_write"])
         elif result.get("gpu_full") and trial.placement_group_factory.required_resources["GPU"] < 1:
             self.crowded.append(self._trials[trial.config["trial"]])
         else:
@@ -90,17 +103,27 @@ class _Relay(tune.Callback):
             self._end(trial, Failure.model_validate_json(reported) if reported else None)
 
     def on_trial_error(self, trial: Any, **_: Any) -> None:
+        self._deadlines.pop(trial, None)
         error = trial.get_error()
         how = "ran out of memory" if isinstance(error, OutOfMemoryError) else "died"
         cause = f"its worker {how} on each of {_RETRIES + 1} tries"
+        if trial in self._overdue:
+            limit = self._trials[trial.config["trial"]].time_limit
+            cause = f"a fit was stopped after its time_limit of {limit:g} seconds"
         self._end(trial, Failure(cause=cause, traceback=str(error)))
 
     def on_step_end(self, **_: Any) -> None:
-        if self._disk_full:  # every other trial would be computed in vain
-            raise self._disk_full
+        for trial in [each for each, due in self._deadlines.items() if due < time.monotonic()]:
+            # A fit that hangs in compiled code heeds no signal, so its worker is killed.
+            del self._deadlines[trial]
+            self._overdue.add(trial)
+            trial.max_failures = 0
+            ray.kill(trial.temporary_state.ray_actor)
+        if self._cannot_write:  # every other trial would be computed in vain
+            raise self._cannot_write
 
     def _end(self, trial: Any, failure: Failure | None) -> None:
         try:
             self._listener.ended(self._trials[trial.config["trial"]], failure)
-        except DiskFull as error:
-            self._disk_full = error
+        except CannotWrite as error:
+            self._cannot_write = error

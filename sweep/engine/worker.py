@@ -7,7 +7,7 @@ import ray
 from ray import tune
 
 from sweep.grid.work import Trial
-from sweep.store.path import DiskFull
+from sweep.store.path import CannotWrite
 from sweep.store.store import Store
 from sweep.tasks.fitting import Fitter, failure_of
 
@@ -37,8 +37,8 @@ class Worker(tune.Trainable):
     def _next_fit(self) -> dict[str, Any]:
         try:
             return {"done": next(self._fits, True)}
-        except DiskFull as error:
-            return {"done": True, "disk_full": str(error)}
+        except CannotWrite as error:
+            return {"done": True, "cannot_write": str(error)}
         except Exception as error:
             failure = failure_of(error)
             gpu_full = bool(self._gpu and self._gpu.is_out_of_memory(error))

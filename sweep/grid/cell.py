@@ -71,11 +71,11 @@ def _naming(entry: KindEntry) -> Iterator[None]:
 class CellBuilder:
     """Builds one cell and its trial. Afterwards `sets` and `learnt` hold what the trial reads."""
 
-    def __init__(self, ingredients: Ingredients, place: Coordinates) -> None:
+    def __init__(self, ingredients: Ingredients, place: Coordinates, model: Model) -> None:
         self.study, self.place = ingredients.study, place
         self.dataset = ingredients.datasets[place.dataset]
         self.corpus = corpus = ingredients.corpora[place.dataset]
-        self.model_entry, self.model = ingredients.model_at(place)
+        self.model_entry, self.model = ingredients.model_at(place)[0], model
         self.noise_entry = ingredients.noise_entries[place.noise]
         self.noise = ingredients.noises[place.noise]
 
@@ -123,6 +123,7 @@ class CellBuilder:
             needs=self._needs(),
             scorings=tuple(self.scorings),
             card=self._card() if self.study.save_models else None,
+            time_limit=self.model_entry.time_limit or self.study.time_limit,
         )
         return cell, trial
 
@@ -145,18 +146,18 @@ class CellBuilder:
         return Evaluation(name=name, test_level=level, test_set=test.key, scores=(scoring.key,))
 
     def _cross_validation(self, name: str) -> Evaluation:
-        count = self.model_entry.folds or self.study.folds
-        if count > self.corpus.train.documents:
-            raise BadInput(
-                f"{self.dataset.name} has {self.corpus.train.documents} training rows, "
-                f"too few for {count} folds."
-            )
-        # Without replicas there is nothing to group, and both evaluations share their folds.
-        replicas = any(step.operation.changes == "rows" for step in self.train.steps)
-        replicas |= self.corpus.split == "none"
-        folds = [Fold(n, count, replicas and name == "dirty-cv-grouped") for n in range(count)]
+        count, grouped = self.model_entry.folds or self.study.folds, name == "dirty-cv-grouped"
+        repeats = (self.corpus.repeated_train_rows or 0) * grouped
+        if count > (units := self.corpus.train.documents - repeats):
+            what = "different training texts" if repeats else "training rows"
+            raise BadInput(f"{self.dataset.name} has {units} {what}, too few for {count} folds.")
+        # With no copies of any kind there is nothing to group, and both evaluations share folds.
+        has_copies = any(step.operation.changes == "rows" for step in self.train.steps)
+        has_copies |= bool(repeats) or self.corpus.split == "none"
+        copies_in = self.corpus.train.key if repeats else None
+        folds = [Fold(number, count, grouped and has_copies, copies_in) for number in range(count)]
         scorings = [
-            ScoringJob(key_of(self.key, _FOLDS_VERSION, vars(fold)), fold) for fold in folds
+            ScoringJob(key_of(self.key, _FOLDS_VERSION, fold.definition), fold) for fold in folds
         ]
         self.scorings += scorings
         keys = tuple(scoring.key for scoring in scorings)
@@ -177,6 +178,8 @@ class CellBuilder:
         """The settings of the model and the noise, as MLflow shows them."""
         model, noise = self.model_entry, self.noise_entry
         of_model = {"kind": model.kind, **model.parameters}
+        # In the spelling that the key has, or MLflow would take the cell for a changed one.
+        of_model |= {name: x for name, x in vars(self.model).items() if of_model.get(name, ()) == x}
         if model.vectors:
             of_model["vectors"] = model.vectors.rpartition("/")[2]
         of_noise = {"kind": noise.kind, **noise.parameters} if self.study.noise else {}

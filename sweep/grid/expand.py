@@ -7,9 +7,11 @@ from itertools import product
 
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.grid.cell import CellBuilder, Ingredients
+from sweep.grid.spellings import spellings_of
 from sweep.grid.work import NoisedSet, Trial, Work
 from sweep.store.plans import Cell, Coordinates, Plan
 from sweep.store.records import Corpus
+from sweep.store.store import Store
 from sweep.study.loading import as_yaml
 from sweep.study.schema import Study
 
@@ -22,7 +24,7 @@ def grid_of(study: Study) -> Iterator[Coordinates]:
 
 
 def expand(
-    study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str]
+    study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str], store: Store
 ) -> tuple[Plan, Work]:
     """Give the plan of a study and all its work, whether or not the store has done that already.
 
@@ -30,6 +32,7 @@ def expand(
     left out, which lets a dry run count the others before a download.
     """
     ingredients = Ingredients(study, corpora, vectors)
+    stored = store.scores.keys()
     cells: list[Cell] = []
     spell_checked: dict[str, NoisedSet] = {}
     spell_checked_keys: dict[str, str] = {}
@@ -37,8 +40,7 @@ def expand(
     learnt: dict[str, LearntVectors] = {}
     trials: dict[str, Trial] = {}
     for place in filter(ingredients.are_at_hand, grid_of(study)):
-        builder = CellBuilder(ingredients, place)
-        cell, trial = builder.build()
+        builder, cell, trial = _as_stored(ingredients, place, stored)
         cells.append(cell)
         if builder.clean_train.steps:
             spell_checked |= {each.key: each for each in (builder.clean_train, builder.clean_test)}
@@ -61,3 +63,13 @@ def expand(
         vectors=tuple(learnt.values()),
         trials=tuple(trials.values()),
     )
+
+
+def _as_stored(
+    ingredients: Ingredients, place: Coordinates, stored: set[str]
+) -> tuple[CellBuilder, Cell, Trial]:
+    """Build a cell under that spelling of its model for which the store has the most scores."""
+    models = spellings_of(ingredients.model_at(place)[1])
+    builders = [CellBuilder(ingredients, place, model) for model in models]
+    built = [(builder, *builder.build()) for builder in builders]
+    return max(built, key=lambda each: len(stored.intersection(each[1].score_keys)))

@@ -50,13 +50,16 @@ class NoisedSet:
         operations = [step.operation for step in self.steps]
         steps = [(definition(step.operation), step.level) for step in self.steps]
         filler = self.corpus.filler and self.corpus.filler.key
-        return key_of(
+        adds_rows = any(each.changes == "rows" for each in operations)
+        key = key_of(
             self.part.key,
             steps,
             self.seed,
             (filler or _stock_key()) if any(each.uses_filler for each in operations) else None,
-            self.corpus.next_id if any(each.changes == "rows" for each in operations) else None,
+            self.corpus.next_id if adds_rows else None,
         )
+        # The first release stored sets without the replicas of such rows under the plain key.
+        return key_of(key, "all rows") if adds_rows and self.corpus.lacks_true_labels else key
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,13 @@ class Fold:
 
     number: int
     of: int
-    grouped: bool
+    grouped: bool  # a document's replicas stay with it
+    copies_in: str | None = None  # the set before noise, if its identical texts stay together too
+
+    @property
+    def definition(self) -> dict[str, object]:
+        """What a key holds of it."""
+        return {name: value for name, value in vars(self).items() if value is not None}
 
 
 @dataclass(frozen=True)
@@ -90,6 +99,7 @@ class Trial:
     needs: Needs  # of one fit
     scorings: tuple[ScoringJob, ...]
     card: ModelCard | None = None  # if the fit on all training rows is to be saved
+    time_limit: float | None = None  # in seconds, for each fit
 
     @property
     def fits(self) -> dict[Fold | None, list[ScoringJob]]:
@@ -112,6 +122,7 @@ class Workload:
     seconds: float  # an estimate, for one core
     has_own_code: bool
     needs: frozenset[Needs] = frozenset()
+    has_time_limit: bool = False
 
     @classmethod
     def of_noise(cls, steps: tuple[Step, ...], megabytes: float) -> "Workload":
@@ -143,7 +154,8 @@ class Work:
         seconds += sum(trial.seconds for trial in self.trials) + _STORING_SECONDS * self.fits
         has_own_code = any(each.has_own_code for each in noising)
         has_own_code |= any(trial.model.kind not in MODELS for trial in self.trials)
-        return Workload(seconds, has_own_code, frozenset(trial.needs for trial in self.trials))
+        needs = frozenset(trial.needs for trial in self.trials)
+        return Workload(seconds, has_own_code, needs, any(t.time_limit for t in self.trials))
 
     def cells_among(self, plan: Plan) -> list[Cell]:
         """Give the cells of this plan that are not complete until this work is done."""
@@ -153,7 +165,7 @@ class Work:
 
     def missing_from(self, store: Store, saved: Container[str] = ()) -> "Work":
         """Give what is left to do, longest trial first. `saved` has the keys of saved models."""
-        scored, noised = store.scores.keys(), store.sets.keys()
+        scored, noised = store.scores.keys(), store.sets
         left = (
             replace(
                 trial,
@@ -163,7 +175,7 @@ class Work:
             for trial in self.trials
         )
         trials = [trial for trial in left if trial.fits]
-        unlearnt = {trial.vectors for trial in trials} - store.vectors.keys()
+        unlearnt = {t.vectors for t in trials if t.vectors and t.vectors not in store.vectors}
         read = {t.train_set for t in trials} | {s.on for t in trials for s in t.scorings}
         return Work(
             spell_checked=tuple(

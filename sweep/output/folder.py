@@ -1,12 +1,14 @@
-"""The output folder."""
+"""The output folder: its files, its lock, and which study of the store it shows."""
 
 import re
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+from pydantic import ValidationError
 
 from sweep.errors import BadInput
 from sweep.store.audits import Audit, ReviewFile
@@ -18,6 +20,8 @@ from sweep.store.store import Store
 
 
 class InUse(BadInput):
+    """Another command is writing into the folder."""
+
     pass
 
 
@@ -30,6 +34,8 @@ def _key(plan: Plan) -> str:
 
 
 class _Marker(Record):
+    """`.noisesweep.json`, which also marks the folder as one that we may write over."""
+
     store: str | None = None  # None for the folder's own, so that the folder can be moved
     plan: str | None = None
 
@@ -66,12 +72,14 @@ class Folder:
             if each.is_file():
                 raise BadInput(f"{each} is a file. Results need a folder.")
         absolute = StorePath.at(store).path if store and "://" not in str(store) else store
-        self._store_uri = str(absolute) if absolute else self._marked().store
-        self.store = Store(self._store_uri or self.path / "store")
+        self._store_uri = str(absolute) if absolute else self._marked_store()
+        self.store = Store(
+            self._store_uri or self.path / "store", key_of(socket.gethostname(), str(self.path))
+        )
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        """Only one command writes here at a time, and never over files that are not ours."""
+        """Lock the folder. One command writes here at a time, and never over others' files."""
         if not self._marker.exists():
             written = (self.study, self.results, self.report, self.audit, self.figures, self.tables)
             for path in (*written, self.database, self.log):
@@ -95,7 +103,7 @@ class Folder:
             lock.release()
 
     def begin_study(self, plan: Plan) -> None:
-        """An earlier `study.yaml` stays until the results beside it are replaced."""
+        """Make this the folder's study. An earlier `study.yaml` stays while its results do."""
         if self.audit.exists():
             raise BadInput(f"{self.path} holds an audit. Choose another folder for the study.")
         self.adopt(plan)
@@ -103,10 +111,17 @@ class Folder:
             self.write(self.study, plan.study)
 
     def adopt(self, plan: Plan) -> None:
-        """Make this the folder's study."""
-        if plan != self.store.plans.get(_key(plan)):  # a report needs no right to write there
-            self.store.plans[_key(plan)] = plan
+        """Store a plan, and make it the folder's."""
+        self.store.plans[_key(plan)] = plan
         self._mark(_key(plan))
+
+    def remember_plan(self) -> None:
+        """Make the study that `plan` gives the folder's own. This writes nothing to the store."""
+        self._mark(self._plan_key())
+
+    def earlier_plan(self) -> Plan | None:
+        """Give the plan of what ran in this folder last, if anything did."""
+        return self.store.plans.get(self._marked().plan or "")
 
     def keep_audit(self, plan: Plan, audit: Audit) -> None:
         """Store an audit's findings, and make them and their plan the folder's."""
@@ -124,7 +139,7 @@ class Folder:
 
     def last_audit(self) -> LastAudit | None:
         """Describe the folder's audit. If its findings are damaged, its plan says enough."""
-        plan = self.store.plans.get(self._marked().plan or "")
+        plan = self.earlier_plan()
         if plan and not plan.audit:
             raise BadInput(f"{self.path} holds a study. Choose another folder for the audit.")
         if not plan:
@@ -141,22 +156,47 @@ class Folder:
         return replace(last, sample=audit.sample, review_files=audit.review_files)
 
     def plan(self) -> Plan:
-        """The folder's study, or for a new folder the last one that ran on its store."""
-        plans, own = self.store.plans, self._marked().plan
-        if own and own not in plans:
-            raise BadInput(f"The study of {self.path} is not in the store {self.store.uri}.")
-        if keys := {own} if own else plans.keys():
-            return max((plans[key] for key in keys), key=lambda plan: plan.started)
-        raise BadInput(f"No study has run in {self._store_uri or self.path}.")
+        """Give the folder's study, or for a new folder the last one that ran on its store."""
+        return self.store.plans[self._plan_key()]
 
     @staticmethod
     def write(path: Path, content: str | bytes) -> None:
         StorePath.at(path).write_bytes(content.encode() if isinstance(content, str) else content)
 
+    def _plan_key(self) -> str:
+        own = self._marked().plan
+        if own and own not in self.store.plans.keys():  # noqa: SIM118
+            raise BadInput(f"The study of {self.path} is not in the store {self.store.uri}.")
+        if key := own or self._latest_plan_key():
+            return key
+        raise BadInput(f"No study has run in {self._store_uri or self.path}.")
+
+    def _latest_plan_key(self) -> str | None:
+        plans = {key: self.store.plans.get(key) for key in self.store.plans.keys()}  # noqa: SIM118
+        starts = {key: plan.started for key, plan in plans.items() if plan}
+        return max(starts, key=starts.__getitem__, default=None)
+
+    def _read_marker(self) -> _Marker | None:
+        """Give None if it is damaged."""
+        try:
+            content = self._marker.read_bytes() if self._marker.exists() else "{}"
+            return _Marker.model_validate_json(content)
+        except ValidationError:
+            return None
+
+    def _marked_store(self) -> str | None:
+        if marker := self._read_marker():
+            return marker.store
+        if not (self.path / "store").is_dir():
+            raise BadInput(
+                f"{self._marker} is damaged, and it said where this folder's store is. "
+                "Give the store with --store once, and nothing is lost."
+            )
+        return None
+
     def _marked(self) -> _Marker:
-        return _Marker.model_validate_json(
-            self._marker.read_bytes() if self._marker.exists() else "{}"
-        )
+        """If the marker is damaged, the store's latest study is taken for the folder's."""
+        return self._read_marker() or _Marker(plan=self._latest_plan_key())
 
     def _mark(self, plan: str | None) -> None:
         self.write(self._marker, _Marker(store=self._store_uri, plan=plan).model_dump_json())

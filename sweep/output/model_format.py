@@ -79,7 +79,10 @@ class SavedModel:
             with np.load(folder / "data/arrays.npz") as arrays:
                 state = described["state"] | dict(arrays)
         except (OSError, EOFError, ValueError, ValidationError, BadZipFile) as error:
-            raise BadInput(f"The model {folder} is damaged: {str(error)[:200]}") from None
+            raise BadInput(
+                f"The model {folder} is damaged: {str(error)[:200]}. Run the command that "
+                "saved it again, and it is trained anew."
+            ) from None
         if described["format"] > FORMAT:
             raise BadInput(
                 f"The model {folder} has format {described['format']}. Upgrade noisesweep."

@@ -15,12 +15,29 @@ from pyarrow import fs
 from sweep.errors import BadInput
 
 
-class DiskFull(BadInput):
-    pass
+class CannotWrite(BadInput):
+    """The disk is full or read-only, so all further work would be lost too."""
 
 
 class Damaged(BadInput):
-    pass
+    """A file is there, but is not as it was written."""
+
+
+@contextmanager
+def explaining_write_errors(folder: str | Path) -> Iterator[None]:
+    """Turn a full disk or a missing permission into a message that says what to do."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            remedy = "What was finished is kept. Make room, and run the same command again."
+        elif error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+            remedy = "Nothing in it is lost. Allow writing there, or copy it to where you may."
+        else:
+            raise
+        raise CannotWrite(
+            f"Cannot write to {folder}: {os.strerror(error.errno)}. {remedy}"
+        ) from None
 
 
 @dataclass(frozen=True)
@@ -86,7 +103,7 @@ class StorePath:
             )
 
     def delete(self) -> None:
-        with suppress(FileNotFoundError):
+        with explaining_write_errors(self.path), suppress(FileNotFoundError):
             if self.system.get_file_info(self.path).type == fs.FileType.Directory:
                 self.system.delete_dir(self.path)
             else:
@@ -94,19 +111,16 @@ class StorePath:
 
     @contextmanager
     def writing(self) -> Iterator[pa.NativeFile]:
+        """Give a stream. The file appears when the `with` ends well, and then appears whole."""
         folder = self.path.rpartition("/")[0]
         draft = StorePath(self.system, f"{folder}/.{uuid.uuid4().hex}.tmp")
         try:
-            self.system.create_dir(folder)
-            with self.system.open_output_stream(draft.path, compression=None) as stream:
-                yield stream
-            self.system.move(draft.path, self.path)
-        except BaseException as error:
-            with suppress(OSError):
+            with explaining_write_errors(folder):
+                self.system.create_dir(folder)
+                with self.system.open_output_stream(draft.path, compression=None) as stream:
+                    yield stream
+                self.system.move(draft.path, self.path)
+        except BaseException:
+            with suppress(OSError, CannotWrite):
                 draft.delete()
-            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise DiskFull(
-                    f"Cannot write to {folder}: {os.strerror(error.errno)}. What was finished is "
-                    "kept. Make room, and run the same command again."
-                ) from None
             raise

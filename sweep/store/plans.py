@@ -53,6 +53,7 @@ class Evaluation(Record):
     test_level: float | None  # for `noisy` only
     test_set: str | None  # None for cross-validation
     scores: tuple[str, ...]  # one for a test set, or one for each fold
+    outdated: str | None = None  # why those scores are wrong, if a fix has shown that they are
 
 
 class Cell(Coordinates):

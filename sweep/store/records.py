@@ -10,6 +10,9 @@ from pydantic import BaseModel, ConfigDict
 Split = Literal["published", "stratified", "file", "date", "group", "none"]
 """With "none", all rows are training rows, and identical texts share a `source_id`."""
 
+REVISION = 1
+"""Written into sets and scores, to tell them from the first release's: see grid/corrections.py."""
+
 
 class Record(BaseModel):
     """A frozen value that is stored as JSON. A renamed field has its old name as an alias."""
@@ -43,9 +46,18 @@ class Corpus(Record):
     split: Split
     notes: tuple[str, ...]  # what was chosen, and what was left out
     text_columns: tuple[str, ...] = ("text",)
-    wrong_labels: float | None = None  # the share of the training rows, where true ones are given
+    # Where true labels are given: how many training rows have one, and which share of those is
+    # labelled wrongly.
+    known_true_labels: int | None = None
+    wrong_labels: float | None = None
+    # These two are None for an audit, and in records of the first release.
     seen_test_rows: int | None = None  # whose text is also in the training set
     repeated_train_rows: int | None = None  # whose text an earlier training row has
+
+    @property
+    def lacks_true_labels(self) -> bool:
+        """Whether true labels are given, but some training rows have none."""
+        return self.known_true_labels not in (None, self.train.documents)
 
 
 class Example(Record):
@@ -67,6 +79,7 @@ class DocumentSet(Record):
     rates: dict[str, float] = {}  # as measured
     class_rates: dict[str, dict[str, float]] = {}  # operation, then class: the rate asked of it
     examples: tuple[Example, ...] = ()
+    revision: int = 0
 
 
 class Vectors(Record):
@@ -89,6 +102,7 @@ class StoredScore(Record):
     warning: str
     versions: dict[str, str]
     finished: float  # Unix time
+    revision: int = 0
 
 
 class ModelCard(Record):

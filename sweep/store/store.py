@@ -2,8 +2,10 @@
 
 import uuid
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -17,6 +19,7 @@ from sweep.store.plans import Plan
 from sweep.store.records import Corpus, DocumentSet, Failure, Identity, Record, StoredScore, Vectors
 
 FORMAT = 1
+_WAY_ON = "Run the command that made it again. That keeps all that is intact."
 
 R = TypeVar("R", bound=Record)
 
@@ -29,22 +32,23 @@ class RecordFolder(Generic[R]):
     record: type[R]
 
     def __contains__(self, key: str) -> bool:
-        return self._file(key).exists()
+        return self.get(key) is not None
 
     def __getitem__(self, key: str) -> R:
         file = self._file(key)
         try:
             return self.record.model_validate_json(file.read_bytes())
         except ValidationError:
-            raise BadInput(f"{file.path} is damaged. Delete it, and run the study again.") from None
+            raise Damaged(f"{file.path} is damaged. {_WAY_ON}") from None
 
     def __setitem__(self, key: str, record: R) -> None:
         self._file(key).write_bytes(record.model_dump_json().encode())
 
     def get(self, key: str) -> R | None:
+        """A damaged record counts as missing, so that it is made again."""
         try:
             return self[key]
-        except FileNotFoundError:
+        except (FileNotFoundError, Damaged):
             return None
 
     def discard(self, key: str) -> None:
@@ -71,7 +75,8 @@ class RecordFolder(Generic[R]):
 class Store:
     """All that has been computed. Opening a store writes nothing, and `create` does."""
 
-    def __init__(self, uri: str | Path) -> None:
+    def __init__(self, uri: str | Path, owner: str = "unowned") -> None:
+        """`owner` tells apart the output folders that share this store."""
         self.uri, root = str(uri), StorePath.at(uri)
         self.root, self._identity = root, RecordFolder(root, Identity)
         self.corpora = RecordFolder(root / "corpora", Corpus)
@@ -82,7 +87,7 @@ class Store:
         self.plans = RecordFolder(root / "plans", Plan)
         self.audits = RecordFolder(root / "audits", Audit)
         self.checkpoints = root / "checkpoints"
-        self.outbox = root / "outbox"
+        self.outbox = root / "outbox" / owner
         try:
             identity = self._identity.get("store")
         except OSError as error:
@@ -92,6 +97,7 @@ class Store:
 
     @property
     def id(self) -> str:
+        self.create()  # again, if its record was damaged
         return self._identity["store"].id
 
     def create(self) -> None:
@@ -109,8 +115,25 @@ class Store:
 
     def predictions(self, keys: Iterable[str], columns: list[str]) -> pa.Table:
         """Read the predictions on a test set or on all folds, in the order of their ids."""
-        tables = [self.scores.table(key).read_table(["id", *columns]) for key in keys]
+        try:
+            tables = [self.scores.table(key).read_table(["id", *columns]) for key in keys]
+        except (Damaged, FileNotFoundError):
+            raise Damaged(f"A file in {self.scores.folder.path} is damaged. {_WAY_ON}") from None
         return pa.concat_tables(tables).sort_by("id")
+
+    def damaged_scores(self, keys: Iterable[str]) -> list[str]:
+        """Give those of these scores that have been stored, but can no longer be read whole."""
+
+        def is_damaged(key: str) -> bool:
+            try:
+                self.scores[key], self.scores.table(key).read_table()
+            except (Damaged, FileNotFoundError):
+                return True
+            return False
+
+        stored = sorted(self.scores.keys().intersection(keys))
+        with ThreadPoolExecutor() as threads:  # on an object store, each read is a wait
+            return list(compress(stored, threads.map(is_damaged, stored)))
 
     def shard(self, key: str, number: int) -> pa.Table:
         with self._reading(key):

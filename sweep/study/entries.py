@@ -82,6 +82,7 @@ class ModelEntry(KindEntry):
     cpus: PositiveFloat | None = None
     gpu: Annotated[float, Field(ge=0, le=1)] | None = None
     memory_gb: PositiveFloat | None = None
+    time_limit: PositiveFloat | None = None  # in seconds, for each fit
 
     @classmethod
     def with_defaults(cls, given: Any) -> Any:

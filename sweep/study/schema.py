@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
 from sweep.errors import nearest
 from sweep.study.datasets import DatasetEntry
@@ -61,6 +61,7 @@ class Study(Strict):
     folds: Folds = 5
     fresh_noise: bool = False  # neural models see text noise drawn again in each epoch
     save_models: bool = False
+    time_limit: PositiveFloat | None = None  # in seconds, for each fit
     reference: Reference | None = None
 
     @classmethod

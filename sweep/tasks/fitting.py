@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from sweep.data.vectors import stored
 from sweep.grid.work import Fold, Trial
 from sweep.store.keys import key_of
-from sweep.store.records import Failure, StoredScore
+from sweep.store.records import REVISION, Failure, StoredScore
 from sweep.store.store import Store
 from sweep.tasks.checkpoint import StoredCheckpoint
 from sweep.tasks.folds import held_out
@@ -68,9 +68,10 @@ class Fitter:
                 continue  # the trial was restarted after its worker died
             started = time.perf_counter()
             whole = self._training_set(trial.train_set)
-            left_out = held_out(whole.table, fold, trial.seed)
+            before = self._store.documents(fold.copies_in) if fold and fold.copies_in else None
+            left_out = held_out(whole.table, fold, trial.seed, before)
             training = self._training(trial, whole, device).take(np.flatnonzero(~left_out))
-            saved = self._store.checkpoints / f"{key_of(trial.key, fold and vars(fold))}.npz"
+            saved = self._store.checkpoints / f"{key_of(trial.key, fold and fold.definition)}.npz"
             classifier = trial.model.fit(replace(training, checkpoint=StoredCheckpoint(saved)))
             fitting = time.perf_counter() - started
 
@@ -93,6 +94,7 @@ class Fitter:
                     warning=classifier.warning,
                     versions=_versions(),
                     finished=time.time(),
+                    revision=REVISION,
                 )
             if card:
                 from sweep.output.model_format import save

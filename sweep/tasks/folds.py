@@ -1,16 +1,29 @@
+"""Which training rows each fold of a cross-validation leaves out."""
+
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from noise.draws import Draws
 from sweep.grid.work import Fold
 
 
-def held_out(documents: pa.Table, fold: Fold | None, seed: int) -> NDArray[np.bool_]:
-    """Shuffled folds of equal size. Grouped ones deal out a document together with its replicas."""
+def held_out(
+    documents: pa.Table, fold: Fold | None, seed: int, before_noise: pa.Table | None = None
+) -> NDArray[np.bool_]:
+    """Say which rows a fold leaves out. Folds are shuffled, and of equal size.
+
+    A grouped fold takes a document together with its replicas. Given `before_noise`, it also takes
+    all documents that had the same text there.
+    """
     if not fold:
         return np.zeros(len(documents), bool)
     dealt = documents["source_id" if fold.grouped else "id"].to_numpy()
+    if before_noise is not None:
+        ids = before_noise["id"].to_numpy()
+        first_copies = pc.index_in(before_noise["text"], before_noise["text"]).to_numpy()
+        dealt = ids[first_copies][np.searchsorted(ids, dealt)]
     units, unit_of_row = np.unique(dealt, return_inverse=True)
     ranks = Draws(seed, "folds").uniform(units).argsort().argsort()
     return np.asarray(ranks[unit_of_row] % fold.of == fold.number)

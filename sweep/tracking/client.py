@@ -1,5 +1,6 @@
 """Writing runs through MLflow's client. Only the tracker's own process imports this module."""
 
+import math
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -96,6 +97,10 @@ class Tracker:
 
 
 def _contradicts(known: Any, run: Run) -> bool:
+    """Whether MLflow's run holds other data, parameters or figures than ours."""
     content = {name: key for name, key in run.tags.items() if name.startswith(CONTENT_TAG)}
     pairs = ((content, known.data.tags), (run.params, known.data.params))
-    return any(old.get(name, value) != value for new, old in pairs for name, value in new.items())
+    if any(old.get(name, value) != value for new, old in pairs for name, value in new.items()):
+        return True
+    figures = (metric for metric in run.metrics if not metric.step)
+    return not all(math.isclose(known.data.metrics.get(x.name, x.value), x.value) for x in figures)

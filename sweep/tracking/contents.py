@@ -31,6 +31,9 @@ def cell_run(cell_result: CellResult, study: str, name_levels: bool) -> Run:
     )
     for result in cell_result.evaluations:
         _add_result(run, result, name_levels, cell.positive)
+    # This contradicts a run that holds the wrong figure, which is then replaced.
+    withheld = (each.name for each in cell.evaluations if each.outdated)
+    run.tags.update({CONTENT_TAG + name: "withheld" for name in withheld})
     if scores:
         run.tags["device"] = scores[0].device
         run.tags.update({f"version.{name}": each for name, each in scores[0].versions.items()})

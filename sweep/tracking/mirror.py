@@ -43,7 +43,8 @@ class Mirror:
 
     def update(self, cell: Cell) -> None:
         """Send a cell that has just ended, without waiting for MLflow."""
-        self._later(lambda: self._put_cell(CellResult.read(cell, self._folder.store)))
+        corpus, store = self._plan.corpora[cell.dataset], self._folder.store
+        self._later(lambda: self._put_cell(CellResult.read(cell, corpus, store)))
 
     def finish(self, results: Results, audit: Audit | None = None) -> None:
         """Bring every run up to date, and wait for that. `problem` then says what went wrong."""
@@ -52,7 +53,7 @@ class Mirror:
             self.problem = None
             self._later(self._begin)
         for cell in results.cells:
-            if cell.evaluations or cell.failure:
+            if cell.evaluations or cell.failure or any(e.outdated for e in cell.cell.evaluations):
                 self._later(partial(self._put_cell, cell))
         ended = max((score.finished for score in results.scores), default=time.time())
         if audit:
@@ -97,4 +98,4 @@ class Mirror:
         try:
             action()
         except Exception as error:
-            self.problem = f"MLflow could not be updated: {error}"
+            self.problem = f"MLflow could not be updated: {str(error) or repr(error)}"

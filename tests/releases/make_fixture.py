@@ -1,7 +1,7 @@
-"""Write the folders that `test_format_1.py` opens: `python make_fixture.py FOLDER ARCHIVE`.
+"""Write the folders that this folder's tests open: `python make_fixture.py NAME FOLDER`.
 
-Run it with the release that is to be kept working, and not with today's code. It uses nothing but
-that release's commands and its `tests.support`.
+NAME is `format-1` or `wrong-results`. Run it with the release that is to be kept working, and not
+with today's code. It uses nothing but that release's commands and its `tests.support`.
 """
 
 import sys
@@ -22,13 +22,22 @@ MODELS = [
     {"kind": "char-word-attention", "hidden_size": 4, **TINY},
     "mine:Commonest",
 ]
-OWN_CODE = """
+COMMONEST = """
 class Commonest:
     def fit(self, texts, labels):
         self.label = max(sorted(labels), key=labels.count)
 
     def predict(self, texts):
         return [self.label] * len(texts)
+"""
+ONE_COLUMN = """
+class OneColumn:
+    def fit(self, texts, labels):
+        words = [{w for t, x in zip(texts, labels) if x == name for w in t.split()} for name in "ab"]
+        self.words = words[1] - words[0]
+
+    def predict_proba(self, texts):
+        return [0.9 if self.words & set(text.split()) else 0.1 for text in texts]
 """
 
 
@@ -37,26 +46,52 @@ def run(*arguments):
     assert done.returncode == 0, done.stderr
 
 
-folder, archive = map(Path, sys.argv[1:])
-noise = [{"kind": "historical", "levels": [0.5]}]
-study = write_study(folder, models=MODELS, noise=noise, seeds=[0], folds=2, save_models=True)
-truth = tickets(90)
-given = truth.assign(label=truth["label"].mask(truth.index % 9 == 0, "bug"))
-given.to_csv(folder / "tickets.csv", index=False)
-(folder / "mine.py").write_text(OWN_CODE)
-run("run", study, "--out", "study")
+def format_1():
+    """A study with saved models, and an audit with checked rows and fixes."""
+    noise = [{"kind": "historical", "levels": [0.5]}]
+    study = write_study(folder, models=MODELS, noise=noise, seeds=[0], folds=2, save_models=True)
+    truth = tickets(90)
+    given = truth.assign(label=truth["label"].mask(truth.index % 9 == 0, "bug"))
+    given.to_csv(folder / "tickets.csv", index=False)
+    (folder / "mine.py").write_text(COMMONEST)
+    run("run", study, "--out", "study")
 
-audit = ["audit", "tickets.csv", "--out", "audit", "--sample", 30]
-run(*audit)
-check = pd.read_csv(folder / "audit/check.csv")
-check["true_label"] = truth["label"][check["row"]].to_numpy()
-check.to_csv(folder / "audit/check.csv", index=False)
-fixes = truth[(truth.index % 9 == 0) & ~truth.index.isin(check["row"])]
-fixes.to_csv(folder / "fixes.csv", index_label="row")
-run(*audit, "--checked", "audit/check.csv", "--fixes", "fixes.csv")
+    audit = ["audit", "tickets.csv", "--out", "audit", "--sample", 30]
+    run(*audit)
+    check = pd.read_csv(folder / "audit/check.csv")
+    check["true_label"] = truth["label"][check["row"]].to_numpy()
+    check.to_csv(folder / "audit/check.csv", index=False)
+    fixes = truth[(truth.index % 9 == 0) & ~truth.index.isin(check["row"])]
+    fixes.to_csv(folder / "fixes.csv", index_label="row")
+    run(*audit, "--checked", "audit/check.csv", "--fixes", "fixes.csv")
 
-for model in sorted(folder.glob("study/models/*")):
-    run("predict", model, "tickets.csv", "--out", f"predicted/{model.name}.csv")
+    for model in sorted(folder.glob("study/models/*")):
+        run("predict", model, "tickets.csv", "--out", f"predicted/{model.name}.csv")
+
+
+def wrong_results():
+    """A study with each result that this release gets wrong."""
+    study = write_study(
+        folder,
+        datasets=[
+            {"path": "copies.csv", "levels": [0]},
+            {"path": "partial.csv", "true_label": "gold"},
+            {"path": "tickets.csv", "levels": [0]},
+        ],
+        models=["svm", {"kind": "mine:OneColumn", "datasets": "tickets", "evaluate": "clean"}],
+        noise=["flip", "duplicates"],
+        levels=[0.5],
+        seeds=[0],
+        evaluate=["clean", "dirty-cv-grouped"],
+        folds=3,
+    )
+    frame = tickets(200, classes="ab")
+    frame.to_csv(folder / "tickets.csv", index=False)
+    shuffled = frame[:60].assign(label=frame["label"][:60].sample(frac=1, random_state=0).values)
+    pd.concat([shuffled] * 4).to_csv(folder / "copies.csv", index=False)
+    frame.assign(gold=frame["label"].where(frame.index % 8 < 2)).to_csv(folder / "partial.csv")
+    (folder / "mine.py").write_text(ONE_COLUMN)
+    run("run", study, "--out", "study")
 
 
 def without_owner(member):
@@ -65,5 +100,7 @@ def without_owner(member):
     return None if member.name.endswith(("ray.log", ".pdf", ".png", "__pycache__")) else member
 
 
-with tarfile.open(archive, "w:xz") as tar:
-    tar.add(folder, ".", filter=without_owner)
+name, folder = sys.argv[1], Path(sys.argv[2])
+{"format-1": format_1, "wrong-results": wrong_results}[name]()
+with tarfile.open(Path(__file__).with_name(f"{name}.tar.xz"), "w:xz") as archive:
+    archive.add(folder, ".", filter=without_owner)

@@ -28,7 +28,7 @@ from sweep.data.formats.compression import decompressed
 from sweep.data.vectors.fasttext_format import is_model
 from sweep.errors import BadInput, nearest
 from sweep.progress import Progress
-from sweep.store.path import DiskFull, StorePath
+from sweep.store.path import CannotWrite, StorePath
 from sweep.study.datasets import DatasetEntry
 from sweep.study.schema import Study
 from sweep.wording import counted
@@ -121,7 +121,7 @@ def _convert(name: str, item: Item, source: Path, progress: Progress) -> Path:
                 _copy_glove(source, item, stream)
             else:
                 _copy_fasttext(source, stream)
-    except DiskFull:
+    except CannotWrite:
         raise
     except _DAMAGE as error:
         cause = error if isinstance(error, BadInput) else f"{type(error).__name__}: {error}."

@@ -45,12 +45,12 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
     index = index_of(source.batches())
     notes = _on_columns(source)
     how, train, test = split(usable_rows(entry.name, index, notes), entry, notes)
-    wrong_labels = None
+    known, wrong_labels = train.iloc[:0], None
     if entry.true_label:
         test = keep(test, test["true_label"].notna(), "no true label in the test set", notes)
         test = test.assign(label=test["true_label"])
         known = train.dropna(subset="true_label")
-        wrong_labels = (known["label"] != known["true_label"]).sum() / len(train)
+        wrong_labels = (known["label"] != known["true_label"]).mean() if len(known) else None
     classes = _classes(entry.name, train, test, notes)
 
     chosen = [(source, train), (source, test)]
@@ -65,7 +65,10 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
         next_id=len(index),
         split=how,
         text_columns=columns.text if (columns := source.columns()) else ("text",),
+        known_true_labels=len(known) if entry.true_label else None,
         wrong_labels=wrong_labels,
+        seen_test_rows=test["hash"].isin(train["hash"]).sum(),
+        repeated_train_rows=train["hash"].duplicated().sum(),
         notes=tuple(notes),
     )
     selections = (

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
+from sweep.errors import BadInput
 from sweep.store.records import Vectors
 from sweep.store.store import Store
 from trainables.vectors import WordVectors
@@ -26,6 +27,16 @@ def save_pieces(
 
 
 def load(store: Store, key: str) -> WordVectors:
-    shape, words = store.vectors[key], store.vectors.table(key).read_table()["word"]
-    matrix = np.frombuffer(store.vectors.matrix(key).mapped(), "<f4").reshape(-1, shape.dim)
-    return WordVectors(words.combine_chunks(), matrix, shape.ngrams)
+    """Vectors that cannot be read lose their record, so that the next run makes them again."""
+    try:
+        shape, words = store.vectors[key], store.vectors.table(key).read_table()["word"]
+        matrix = np.frombuffer(store.vectors.matrix(key).mapped(), "<f4").reshape(-1, shape.dim)
+        if len(matrix) >= len(words):
+            return WordVectors(words.combine_chunks(), matrix, shape.ngrams)
+    except (FileNotFoundError, ValueError):
+        pass
+    store.vectors.discard(key)
+    raise BadInput(
+        f"The vectors {key} in {store.vectors.folder.path} are damaged. "
+        "Run the same command again, and they are made anew."
+    )

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import time
@@ -22,6 +23,14 @@ def alive_in(session):
     return alive
 
 
+def scratch_of(leader):
+    commands = []
+    for process in alive_in(leader):
+        with suppress(psutil.Error):
+            commands.append(" ".join(process.cmdline()))
+    return set(re.findall(r"scratch\.py (\S+)", "\n".join(commands)))
+
+
 def start(arguments):
     return subprocess.Popen(
         [*COMMAND, *map(str, arguments)],
@@ -37,8 +46,8 @@ def wait_for(run, text):
     assert any(text in line for line in run.stderr), f"the run ended before {text}"
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 90
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -54,9 +63,11 @@ def test_a_run_broken_at_every_stage_ends_as_an_unbroken_one(finished, tmp_path)
         runs.append(run := start(arguments))
         wait_for(run, at)
         first(run)
-        kept = stored_scores(tmp_path)
+        kept, scratch = stored_scores(tmp_path), scratch_of(run.pid)
         (os.killpg if how == signal.SIGINT else os.kill)(run.pid, how)  # Ctrl-C hits the group
         assert run.wait(90) == (-how if how == signal.SIGKILL else 130)
+        wait_until(lambda: not alive_in(run.pid), seconds=30)  # Ray's agents would wait a minute
+        assert scratch and not any(map(os.path.exists, scratch))
         return kept
 
     def half_started(run):

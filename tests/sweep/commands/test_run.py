@@ -28,6 +28,23 @@ def cell_of(folder, *place):
     return cell
 
 
+def everything(client, _, children):
+    """All that MLflow holds of each cell's run, but for what ties it to one database."""
+    ties = {"mlflow.parentRunId", *(f"noisesweep.{x}" for x in ("study", "identity", "state"))}
+    places = ("run_id", "experiment_id", "artifact_uri")
+    return {
+        run.info.run_name: (
+            {key: value for key, value in run.info if key not in places},
+            {key: value for key, value in run.data.tags.items() if key not in ties},
+            run.data.params,
+            run.data.metrics,
+            [(x.step, x.value) for x in client.get_metric_history(run.info.run_id, "loss")],
+            [(each.path, each.file_size) for each in client.list_artifacts(run.info.run_id)],
+        )
+        for run in children
+    }
+
+
 def test_results_have_a_row_for_each_cell_and_evaluation(finished):
     table = scores(finished / "out")
     first = "dataset model noise level seed evaluation test_level accuracy macro_f1"
@@ -121,9 +138,13 @@ def test_a_finished_study_that_was_moved_reruns_without_ray_or_a_new_run(finishe
     assert not imported & {"ray", "torch"}
     assert stored_scores(copied / "out") == stored_scores(finished / "out")
 
-    before, after = (mlflow_runs(each / "out")[2] for each in (finished, copied))
-    assert {run.info.run_id for run in before} == {run.info.run_id for run in after}
+    client, _, after = mlflow_runs(copied / "out")
+    assert everything(client, None, after) == everything(*mlflow_runs(finished / "out"))
     assert all(run.info.artifact_uri.startswith(copied.as_uri()) for run in after)
+    printed("sync", copied / "out")
+    assert {run.info.run_id for run in mlflow_runs(copied / "out")[2]} == {
+        run.info.run_id for run in after
+    }
 
 
 def test_a_grown_study_computes_only_what_is_new_and_mlflow_follows(finished, copied, ray_is_up):
@@ -159,26 +180,9 @@ def test_report_and_sync_rebuild_everything_from_the_store_alone(finished, copie
     assert len(mlflow_runs(tmp_path / "new")[2]) == CELLS
 
 
-def test_a_run_in_the_folders_database_is_the_one_that_mlflows_client_writes(copied):
-    def everything(client, _, children):
-        return {
-            run.info.run_name: (
-                {key: value for key, value in run.info if key not in ("run_id", "artifact_uri")},
-                {key: x for key, x in run.data.tags.items() if key not in of_the_parent},
-                run.data.params,
-                run.data.metrics,
-                [vars(each) for each in client.get_metric_history(run.info.run_id, "loss")],
-                [(each.path, each.file_size) for each in client.list_artifacts(run.info.run_id)],
-            )
-            for run in children
-        }
-
-    of_the_parent = {
-        "mlflow.parentRunId",
-        *(f"noisesweep.{x}" for x in ("study", "identity", "state")),
-    }
+def test_a_tracking_uri_gets_the_same_runs_as_the_folders_database(finished, copied):
     printed("sync", copied / "out", "--tracking-uri", uri := database_uri(copied / "other.db"))
-    assert everything(*mlflow_runs(copied / "out")) == everything(*mlflow_runs(None, uri))
+    assert everything(*mlflow_runs(finished / "out")) == everything(*mlflow_runs(None, uri))
 
 
 def test_a_cell_that_raises_is_named_spares_the_others_and_is_tried_again(tmp_path):

@@ -1,0 +1,51 @@
+"""A temporary folder that does not outlive this process, even after `kill -9`.
+
+A small watcher process waits for this one to end. It then stops the processes that were started
+with the folder on their command line, as those of our private Ray are, and deletes the folder.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+@contextmanager
+def scratch_folder(within: str | None = None) -> Iterator[Path]:
+    with (
+        tempfile.TemporaryDirectory(prefix="ns-", dir=within, ignore_cleanup_errors=True) as folder,
+        subprocess.Popen(
+            [sys.executable, "-P", __file__, folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            process_group=0,  # Ctrl-C is not meant for it
+        ) as watcher,
+    ):
+        try:
+            yield Path(folder)
+        finally:
+            watcher.kill()
+
+
+def _watch(folder: str) -> None:
+    sys.stdin.read()  # which returns when the process that started this one has died
+    import psutil
+
+    doomed = []
+    for process in psutil.process_iter(["cmdline"]):
+        if any(f"{folder}/session_" in word for word in process.info["cmdline"] or ()):
+            with suppress(psutil.Error):
+                doomed += [process, *process.children(recursive=True)]
+    for process in doomed:
+        with suppress(psutil.Error):
+            process.kill()
+    psutil.wait_procs(doomed, timeout=1)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    _watch(sys.argv[1])

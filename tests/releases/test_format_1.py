@@ -1,0 +1,84 @@
+"""What the first release stored opens whole, resumes without computing, and predicts the same."""
+
+import io
+import json
+import re
+
+import pandas as pd
+
+from sweep.privacy import private
+from tests.support import printed, said
+from tests.sweep.reading import mlflow_runs, stored_scores
+
+
+def metrics(out):
+    return {run.info.run_name: run.data.metrics for run in mlflow_runs(out)[2]}
+
+
+def assert_same_results(out, before):
+    after = pd.read_csv(out / "results.csv")
+    pd.testing.assert_frame_equal(after[list(before)], before, check_exact=True)
+
+
+def test_a_study_reports_and_resumes_with_the_same_results_and_runs(released):
+    folder = released("format-1")
+    out = folder / "study"
+    before, stored, logged = pd.read_csv(out / "results.csv"), stored_scores(out), metrics(out)
+    printed("report", out)
+    assert_same_results(out, before)
+
+    assert "7 done already, 0 to run" in said("run", folder / "tickets.yaml", "--out", out)
+    assert_same_results(out, before)
+    assert stored_scores(out) == stored
+    client, _, children = mlflow_runs(out)
+    assert len(children) == len(logged) == 7
+    assert all(logged[name].items() <= now.items() for name, now in metrics(out).items())
+    assert all(client.list_artifacts(run.info.run_id) for run in children)
+
+
+def test_the_resolved_study_finds_its_stored_cells(released):
+    """It spells the default of `clip_norm` as 0.0, and the keys were made with 0."""
+    folder = released("format-1")
+    resolved = (folder / "study/study.yaml").read_text()
+    assert "clip_norm: 0.0" in resolved
+    (folder / "again.yaml").write_text(re.sub(r"/tmp/noisesweep-release", str(folder), resolved))
+    outlook = printed("run", folder / "again.yaml", "--out", folder / "study", "--dry-run")
+    assert "7 done already, 0 to run" in outlook
+
+
+def test_an_audit_reports_and_resumes_with_the_same_figures(released):
+    folder = released("format-1")
+    out = folder / "audit"
+    before, stored = json.loads((out / "audit.json").read_text()), stored_scores(out)
+    table, answers = pd.read_csv(out / "results.csv"), (out / "check.csv").read_bytes()
+    kept = ["dirty_accuracy", "true_accuracy", "label_error_rate", "dirty_score", "check", "rows"]
+
+    def assert_same_figures():
+        after = json.loads((out / "audit.json").read_text())
+        assert {key: after[key] for key in kept} == {key: before[key] for key in kept}
+        assert_same_results(out, table)
+
+    printed("report", out)
+    assert_same_figures()
+    options = ["--checked", out / "check.csv", "--fixes", folder / "fixes.csv"]
+    assert "3 done already, 0 to run" in said(
+        "audit", folder / "tickets.csv", "--out", out, *options
+    )
+    assert_same_figures()
+    assert (stored_scores(out), (out / "check.csv").read_bytes()) == (stored, answers)
+    assert len(mlflow_runs(out)[2]) == 4
+
+
+def test_saved_models_predict_the_same_also_through_mlflow(released):
+    folder = released("format-1")
+    models, texts = sorted(folder.glob("study/models/*")), pd.read_csv(folder / "tickets.csv")
+    assert len(models) == 7
+    for model in models:
+        expected = pd.read_csv(folder / f"predicted/{model.name}.csv")
+        found = pd.read_csv(io.StringIO(printed("predict", model, folder / "tickets.csv")))
+        pd.testing.assert_frame_equal(found, expected, atol=2e-4)
+        with private():
+            import mlflow.pyfunc
+
+            labels = mlflow.pyfunc.load_model(model).predict(texts)
+        assert list(labels) == list(expected["predicted"])

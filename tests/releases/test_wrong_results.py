@@ -1,0 +1,49 @@
+"""A wrong result that the first release stored is never served again."""
+
+import pandas as pd
+import pytest
+
+from tests.support import printed, said
+from tests.sweep.reading import mlflow_runs, stored_scores
+
+COPIES = ("copies", "svm", "flip", "dirty-cv-grouped")
+FLIPS = ("partial", "svm", "flip", "clean")
+REPLICAS = ("partial", "svm", "duplicates", "clean")
+ONE_COLUMN = ("tickets", "mine:OneColumn", "flip", "clean")
+RIGHT = ("tickets", "svm", "flip", "dirty-cv-grouped")
+
+
+def results(out):
+    return pd.read_csv(out / "results.csv", index_col=["dataset", "model", "noise", "evaluation"])
+
+
+def test_wrong_results_are_withheld_and_then_computed_again_with_the_reason(released):
+    folder = released("wrong-results")
+    out = folder / "study"
+    old, stored = results(out), stored_scores(out)
+    assert old.accuracy[COPIES] > 0.9 and old.accuracy[ONE_COLUMN] == 0.5
+    assert old.rate_wrong_labels[FLIPS] < 0.2 and old.rate_replicated[REPLICAS] < 0.1
+
+    printed("sync", out)
+    shown = results(out)
+    for place, why in [
+        (COPIES, "identical texts"),
+        (REPLICAS, "duplicates"),
+        (ONE_COLUMN, "proba"),
+    ]:
+        assert pd.isna(shown.accuracy[place]) and why in shown.message[place]
+    assert shown.accuracy[RIGHT] == old.accuracy[RIGHT]
+    assert shown.rate_wrong_labels[FLIPS] == pytest.approx(0.5, abs=0.15)
+    logged = {run.info.run_name: run.data.metrics for run in mlflow_runs(out)[2]}
+    assert "dirty-cv-grouped/accuracy" not in logged["copies · svm · flip 0 · seed 0"]
+    rate = logged["partial · svm · flip 0.5 · seed 0"]["rate/wrong_labels"]
+    assert rate == pytest.approx(shown.rate_wrong_labels[FLIPS])
+
+    output = said("run", folder / "tickets.yaml", "--out", out)
+    assert all(why in output for why in ("identical texts", "no duplicates", "predict_proba"))
+    new = results(out)
+    assert new.accuracy[COPIES] < 0.7 and new.accuracy[ONE_COLUMN] > 0.9
+    assert new.rate_replicated[REPLICAS] == pytest.approx(0.25, abs=0.1)
+    assert new.rate_wrong_labels[FLIPS] == shown.rate_wrong_labels[FLIPS]
+    assert list(new.score_keys[[RIGHT, FLIPS]]) == list(old.score_keys[[RIGHT, FLIPS]])
+    assert len(stored.items() - stored_scores(out).items()) == 1  # that of the user's own model

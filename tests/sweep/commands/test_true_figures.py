@@ -1,0 +1,53 @@
+"""Studies whose right answer is known, on data that tempts a wrong one."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sweep
+from tests.support import tickets
+
+
+def run(tmp_path, datasets, **keys):
+    study = {"datasets": datasets, "models": ["svm"], "seeds": [0], "evaluate": ["clean"]} | keys
+    return sweep.run(study, out=tmp_path / "out", quiet=True)
+
+
+def test_a_users_identical_texts_share_a_grouped_fold_also_under_noise(tmp_path):
+    frame = tickets(400).assign(label=np.random.default_rng(0).choice(["a", "b"], 400))
+    table = run(
+        tmp_path,
+        [pd.concat([frame] * 4)],
+        noise=[{"kind": "recipe", "parts": [{"kind": "typos", "share": 0.1}, "duplicates"]}],
+        levels=[0, 0.2],
+        evaluate=["dirty-cv", "dirty-cv-grouped"],
+    ).groupby("evaluation")["accuracy"]
+    assert table.min()["dirty-cv"] > 0.8
+    assert list(table.get_group("dirty-cv-grouped")) == pytest.approx([0.5, 0.5], abs=0.09)
+
+
+def test_wrong_labels_are_a_share_of_the_rows_whose_true_label_is_known(tmp_path):
+    frame = tickets(4000).assign(split=["train"] * 3900 + ["test"] * 100)
+    known = {"quarter": frame.index % 4 == 0, "test only": frame["split"] == "test"}
+    datasets = [
+        {"name": name, "data": frame.assign(gold=frame["label"].where(rows)), "true_label": "gold"}
+        for name, rows in known.items()
+    ]
+    table = run(tmp_path, datasets, noise=["flip", "duplicates"], levels=[0, 0.2])
+    rates = table.set_index(["dataset", "noise", "level"]).sort_index()
+    assert rates["rate_wrong_labels"]["quarter", "flip", 0.2] == pytest.approx(0.2, abs=0.04)
+    assert rates["rate_wrong_labels"]["test only"].isna().all()
+    for name in known:
+        assert rates["rate_replicated"][name, "duplicates", 0.2] == pytest.approx(0.04, abs=0.01)
+
+
+def test_unseen_test_texts_have_an_accuracy_of_their_own(tmp_path):
+    frame = tickets(300).assign(label=np.random.default_rng(0).choice(["a", "b"], 300))
+    tests = {"all seen": frame[:100], "half seen": frame[100:], "none seen": frame[200:]}
+    datasets = [{"name": name, "data": frame[:200], "test": rows} for name, rows in tests.items()]
+    table = run(tmp_path, datasets, evaluate=["clean", "dirty-cv"])
+    clean = table[table["evaluation"] == "clean"].set_index("dataset")
+    honest = clean["accuracy"]["none seen"]
+    assert clean["accuracy"]["half seen"] > honest + 0.1
+    assert list(clean["accuracy_unseen"]) == pytest.approx([np.nan, honest, honest], nan_ok=True)
+    assert table.loc[table["evaluation"] == "dirty-cv", "accuracy_unseen"].isna().all()
