@@ -76,13 +76,10 @@ def main(scratch: Path) -> None:
     if not all(map(is_tracked, [*scratch.glob("out-*"), *scratch.glob("first-*")])):
         raise SystemExit("An audit ended before MLflow had its runs.")
     ours = json.loads((scratch / "out-0/audit.json").read_text())["dirty_accuracy"]["estimate"]
-    print(
-        f"{len(frame):,} rows of {name}. Dirty accuracy: {ours:.3f}, against {float(accuracy):.3f}"
-    )
+    print(f"{len(frame):,} rows of {name}. Accuracy: {ours:.3f}, against {float(accuracy):.3f}")
     for work, each in times.items():
-        print(
-            f"{work}: {median(each):.1f} s, {median(each) / median(times['script']):.2f}× the script"
-        )
+        ratio = median(each) / median(times["script"])
+        print(f"{work}: {median(each):.1f} s, {ratio:.2f}× the script")
 
 
 if __name__ == "__main__":

@@ -85,7 +85,7 @@ def _connect(address: str | None) -> None:
 def _job_config() -> JobConfig:
     """Keep the working folder off the workers' import path.
 
-    Ray puts it first there, for all but a client's job, and a user's noise.py would hide our package.
+    Ray puts it first there, except in a client's job, and a user's noise.py would then hide ours.
     """
     return JobConfig(_client_job=True)
 
