@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from trainables.sentence_encoder import SentenceEncoder
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
 
@@ -112,6 +113,11 @@ class Model(ABC):
     takes_vectors: ClassVar[bool] = False
     needs_vectors: ClassVar[bool] = False  # given none, it has to learn some first
     takes_fresh_texts: ClassVar[bool] = False
+
+    @property
+    def sentence_encoder(self) -> SentenceEncoder | None:
+        """The encoder whose vectors the model reads, so that they can be computed ahead of it."""
+        return None
 
     def resolved(self) -> Self:
         """With all that it takes from outside checked and pinned. Raises `ValueError`."""

@@ -55,16 +55,17 @@ def fit_margins(
     """One class against the rest, with the squared hinge loss. A class without rows never wins.
 
     `row_weights` are above 0, and multiply `c` for each row, like scikit-learn's `sample_weight`.
-    `unit_rows` promises that each row of `features` has length 1 or is empty.
+    `unit_rows` promises that each row of `features` has a length of about 1 or less.
     """
     present, numbers = np.unique(labels, return_inverse=True)
     solved = 1 if len(present) == 2 else len(present)  # two classes have one margin
     width = 1 if solved == 1 else -(-solved // _LANES) * _LANES
     weights = np.zeros((features.shape[1] + 1, width), np.float32)  # the last row is the bias
     duals = np.zeros((len(labels), solved), np.float32)
+    # This comes before `rows`, since `power` sorts the entries of `features` in place.
+    squares = np.diff(features.indptr) > 0 if unit_rows else features.power(2).sum(1).A1
     rows = features.data, features.indices.astype(np.uint32), features.indptr.astype(np.int64)
     diagonals = 0.5 / (c * (np.ones(len(labels)) if row_weights is None else row_weights))
-    squares = np.diff(features.indptr) > 0 if unit_rows else features.power(2).sum(1).A1
     steepness = diagonals.astype(np.float64), 1 + diagonals.astype(np.float64) + squares
     random, spread = np.random.default_rng(seed), np.inf
     for _ in range(MOST_PASSES):

@@ -1,18 +1,21 @@
 """Texts that are tokenised once, however many folds are cut from them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from trainables.sentence_encoder import SentenceEncoder, SentenceVectors, VectorSource, computed
 from trainables.tokens import Tokens, tokenize
 
 
 @dataclass(frozen=True)
 class _Whole:
     strings: pa.ChunkedArray
+    source: VectorSource
+    vectors: dict[SentenceEncoder, SentenceVectors] = field(default_factory=dict, compare=False)
 
     @cached_property
     def tokens(self) -> Tokens:
@@ -29,9 +32,11 @@ class Texts:
     _rows: NDArray[np.int64]
 
     @classmethod
-    def of(cls, strings: pa.ChunkedArray | list[str]) -> "Texts":
+    def of(cls, strings: pa.ChunkedArray | list[str], source: VectorSource = computed) -> "Texts":
+        """`source` is asked for the texts' sentence vectors, if a model ever wants them."""
         chunks = [strings] if isinstance(strings, list) else strings.cast(pa.large_string()).chunks
-        return cls(_Whole(pa.chunked_array(chunks, pa.large_string())), np.arange(len(strings)))
+        whole = _Whole(pa.chunked_array(chunks, pa.large_string()), source)
+        return cls(whole, np.arange(len(strings)))
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -46,6 +51,13 @@ class Texts:
     @property
     def punctuated_tokens(self) -> Tokens:
         return self._whole.punctuated_tokens.take(self._rows)
+
+    def sentence_vectors(self, encoder: SentenceEncoder) -> SentenceVectors:
+        whole = self._whole
+        if encoder not in whole.vectors:
+            strings = whole.strings.fill_null("").combine_chunks()
+            whole.vectors[encoder] = whole.source(encoder, strings)
+        return whole.vectors[encoder][self._rows]
 
     @property
     def strings(self) -> pa.Array:

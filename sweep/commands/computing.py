@@ -15,6 +15,7 @@ from sweep.progress import Progress
 from sweep.store.plans import Plan
 from sweep.store.records import Failure
 from sweep.store.store import Store
+from sweep.tasks.encoding import encoding_jobs
 from sweep.tasks.noise_sets import injections_for
 from sweep.tracking.mirror import Mirror
 from sweep.wording import counted
@@ -96,6 +97,9 @@ def _compute(work: Work, workspace: Workspace, recorder: _Recorder) -> None:
         if work.vectors:
             learning = engine.learn_vectors(work.vectors, store)
             progress.follow("Learning word vectors", learning, len(work.vectors))
+        if jobs := encoding_jobs(work.encodings, store):
+            stage = f"Encoding {counted(sum(len(job.rows) for job in jobs), 'text')}"
+            progress.follow(stage, engine.encode(jobs, store), len(jobs))
         for key in store.failures.keys() & {trial.key for trial in work.trials}:
             store.failures.discard(key)
         counter.start()

@@ -7,6 +7,7 @@ from sweep.engine.interface import Engine, TrialListener
 from sweep.grid.work import Trial
 from sweep.store.path import CannotWrite, StorePath
 from sweep.store.store import Store
+from sweep.tasks.encoding import EncodingJob
 from sweep.tasks.fitting import Fitter, failure_of
 from sweep.tasks.noise_shards import Injection, noise_shard
 from trainables.model import Needs
@@ -27,6 +28,11 @@ class InProcess(Engine):
     def learn_vectors(self, wanted: Sequence[LearntVectors], store: Store) -> Iterator[None]:
         for vectors in wanted:
             vectors.learn(store)
+            yield
+
+    def encode(self, jobs: Sequence[EncodingJob], store: Store) -> Iterator[None]:
+        for job in jobs:
+            job.run(store)
             yield
 
     def run_trials(self, trials: Sequence[Trial], store: Store, listener: TrialListener) -> None:

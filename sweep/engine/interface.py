@@ -8,6 +8,7 @@ from sweep.grid.work import Trial
 from sweep.store.path import StorePath
 from sweep.store.records import Failure
 from sweep.store.store import Store
+from sweep.tasks.encoding import EncodingJob
 from sweep.tasks.noise_shards import Injection
 from trainables.model import Needs
 
@@ -29,6 +30,9 @@ class Engine(Protocol):
 
     def learn_vectors(self, wanted: Sequence[LearntVectors], store: Store) -> Iterator[None]:
         """Learn word vectors, and yield after each set of them."""
+
+    def encode(self, jobs: Sequence[EncodingJob], store: Store) -> Iterator[None]:
+        """Compute sentence vectors, and yield after each job."""
 
     def run_trials(self, trials: Sequence[Trial], store: Store, listener: TrialListener) -> None:
         """Fit and score. A trial that fails does not stop the others."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.engine.cluster import cluster
+from sweep.engine.encoding import run_encoding
 from sweep.engine.injection import run_injections
 from sweep.engine.interface import Engine, TrialListener
 from sweep.engine.resources import node_shapes, request
@@ -15,6 +16,7 @@ from sweep.engine.vectors import learn_vectors
 from sweep.grid.work import Trial
 from sweep.store.path import StorePath
 from sweep.store.store import Store
+from sweep.tasks.encoding import ENCODER_NEEDS, EncodingJob
 from sweep.tasks.noise_shards import Injection
 from trainables.model import Needs
 
@@ -34,6 +36,9 @@ class OnRay(Engine):
 
     def learn_vectors(self, wanted: Sequence[LearntVectors], store: Store) -> Iterator[None]:
         return learn_vectors(wanted, store)
+
+    def encode(self, jobs: Sequence[EncodingJob], store: Store) -> Iterator[None]:
+        return run_encoding(jobs, store, request(ENCODER_NEEDS, self._nodes, "The encoder"))
 
     def run_trials(self, trials: Sequence[Trial], store: Store, listener: TrialListener) -> None:
         requests = {trial.key: request(trial.needs, self._nodes, trial.key) for trial in trials}

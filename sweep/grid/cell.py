@@ -8,6 +8,7 @@ from dataclasses import replace
 from noise.operation import Noise, text_steps
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.errors import BadInput, nearest
+from sweep.grid.encoding import Encoding
 from sweep.grid.work import Fold, NoisedSet, ScoringJob, Trial
 from sweep.store.keys import definition, key_of
 from sweep.store.plans import Cell, Coordinates, Evaluation
@@ -126,6 +127,15 @@ class CellBuilder:
             time_limit=self.model_entry.time_limit or self.study.time_limit,
         )
         return cell, trial
+
+    def encodings(self) -> list[Encoding]:
+        """Give the sentence vectors that the built trial reads."""
+        if not (encoder := self.model.sentence_encoder):
+            return []
+        return [
+            Encoding(encoder, x.texts_key, encoder.seconds(x.part.documents, x.part.megabytes))
+            for x in self.sets
+        ]
 
     def _evaluations(self, name: str) -> list[Evaluation]:
         if name.startswith("dirty-cv"):

@@ -7,6 +7,7 @@ from itertools import product
 
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.grid.cell import CellBuilder, Ingredients
+from sweep.grid.encoding import Encoding
 from sweep.grid.spellings import spellings_of
 from sweep.grid.work import NoisedSet, Trial, Work
 from sweep.store.plans import Cell, Coordinates, Plan
@@ -37,6 +38,7 @@ def expand(
     spell_checked: dict[str, NoisedSet] = {}
     spell_checked_keys: dict[str, str] = {}
     sets: dict[str, NoisedSet] = {}
+    encodings: list[Encoding] = []
     learnt: dict[str, LearntVectors] = {}
     trials: dict[str, Trial] = {}
     for place in filter(ingredients.are_at_hand, grid_of(study)):
@@ -47,6 +49,7 @@ def expand(
             spell_checked_keys[cell.dataset] = builder.clean_train.key
         sets |= {each.key: each for each in builder.sets if each.steps}
         learnt |= {each.key: each for each in builder.learnt}
+        encodings += builder.encodings()
         shared = trials.get(trial.key, trial).scorings
         trials[trial.key] = replace(trial, scorings=tuple(dict.fromkeys(shared + trial.scorings)))
     plan = Plan(
@@ -61,6 +64,7 @@ def expand(
         spell_checked=tuple(spell_checked.values()),
         sets=tuple(sets.values()),
         vectors=tuple(learnt.values()),
+        encodings=tuple(dict.fromkeys(encodings)),
         trials=tuple(trials.values()),
     )
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from noise.context import stock_texts
-from noise.operation import Step
+from noise.operation import Step, text_steps
 from sweep.data.spelling.operation import SpellCheck
 from sweep.data.vectors.learnt import LearntVectors
+from sweep.grid.encoding import Encoding
 from sweep.store.keys import definition, key_of
 from sweep.store.plans import Cell, Plan
 from sweep.store.records import Corpus, ModelCard, Part
@@ -41,6 +42,11 @@ class NoisedSet:
     def then(self, steps: tuple[Step, ...], seed: int) -> "NoisedSet":
         """Give the set that further steps make of this one."""
         return NoisedSet(self.corpus, self.part.model_copy(update={"key": self.key}), steps, seed)
+
+    @property
+    def texts_key(self) -> str:
+        """The key of the earliest set with the same texts. Label noise leaves them as they are."""
+        return self.key if text_steps(self.steps) else self.part.key
 
     @cached_property
     def key(self) -> str:
@@ -139,6 +145,7 @@ class Work:
     spell_checked: tuple[NoisedSet, ...]
     sets: tuple[NoisedSet, ...]
     vectors: tuple[LearntVectors, ...]
+    encodings: tuple[Encoding, ...]
     trials: tuple[Trial, ...]
 
     @property
@@ -151,6 +158,7 @@ class Work:
         sets = (*self.spell_checked, *self.sets, *redrawn)
         noising = [Workload.of_noise(each.steps, each.part.megabytes) for each in sets]
         seconds = sum(each.seconds for each in noising) + _VECTORS_SECONDS * len(self.vectors)
+        seconds += sum(each.seconds for each in self.encodings)
         seconds += sum(trial.seconds for trial in self.trials) + _STORING_SECONDS * self.fits
         has_own_code = any(each.has_own_code for each in noising)
         has_own_code |= any(trial.model.kind not in MODELS for trial in self.trials)
@@ -183,8 +191,19 @@ class Work:
             ),
             sets=tuple(each for each in self.sets if each.key in read and each.key not in noised),
             vectors=tuple(each for each in self.vectors if each.key in unlearnt),
+            encodings=self._encodings_missing(trials, store),
             trials=tuple(sorted(trials, key=lambda trial: -trial.seconds)),
         )
+
+    def _encodings_missing(self, trials: list[Trial], store: Store) -> tuple[Encoding, ...]:
+        texts_of = {each.key: each.texts_key for each in self.sets}
+        wanted = {
+            (trial.model.sentence_encoder, texts_of.get(key, key))
+            for trial in trials
+            for key in (trial.train_set, *(s.on for s in trial.scorings if isinstance(s.on, str)))
+        }
+        needed = (each for each in self.encodings if (each.encoder, each.set) in wanted)
+        return tuple(filter(None, (each.missing_from(store) for each in needed)))
 
 
 @cache

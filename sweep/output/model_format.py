@@ -21,12 +21,14 @@ from sweep.store.records import ModelCard
 from sweep.study.own.code import Code
 from sweep.study.own.model import OwnModel
 from sweep.study.text_columns import joined, without
+from trainables.encoder_revision import EncoderUnavailable
 from trainables.model import Classifier, Model, restored
 from trainables.models import MODELS
 from trainables.texts import Texts
 
 FORMAT = 1
 CARD = "data/card.json"  # written last
+_WITH_EXTRA = ("transformer", "encoder")
 
 
 def save(place: StorePath, card: ModelCard, model: Model, classifier: Classifier) -> None:
@@ -36,7 +38,7 @@ def save(place: StorePath, card: ModelCard, model: Model, classifier: Classifier
         np.savez(stream, allow_pickle=False, **arrays)
     values = {name: value for name, value in state.items() if name not in arrays}
     described = {"kind": model.kind, "version": model.version, "parameters": vars(model)}
-    needs = f"noisesweep{'[transformer]' * (model.kind == 'transformer')}=={version('noisesweep')}"
+    needs = f"noisesweep{'[transformer]' * (model.kind in _WITH_EXTRA)}=={version('noisesweep')}"
     python = platform.python_version()
     environment = {"virtualenv": "python_env.yaml", "conda": "conda.yaml"}
     flavor = {
@@ -88,7 +90,10 @@ class SavedModel:
                 f"The model {folder} has format {described['format']}. Upgrade noisesweep."
             )
         model = _model(described["kind"], described["parameters"])
-        return cls(card, restored(model, state, len(card.classes)))
+        try:
+            return cls(card, restored(model, state, len(card.classes)))
+        except EncoderUnavailable as error:
+            raise BadInput(f"The model {folder} cannot be used: {error}.") from None
 
     def labelled(self, texts: pa.ChunkedArray) -> pa.Table:
         """The columns `predicted` and `score`."""
@@ -120,7 +125,7 @@ class SavedModel:
 def _model(kind: str, parameters: dict[str, Any]) -> Model:
     if kind == OwnModel.kind:
         return OwnModel(tuple(Code(*step) for step in parameters["steps"]))
-    if kind == "transformer":
+    if kind in _WITH_EXTRA:
         require_extra("transformer", "This model", "transformers")
     return MODELS[kind](**parameters)
 

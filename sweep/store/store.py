@@ -82,6 +82,7 @@ class Store:
         self.corpora = RecordFolder(root / "corpora", Corpus)
         self.sets = RecordFolder(root / "sets", DocumentSet)
         self.vectors = RecordFolder(root / "vectors", Vectors)
+        self.sentence_vectors = root / "sentence-vectors"
         self.scores = RecordFolder(root / "scores", StoredScore)
         self.failures = RecordFolder(root / "failures", Failure)
         self.plans = RecordFolder(root / "plans", Plan)

@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sweep.data.vectors import stored
+from sweep.data.vectors.sentences import vectors_from
 from sweep.grid.work import Fold, Trial
 from sweep.store.keys import key_of
 from sweep.store.records import REVISION, Failure, StoredScore
@@ -124,7 +125,8 @@ class Fitter:
 
     def _read(self, key: str) -> _Documents:
         table = self._store.documents(key)
-        return _Documents(table.drop_columns("text"), Texts.of(table["text"]))
+        texts = Texts.of(table["text"], partial(vectors_from, self._store))
+        return _Documents(table.drop_columns("text"), texts)
 
 
 def failure_of(error: Exception) -> Failure:

@@ -63,7 +63,7 @@ def noise_digest(kind):
 
 def model_scores(kind):
     with tempfile.TemporaryDirectory() as folder:
-        encoder = {"encoder": tiny_encoder(folder)} if kind == "transformer" else {}
+        encoder = {"encoder": tiny_encoder(folder)} if kind in ("transformer", "encoder") else {}
         model = MODELS[kind](**MODEL_PARAMETERS.get(kind, {}), **encoder)
         vectors = VECTORS if model.needs_vectors else None
         training = Training(Texts.of(TEXTS[:90]), LABELS[:90], 3, seed=1, vectors=vectors)

@@ -23,7 +23,8 @@ SMALLER = {"fasttext-gru": {"dim": 16, "hidden_size": 32, "learning_rate": 0.02}
     kind: {"filters": 64, "hidden_size": 32, "epochs": 10, "learning_rate": 0.01}
     for kind in ("char-word-rnn", "char-word-attention")
 }
-every_model = pytest.mark.parametrize("kind", [kind for kind in MODELS if kind != "transformer"])
+PRETRAINED = ("transformer", "encoder")  # these have tests of their own
+every_model = pytest.mark.parametrize("kind", [kind for kind in MODELS if kind not in PRETRAINED])
 
 
 def fit(kind, texts=TRAIN, labels=LABELS[:300], classes=3, **options):

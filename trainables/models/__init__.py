@@ -4,6 +4,7 @@ from trainables.model import Model
 from trainables.models.char_cnn import CharCnn
 from trainables.models.char_word import CharWordAttention, CharWordRnn
 from trainables.models.committee import Committee
+from trainables.models.encoder import Encoder
 from trainables.models.fasttext import FastText
 from trainables.models.fasttext_gru import FastTextGru
 from trainables.models.svm import Svm
@@ -22,5 +23,6 @@ MODELS: dict[str, type[Model]] = {
         CharWordRnn,
         CharWordAttention,
         Transformer,
+        Encoder,
     )
 }

@@ -1,9 +1,7 @@
-import hashlib
 from dataclasses import dataclass, replace
-from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from trainables.encoder_revision import DEFAULT_ENCODER, revision_of
 from trainables.model import Needs, Size, State, Training, epochs_for, require_positive
 from trainables.models.neural import NeuralModel
 
@@ -15,7 +13,7 @@ if TYPE_CHECKING:
 class Transformer(NeuralModel):
     """A pretrained Hugging Face encoder, fine-tuned under a softmax of its mean state (PyTorch)."""
 
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"  # a name on the hub, or a folder
+    encoder: str = DEFAULT_ENCODER  # a name on the hub, or a folder
     revision: str | None = None
     length: int = 128  # tokens; the rest of a text is not read
     learning_rate: float = 0.0001
@@ -31,26 +29,7 @@ class Transformer(NeuralModel):
 
     def resolved(self) -> "Transformer":
         """With the very commit for its revision, or a hash of the folder."""
-        if not find_spec("transformers"):
-            raise ValueError("it needs an extra (pip install 'noisesweep[transformer]')")
-        if Path(self.encoder, "config.json").is_file():
-            digest = hashlib.sha256()
-            for path in filter(Path.is_file, sorted(Path(self.encoder).iterdir())):
-                with path.open("rb") as file:
-                    hashlib.file_digest(file, lambda: digest)
-            return replace(self, revision=digest.hexdigest())
-
-        from huggingface_hub import hf_hub_download
-
-        try:
-            config = hf_hub_download(self.encoder, "config.json", revision=self.revision)
-        except Exception as error:  # its own, its HTTP library's and the system's
-            cause = str(error).strip().splitlines()[0][:200]
-            raise ValueError(
-                f'"{self.encoder}" is no folder with a config.json, '
-                f"and the hub did not give it: {cause}"
-            ) from None
-        return replace(self, revision=Path(config).parent.name)
+        return replace(self, revision=revision_of(self.encoder, self.revision))
 
     def network(self, training: Training) -> "TransformerNetwork":
         from trainables.neural.transformer import TransformerNetwork, pretrained_encoder

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import torch
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
@@ -41,13 +42,7 @@ class TransformerNetwork(Network[Sequences]):
             }
 
     def encode(self, texts: Texts) -> Sequences:
-        strings, rows = texts.strings, []
-        for first in range(0, len(strings), _TEXTS_AT_ONCE):
-            some = strings[first : first + _TEXTS_AT_ONCE].to_pylist()
-            some = [text[: _CHARACTERS_A_TOKEN * self.length] for text in some]
-            rows += self.tokenizer(some, truncation=True, max_length=self.length)["input_ids"]
-        lengths = np.array(list(map(len, rows)), np.int64)
-        return Sequences(np.fromiter(chain(*rows), np.int32), lengths.cumsum() - lengths, lengths)
+        return token_ids(self.tokenizer, texts.strings, self.length)
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
         lengths = lengths.clamp(min=1)[:, None]
@@ -56,12 +51,26 @@ class TransformerNetwork(Network[Sequences]):
         return self.head((states * inside[..., None]).sum(1) / lengths)
 
 
+def token_ids(tokenizer: Any, strings: pa.Array, length: int) -> Sequences:
+    """Tokenise each text, and keep at most `length` tokens of it."""
+    rows = []
+    for first in range(0, len(strings), _TEXTS_AT_ONCE):
+        some = strings[first : first + _TEXTS_AT_ONCE].to_pylist()
+        some = [text[: _CHARACTERS_A_TOKEN * length] for text in some]
+        rows += tokenizer(some, truncation=True, max_length=length)["input_ids"]
+    lengths = np.array(list(map(len, rows)), np.int64)
+    return Sequences(np.fromiter(chain(*rows), np.int32), lengths.cumsum() - lengths, lengths)
+
+
 def pretrained_encoder(name: str, revision: str | None) -> tuple[Any, Any]:
     """Load an encoder and its tokenizer from a folder, or from the hub."""
     logging.disable_progress_bar()
     revision = None if Path(name).is_dir() else revision
     encoder = AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
-    return encoder, AutoTokenizer.from_pretrained(name, revision=revision)
+    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # every word would be read as unknown
+        raise ValueError("its tokenizer's files are missing. Save the tokenizer beside the weights")
+    return encoder, tokenizer
 
 
 def saved_encoder(state: State) -> tuple[Any, Any]:
