@@ -171,6 +171,7 @@ class Results:
         )
         rates = sorted(set(table.columns) - set(_COLUMNS))
         table = table.reindex(columns=[*_COLUMNS, *rates]).astype(_COLUMNS)
+        table = table.drop(columns=[axis for axis in AXES if table[axis].isna().all()])
         clean = table["level"] == 0
         table.loc[clean, rates] = table.loc[clean, rates].fillna(0.0)
         if "rate_wrong_labels" in rates:
@@ -191,7 +192,7 @@ class Results:
         joined to the model's name here, so that it is compared and drawn as models are.
         """
         methods = [each.cell.method for each in self.cells for _ in each.cell.evaluations]
-        further = [axis for axis in METHOD_AXES if axis != "model"]
+        further = [axis for axis in METHOD_AXES if axis != "model" and axis in self.table]
         return self.table.assign(model=methods).drop(columns=further)
 
     def _about(self, cell: Cell) -> dict[str, Any]:

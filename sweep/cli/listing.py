@@ -12,9 +12,10 @@ from noise.kinds import KINDS
 from sweep.cli.display import console
 from sweep.data.catalogue.items import CATALOGUE, COMPOSITIONS, CorpusItem, VectorsItem
 from sweep.data.catalogue.locations import BUILT_IN, datasets_at_hand, vectors_at_hand
-from sweep.study.kinds import MODEL_ENTRIES, NOISE_ENTRIES
+from sweep.study.kinds import MODEL_ENTRIES, NOISE_ENTRIES, REMEDY_ENTRIES
 from sweep.study.loading import PRESETS
 from trainables.models import MODELS
+from trainables.remedies import REMEDIES
 
 
 def print_listing() -> None:
@@ -26,6 +27,7 @@ def print_listing() -> None:
     presets = {name: yaml.safe_load(path.read_bytes()) for name, path in PRESETS.items()}
     _section("Noise kinds, at level p", _units(NOISE_ENTRIES))
     _section("Models", _units(MODEL_ENTRIES))
+    _section("Remedies for wrong labels", _units(REMEDY_ENTRIES))
     _section("Datasets", [built_in, *composed, *_files(CorpusItem, datasets_at_hand())])
     _section("Word vectors", _files(VectorsItem, vectors_at_hand()))
     _section("Presets", ((name, study["description"]) for name, study in presets.items()))
@@ -33,7 +35,7 @@ def print_listing() -> None:
 
 def _units(entries: Mapping[str, Any]) -> Iterable[tuple[str, str]]:
     for name, entry in entries.items():
-        own = fields(entry.unit) if name in (*KINDS, *MODELS) else ()
+        own = fields(entry.unit) if name in (*KINDS, *MODELS, *REMEDIES) else ()
         defaults = (f"{f.name}={'auto' if f.default is None else f.default}" for f in own)
         yield name, f"{entry.__doc__.splitlines()[0]}\n{' '.join(defaults)}".strip()
 

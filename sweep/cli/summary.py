@@ -18,7 +18,6 @@ from sweep.report.curve_tables import accuracies, by_test_level
 from sweep.report.sentences import in_words
 from sweep.report.table import Table
 from sweep.store.audits import Audit
-from sweep.store.plans import CURVE_AXES
 from sweep.wording import counted
 
 _MOST_ROWS = 40
@@ -80,7 +79,7 @@ def print_dry_run(outlook: Outlook) -> None:
         else:
             state = ["", "data to fetch"]
         rows.append([*curve.names, str(curve.cells), *state])
-    _print(Table([*CURVE_AXES, "cells", "done", "each asks for"], rows, names=len(CURVE_AXES)))
+    _print(Table([*outlook.axes, "cells", "done", "each asks for"], rows, names=len(outlook.axes)))
 
     cells = sum(curve.cells for curve in outlook.curves)
     to_run = sum(curve.to_run for curve in outlook.curves)

@@ -10,6 +10,7 @@ from sweep.output.folder import Folder
 from sweep.output.saved_models import saved_models
 from sweep.privacy import private
 from sweep.progress import Progress
+from sweep.store.plans import CURVE_AXES
 from sweep.study.schema import Study
 from trainables.model import Needs
 
@@ -30,6 +31,7 @@ class Outlook:
     fits: int
     noised_sets: int
     to_fetch: list[str]
+    axes: list[str]  # that each curve's names are on
 
 
 def dry_run(study: Study, folder: Folder, progress: Progress) -> Outlook:
@@ -44,4 +46,5 @@ def dry_run(study: Study, folder: Folder, progress: Progress) -> Outlook:
         CurveOutlook(curve, cells, to_run[curve], needs.get(curve))
         for curve, cells in Counter(place.curve for place in grid_of(study)).items()
     ]
-    return Outlook(curves, left.fits, len(left.sets), to_fetch(study))
+    axes = [axis for axis in next(grid_of(study)).axes if axis in CURVE_AXES]
+    return Outlook(curves, left.fits, len(left.sets), to_fetch(study), axes)

@@ -16,9 +16,12 @@ from sweep.store.records import Corpus, ModelCard
 from sweep.study.entries import LEARNT, KindEntry, ModelEntry
 from sweep.study.schema import Study
 from trainables.model import Model, Needs, Size
+from trainables.remedies.base import Remedy
+from trainables.remedies.none import NoRemedy
 from trainables.skipgram import Skipgram
 
 _FOLDS_VERSION = 1  # raised whenever rows would fall into other folds
+_CHECKER_VERSION = 1  # raised whenever a remedy would be given other checked rows
 
 
 class Ingredients:
@@ -40,6 +43,9 @@ class Ingredients:
             self._models |= {
                 (x, entry.name): (entry, model) for x in entry.datasets or self.datasets
             }
+        self.remedies: dict[str | None, tuple[KindEntry, Remedy]] = {
+            entry.name: (entry, _built_remedy(entry, corpora)) for entry in study.remedies or ()
+        }
         self.noises: dict[str, Noise] = {}
         for name, noise in self.noise_entries.items():
             with _naming(noise):
@@ -56,6 +62,17 @@ class Ingredients:
         """Whether this cell's dataset and word vectors have been read."""
         entry, _ = self.model_at(place)
         return place.dataset in self.corpora and entry.pretrained in (None, *self.vectors)
+
+
+def _built_remedy(entry: KindEntry, corpora: Mapping[str, Corpus]) -> Remedy:
+    remedy: Remedy = entry.build()
+    for name, corpus in corpora.items():
+        if remedy.rows_to_check > corpus.train.documents:
+            raise BadInput(
+                f"{name} has {corpus.train.documents:,} training rows, too few for {entry.name} to "
+                f"check {remedy.rows_to_check:,}. Give that remedy a lower number for checked."
+            )
+    return remedy
 
 
 @contextmanager
@@ -79,6 +96,9 @@ class CellBuilder:
         self.model_entry, self.model = ingredients.model_at(place)[0], model
         self.noise_entry = ingredients.noise_entries[place.noise]
         self.noise = ingredients.noises[place.noise]
+        self.remedy_entry, remedy = ingredients.remedies.get(place.remedy, (None, None))
+        # Doing nothing has the key, and so the results, of a study without remedies.
+        self.remedy = None if isinstance(remedy, NoRemedy) else remedy
 
         self.clean_train, self.clean_test = (
             NoisedSet.before_noise(corpus, part, self.dataset.spellcheck)
@@ -99,6 +119,8 @@ class CellBuilder:
         self.key = key_of(definition(self.model), self.vectors, self.train.key, place.seed)
         if self.fresh:
             self.key = key_of(self.key, "fresh")
+        if self.remedy:
+            self.key = key_of(self.key, definition(self.remedy), _CHECKER_VERSION)
         self.scorings: list[ScoringJob] = []
 
     def build(self) -> tuple[Cell, Trial]:
@@ -125,6 +147,7 @@ class CellBuilder:
             scorings=tuple(self.scorings),
             card=self._card() if self.study.save_models else None,
             time_limit=self.model_entry.time_limit or self.study.time_limit,
+            remedy=self.remedy,
         )
         return cell, trial
 
@@ -185,7 +208,7 @@ class CellBuilder:
         return dataset.positive
 
     def _parameters(self) -> dict[str, object]:
-        """The settings of the model and the noise, as MLflow shows them."""
+        """The settings of the model, the remedy and the noise, as MLflow shows them."""
         model, noise = self.model_entry, self.noise_entry
         of_model = {"kind": model.kind, **model.parameters}
         # In the spelling that the key has, or MLflow would take the cell for a changed one.
@@ -195,17 +218,19 @@ class CellBuilder:
         of_noise = {"kind": noise.kind, **noise.parameters} if self.study.noise else {}
         if self.fresh:
             of_noise["fresh"] = True
-        return {f"model.{name}": value for name, value in of_model.items()} | {
-            f"noise.{name}": value for name, value in of_noise.items()
-        }
+        of_remedy = {"kind": entry.kind, **entry.parameters} if (entry := self.remedy_entry) else {}
+        if self.remedy and self.remedy.rows_to_check:
+            of_remedy["checked"] = self.remedy.rows_to_check
+        settings = {"model": of_model, "remedy": of_remedy, "noise": of_noise}
+        return {f"{axis}.{name}": x for axis, own in settings.items() for name, x in own.items()}
 
     def _needs(self) -> Needs:
         train = self.corpus.train
-        estimate = self.model.needs(
-            Size(train.documents, train.megabytes, len(self.corpus.classes))
-        )
+        size = Size(train.documents, train.megabytes, len(self.corpus.classes))
+        estimate = self.model.needs(size)
         asked = self.model_entry.model_dump(include={"cpus", "gpu", "memory_gb"}, exclude_none=True)
         # Ray reuses a worker only for an identical request, so estimates are rounded.
         memory_gb = math.ceil(estimate.memory_gb)
-        seconds = estimate.seconds * (1 + self.place.level)  # noise adds rows, words or passes
+        seconds = estimate.seconds + (self.remedy.seconds(size) if self.remedy else 0)
+        seconds *= 1 + self.place.level  # noise adds rows, words or passes
         return replace(estimate, **{"seconds": seconds, "memory_gb": memory_gb} | asked)

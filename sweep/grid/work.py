@@ -14,9 +14,11 @@ from sweep.store.plans import Cell, Plan
 from sweep.store.records import Corpus, ModelCard, Part
 from sweep.store.store import Store
 from sweep.study.own.noise import OwnNoise
+from sweep.study.own.remedy import OwnRemedy
 from sweep.study.values import Language
 from trainables.model import Model, Needs
 from trainables.models import MODELS
+from trainables.remedies.base import Remedy
 
 # Rough times on one core. They only have to tell small work from large.
 _NOISE_SECONDS_A_MB = 0.03
@@ -106,6 +108,7 @@ class Trial:
     scorings: tuple[ScoringJob, ...]
     card: ModelCard | None = None  # if the fit on all training rows is to be saved
     time_limit: float | None = None  # in seconds, for each fit
+    remedy: Remedy | None = None  # applied to the training rows of each fit
 
     @property
     def fits(self) -> dict[Fold | None, list[ScoringJob]]:
@@ -162,6 +165,7 @@ class Work:
         seconds += sum(trial.seconds for trial in self.trials) + _STORING_SECONDS * self.fits
         has_own_code = any(each.has_own_code for each in noising)
         has_own_code |= any(trial.model.kind not in MODELS for trial in self.trials)
+        has_own_code |= any(isinstance(trial.remedy, OwnRemedy) for trial in self.trials)
         needs = frozenset(trial.needs for trial in self.trials)
         return Workload(seconds, has_own_code, needs, any(t.time_limit for t in self.trials))
 

@@ -17,6 +17,7 @@ class Coordinates(Record):
 
     dataset: str
     model: str
+    remedy: str | None = None
     noise: str
     level: float
     seed: int
@@ -34,7 +35,10 @@ class Coordinates(Record):
     @property
     def method(self) -> str:
         """The name under which the report compares this cell's way of training with the others."""
-        return " + ".join(value for axis, value in self.axes.items() if axis in METHOD_AXES)
+        names = {axis: value for axis, value in self.axes.items() if axis in METHOD_AXES}
+        if self.remedy == "none":
+            del names["remedy"]
+        return " + ".join(names.values())
 
     @property
     def title(self) -> str:

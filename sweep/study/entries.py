@@ -113,6 +113,10 @@ class ModelEntry(KindEntry):
         return self
 
 
+class RemedyEntry(KindEntry):
+    """A remedy has no keys but its parameters."""
+
+
 class NoiseEntry(KindEntry):
     levels: Some[Level] | None = None
     test_levels: Some[Level] | None = None  # adds `noisy`, at these levels, for this noise alone

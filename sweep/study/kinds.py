@@ -10,6 +10,7 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    PositiveInt,
     Tag,
     create_model,
     model_validator,
@@ -18,13 +19,15 @@ from pydantic import (
 from noise.kinds import KINDS
 from noise.recipe import Recipe
 from sweep.errors import nearest
-from sweep.study.entries import KindEntry, ModelEntry, NoiseEntry
+from sweep.study.entries import KindEntry, ModelEntry, NoiseEntry, RemedyEntry
 from sweep.study.own.code import Code
 from sweep.study.own.model import OwnModel
 from sweep.study.own.noise import own_noise
+from sweep.study.own.remedy import OwnRemedy
 from sweep.study.values import File, as_list
 from sweep.study.yaml_text import typed
 from trainables.models import MODELS
+from trainables.remedies import REMEDIES
 
 OWN = "module:name"
 
@@ -70,6 +73,15 @@ class OwnNoiseEntry(NoiseEntry, _OwnKind):
 
     def build(self) -> Any:
         return own_noise(self.code)
+
+
+class OwnRemedyEntry(RemedyEntry, _OwnKind):
+    """Your own function from labels to better labels, from a file beside the study."""
+
+    checked: PositiveInt | None = None
+
+    def build(self) -> OwnRemedy:
+        return OwnRemedy.of(self.code, self.checked)
 
 
 class SklearnEntry(ModelEntry, _Own):
@@ -166,10 +178,13 @@ class RecipeEntry(NoiseEntry):
 
 
 MODEL_ENTRIES = _entries(ModelEntry, MODELS) | {"sklearn": SklearnEntry, OWN: OwnModelEntry}
+REMEDY_ENTRIES = _entries(RemedyEntry, REMEDIES) | {OWN: OwnRemedyEntry}
 NOISE_ENTRIES = _PARTS | {"recipe": RecipeEntry}
 if TYPE_CHECKING:
     AnyModel = ModelEntry
+    AnyRemedy = RemedyEntry
     AnyNoise = NoiseEntry
 else:
     AnyModel = _any_of(MODEL_ENTRIES, "model")
+    AnyRemedy = _any_of(REMEDY_ENTRIES, "remedy")
     AnyNoise = _any_of(NOISE_ENTRIES, "noise kind")

@@ -20,6 +20,7 @@ from sweep.study.yaml_text import parse_yaml
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
 
+_LISTS_OF_KINDS = ("models", "remedies", "noise", "parts")
 _PLAINER = {
     "missing": "this key is missing",
     "tuple_type": "must be a list, written in [brackets]",
@@ -88,9 +89,7 @@ def _find(given: str) -> Path:
 
 def _explained(error: ErrorDetails) -> str:
     loc = error["loc"]  # which has an entry's kind after its number, though that is no key
-    steps = [
-        x for n, x in enumerate(loc) if n < 2 or loc[n - 2] not in ("models", "noise", "parts")
-    ]
+    steps = [x for n, x in enumerate(loc) if n < 2 or loc[n - 2] not in _LISTS_OF_KINDS]
     place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
     if error["type"] == "value_error":
         problem = error["msg"].removeprefix("Value error, ")

@@ -13,6 +13,7 @@ _ENTRIES: dict[str, type[Strict]] = {
     "datasets": DatasetEntry,
     "compose": DatasetEntry,
     "models": KindEntry,
+    "remedies": KindEntry,
     "noise": KindEntry,
     "parts": KindEntry,
 }

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 from sweep.errors import nearest
 from sweep.study.datasets import DatasetEntry
 from sweep.study.entries import AS_GIVEN, ModelEntry, NoiseEntry
-from sweep.study.kinds import AnyModel, AnyNoise
+from sweep.study.kinds import AnyModel, AnyNoise, AnyRemedy
 from sweep.study.values import (
     Evaluation,
     Folds,
@@ -53,6 +53,7 @@ class Study(Strict):
     description: str = ""
     datasets: Entries[DatasetEntry]
     models: Entries[AnyModel]
+    remedies: Entries[AnyRemedy] | None = None
     noise: Annotated[tuple[AnyNoise, ...], BeforeValidator(as_list)] = ()
     levels: Some[Level] = (0.0, 0.25, 0.5)
     seeds: Some[Seed] = (0, 1, 2)
@@ -79,12 +80,14 @@ class Study(Strict):
 
         The grid is not one block, since an entry may have its own levels, seeds or datasets.
         """
+        remedies = {"remedy": [each.name for each in self.remedies]} if self.remedies else {}
         for dataset in self.datasets:
             for model in self.models_on(dataset):
                 for noise in self.noise_axis:
                     yield {
                         "dataset": [dataset.name],
                         "model": [model.name],
+                        **remedies,
                         "noise": [noise.name],
                         "level": sorted(dataset.levels or noise.levels or self.levels),
                         "seed": model.seeds or self.seeds,
@@ -100,6 +103,7 @@ class Study(Strict):
         datasets = [dataset.name for dataset in self.datasets]
         require_distinct("datasets", datasets)
         require_distinct("noise entries", (noise.name for noise in self.noise))
+        require_distinct("remedies", (remedy.name for remedy in self.remedies or ()))
         if any(noise.share for noise in self.noise):
             raise ValueError("share is for the parts of a recipe")
         for model in self.models:

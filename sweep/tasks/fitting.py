@@ -25,6 +25,7 @@ from sweep.tasks.checkpoint import StoredCheckpoint
 from sweep.tasks.folds import held_out
 from sweep.tasks.fresh_noise import fresh_texts
 from sweep.tasks.noise_sets import context_of
+from sweep.tasks.remedying import with_remedy
 from trainables.model import ClassScores, Training
 from trainables.texts import Texts
 
@@ -72,6 +73,7 @@ class Fitter:
             before = self._store.documents(fold.copies_in) if fold and fold.copies_in else None
             left_out = held_out(whole.table, fold, trial.seed, before)
             training = self._training(trial, whole, device).take(np.flatnonzero(~left_out))
+            training, shortfall = with_remedy(trial, training, whole.table, whole.texts, left_out)
             saved = self._store.checkpoints / f"{key_of(trial.key, fold and fold.definition)}.npz"
             classifier = trial.model.fit(replace(training, checkpoint=StoredCheckpoint(saved)))
             fitting = time.perf_counter() - started
@@ -92,7 +94,7 @@ class Fitter:
                     losses=classifier.losses,
                     seconds=fitting + time.perf_counter() - started,
                     device=device,
-                    warning=classifier.warning,
+                    warning="; ".join(filter(None, (shortfall, classifier.warning))),
                     versions=_versions(),
                     finished=time.time(),
                     revision=REVISION,

@@ -1,0 +1,57 @@
+"""Applying a study's remedy before a fit. The true labels play the person who checks rows."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from noise.draws import Draws
+from sweep.grid.work import Trial
+from trainables.model import Training
+from trainables.remedies.base import NO_CLASS, CheckedRows
+from trainables.texts import Texts
+
+
+def with_remedy(
+    trial: Trial, training: Training, documents: pa.Table, texts: Texts, left_out: NDArray[np.bool_]
+) -> tuple[Training, str]:
+    """Give what the model is fitted on, and a warning if too few rows could be checked.
+
+    `training` holds those of the set's `documents` and `texts` that are not `left_out`.
+    """
+    if not trial.remedy:
+        return training, ""
+    count, checked = trial.remedy.rows_to_check, CheckedRows.none()
+    if count:
+        checked = checked_rows(
+            documents, texts.strings, left_out, count=count, classes=trial.classes, seed=trial.seed
+        )
+    shortfall = f"only {len(checked):,} rows could be checked, and not {count:,}"
+    repaired = trial.remedy.apply(training, checked, trial.model)
+    return repaired.applied_to(training), shortfall if len(checked) < count else ""
+
+
+def checked_rows(
+    documents: pa.Table,
+    texts: pa.Array,
+    left_out: NDArray[np.bool_],
+    *,
+    count: int,
+    classes: tuple[str, ...],
+    seed: int,
+) -> CheckedRows:
+    """Draw `count` of the rows that a fit trains on, or as many of them as can be checked.
+
+    A row cannot be checked if it has no true label, or if it is a replica or an exact copy of a row
+    that is left out, whose true label it would give away. Rows are ranked by their ids and the seed
+    alone. So all remedies and levels check the same rows, and a larger count only adds to them.
+    """
+    barred = documents["true_label"].is_null().to_numpy()
+    for column in (documents["source_id"], pa.chunked_array([texts])):
+        barred = barred | pc.is_in(column, column.filter(left_out)).to_numpy()
+    trained_on = documents.filter(~left_out)
+    allowed = np.flatnonzero(~barred[~left_out])
+    draws = Draws(seed, "checked rows").uniform(trained_on["id"].to_numpy()[allowed])
+    rows = np.sort(allowed[draws.argsort()[:count]])
+    labels = pc.index_in(trained_on["true_label"].take(rows), pa.array(classes, pa.large_string()))
+    return CheckedRows(rows, labels.fill_null(NO_CLASS).to_numpy().astype(np.int64))
