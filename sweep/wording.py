@@ -13,6 +13,18 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def quoted(name: str, most: int = 40) -> str:
+    """Show a user's label or column name on one line, with no character that steers a terminal."""
+    shown = "".join(each if each.isprintable() else repr(each)[1:-1] for each in name[:most])
+    return f'"{shown}{"…" * (len(name) > most)}"'
+
+
+def first_few(names: list[str], most: int = 5) -> str:
+    """Give some names in quotes, and count the rest, as in `"a", "b" and 3 more`."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(quoted, names[:most])) + rest
+
+
 def shortened(text: str, most: int = 300) -> str:
     """Cut whole words from the middle of a long text. Its end may show a cut or a signature."""
     if len(text) <= most:

@@ -16,6 +16,7 @@ from typing import Annotated, Any, TypeAlias
 from typer import Option
 
 from sweep.cli.options import given
+from sweep.errors import BadInput
 
 FileOptions: TypeAlias = dict[str, Any]
 """The options that the user gave, under the names of a dataset's keys in a study."""
@@ -38,6 +39,16 @@ _OPTIONS = {
         int | None, Option(metavar="N", min=0, help="The header's row, from 1; 0 if there is none.")
     ],
     "sheet": Annotated[str | None, Option(metavar="NAME", help="Of a workbook that has several.")],
+    "separator": Annotated[
+        str | None, Option(metavar="CHAR", help="Between the fields, if not obvious: ; or tab.")
+    ],
+    "quote": Annotated[
+        str | None, Option(metavar="CHAR", help="Around a field, if not obvious: \", ' or none.")
+    ],
+    "label_map": Annotated[
+        list[str] | None,
+        Option(metavar="OLD=NEW", help="Rename or merge a class; OLD= drops it. May be repeated."),
+    ],
 }
 
 
@@ -46,12 +57,15 @@ def with_file_options(without: Collection[str] = ()) -> Callable[[Command], Comm
 
     `without` names the options that mean nothing to this command, such as "id".
     """
+    without = [*without, *["label_map"] * ("label" in without)]
     names = [name for name in _OPTIONS if name not in without]
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def collecting(**arguments: Any) -> None:
             file_options = given(**{name: arguments.pop(name) for name in names})
+            if pairs := file_options.get("label_map"):
+                file_options["label_map"] = dict(map(_old_and_new, pairs))
             command(**arguments, file_options=file_options)
 
         parameters = []
@@ -70,3 +84,11 @@ def with_file_options(without: Collection[str] = ()) -> Callable[[Command], Comm
         return collecting
 
     return decorate
+
+
+def _old_and_new(pair: str) -> tuple[str, str]:
+    """Split at the last equals sign, since a label such as <=50K may hold one."""
+    old, _, new = pair.rpartition("=")
+    if not old:
+        raise BadInput(f'--label-map takes OLD=NEW, or OLD= to drop a class, not "{pair}".')
+    return old, new

@@ -4,7 +4,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from sweep.data.corpus.columns import Columns, open_entry
+from sweep.data.corpus.columns import Columns
+from sweep.data.corpus.entry_files import open_entry
+from sweep.data.corpus.summary import rows_and_classes
 from sweep.errors import BadInput
 from sweep.output.model_format import SavedModel
 from sweep.output.spreadsheet import as_csv
@@ -32,13 +34,14 @@ def _predictions(model: SavedModel, entry: TableEntry, progress: Progress) -> It
     """A CSV in pieces: the file's own columns, then `predicted` and `score`."""
     if not entry.text and all(map(open_entry(entry).find, model.card.text_columns)):
         entry = entry.model_copy(update={"text": model.card.text_columns})
-    columns, rows = Columns.of(entry, labelled=False), 0
-    progress.notes(entry.name, columns.notes)
+    columns = Columns.of(entry, labelled=False)
     file = columns.file
+    if not (count := sum(map(len, file.batches(columns.text)))):
+        raise BadInput(f"{file.name} has no rows.")
+    progress.notes(entry.name, [*columns.notes, rows_and_classes(count)])
+    rows = 0
     for table in file.strings([name for name in file.columns if name not in file.nested]):
         added = model.labelled(joined(table, columns.text)).to_pandas().astype({"score": float})
         given = table.to_pandas().rename(columns={name: f"{name}_given" for name in added})
         yield as_csv(given.join(added.round(4)), header=not rows)
         rows += len(table)
-    if not rows:
-        raise BadInput(f"{file.name} has no rows.")

@@ -3,9 +3,9 @@
 import codecs
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
 from sweep.study.values import (
     File,
@@ -21,6 +21,8 @@ from sweep.study.values import (
 
 OTHER_ROLES = ("true_label", "id", "split_by_date", "split_by_group")
 
+_NOT_FILES = ("docstrings", "synthetic")
+
 
 def _known_encoding(name: str) -> str:
     try:
@@ -30,22 +32,48 @@ def _known_encoding(name: str) -> str:
     return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
 
 
+def _one_character(given: str) -> str:
+    character = {"tab": "\t", "\\t": "\t", "space": " "}.get(given.lower(), given)
+    if len(character) != 1 or character in '\r\n"':
+        raise ValueError("must be one character, such as ; or |, or the word tab")
+    return character
+
+
+def _dropping_none(given: Any) -> Any:
+    """In YAML, `{unsup: null}` is a natural way to drop a class."""
+    if not isinstance(given, Mapping):
+        return given
+    return {old: "" if new is None else new for old, new in given.items()}
+
+
 class TableEntry(Strict):
     """Where a table is, and how to read it."""
 
     name: Name
-    source: Name | None = None  # a dataset's name, where `name` is to be another
+    source: Name | None = None  # the name to look for, if the results are to use another `name`
     path: File | None = None
     huggingface: Name | None = None
-    subset: Name | None = None  # of that
+    subset: Name | None = None  # of the Hugging Face dataset
     text: OneOrMore[str] | None = None
     label: str | None = None
     id: str | None = None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     header_row: Annotated[int, Field(ge=0, le=10_000)] | None = None
     sheet: str | None = None
+    separator: Annotated[str, AfterValidator(_one_character)] | None = None
+    quote: Literal['"', "'", "none"] | None = None
+    # A label's new name. An empty one drops the class.
+    label_map: Annotated[dict[str, str], BeforeValidator(_dropping_none)] | None = None
 
-    READING: ClassVar = {"text", "label", "encoding", "header_row", "sheet", *OTHER_ROLES}
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The keys that change how the file is read, as they go into its key in the store."""
+        keys = self.model_dump(
+            include={"text", "label", "encoding", "header_row", "sheet", *OTHER_ROLES}
+        )
+        # These came later. They are left out unless given, so that earlier keys can be made again.
+        keys |= self.model_dump(include={"separator", "quote"}, exclude_none=True)
+        return keys | ({"label_map": list(self.label_map.items())} if self.label_map else {})
 
     @classmethod
     def long_form(cls, given: Any) -> Any:
@@ -65,7 +93,7 @@ class TableEntry(Strict):
 
     @property
     def is_named(self) -> bool:
-        """Whether it is to be looked for by a name."""
+        """Whether the table is found by its name, since neither a path nor the hub is given."""
         return not (self.path or self.huggingface)
 
     @property
@@ -89,6 +117,8 @@ class TableEntry(Strict):
 
 
 class DatasetEntry(TableEntry):
+    """A dataset of a study: its table, its split, and what is done to its texts."""
+
     compose: "tuple[DatasetEntry, ...] | None" = None  # their rows, labelled by their names
     true_label: str | None = None  # the test rows are scored on this column
     test: TableEntry | None = None
@@ -109,6 +139,8 @@ class DatasetEntry(TableEntry):
             raise ValueError("date_format is for split_by_date")
         if self.compose and self.other_columns:
             raise ValueError(f"a composition has no column for {min(self.other_columns)}")
+        if self.label_map and (self.compose or (self.is_named and self.origin in _NOT_FILES)):
+            raise ValueError("label_map is for a dataset that is read from a file")
         if self.test and self.test.is_named:
             raise ValueError("test needs a path")
         require_distinct("parts of compose", (part.name for part in self.compose or ()))

@@ -16,7 +16,7 @@ from sweep.study.kinds import AnyNoise
 from sweep.study.overrides import overridden
 from sweep.study.schema import Study
 from sweep.study.values import Level, is_path
-from sweep.study.yaml_text import parse_yaml
+from sweep.study.yaml_text import MOST_CHARACTERS, parse_yaml
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
 
@@ -38,7 +38,8 @@ def load_study(
     else:
         path = _find(str(given))
         where, folder = str(given), Path.cwd() if path in PRESETS.values() else path.parent
-        raw = parse_yaml(path.read_bytes(), where)
+        with path.open("rb") as file:
+            raw = parse_yaml(file.read(MOST_CHARACTERS + 1), where)
         if not isinstance(raw, dict):
             raise BadInput(f"{where} is no study. A study is YAML with datasets and models.")
         raw = {"name": path.stem} | raw

@@ -1,5 +1,6 @@
 """A user's file, made ready for noise outside a study, as `inject` and `preview` need it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from noise.operation import Step, text_steps, use_content
 from noise.steps import COLUMNS, as_documents
 from sweep.data.corpus.columns import Columns
 from sweep.data.corpus.index import is_filled
+from sweep.data.corpus.label_warnings import label_warnings
+from sweep.data.corpus.summary import rows_and_classes
 from sweep.data.formats.data_file import as_strings
 from sweep.errors import BadInput
 from sweep.progress import Progress
@@ -35,14 +38,16 @@ class FileToNoise:
         """Read the whole file, so that any fault in it is found before anything is written."""
         # Text noise needs no labels, unless their column is named.
         columns = Columns.of(entry, labelled=text_steps(steps) != steps)
-        progress.notes(entry.name, columns.notes)
-        classes: set[str] = set()
+        classes = Counter[str]()
         rows = size = 0
         for table in _documents(columns):
-            classes.update(table["label"].filter(is_filled(table["label"])).unique().to_pylist())
+            classes.update(table["label"].filter(is_filled(table["label"])).to_pylist())
             rows, size = rows + len(table), size + table["text"].nbytes
         if not rows:
             raise BadInput(f"{columns.file.name} has no rows.")
+        progress.notes(entry.name, [*columns.notes, rows_and_classes(rows, classes)])
+        if text_steps(steps) != steps:
+            progress.notes(entry.name, label_warnings(classes))
         try:
             for step in steps:
                 step.operation.check(sorted(classes))

@@ -2,14 +2,17 @@
 
 import tarfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from sweep.errors import BadInput
 
+Members = Iterator[tuple[PurePosixPath, IO[bytes]]]
 
-def members(source: Path, pattern: str) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
+
+def members(source: Path, pattern: str) -> Members:
     """Files whose path ends as the pattern says, in a folder, a zip or a tar; or a lone file."""
     found = False
     for name, file in _members(source, pattern):
@@ -26,25 +29,35 @@ def latin1_texts(source: Path, pattern: str) -> list[tuple[PurePosixPath, str]]:
     return sorted(texts, key=lambda each: each[0].parts[-2:])
 
 
-def _members(source: Path, pattern: str) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
+def _members(source: Path, pattern: str) -> Members:
     if source.is_dir():
-        for path in source.rglob("*"):
-            if path.is_file() and path.match(pattern):
-                with path.open("rb") as file:
-                    yield PurePosixPath(path), file
+        files = {PurePosixPath(x): partial(x.open, "rb") for x in source.rglob("*") if x.is_file()}
+        yield from _among(files, pattern)
     elif tarfile.is_tarfile(source):
-        with tarfile.open(source, "r|*") as tar:
-            for member in tar:
-                if member.isfile() and PurePosixPath(member.name).match(pattern):
-                    stream = tar.extractfile(member)
-                    assert stream
-                    yield PurePosixPath(member.name), stream
+        with source.open("rb") as file:
+            yield from _in_tar(file, pattern)
     elif zipfile.is_zipfile(source):
         with zipfile.ZipFile(source) as archive:
-            for entry in archive.infolist():
-                if not entry.is_dir() and PurePosixPath(entry.filename).match(pattern):
-                    with archive.open(entry) as stream:
-                        yield PurePosixPath(entry.filename), stream
+            names = [name for name in archive.namelist() if not name.endswith("/")]
+            yield from _among({PurePosixPath(x): partial(archive.open, x) for x in names}, pattern)
     elif source.match(PurePosixPath(pattern).name):
         with source.open("rb") as file:
             yield PurePosixPath(source), file
+
+
+def _among(files: Mapping[PurePosixPath, Callable[[], IO[Any]]], pattern: str) -> Members:
+    """The files that match or, if none does, those in a tar among them, as in Yelp's zip."""
+    names = [name for name in files if not name.name.startswith(".")]
+    matching = [name for name in names if name.match(pattern)]
+    for name in matching or [x for x in names if x.name.endswith((".tar", ".tgz", ".tar.gz"))]:
+        with files[name]() as file:
+            yield from [(name, file)] if matching else _in_tar(file, pattern)
+
+
+def _in_tar(file: IO[bytes], pattern: str) -> Members:
+    with tarfile.open(fileobj=file, mode="r|*") as tar:
+        for member in tar:
+            if member.isfile() and PurePosixPath(member.name).match(pattern):
+                stream = tar.extractfile(member)
+                assert stream
+                yield PurePosixPath(member.name), stream

@@ -68,7 +68,12 @@ def _needed(table: pa.Table, entry: Mapping[str, Any], inherited: Mapping[str, A
             for name in (given if isinstance(given, list | tuple) else [given])
         }
 
-    if not names("text") | names("label") <= have:
+    is_export = have & {
+        "answer",
+        "annotationid",
+        "comments",
+    }  # a labelling tool's, which needs them
+    if is_export or not names("text") | names("label") <= have:
         return table
     wanted = set().union(*map(names, ("text", "label", "split", *OTHER_ROLES)))
     pairs = zip(table.column_names, table.columns, strict=True)
@@ -78,12 +83,18 @@ def _needed(table: pa.Table, entry: Mapping[str, Any], inherited: Mapping[str, A
     return pa.table(arrays, names=table.column_names)
 
 
+def _texts_in(value: Any) -> list[str]:
+    if pd.api.types.is_list_like(value):
+        return list(map(str, value))
+    return [] if pd.isna(value) else [str(value)]
+
+
 def _array(column: pd.Series) -> pa.Array:
     if column.dtype != object:
         return pa.array(column, from_pandas=True)
-    if any(map(pd.api.types.is_list_like, column)):
-        return pa.nulls(len(column), pa.list_(pa.string()))  # which is refused, if it is asked for
     try:
+        if any(map(pd.api.types.is_list_like, column)):
+            return pa.array(list(map(_texts_in, column)), pa.list_(pa.large_string()))
         return pa.array([None if pd.isna(x) else str(x) for x in column], pa.large_string())
     except UnicodeError:
         raise BadInput(

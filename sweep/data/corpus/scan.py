@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sweep.data.corpus.checks import check_labels, check_sizes
 from sweep.data.corpus.index import Index, index_of, keep, part_of, sample
+from sweep.data.corpus.label_warnings import how_to_map
 from sweep.data.corpus.sources import Source, Tables, source_of
 from sweep.data.corpus.split import split
 from sweep.data.corpus.summary import rows_and_classes
@@ -14,6 +15,7 @@ from sweep.store.keys import key_of
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
+from sweep.wording import first_few
 
 _VERSION = 2  # raised whenever the same source would give other rows
 _FILLER_DOCUMENTS = 5000
@@ -21,6 +23,8 @@ _FILLER_DOCUMENTS = 5000
 
 @dataclass(frozen=True)
 class ChosenRows:
+    """Some rows of a source, which are to be stored as the set `key`."""
+
     key: str
     batches: Callable[[], Tables]
     rows: Index
@@ -28,6 +32,8 @@ class ChosenRows:
 
 @dataclass(frozen=True)
 class Scan:
+    """A dataset as it was read and split, and the sets of it that the store may lack."""
+
     key: str
     entry: DatasetEntry
     corpus: Corpus
@@ -35,7 +41,7 @@ class Scan:
 
 
 def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
-    key = source_key(entry)
+    *earlier_keys, key = _source_keys(entry)
     if stored := store.corpora.get(key):
         parts = (stored.train, stored.test, stored.filler)
         if all(part.key in store.sets for part in parts if part):
@@ -57,6 +63,11 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
     if entry.filler:
         chosen.append(_filler(entry.filler, test))
     parts_chosen = [part_of(rows) for _, rows in chosen]
+    earlier = filter(None, map(store.corpora.get, earlier_keys))
+    if any([each.train, each.test] != parts_chosen[:2] for each in earlier):
+        notes.append(
+            "an earlier version read or split this file differently, so its results are not used"
+        )
     corpus = Corpus(
         train=parts_chosen[0],
         test=parts_chosen[1],
@@ -79,11 +90,19 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
 
 
 def source_key(entry: DatasetEntry) -> str:
+    """Give the key under which the store keeps this reading of the dataset."""
+    return _source_keys(entry)[-1]
+
+
+def _source_keys(entry: DatasetEntry) -> list[str]:
+    """One for each version of the reader, with today's last."""
     filler = entry.filler and (source_of(entry.filler).fingerprint(), entry.filler.limit)
-    return key_of(_VERSION, source_of(entry).fingerprint(), entry.limit, entry.date_format, filler)
+    parts = (source_of(entry).fingerprint(), entry.limit, entry.date_format, filler)
+    return [key_of(version, *parts) for version in range(1, _VERSION + 1)]
 
 
 def usable_rows(name: str, index: Index, notes: list[str]) -> Index:
+    """Give the rows that have a text and a label, and add to `notes` what was read."""
     check_sizes(name, index)
     rows = keep(index, index["has_text"], "no text", notes)
     rows = keep(rows, rows["label"].notna(), "no label", notes)
@@ -97,7 +116,7 @@ def _on_columns(source: Source) -> list[str]:
         return []
     used = {columns.label, *columns.others.values()}
     unused = [name for name in columns.file.columns if name not in used]
-    return [*columns.notes] + [
+    return [*columns.notes, *source.test_notes()] + [
         f'the column "{name}" is not used: to score on it, name it with --true-label'
         for name in unused
         if column_key(name) == "truelabel"
@@ -119,7 +138,11 @@ def _classes(name: str, train: Index, test: Index, notes: list[str]) -> tuple[st
             f'there, and "{test["label"].iloc[0][:40]}" here. Are they spelt alike?'
         )
     if unseen.any():
-        notes.append(f"{unseen.sum():,} test rows are of classes that no training row has")
+        names = sorted(test["label"][unseen].unique())
+        notes.append(
+            f"{unseen.sum():,} test rows are of classes that no training row has: "
+            f"{first_few(names)}. To drop a class, {how_to_map(names[0], '')}"
+        )
     return classes
 
 

@@ -1,20 +1,21 @@
 """Where a dataset entry's rows come from."""
 
 import os
-import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sweep.data.catalogue.locations import BUILT_IN, parts_of
 from sweep.data.corpus import docstrings
-from sweep.data.corpus.columns import Columns, files_of_entry, open_entry
+from sweep.data.corpus.columns import Columns
+from sweep.data.corpus.entry_files import files_of_entry
+from sweep.data.corpus.given_test_set import entry_of_test_file
 from sweep.data.corpus.index import chosen_rows, index_of, sample
-from sweep.data.formats.data_file import column_key, explain_read_errors
+from sweep.data.corpus.label_values import nfc_labels
+from sweep.data.formats.data_file import explain_read_errors
 from sweep.store.keys import key_of, key_of_file
 from sweep.study.datasets import DatasetEntry, TableEntry
 from sweep.study.text_columns import joined, without
@@ -27,9 +28,12 @@ _TEXT = pa.large_string()
 
 @dataclass(frozen=True)
 class Source:
+    """A dataset's rows as a stream, whether they come from one file, two files or several parts."""
+
     fingerprint: Callable[[], str]  # changes with the rows, and is far quicker than reading them
     _tables: Callable[[], Tables]
     columns: Callable[[], Columns | None] = lambda: None
+    test_notes: Callable[[], list[str]] = list  # on a test file, once it has been read
 
     def batches(self) -> Tables:
         """Tables of `id`, the row's number, then `text`, `label` and `split`, which may be null.
@@ -42,7 +46,7 @@ class Source:
             for name in dict.fromkeys([*_ALWAYS, *table.column_names]):
                 values = table[name] if name in table.column_names else pa.nulls(len(table))
                 values = values.cast(_TEXT)
-                columns[name] = composed(values) if name.endswith("label") else values
+                columns[name] = nfc_labels(values) if name.endswith("label") else values
             yield pa.table(columns)
             first += len(table)
 
@@ -52,13 +56,6 @@ def source_of(entry: DatasetEntry, *, labelled: bool = True) -> Source:
     if entry.test:
         source = _with_test(source, entry)
     return _without(entry.remove, source) if entry.remove else source
-
-
-def composed(labels: pa.ChunkedArray) -> pa.ChunkedArray:
-    """An é is one class, whether it is stored as one code point or, as macOS does, as two."""
-    names = labels.unique().drop_null()
-    normal = pa.array([unicodedata.normalize("NFC", name) for name in names.to_pylist()], _TEXT)
-    return normal.take(pc.index_in(labels, names))
 
 
 def _as_distributed(entry: DatasetEntry, labelled: bool) -> Source:
@@ -84,7 +81,7 @@ def _file(entry: TableEntry, labelled: bool) -> Source:
         root = os.path.commonpath(files) if files else ""  # within a folder, names are data too
         with explain_read_errors(entry.name):
             content = [(str(file.relative_to(root)), key_of_file(file)) for file in files]
-        return key_of(content, entry.model_dump(include=TableEntry.READING))
+        return key_of(content, entry.reading)
 
     return Source(fingerprint, tables, columns)
 
@@ -94,14 +91,7 @@ def _with_test(train: Source, entry: DatasetEntry) -> Source:
 
     @cache
     def test() -> Source:
-        assert entry.test
-        own, same = train.columns(), dict[str, object]()
-        if own and not entry.test.text and not entry.test.label:
-            there = {*map(column_key, open_entry(entry.test).columns)}
-            same |= {"text": own.text} if there >= {*map(column_key, own.text)} else {}
-            labels = (own.others.get("true_label"), own.label)
-            same |= {"label": next((x for x in labels if x and column_key(x) in there), None)}
-        return _file(entry.test.model_copy(update=same), labelled=True)
+        return _file(entry_of_test_file(entry, train.columns()), labelled=True)
 
     def tables() -> Tables:
         for split, source in (("train", train), ("test", test())):
@@ -118,7 +108,11 @@ def _with_test(train: Source, entry: DatasetEntry) -> Source:
         assert entry.test
         return key_of(train.fingerprint(), _file(entry.test, labelled=True).fingerprint())
 
-    return Source(fingerprint, tables, train.columns)
+    def test_notes() -> list[str]:
+        columns = test().columns()
+        return [f"in the test file, {note}" for note in columns.notes] if columns else []
+
+    return Source(fingerprint, tables, train.columns, test_notes)
 
 
 def _composition(parts: tuple[DatasetEntry, ...]) -> Source:
@@ -145,4 +139,7 @@ def _without(characters: str, source: Source) -> Source:
             texts = without(characters, table["text"])
             yield table.drop_columns(["id", "text"]).append_column("text", texts)
 
-    return Source(lambda: key_of(source.fingerprint(), sorted(characters)), tables, source.columns)
+    def fingerprint() -> str:
+        return key_of(source.fingerprint(), sorted(characters))
+
+    return replace(source, fingerprint=fingerprint, _tables=tables)

@@ -4,16 +4,20 @@ import pandas as pd
 
 from noise.draws import Draws
 from sweep.data.corpus.index import Index, keep, sample
+from sweep.data.corpus.label_warnings import how_to_map
+from sweep.data.formats.splits import VALIDATION
 from sweep.errors import BadInput
 from sweep.store.records import Split
 from sweep.study.datasets import DatasetEntry
+from sweep.wording import counted, first_few
 
 TEST_SHARE = 0.3
 
 
 def split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, Index, Index]:
-    """How it was made, the training rows and the test rows."""
+    """Give how the split was made, the training rows and the test rows."""
     how: Split
+    held_out = _published_test_split(rows)
     if entry.test:
         how, tested = "file", rows["split"] == "test"
         rows = pd.concat([sample(rows[~tested], entry.limit), rows[tested]])
@@ -23,10 +27,13 @@ def split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, In
     elif entry.split_by_group:
         rows = sample(keep(rows, rows["split_by_group"].notna(), "no group", notes), entry.limit)
         how, tested = "group", _in_groups(rows.assign(label=""), "split_by_group")
-    elif {"train", "test"} <= set(rows["split"].unique()):
-        reason = 'a split other than "train" and "test"'
-        rows = sample(keep(rows, rows["split"].isin(["train", "test"]), reason, notes), entry.limit)
-        how, tested = "published", rows["split"] == "test"
+    elif held_out:
+        if held_out != "test":
+            notes.append(f'took the split "{held_out}" for the test set, as no "test" has labels')
+        reason = f'a split other than "train" and "{held_out}"'
+        rows = keep(rows, rows["split"].isin(["train", held_out]), reason, notes)
+        rows = sample(rows, entry.limit)
+        how, tested = "published", rows["split"] == held_out
     else:
         if rows["split"].notna().any():
             notes.append(
@@ -41,9 +48,33 @@ def split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, In
     if how != "stratified" and len(rows) and (train.empty or test.empty):
         side = "train" if train.empty else "test"
         raise BadInput(f"The split of {entry.name} by {how} leaves no row to {side} on.")
+    notes.append(
+        f"split into {counted(len(train), 'training row')} and {counted(len(test), 'test row')}"
+    )
+    lacking = sorted({*train["label"].unique()} - {*test["label"].unique()})
+    if lacking and how != "stratified" and not entry.true_label:
+        notes.append(
+            f"the test set has no row of {first_few(lacking)}, which models still learn. "
+            f"To drop a class, {how_to_map(lacking[0], '')}"
+        )
     if shared := int(test["hash"].isin(train["hash"]).sum()):
         notes.append(f"{shared:,} test texts are also in the training set")
     return how, train, test
+
+
+def _published_test_split(rows: Index) -> str | None:
+    """Give "test", or else the validation split, if the column `split` has it and "train".
+
+    A dataset that withholds its test labels leaves them empty, or gives each row one such as -1.
+    """
+    names = {*rows["split"].dropna().unique()}
+    if "train" not in names:
+        return None
+    validation = next((name for name in VALIDATION if name in names), None)
+    if "test" in names and validation:
+        train, test = ({*rows["label"][rows["split"] == x].unique()} for x in ("train", "test"))
+        return validation if len(test) == 1 and not test & train else "test"
+    return "test" if "test" in names else validation
 
 
 def _in_groups(rows: Index, column: str) -> pd.Series:

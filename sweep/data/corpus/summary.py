@@ -6,7 +6,7 @@ The sentences go into a file's notes, which a command prints with `progress.note
 
 from collections.abc import Mapping
 
-from sweep.wording import counted
+from sweep.wording import counted, quoted
 
 _MOST_CLASSES_NAMED = 20
 
@@ -25,9 +25,3 @@ def rows_and_classes(rows: int, classes: Mapping[str, int] | None = None) -> str
         )
     noun = "class" if len(classes) == 1 else "classes"
     return f"read {counted(rows, 'row')} in {len(classes):,} {noun}: {named}"
-
-
-def quoted(name: str, most: int = 40) -> str:
-    """Show a user's label or column name on one line, with no character that steers a terminal."""
-    shown = "".join(each if each.isprintable() else repr(each)[1:-1] for each in name[:most])
-    return f'"{shown}{"…" * (len(name) > most)}"'

@@ -1,11 +1,12 @@
-"""What a format's reader is given, and what it gives."""
+"""What the reader of a format is given (`ReadOptions`), and what it gives (`DataFile`)."""
 
+import json
 import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 import pyarrow as pa
@@ -14,69 +15,108 @@ import pyarrow.compute as pc
 from sweep.errors import BadInput
 
 ROWS_AT_ONCE = 4096
+MOST_COLUMNS = 16_384  # as in Excel
 MULTI_LABEL = "holds lists. noisesweep takes one text and one label a row: no multi-label data"
 
 
 class NotText(BadInput):
-    pass
+    """A file's bytes are not text in the encoding that was expected."""
 
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """How to read a file. What is None is found out from the file."""
+
     encoding: str | None = None
     header_row: int | None = None  # from 1; 0 where there is no header
     sheet: str | None = None
     names: tuple[str, ...] = ()  # of columns that the header is expected to have
+    separator: str | None = None
+    quote: str | None = None  # a character, or "none"
     pad_short_rows: bool = False  # a row may lack its last fields, which are then empty
+
+
+class Notes(dict[str, None]):
+    """Sentences for the user, in order. A file is read several times, and each is kept once."""
+
+    def add(self, *sentences: str) -> None:
+        self.update(dict.fromkeys(sentences))
 
 
 @dataclass(frozen=True)
 class DataFile:
+    """An opened file of any format, which can be read as a table any number of times."""
+
     name: str
     columns: tuple[str, ...]
     _read: Callable[[Sequence[str]], Iterator[pa.Table]]
     nested: frozenset[str] = frozenset()  # columns that hold lists or objects
-    notes: tuple[str, ...] = ()  # what the reader chose or passed over
+    # What the reader chose or left out. They are complete once the file has been read to its end.
+    notes: Notes = field(default_factory=Notes)
+
+    def __post_init__(self) -> None:
+        require_few_columns(self.name, len(self.columns))
 
     def batches(self, columns: Sequence[str]) -> Iterator[pa.Table]:
+        """Read these columns, with the types that the file gives them."""
         with explain_read_errors(self.name):
             yield from self._read(list(dict.fromkeys(columns)))
 
     def strings(self, columns: Sequence[str]) -> Iterator[pa.Table]:
+        """Read these columns as text. A list or an object becomes JSON."""
         with explain_read_errors(self.name):
             for table in self.batches(columns):
                 yield pa.table(list(map(as_strings, table.columns)), names=table.column_names)
 
-    def find(self, wanted: str) -> str | None:
+    def find(self, wanted: str, *, lists_too: bool = False) -> str | None:
         """The column of this name, or else the only one that differs in case or spacing alone."""
         alike = [name for name in self.columns if column_key(name) == column_key(wanted)]
         found = [name for name in alike if name == wanted] or alike
         if len(found) > 1:
             raise BadInput(f'{self.name} has {len(found)} columns "{wanted}". Rename one.')
-        if found and found[0] in self.nested:
+        if found and found[0] in self.nested and not lists_too:
             raise BadInput(f'The column "{found[0]}" of {self.name} {MULTI_LABEL}.')
         return found[0] if found else None
 
 
+def require_few_columns(name: str, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise BadInput(f"{name} has more than {MOST_COLUMNS:,} columns. Keep those that you need.")
+
+
 def as_strings(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_nested(values.type):
+        dumped = [
+            None if each is None else json.dumps(each, ensure_ascii=False, default=str)
+            for each in values.to_pylist()
+        ]
+        return pa.chunked_array([dumped], pa.large_string())
     if pa.types.is_floating(values.type):
         values = pc.if_else(pc.is_nan(values), None, values)
     return values.cast(pa.large_string())
 
 
-def tables_of(rows: Iterable[Sequence[str | None]], columns: Sequence[str]) -> Iterator[pa.Table]:
+def tables_of(
+    rows: Iterable[Sequence[str | None]], columns: Sequence[str], places: Sequence[int] = ()
+) -> Iterator[pa.Table]:
+    """Gather rows into tables. `places` says where each column is in a row, if not in order."""
     remaining = iter(rows)
     while some := list(islice(remaining, ROWS_AT_ONCE)):
-        arrays = [pa.array(values, pa.large_string()) for values in zip(*some, strict=True)]
+        arrays = [
+            pa.array([row[place] for row in some], pa.large_string())
+            for place in places or range(len(columns))
+        ]
         yield pa.table(arrays, names=list(columns))
 
 
 def column_key(name: str) -> str:
+    """A column's name without its case, spaces and underscores, for comparing it with others."""
     return "".join(name.casefold().replace("_", " ").replace("\ufeff", "").split())
 
 
 @contextmanager
 def explain_read_errors(name: str) -> Iterator[None]:
+    """Turn what the libraries raise for a damaged file into a message that names the file."""
     try:
         yield
     except UnicodeError as error:
@@ -85,6 +125,8 @@ def explain_read_errors(name: str) -> Iterator[None]:
             "Save it as UTF-8, or name its encoding with --encoding (in a study, encoding:), "
             "such as cp1252 or utf-16."
         ) from None
+    except RecursionError:
+        raise BadInput(f"{name} is nested too deeply to be a table.") from None
     except (
         pa.ArrowException,
         OSError,

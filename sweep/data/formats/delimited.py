@@ -1,49 +1,75 @@
-"""CSV and TSV, read by the standard library."""
+"""CSV and TSV. `dialect.py` finds the separator and the quote, and the standard library reads."""
 
 import csv
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from sweep.data.formats.compression import as_text
-from sweep.data.formats.data_file import DataFile, ReadOptions
-from sweep.data.formats.header import ROWS_SEARCHED, Row, find_header, under_header
+from sweep.data.formats.body import NumberedRows, under_header
+from sweep.data.formats.compression import MOST_LINE_BYTES, as_text
+from sweep.data.formats.data_file import DataFile, Notes, ReadOptions
+from sweep.data.formats.dialect import dialect_of
+from sweep.data.formats.header import ROWS_SEARCHED, Row, find_header
+from sweep.data.formats.open_quotes import OpenQuoteCheck
 from sweep.errors import BadInput
 
-_LONGEST_FIELD = 2**30
+_SEARCHED_OF_A_LINE = 200_000
+_NO_QUOTES = "If quotes are only part of the texts, give --quote none (in a study, quote: none)."
 
 
 def open_delimited(path: Path, options: ReadOptions) -> DataFile:
-    csv.field_size_limit(_LONGEST_FIELD)
+    csv.field_size_limit(MOST_LINE_BYTES)
     with as_text(path, options.encoding, newline="") as file:
-        lines = list(islice(file, (options.header_row or 0) + ROWS_SEARCHED))
-    if lines and "\0" in lines[0]:
+        lines = islice(file, (options.header_row or 0) + ROWS_SEARCHED)
+        top = [line[:_SEARCHED_OF_A_LINE] for line in lines]
+    if top and "\0" in top[0]:
         raise UnicodeError  # UTF-16 without its mark
-    top = [Row(n, next(csv.reader([line], **_dialect(line)))) for n, line in enumerate(lines, 1)]
-    first = find_header(top, options, path.name).number
+    dialect = dialect_of(path, top, options)
+    first = find_header(dialect.rows_of(top), options, path.name).number
+    if options.header_row == 0:  # the first text may begin with a line break
+        first = next(
+            number
+            for number, line in enumerate(top, 1)
+            if line.strip(f"{dialect.separator} \t\r\n")
+        )
+    separators = top[first - 1].count(dialect.separator)
+    spaced = 0 < separators == top[first - 1].count(f"{dialect.separator} ")  # as in "text, label"
 
-    def rows() -> Iterator[Row]:
+    def rows(check: OpenQuoteCheck | None = None) -> NumberedRows:
         with as_text(path, options.encoding, newline="") as file:
-            dialect, number = _dialect(lines[first - 1]), first
-            reader = csv.reader(islice(file, first - 1, None), strict=True, **dialect)
+            reader = dialect.reader(
+                islice(file, first - 1, None), strict=True, skipinitialspace=spaced
+            )
+            number = first
             try:
                 for cells in reader:
-                    yield Row(number, cells)
-                    number = first + reader.line_num
+                    following = first + reader.line_num
+                    if following > number + 1 and check and check.hides_rows(cells):
+                        raise BadInput(
+                            f"{path.name}, line {number}: a quote opens here and closes in line "
+                            f"{following - 1}, but these lines look like rows of their own. "
+                            f"{_NO_QUOTES} If they are one text, give --quote '{dialect.quote}'."
+                        )
+                    yield number, cells
+                    number = following
             except csv.Error as error:
-                raise BadInput(
-                    f"{path.name}, line {number}: {error}. A field that holds a quote goes in "
-                    "double quotes, and its own quotes are doubled."
-                ) from None
+                raise BadInput(f"{path.name}, line {number}: {_explained(error)}") from None
 
-    return under_header(path.name, next(rows()), options, rows, [])
+    header = Row(*next(rows()))
+    check = None if options.quote else OpenQuoteCheck((x for _, x in rows()), dialect.separator)
+    notes = Notes()
+    if dialect.quote != '"' and not options.quote:
+        notes.add(
+            f"took {dialect.quote} for the quote"
+            if dialect.quote
+            else "took quotes to be part of the texts"
+        )
+    return under_header(path.name, header, options, lambda: rows(check), notes)
 
 
-def _dialect(line: str) -> dict[str, Any]:
-    """Asked of the header alone: on rows of prose, sniffers take its commas for the separator."""
-    try:
-        found = csv.Sniffer().sniff(line[:1000], ",;\t|")
-    except csv.Error:
-        return {}  # a lone column
-    return {"delimiter": found.delimiter, "skipinitialspace": found.skipinitialspace}
+def _explained(error: csv.Error) -> str:
+    if "field limit" in str(error):
+        return f"a field is longer than {MOST_LINE_BYTES / 1e6:.0f} MB. Cut it, or close its quote."
+    return (
+        f"{error}. A field that holds a quote goes in double quotes, and its own quotes are "
+        f"doubled. {_NO_QUOTES}"
+    )

@@ -1,4 +1,4 @@
-"""A folder of shards, or one with a folder for each class."""
+"""A folder of shards, or one that has a folder of texts for each class."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,21 +7,21 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from sweep.data.formats.compression import as_text
+from sweep.data.formats.compression import MOST_LINE_BYTES, whole_text
 from sweep.data.formats.data_file import (
     DataFile,
+    Notes,
     ReadOptions,
     column_key,
     explain_read_errors,
     tables_of,
 )
+from sweep.data.formats.splits import are_splits, split_in
 from sweep.errors import BadInput
-
-_SPLIT = re.compile(r"(?:^|[^a-z])(train|test|valid|validation|dev)(?:ing)?(?:$|[^a-z])", re.I)
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Part 2 before part 10, and without what systems and writers leave beside the data."""
+    """List a folder's files, with part 2 before part 10, and without what systems leave there."""
 
     def is_data(path: Path) -> bool:
         hidden = any(part.startswith((".", "_", "~$")) for part in path.relative_to(folder).parts)
@@ -33,71 +33,85 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(filter(is_data, folder.rglob("*")), key=place)
 
 
-def of_shards(folder: Path, shards: Mapping[Path, DataFile], passed_over: int) -> DataFile:
-    """A path adds columns: `split` by a name such as train.csv, and `key` by a folder key=value."""
-    splits = {path: _SPLIT.search(str(path.relative_to(folder))) for path in shards}
-    added = {
-        path: dict(
-            unquote(p).split("=", 1) for p in path.relative_to(folder).parent.parts if "=" in p
-        )
-        for path in shards
-    }
-    if all(splits.values()):
-        added = {path: {"split": split[1]} | added[path] for path, split in splits.items() if split}
+def of_shards(folder: Path, shards: Mapping[Path, DataFile], notes: Notes) -> DataFile:
+    """Join files that have the same columns. Only a test file may lack some, such as its labels."""
+    added = _columns_from_paths(folder, list(shards))
     names = {
         path: {column_key(name): name for name in (*added[path], *shard.columns)}
         for path, shard in shards.items()
     }
-    (first, columns), *others = names.items()
-    for path, own in others:
-        if own.keys() != columns.keys():
-            raise BadInput(
-                f"{first.name} and {path.name} in {folder.name} differ in the column "
-                f'"{(own | columns)[min(own.keys() ^ columns.keys())]}". Shards must be alike.'
-            )
+    tests = {path for path in shards if added[path].get("split", "").lower() == "test"}
+    first = next(iter(shards))
+    if any(names[path].keys() != names[first].keys() for path in shards):
+        first = min(shards, key=tests.__contains__)
+    columns = names[first]
+    for path, own in names.items():
+        if odd := sorted(columns.keys() - own.keys()) or sorted(own.keys() - columns.keys()):
+            column = (own | columns)[odd[0]]
+            if path not in tests or first in tests:
+                raise BadInput(
+                    f"{first.name} and {path.name} in {folder.name} differ in the column "
+                    f'"{column}". Shards must be alike.'
+                )
+            notes.add(f'{first.name} and {path.name} differ in the column "{column}"')
+    # Shards of different formats agree on their types as text only.
+    mixed = len({each.suffix for each in shards}) > 1
 
     def read(wanted: Sequence[str]) -> Iterator[pa.Table]:
         for path, shard in shards.items():
-            own = [names[path][column_key(name)] for name in wanted]
+            own = [names[path].get(column_key(name), "") for name in wanted]
             stored = [name for name in own if name in shard.columns]
-            # Shards of different formats agree on their types as text only.
-            mixed = len({each.suffix for each in shards}) > 1
             for table in (shard.strings if mixed else shard.batches)(stored or shard.columns[:1]):
                 arrays = [
-                    table[name] if name in stored else pa.repeat(added[path][name], len(table))
+                    table[name] if name in stored else pa.repeat(added[path].get(name), len(table))
                     for name in own
                 ]
                 yield pa.table(arrays, names=list(wanted))
+            notes.add(*(f"in {path.name}, {note}" for note in shard.notes))
 
     nested = frozenset().union(*(shard.nested for shard in shards.values()))
-    notes = [f"read {len(shards):,} of the folder's {len(shards) + passed_over:,} files"]
-    return DataFile(folder.name, tuple(columns.values()), read, nested, tuple(notes))
+    return DataFile(folder.name, tuple(columns.values()), read, nested, notes)
 
 
-def of_classes(
-    folder: Path, files: Sequence[Path], options: ReadOptions, passed_over: int
-) -> DataFile:
-    """A file is a text, and its folder is its label. That may lie in `train` or `test`."""
-    places = [path.relative_to(folder).parts for path in files]
-    is_split = {"train", "test"} <= {parts[0].lower() for parts in places if len(parts) > 2}
+def _columns_from_paths(folder: Path, shards: list[Path]) -> dict[Path, dict[str, str]]:
+    """A name such as train.csv gives the column `split`, and a folder key=value gives `key`."""
+    splits = {path: split_in(str(path.relative_to(folder))) or "" for path in shards}
+    added = {}
+    for path in shards:
+        folders = path.relative_to(folder).parent.parts
+        added[path] = {"split": splits[path]} if all(splits.values()) else {}
+        added[path] |= dict(unquote(name).split("=", 1) for name in folders if "=" in name)
+    return added
+
+
+def of_classes(folder: Path, files: Sequence[Path], options: ReadOptions) -> DataFile:
+    """Each file is a text, and its folder is its label. That may lie in `train` or `test`."""
+    notes, root, total = Notes(), folder, len(files)
+    while True:  # an archive often unpacks into one more folder
+        places = {path: parts for path in files if len(parts := path.relative_to(root).parts) > 1}
+        inner = {parts[0] for parts in places.values()}
+        if len(inner) > 1 or not any(len(parts) > 2 for parts in places.values()):
+            break
+        root, files = root / inner.pop(), list(places)
+    is_split = are_splits({parts[0] for parts in places.values() if len(parts) > 2})
 
     def rows(columns: Sequence[str]) -> Iterator[list[str | None]]:
-        for path, parts in zip(files, places, strict=True):
+        for path, parts in places.items():
             name = "/".join(parts)
-            with (
-                explain_read_errors(f"{folder.name}/{name}"),
-                as_text(path, options.encoding) as file,
-            ):
-                label = parts[is_split] if len(parts) > 1 + is_split else None
-                row = {"text": file.read(), "label": label, "file": name, "split": parts[0]}
+            with explain_read_errors(f"{root.name}/{name}"):
+                text = whole_text(
+                    path, options.encoding, MOST_LINE_BYTES, "Cut it, or take it out."
+                )
+            label = parts[is_split] if len(parts) > 1 + is_split else None
+            row = {"text": text, "label": label, "file": name, "split": parts[0]}
             yield [row[column] for column in columns]
 
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
         return tables_of(rows(columns), columns)
 
-    notes = ["each file is a text, and its folder is its label"]
-    if passed_over:
-        notes.append(f"passed over {passed_over:,} of the files, which lie in no class's folder")
-    return DataFile(
-        folder.name, ("text", "label", "file", *["split"] * is_split), read, notes=tuple(notes)
-    )
+    within = "" if root == folder else f" in {root.relative_to(folder)}"
+    notes.add(f"each file{within} is a text, and its folder is its label")
+    if passed_over := total - len(places):
+        notes.add(f"passed over {passed_over:,} of the files, which lie in no class's folder")
+    columns = ("text", "label", "file", *["split"] * is_split)
+    return DataFile(folder.name, columns, read, notes=notes)

@@ -1,11 +1,9 @@
-"""From numbered rows of cells, in a CSV or a sheet, to a table under its header."""
+"""Which row of a delimited file or a sheet is its header."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import pyarrow as pa
-
-from sweep.data.formats.data_file import DataFile, ReadOptions, column_key, tables_of
+from sweep.data.formats.data_file import ReadOptions, column_key
 from sweep.errors import BadInput
 
 ROWS_SEARCHED = 30
@@ -13,6 +11,8 @@ HEADER_ROW = "Give the header's row with --header-row N (in a study, header_row:
 
 
 class Row(NamedTuple):
+    """One of the first rows of a file, any of which may be the header."""
+
     number: int  # from 1, as an editor or a spreadsheet shows it
     cells: list[str]
 
@@ -21,6 +21,7 @@ class Row(NamedTuple):
         return sum(bool(cell.strip()) for cell in self.cells)
 
     def count_of(self, names: Sequence[str]) -> int:
+        """Count how many of these column names are among the cells."""
         return len({*map(column_key, names)} & {*map(column_key, self.cells)})
 
 
@@ -51,41 +52,3 @@ def find_header(top: Sequence[Row], options: ReadOptions, name: str) -> Row:
             f"Cannot tell whether row {first.number} is the header of {name}. {HEADER_ROW}"
         )
     return first
-
-
-def under_header(
-    name: str,
-    header: Row,
-    options: ReadOptions,
-    rows: Callable[[], Iterator[Row]],
-    notes: list[str],
-) -> DataFile:
-    """`rows` begins with the header's own. It is no data where it recurs, as in joined files."""
-    headed = options.header_row != 0
-    names = [
-        cell if headed and cell.strip() else f"column {place}"
-        for place, cell in enumerate(header.cells, 1)
-    ]
-    while headed and not header.cells[len(names) - 1].strip():
-        names.pop()
-
-    def data() -> Iterator[list[str]]:
-        for number, cells in rows():
-            if any(map(str.strip, cells)) and not (headed and cells == header.cells):
-                if options.pad_short_rows:
-                    cells = cells + [""] * (len(names) - len(cells))
-                if len(cells) < len(names) or any(cells[len(header.cells) :]):
-                    raise BadInput(
-                        f"{name}, line {number}: {len(cells)} fields where the header has "
-                        f"{len(header.cells)}. A field that holds the separator or a line break "
-                        f"goes in double quotes. Or is row {header.number} no header? {HEADER_ROW}"
-                    )
-                yield cells
-
-    def read(columns: Sequence[str]) -> Iterator[pa.Table]:
-        places = [names.index(column) for column in columns]
-        return tables_of(([cells[at] for at in places] for cells in data()), columns)
-
-    if header.number > 1 and options.header_row is None:
-        notes = [*notes, f"the header is in row {header.number}"]
-    return DataFile(name, tuple(names), read, notes=tuple(notes))

@@ -53,6 +53,9 @@ def of_dataset(dataset: Any, name: str) -> DataFile:
 
 
 def _named_classes(values: pa.ChunkedArray, feature: Any) -> pa.ChunkedArray:
+    if names := getattr(getattr(feature, "feature", None), "names", None):  # lists of classes
+        lists = [each and [names[number] for number in each] for each in values.to_pylist()]
+        return pa.chunked_array([lists], pa.list_(pa.string()))
     if not hasattr(feature, "names"):
         return values
     return pc.take(feature.names, pc.if_else(pc.less(values, 0), None, values))  # -1: no label

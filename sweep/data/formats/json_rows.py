@@ -1,22 +1,37 @@
-"""JSON Lines, and the shapes in which JSON holds a table."""
+"""JSON Lines and JSON, with each value kept as it was typed."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from sweep.data.formats.compression import as_text
-from sweep.data.formats.data_file import DataFile, ReadOptions, tables_of
+from sweep.data.formats.compression import MOST_WHOLE_BYTES, as_text, whole_text
+from sweep.data.formats.data_file import (
+    DataFile,
+    Notes,
+    ReadOptions,
+    require_few_columns,
+    tables_of,
+)
+from sweep.data.formats.json_shapes import records_in
 from sweep.errors import BadInput
 
 Records = Iterator[dict[str, Any]]
 
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+_HUGE_NUMBER = "a number has more than 4,300 digits. Put it in quotes, or take it out."
 
-class _Number(Decimal):
-    """Keeps its spelling: 1.10 is not 1.1, and 1e3 is not 1E+3."""
+
+class NoTable(BadInput):
+    """A JSON document is valid, but has no rows in it."""
+
+
+class _Number(float):
+    """Keeps its spelling: 1.10 is not 1.1, and 1e3 is not 1000.0."""
 
     def __init__(self, typed: str) -> None:
         self.typed = typed
@@ -32,8 +47,10 @@ def open_json_lines(path: Path, options: ReadOptions) -> DataFile:
                 if text := line.removeprefix("\ufeff").strip():
                     try:
                         record = _DECODER.decode(text)
-                    except (json.JSONDecodeError, RecursionError):
+                    except json.JSONDecodeError:
                         record = None
+                    except ValueError:
+                        raise BadInput(f"{path.name}, line {number}: {_HUGE_NUMBER}") from None
                     if not isinstance(record, dict):
                         raise BadInput(
                             f"{path.name}, line {number}: not one whole JSON object. "
@@ -41,74 +58,66 @@ def open_json_lines(path: Path, options: ReadOptions) -> DataFile:
                         )
                     yield record
 
-    return _of_records(path.name, records)
+    return _of_records(path.name, records, Notes())
 
 
 def open_json(path: Path, options: ReadOptions) -> DataFile:
-    with as_text(path, options.encoding) as file:
-        try:
-            document = _DECODER.decode(file.read().removeprefix("\ufeff"))
-        except json.JSONDecodeError as error:
-            if error.msg == "Extra data":  # Spark and Hugging Face call JSON Lines .json
-                return open_json_lines(path, options)
-            raise BadInput(f"{path.name}, line {error.lineno}: not JSON: {error.msg}.") from None
-        except RecursionError:
-            document = None
-    records = _records_in(document)
-    if not _are_records(records):
-        raise BadInput(f"{path.name} holds no table. Give a list of objects, one for each row.")
-    return _of_records(path.name, lambda: iter(records))
+    if _is_json_lines(path, options):  # Spark and Hugging Face call JSON Lines .json
+        return open_json_lines(path, options)
+    text = whole_text(path, options.encoding, MOST_WHOLE_BYTES, "Save it as JSON Lines.")
+    try:
+        document = _DECODER.decode(text.removeprefix("\ufeff"))
+    except json.JSONDecodeError as error:
+        raise BadInput(f"{path.name}, line {error.lineno}: not JSON: {error.msg}.") from None
+    except ValueError:
+        raise BadInput(f"In {path.name}, {_HUGE_NUMBER}") from None
+    notes = Notes()
+    if not (records := records_in(document, notes)):
+        raise NoTable(f"{path.name} holds no table. Give a list of objects, one for each row.")
+    return _of_records(path.name, lambda: iter(records), notes)
 
 
-def _records_in(document: Any) -> Any:
-    """An object may wrap the rows, or be one of the forms that pandas writes."""
-    if not isinstance(document, dict):
-        return document
-    values = list(document.values())
-    if len(lists := list(filter(_are_records, values))) == 1:
-        return lists[0]
-    if all(isinstance(document.get(key), list) for key in ("columns", "data")):
-        rows = (row if isinstance(row, list) else [] for row in document["data"])
-        return [dict(zip(map(str, document["columns"]), row, strict=False)) for row in rows]
-    if all(isinstance(each, list) and len(each) == len(values[0]) for each in values):
-        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-    if _are_records(values):
-        keys = dict.fromkeys(key for each in values for key in each)
-        if len(keys) <= len(values):  # fewer inner keys than outer: a record for each id
-            return values
-        return [{name: column.get(key) for name, column in document.items()} for key in keys]
-    return None
+def _is_json_lines(path: Path, options: ReadOptions) -> bool:
+    """Whether the first line is a whole JSON value, and another line follows it."""
+    try:
+        with as_text(path, options.encoding) as file:
+            first, _ = islice(filter(str.strip, file), 2)
+        _DECODER.decode(first.removeprefix("\ufeff"))
+    except ValueError:  # which includes a line that is too long, and too few lines
+        return False
+    return True
 
 
-def _are_records(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(x, dict) for x in value)
+def _of_records(name: str, records: Callable[[], Records], notes: Notes) -> DataFile:
+    def as_typed(value: Any) -> str | None:
+        if value is None:
+            return None
+        if isinstance(value, _Number):
+            return value.typed
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        if text.isascii() or not _HALF_A_CHARACTER.search(text):
+            return text
+        notes.add("put \ufffd in place of half a character, as is left where an emoji was cut")
+        return _HALF_A_CHARACTER.sub("\ufffd", text)
 
-
-def _of_records(name: str, records: Callable[[], Records]) -> DataFile:
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
-        rows = ([_as_typed(flat.get(each)) for each in columns] for flat in map(_flat, records()))
+        rows = ([as_typed(flat.get(each)) for each in columns] for flat in map(_flat, records()))
         return tables_of(rows, columns)
 
     nested: dict[str, bool] = {}
     for record in records():
         for column, value in _flat(record).items():
             nested[column] = nested.get(column, False) or isinstance(value, list)
-    return DataFile(name, tuple(nested), read, frozenset(filter(nested.get, nested)))
+        require_few_columns(name, len(nested))
+    return DataFile(name, tuple(nested), read, frozenset(filter(nested.get, nested)), notes)
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """An inner object's keys become columns such as `fields.subject`."""
     flat: dict[str, Any] = {}
     for key, value in record.items():
-        flat |= (
-            _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-        )
+        if isinstance(value, dict):
+            flat |= _flat(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value
     return flat
-
-
-def _as_typed(value: Any) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, _Number):
-        return value.typed
-    return json.dumps(value, ensure_ascii=False, default=float)

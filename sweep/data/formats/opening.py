@@ -1,21 +1,32 @@
-"""From a path to its reader."""
+"""Open a file or a folder with the reader of its format."""
 
+import os
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from sweep.data.formats.compression import type_of
-from sweep.data.formats.data_file import DataFile, ReadOptions, explain_read_errors
+from sweep.data.formats.data_file import (
+    DataFile,
+    Notes,
+    ReadOptions,
+    column_key,
+    explain_read_errors,
+)
 from sweep.data.formats.delimited import open_delimited
 from sweep.data.formats.fasttext_lines import has_labels, open_fasttext_lines
 from sweep.data.formats.folders import files_in, of_classes, of_shards
 from sweep.data.formats.huggingface import is_saved_dataset, open_saved
-from sweep.data.formats.json_rows import open_json, open_json_lines
+from sweep.data.formats.json_rows import NoTable, open_json, open_json_lines
 from sweep.data.formats.parquet import open_parquet
 from sweep.data.formats.workbook import open_workbook
 from sweep.errors import BadInput
+from sweep.wording import first_few
 
 Reader = Callable[[Path, ReadOptions], DataFile]
 
+_NOTE = re.compile(r"(readme|licen[sc]e|changelog|citation|dataset_infos?)(\.|$)", re.I)
 _TABLES: dict[str, Reader] = {
     ".parquet": open_parquet,
     **dict.fromkeys((".csv", ".tsv"), open_delimited),
@@ -31,7 +42,7 @@ def open_file(path: Path, options: ReadOptions) -> DataFile:
 
 
 def files_of(path: Path) -> list[Path]:
-    """All that `open_file` may read."""
+    """List all the files that `open_file` may read."""
     if not path.exists():
         raise BadInput(f"There is no file {path}.")
     return files_in(path) if path.is_dir() else [path]
@@ -47,15 +58,37 @@ def _reader(path: Path, options: ReadOptions) -> Reader:
 
 
 def _folder(folder: Path, options: ReadOptions) -> DataFile:
-    if is_saved_dataset(folder):
-        return open_saved(folder)
     files = files_in(folder)
+    if is_saved_dataset(inner := Path(os.path.commonpath(files or [folder]))):
+        return open_saved(inner)
     tables = [path for path in files if type_of(path) in _TABLES]
-    texts = [path for path in files if path.parent != folder and type_of(path) not in _TABLES]
+    others = [path for path in files if type_of(path) not in _TABLES]
+    texts = [path for path in others if path.parent != folder and not _NOTE.match(path.name)]
     if len(texts) > len(tables):
-        return of_classes(folder, texts, options, len(files) - len(texts))
-    shards = tables or [path for path in files if has_labels(path, options)]
+        return of_classes(folder, others, options)
+    shards = _without_notes(
+        tables or [path for path in files if has_labels(path, options)], options
+    )
     if not shards:
         raise BadInput(f"{folder} holds neither tables nor a folder of texts for each class.")
-    opened = {path: open_file(path, options) for path in shards}
-    return of_shards(folder, opened, len(files) - len(shards))
+    notes = Notes()
+    notes.add(f"read {len(shards):,} of the folder's {len(files):,} files")
+    if passed_over := [path.name for path in files if path not in shards]:
+        notes.add(f"passed over {first_few(passed_over)}")
+    return of_shards(folder, shards, notes)
+
+
+def _without_notes(paths: list[Path], options: ReadOptions) -> dict[Path, DataFile]:
+    """Open the shards. A JSON file that shares no column with the largest describes the data."""
+    paths = [path for path in paths if not _NOTE.match(path.name)]
+    if not paths:
+        return {}
+    largest = max(paths, key=lambda path: path.stat().st_size)
+    shards = {largest: open_file(largest, options)}
+    columns = {*map(column_key, shards[largest].columns)}
+    for path in paths:
+        with suppress(NoTable):
+            shard = shards.get(path) or open_file(path, options)
+            if type_of(path) != ".json" or columns & {*map(column_key, shard.columns)}:
+                shards[path] = shard
+    return {path: shards[path] for path in paths if path in shards}

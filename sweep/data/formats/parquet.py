@@ -1,3 +1,5 @@
+"""Parquet files."""
+
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 

@@ -38,12 +38,13 @@ def test_a_published_split_is_kept_and_what_is_left_out_is_counted(read):
         "left out 1 row with no label",
         'read 97 rows in 3 classes: "billing" 33, "bug" 32, "delivery" 32',
         'left out 5 rows with a split other than "train" and "test"',
+        "split into 47 training rows and 45 test rows",
     )
 
 
 def test_labels_that_are_nearly_one_are_pointed_out(read):
     corpus, *_ = read(tickets(classes=["bug", "Bug ", "other"]))
-    assert corpus.notes[-1].startswith('"Bug " and "bug" differ only in case or spacing')
+    assert corpus.notes[2].startswith('"Bug " and "bug" differ only in case or spacing')
 
 
 def test_a_larger_limit_extends_the_same_sample(read):

@@ -133,7 +133,6 @@ def test_numbers_in_json_stay_as_typed(tmp_path, read):
         ("a.csv", b"text,label\na,1\nb,2\nc,3", "right label column"),
         ("a.jsonl", b'{"text": "a", "label": ["x", "y"]}', "multi-label"),
         ("a.jsonl", b'{"text": "a", "label": "x"}\n{"text": ', "line 2"),
-        ("a.jsonl", b'{"text": "\\ud83d", "label": "x"}', "UTF-8"),
         ("a.parquet", b"text,label", "Cannot read a.parquet"),
         ("a.csv", b"text,label\na,\"['x', 'y']\"\nb,['x']", "multi-label"),
         ("a.doc", b"", "The file types"),

@@ -1,0 +1,40 @@
+"""A text that opens a quote and never closes it joins the rows below it into one, with no error."""
+
+import io
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import islice
+
+_ROWS_COMPARED = 200
+_LONGEST_CLASS = 200  # characters
+
+
+class OpenQuoteCheck:
+    """Tells such rows from one text of several lines, by what the file's first rows are like."""
+
+    def __init__(self, rows: Iterable[list[str]], separator: str) -> None:
+        first_rows = list(islice(filter(any, rows), _ROWS_COMPARED))
+        self._separator = separator
+        self._width = Counter(map(len, first_rows or [[]])).most_common(1)[0][0]
+        counts = Counter(
+            (place, cell)
+            for cells in first_rows
+            for place, cell in enumerate(cells[: self._width])
+            if 0 < len(cell.strip()) < _LONGEST_CLASS
+        )
+        self._classes = defaultdict(set)  # of each column, the values that recur
+        for (place, cell), count in counts.items():
+            if count > 1:
+                self._classes[place].add(cell)
+
+    def hides_rows(self, cells: list[str]) -> bool:
+        """Whether each line of this row has all the fields of a row, and most have a class."""
+        rows = []
+        for line in filter(str.strip, io.StringIO(self._separator.join(cells), newline="")):
+            rows.append(line.rstrip("\r\n").split(self._separator))
+            if len(rows[-1]) != self._width:
+                return False
+        return (len(rows) > 1 and self._width > 1) and any(
+            sum(row[place] in known for row in rows) > len(rows) / 2
+            for place, known in self._classes.items()
+        )

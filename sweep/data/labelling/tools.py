@@ -1,0 +1,167 @@
+"""Recognise the export of Label Studio, Argilla, Prodigy or doccano, and find the answers in it.
+
+A model's predictions and suggestions are never taken for answers.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sweep.data.formats.data_file import DataFile
+from sweep.data.labelling.lists import as_list
+
+Record = dict[str, str | None]
+
+_LABEL_STUDIOS_OWN = (
+    "id",
+    "annotation_id",
+    "annotator",
+    "created_at",
+    "updated_at",
+    "lead_time",
+    "agreement",
+)
+_ARGILLAS_ANSWERS = re.compile(r"(.+)\.responses|responses\.([^.]+)")
+_PRODIGYS_ANSWERS = {"accept": "given", "reject": "rejected", "ignore": "ignored"}
+
+
+class Answer(NamedTuple):
+    """What one person said of one item."""
+
+    labels: list[Any]
+    state: str = "given"  # or else why it does not count, such as "rejected" or "cancelled"
+
+
+@dataclass(frozen=True)
+class Question:
+    """Something that people were asked of each item, whose answers can be the labels."""
+
+    name: str
+    columns: tuple[str, ...]  # that `answers` reads, with the one that holds the labels first
+    answers: Callable[[Record], Iterator[Answer]]
+
+
+@dataclass(frozen=True)
+class Export:
+    tool: str
+    questions: tuple[Question, ...] = ()  # none where the answers are in an ordinary column
+    item: str | None = None  # the column by which several people's rows for one item are known
+    own_columns: tuple[str, ...] = ()  # the tool's records, which are neither text nor label
+    prefix: str = ""  # that the tool puts before the names of the user's columns
+
+
+def export_of(file: DataFile) -> Export | None:
+    recognisers = (_label_studio, _label_studio_table, _argilla, _prodigy, _doccano)
+    return next(filter(None, (recognise(file) for recognise in recognisers)), None)
+
+
+def _label_studio(file: DataFile) -> Export | None:
+    """A task has `data`, and `annotations` whose `result` lists the choices made."""
+    if "annotations" not in file.nested or not any(x.startswith("data.") for x in file.columns):
+        return None
+
+    def annotations(record: Record) -> list[dict[str, Any]]:
+        return [each for each in as_list(record["annotations"]) if isinstance(each, dict)]
+
+    def choices(annotation: dict[str, Any]) -> dict[str, list[Any]]:
+        return {
+            str(each.get("from_name")): as_list(each["value"][each["type"]])
+            for each in as_list(annotation.get("result"))
+            if isinstance(each, dict)
+            and each.get("type") in ("choices", "rating")
+            and each["type"] in (each.get("value") or ())
+        }
+
+    def question(name: str) -> Question:
+        def answers(record: Record) -> Iterator[Answer]:
+            for each in annotations(record):
+                state = "cancelled" if each.get("was_cancelled") else "given"
+                yield Answer(choices(each).get(name, []), state)
+
+        return Question(name, ("annotations",), answers)
+
+    names = {
+        name: None
+        for record in records_of(file, ["annotations"])
+        for annotation in annotations(record)
+        for name in choices(annotation)
+    }
+    own = tuple(name for name in file.columns if not name.startswith("data."))
+    return (
+        Export("Label Studio", tuple(map(question, names)), None, own, "data.") if names else None
+    )
+
+
+def _label_studio_table(file: DataFile) -> Export | None:
+    """Its CSV and JSON-MIN have a row for each annotation."""
+    if not {"id", "annotation_id", "annotator"} <= {*file.columns}:
+        return None
+    return Export("Label Studio", item="id", own_columns=_LABEL_STUDIOS_OWN)
+
+
+def _argilla(file: DataFile) -> Export | None:
+    """Flattened, a question has `NAME.responses` and their status. Nested, `responses.NAME`."""
+
+    def question(name: str, column: str) -> Question:
+        status = f"{column}.status"
+
+        def answers(record: Record) -> Iterator[Answer]:
+            states = as_list(record.get(status))
+            for place, each in enumerate(as_list(record[column])):
+                value, state = each, states[place] if place < len(states) else None
+                if isinstance(each, dict):
+                    value, state = each.get("value"), each.get("status")
+                labels = value if isinstance(value, list) else [value]
+                yield Answer(
+                    labels,
+                    {"draft": "left as a draft", "discarded": "discarded"}.get(str(state), "given"),
+                )
+
+        return Question(name, (column, status) if status in file.columns else (column,), answers)
+
+    questions = tuple(
+        question(found[1] or found[2], column)
+        for column in file.columns
+        if (found := _ARGILLAS_ANSWERS.fullmatch(column))
+        and (column in file.nested or f"{column}.status" in file.columns)
+    )
+    own = tuple(
+        x for x in file.columns if re.search(r"(^|\.)(response|suggestion)s?(\.|$)", x) and "." in x
+    )
+    return Export("Argilla", questions, None, own, "fields.") if questions else None
+
+
+def _prodigy(file: DataFile) -> Export | None:
+    """Each row has an `answer`: to the choices in `accept`, or else to the one `label` shown."""
+    asked = "accept" if "accept" in file.columns else "label"
+    if not {"answer", asked} <= {*file.columns}:
+        return None
+    shown = set()
+    for record in records_of(file, ["answer", asked]):
+        if record["answer"] and record["answer"] not in _PRODIGYS_ANSWERS:
+            return None
+        shown.add(record[asked] if record["answer"] else None)
+    if not (shown := shown - {None}):
+        return None
+
+    def answers(record: Record) -> Iterator[Answer]:
+        if state := _PRODIGYS_ANSWERS.get(record["answer"] or ""):
+            if asked == "label" and len(shown) == 1 and state == "rejected":
+                yield Answer([f"not {record['label']}"])  # one yes-or-no question has two classes
+            else:
+                yield Answer(as_list(record[asked]), state)
+
+    item = "_input_hash" if "_input_hash" in file.columns else None
+    return Export("Prodigy", (Question(asked, (asked, "answer"), answers),), item)
+
+
+def _doccano(file: DataFile) -> Export | None:
+    """It writes a file for each person, with the same ids in each."""
+    is_doccano = {"id", "label", "Comments"} <= {*file.columns}
+    return Export("doccano", item="id", own_columns=("id", "Comments")) if is_doccano else None
+
+
+def records_of(file: DataFile, columns: list[str]) -> Iterator[Record]:
+    for table in file.strings(columns):
+        yield from table.to_pylist()

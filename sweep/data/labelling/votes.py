@@ -1,0 +1,101 @@
+"""From people's answers to one row, and at most one label, for each item."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+
+import pyarrow as pa
+
+from sweep.data.formats.data_file import DataFile
+from sweep.data.labelling.lists import as_list, is_printed_list, only_label
+from sweep.data.labelling.tools import Answer, Export, Question, Record, records_of
+from sweep.wording import counted
+
+
+def column_as_question(file: DataFile, column: str) -> Question:
+    """For a tool that writes each person's answer into an ordinary column."""
+    several = f"{column}.choices"  # where Label Studio puts more than one choice
+
+    def answers(record: Record) -> Iterator[Answer]:
+        if value := record[column] or record.get(several):
+            is_list = column in file.nested or not record[column] or is_printed_list(value)
+            if value.startswith('{"choices": ['):
+                value, is_list = value.removeprefix('{"choices": ').removesuffix("}"), True
+            yield Answer(as_list(value) if is_list else [value])
+
+    return Question(column, (column, several) if several in file.columns else (column,), answers)
+
+
+def with_answers(
+    file: DataFile, export: Export, question: Question, text: Sequence[str]
+) -> DataFile:
+    """Give the file with the label in the column `question.name`.
+
+    An item keeps its first row. It has no label unless one has more votes than any other.
+    """
+    # Joined exports may use one id for different texts, so the text is part of an item's key.
+    key_columns = [export.item, *text] if export.item else []
+    first_rows: dict[Hashable, int] = {}
+    items: dict[int, list[tuple[str | None, str]]] = defaultdict(list)
+    is_first = []
+    for row, record in enumerate(records_of(file, [*question.columns, *key_columns])):
+        has_id = export.item and record[export.item]
+        key = tuple(record[column] for column in key_columns) if has_id else row
+        first = first_rows.setdefault(key, row)
+        is_first.append(first == row)
+        items[first] += [
+            (
+                only_label(labels, question.name, file.name)
+                if state in ("given", "rejected")
+                else None,
+                state,
+            )
+            for labels, state in question.answers(record)
+        ]
+    outcomes = {row: _vote(answers) for row, answers in items.items()}
+    file.notes.add(
+        *_report(export.tool, len(is_first), Counter(why for _, why in outcomes.values()))
+    )
+    labels = pa.array(
+        [outcomes.get(row, [None])[0] for row in range(len(is_first))], pa.large_string()
+    )
+    kept = pa.array(is_first, pa.bool_())
+
+    def read(columns: Sequence[str]) -> Iterator[pa.Table]:
+        start = 0
+        for table in file.batches([x for x in columns if x != question.name] or question.columns):
+            own = labels.slice(start, len(table))
+            arrays = [own if name == question.name else table[name] for name in columns]
+            yield pa.table(arrays, names=list(columns)).filter(kept.slice(start, len(table)))
+            start += len(table)
+
+    columns = file.columns if question.name in file.columns else (*file.columns, question.name)
+    return replace(file, columns=columns, _read=read, nested=file.nested - {question.name})
+
+
+def _vote(answers: list[tuple[str | None, str]]) -> tuple[str | None, str]:
+    """Give the label, and how it came about. Rejecting a label is a vote against it."""
+    votes = Counter(label for label, state in answers if label and state == "given")
+    if not votes:
+        return None, next((state for _, state in answers if state != "given"), "not labelled")
+    against = Counter(x for x, state in answers if x and x in votes and state == "rejected")
+    if len(votes) == 1 and not against:
+        return next(iter(votes)), "agreed"
+    votes.subtract(against)
+    (label, most), (_, runner_up) = [*votes.most_common(2), (None, 0)][:2]
+    return (label, "majority") if most > max(runner_up, 0) else (None, "tie")
+
+
+def _report(tool: str, rows: int, outcomes: Counter[str]) -> Iterator[str]:
+    yield f"took people's answers from this export of {tool}"
+    if outcomes.total() < rows:
+        yield f"joined {rows:,} rows of answers into {counted(outcomes.total(), 'item')}"
+    if disputed := outcomes["majority"] + outcomes["tie"]:
+        yield (
+            f"people disagree on {counted(disputed, 'item')}: took the majority's label for "
+            f"{outcomes['majority']:,}, and no label for {counted(outcomes['tie'], 'tie')}"
+        )
+    for why, count in outcomes.items():
+        if why not in ("agreed", "majority", "tie"):
+            verb = "was" if count == 1 else "were"
+            yield f"took no label for {counted(count, 'item')} that {verb} {why}"

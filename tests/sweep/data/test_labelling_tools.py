@@ -1,0 +1,154 @@
+"""The exports of Label Studio, Argilla, Prodigy and doccano, and lists of labels."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from sweep import BadInput
+from sweep.data.corpus.frames import with_frames_saved
+from tests.sweep.data.rows import RECORDS, ROWS, json_lines, lines
+
+# What each person said of each row. Row 0 has a majority, row 1 a tie, and row 2 no answer.
+VOTES = [["login", "billing", "billing"], ["login", "billing"], [], *([x] for _, x in ROWS[3:])]
+ITEMS = [(n, ROWS[n][0], said) for n, said in enumerate(VOTES)]
+AGREED = [ROWS[0], *ROWS[3:]]
+DISPUTES = "people disagree on 2 items: took the majority's label for 1, and no label for 1 tie"
+
+
+def annotation(*labels, question="topic", cancelled=False):
+    result = [{"from_name": question, "type": "choices", "value": {"choices": labels}}]
+    return {"was_cancelled": cancelled, "result": result}
+
+
+def tasks():
+    return [
+        {
+            "id": n,
+            "data": {"text": text},
+            "annotations": [annotation("spam", cancelled=True), *map(annotation, said)],
+            "predictions": [annotation("spam")],
+        }
+        for n, text, said in ITEMS
+    ]
+
+
+def flat_argilla():
+    return [
+        {
+            "text": text,
+            "label.responses": ["spam", *said],
+            "label.responses.status": ["discarded", *["submitted"] * len(said)],
+            "label.suggestion": "login" if n % 2 else "spam",
+        }
+        for n, text, said in ITEMS
+    ]
+
+
+ANNOTATION_ROWS = pd.DataFrame(
+    {"annotation_id": f"{n}{who}", "annotator": who, "id": n, "queue": label, "text": text}
+    for n, text, said in ITEMS
+    for who, label in enumerate(said or [None])
+)
+NESTED_ARGILLA = [
+    {
+        "fields": {"text": text},
+        "responses": {"label": [{"value": label, "user_id": "u"} for label in said]},
+        "suggestions": {"label": {"value": "spam"}},
+    }
+    for _, text, said in ITEMS
+]
+PRODIGY_CHOICES = [
+    {"text": text, "_input_hash": n, "accept": [label], "answer": "ignore" if label == "spam" else "accept"}
+    for n, text, said in ITEMS
+    for label in ["spam", *said]
+]  # fmt: skip
+
+
+def doccano_for_each_person(path):
+    path.mkdir()
+    for who in range(3):
+        records = ({"id": n, "text": text, "label": said[who : who + 1], "Comments": []} for n, text, said in ITEMS)  # fmt: skip
+        (path / f"person{who}.jsonl").write_text(json_lines(records))
+
+
+EXPORTS = {
+    "label-studio.json": lambda path: path.write_text(json.dumps(tasks())),
+    "label-studio.csv": lambda path: ANNOTATION_ROWS.to_csv(path, index=False),
+    "label-studio-min.json": lambda path: ANNOTATION_ROWS.to_json(path, orient="records"),
+    "argilla.jsonl": lambda path: path.write_text(json_lines(flat_argilla())),
+    "argilla.parquet": lambda path: pd.DataFrame(flat_argilla()).to_parquet(path),
+    "argilla.csv": lambda path: pd.DataFrame(flat_argilla()).to_csv(path, index=False),
+    "argilla-nested.json": lambda path: path.write_text(json.dumps(NESTED_ARGILLA)),
+    "prodigy.jsonl": lambda path: path.write_text(json_lines(PRODIGY_CHOICES)),
+    "doccano": doccano_for_each_person,
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_the_majority_of_people_gives_the_label_and_the_rest_is_counted(tmp_path, scan, name):
+    EXPORTS[name](tmp_path / name)
+    reading = scan(name)
+    assert reading.pairs == AGREED
+    assert DISPUTES in reading.notes
+    assert "took no label for 1 item that was" in reading.notes
+    assert "left out 2 rows with no label" in reading.notes
+
+
+def test_of_several_questions_the_user_names_one(scan):
+    asked = tasks()
+    for task in asked:
+        task["annotations"].append(annotation("yes" if task["id"] % 2 else "no", question="urgent"))
+        task["annotations"].append(annotation("a", "b", question="category"))
+    with pytest.raises(BadInput, match='questions "topic", "urgent", "category".*--label'):
+        scan("a.json", json.dumps(asked))
+    assert scan("a.json", text="text", label="topic").pairs == AGREED
+    assert [label for _, label in scan("a.json", label="urgent").pairs] == ["no", "yes"] * 12
+    with pytest.raises(BadInput, match="multi-label"):
+        scan("a.json", label="category")
+
+
+def test_a_models_suggestion_is_taken_only_when_it_is_named(scan):
+    reading = scan("a.jsonl", json_lines(flat_argilla()), label="label.suggestion")
+    assert [label for _, label in reading.pairs] == ["spam", "login"] * 12
+
+
+def test_prodigys_rejected_and_ignored_labels_are_left_out(scan):
+    records = [each | {"answer": "accept"} for each in RECORDS]
+    records += [{"text": f"other {n}", "label": "login", "answer": x} for n, x in enumerate(["reject", "reject", "ignore"])]  # fmt: skip
+    reading = scan("a.jsonl", json_lines(records))
+    assert reading.pairs == ROWS
+    assert "2 items that were rejected" in reading.notes
+    assert "1 item that was ignored" in reading.notes
+
+
+def test_one_yes_or_no_question_of_prodigys_gives_two_classes(scan):
+    records = ({"text": text, "label": "login", "answer": "accept" if label == "login" else "reject"} for text, label in ROWS)  # fmt: skip
+    labels = [label for _, label in scan("a.jsonl", json_lines(records)).pairs]
+    assert labels == ["not login", "login", "not login"] * 8
+
+
+def test_a_column_that_is_only_called_answer_is_not_prodigys(scan):
+    assert scan("a.jsonl", json_lines(x | {"answer": "Sorry"} for x in RECORDS)).pairs == ROWS
+
+
+def test_a_list_of_one_label_is_that_label_in_any_format(tmp_path, scan):
+    frame = pd.DataFrame({"text": text, "label": [label]} for text, label in ROWS)
+    frame.loc[24] = ["not labelled yet", []]
+    frame.to_json(tmp_path / "a.jsonl", orient="records", lines=True)
+    frame.to_parquet(tmp_path / "a.parquet")
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    [saved] = with_frames_saved({"datasets": [frame]}, tmp_path)["datasets"]
+    for name in ("a.jsonl", "a.parquet", "a.csv", saved["path"]):
+        assert scan(name).pairs == ROWS
+
+
+@pytest.mark.parametrize("printed", ["\"['billing', 'login']\"", "['billing' 'login']"])
+def test_a_printed_list_of_two_is_refused_as_multi_label(scan, printed):
+    with pytest.raises(BadInput, match="multi-label"):
+        scan("a.csv", lines([("text", "label"), *ROWS, ("both", printed)]))
+
+
+def test_a_class_may_be_an_interval(scan):
+    rows = [(text, f"[{n % 2}, 9]") for n, (text, _) in enumerate(ROWS)]
+    assert scan("a.tsv", lines([("text", "label"), *rows], "\t")).pairs == rows
