@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from trainables.ngrams import pairs_of, parts_of
 from trainables.sentence_encoder import SentenceEncoder, SentenceVectors, VectorSource, computed
 from trainables.tokens import Tokens, tokenize
 
@@ -24,6 +25,14 @@ class _Whole:
     @cached_property
     def punctuated_tokens(self) -> Tokens:
         return tokenize(self.strings, punctuation=True)
+
+    @cached_property
+    def token_pairs(self) -> Tokens:
+        return pairs_of(self.punctuated_tokens)
+
+    @cached_property
+    def word_parts(self) -> Tokens:
+        return parts_of(self.tokens)
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,14 @@ class Texts:
             strings = whole.strings.fill_null("").combine_chunks()
             whole.vectors[encoder] = whole.source(encoder, strings)
         return whole.vectors[encoder][self._rows]
+
+    @property
+    def token_pairs(self) -> Tokens:
+        return self._whole.token_pairs.take(self._rows)
+
+    @property
+    def word_parts(self) -> Tokens:
+        return self._whole.word_parts.take(self._rows)
 
     @property
     def strings(self) -> pa.Array:

@@ -7,6 +7,7 @@ from trainables.models.committee import Committee
 from trainables.models.encoder import Encoder
 from trainables.models.fasttext import FastText
 from trainables.models.fasttext_gru import FastTextGru
+from trainables.models.ngram_svm import NgramSvm
 from trainables.models.svm import Svm
 from trainables.models.transformer import Transformer
 from trainables.models.word_cnn import WordCnn
@@ -15,6 +16,7 @@ MODELS: dict[str, type[Model]] = {
     model.kind: model
     for model in (
         Svm,
+        NgramSvm,
         Committee,
         FastText,
         WordCnn,

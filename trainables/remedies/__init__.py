@@ -5,14 +5,18 @@ A remedy stands between the training rows and the model. It gives each row a lab
 
 from trainables.remedies.base import Remedy
 from trainables.remedies.checked_only import CheckedOnly
+from trainables.remedies.fix import Fix
 from trainables.remedies.none import NoRemedy
 from trainables.remedies.prune import Prune
+from trainables.remedies.relabel import Relabel
 
 REMEDIES: dict[str, type[Remedy]] = {
     remedy.kind: remedy
     for remedy in (
         NoRemedy,
         Prune,
+        Fix,
+        Relabel,
         CheckedOnly,
     )
 }

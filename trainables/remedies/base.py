@@ -19,10 +19,15 @@ class CheckedRows:
 
     rows: NDArray[np.int64]  # their positions among the training rows, each at most once
     labels: NDArray[np.int64]  # a class's number, or `NO_CLASS`
+    chosen: NDArray[np.bool_] | None = None  # which rows were not drawn at random, if any
 
     @classmethod
     def none(cls) -> "CheckedRows":
         return cls(np.empty(0, np.int64), np.empty(0, np.int64))
+
+    @property
+    def was_chosen(self) -> NDArray[np.bool_]:
+        return np.zeros(len(self), bool) if self.chosen is None else self.chosen
 
     def __len__(self) -> int:
         return len(self.rows)
