@@ -16,6 +16,7 @@ import yaml
 from pydantic import ValidationError
 
 from sweep.errors import BadInput, require_extra
+from sweep.output.training_hashes import Hashes, hashes_of, read_hashes
 from sweep.store.path import StorePath
 from sweep.store.records import ModelCard
 from sweep.study.own.code import Code
@@ -67,6 +68,7 @@ def save(place: StorePath, card: ModelCard, model: Model, classifier: Classifier
 class SavedModel:
     card: ModelCard
     classifier: Classifier
+    training_hashes: Hashes | None = None
 
     @classmethod
     def load(cls, folder: Path) -> "SavedModel":
@@ -80,6 +82,7 @@ class SavedModel:
             described = json.loads((folder / "data/model.json").read_bytes())
             with np.load(folder / "data/arrays.npz") as arrays:
                 state = described["state"] | dict(arrays)
+            hashes = read_hashes(folder)
         except (OSError, EOFError, ValueError, ValidationError, BadZipFile) as error:
             raise BadInput(
                 f"The model {folder} is damaged: {str(error)[:200]}. Run the command that "
@@ -91,9 +94,16 @@ class SavedModel:
             )
         model = _model(described["kind"], described["parameters"])
         try:
-            return cls(card, restored(model, state, len(card.classes)))
+            return cls(card, restored(model, state, len(card.classes)), hashes)
         except EncoderUnavailable as error:
             raise BadInput(f"The model {folder} cannot be used: {error}.") from None
+
+    def has_seen(self, texts: pa.ChunkedArray) -> np.ndarray | None:
+        """Mark the texts that were among its training rows, or give None if it cannot tell."""
+        if self.training_hashes is None:
+            return None
+        texts = without(self.card.remove, texts) if self.card.remove else texts
+        return np.isin(hashes_of(texts), self.training_hashes)
 
     def labelled(self, texts: pa.ChunkedArray) -> pa.Table:
         """The columns `predicted` and `score`."""

@@ -101,7 +101,9 @@ class Fitter:
                 )
             if card:
                 from sweep.output.model_format import save
+                from sweep.output.training_hashes import write_hashes
 
+                write_hashes(outbox, whole.texts.strings)
                 save(outbox, card, trial.model, classifier)
             saved.delete()
             yield number == len(trial.fits)

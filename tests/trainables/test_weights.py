@@ -34,6 +34,7 @@ def accuracy(classifier):
     "model",
     [
         MODELS["svm"](),
+        MODELS["ngram-svm"](),
         MODELS["committee"](),
         MODELS["fasttext"](epochs=10),
         MODELS["word-cnn"](epochs=3, dim=16, learning_rate=0.01, patience=1),
@@ -65,7 +66,9 @@ def test_the_solver_reaches_liblinears_optimum_for_weighted_rows_of_any_length()
     features = hstack([words, random.normal(size=(150, 4))], "csr", np.float32)
     labels, weights = random.integers(3, size=150), random.uniform(0.1, 3, 150).astype(np.float32)
     expected = LinearSVC(C=0.7, tol=1e-7, max_iter=10**5).fit(features, labels, weights)
-    found = fit_margins(features, labels, 3, 0.7, 0, 1e-4, weights, unit_rows=False)
+    unsorted = features[:, ::-1].sorted_indices()[:, ::-1]  # as the counts of words are
+    assert not unsorted.has_sorted_indices
+    found = fit_margins(unsorted, labels, 3, 0.7, 0, 1e-4, weights, unit_rows=False)
     np.testing.assert_allclose(found.of(features), expected.decision_function(features), atol=1e-3)
 
 

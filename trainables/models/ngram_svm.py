@@ -23,7 +23,7 @@ from trainables.tokens import Tokens
 from trainables.vocabulary import Vocabulary
 
 _MIN_DF = (1, 2, 1)  # of words, pairs and parts. Most pairs occur once, and teach nothing.
-_TOLERANCE = 0.4
+_TOLERANCE = 0.4  # of the solver. A tighter one takes longer, and scores the same.
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ _MATCHING_STEPS = 30
 
 @dataclass(frozen=True)
 class Relabel(Remedy):
-    """Learn the true labels from the checked rows, relabel all rows, and weigh each by certainty."""
+    """Learn the true labels from the checked rows, and relabel and weigh all the other rows."""
 
     checked: int = 200  # how many random rows a study checks
 
@@ -78,6 +78,6 @@ def _most_likely(chances: Matrix) -> tuple[Indices, NDArray[np.float32]]:
 
 
 def _trust_within_class(chances: Matrix, given: Indices) -> Matrix:
-    """Weigh rows that keep their labels. The doubtful count less, and the class as much as before."""
+    """Weigh rows that keep their labels. Doubtful rows count less, but their class does not."""
     trust = np.clip(chances[np.arange(len(given)), given], _LEAST_WEIGHT, 1)
     return np.asarray(trust * np.bincount(given)[given] / np.bincount(given, trust)[given])
