@@ -4,7 +4,7 @@ Each function imports what it needs when it is called, so that `import sweep` is
 """
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,10 @@ from sweep.errors import BadInput
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["BadInput", "run"]
+    from sweep.cli.python_data import Data
+    from sweep.report.audit_result import AuditResult
+
+__all__ = ["BadInput", "audit", "run"]
 
 
 def run(
@@ -73,3 +76,89 @@ def run(
     for result in results.unfinished:
         warnings.warn(f"{result.cell.title} failed: {result.error}", stacklevel=2)
     return results.table
+
+
+def audit(
+    data: "Data",
+    *,
+    out: str | PathLike[str],
+    checked: "Data | None" = None,
+    fixes: "Data | None" = None,
+    models: Any = "svm",
+    predictions: str | Sequence[str] = (),
+    new_classes: str | Sequence[str] = (),
+    sample: int | None = None,
+    seed: int | None = None,
+    store: str | Path | None = None,
+    address: str | None = None,
+    tracking_uri: str | None = None,
+    quiet: bool = False,
+    **reading: Any,
+) -> "AuditResult":
+    """Find wrong labels, and learn a model's true accuracy from a few checked rows.
+
+    Args:
+        data: A file or a DataFrame, with texts and labels that you distrust.
+        out: The folder for the report and your answers. Use the same one in every round.
+        checked: The random sample with its `true_label` filled in, as a file or a DataFrame.
+        fixes: The suspects with their labels corrected, as a file or a DataFrame.
+        models: The model to score, or a list of them. Each is written as in a study.
+        predictions: Columns of `data` that hold a system's predictions, to be scored as well.
+        new_classes: Classes that only your answers have.
+        sample: How many rows to draw for checking. The default is the folder's, or else 200.
+        seed: The seed of the folds and the sample. The default is the folder's, or else 0.
+        store: A folder or a URI for all that is computed, in place of `out/store`.
+        address: A running Ray cluster, or "local" for a private Ray on this machine.
+        tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
+        quiet: Show no progress.
+        **reading: The command's options for reading a file, such as `text="body"`,
+            `label="queue"` or `encoding="cp1252"`.
+
+    Returns:
+        The figures, the random sample as `check`, and the ranked rows as `suspects`. A notebook
+        shows the top of the report.
+
+    Raises:
+        BadInput: The data or an answer has a fault. The message names the cause and the fix.
+        sweep.errors.CellsFailed: A model could not be trained.
+
+    Example:
+        >>> import pandas as pd
+        >>> import sweep
+        >>> texts = [f"parcel {n} is late" for n in range(20)]
+        >>> texts += [f"invoice {n} is wrong" for n in range(20)]
+        >>> truth = pd.Series(["delivery"] * 20 + ["billing"] * 20)
+        >>> frame = pd.DataFrame({"text": texts, "label": truth})
+        >>> frame.loc[[3, 7], "label"] = "billing"
+        >>> first = sweep.audit(frame, out="out/audit", quiet=True)
+        >>> sorted(first.suspects["row"][:2].tolist())
+        [3, 7]
+        >>> answers = first.check.assign(true_label=truth)  # which a person would fill in
+        >>> second = sweep.audit(frame, out="out/audit", checked=answers, quiet=True)
+        >>> second.label_error_rate.estimate
+        0.05
+    """
+    from sweep.cli.display import Display
+    from sweep.commands.workspace import open_workspace
+    from sweep.output.folder import Folder
+
+    folder = Folder(Path(out), store)
+    with Display(quiet) as display, open_workspace(folder, display, address, tracking_uri) as space:
+        import pandas as pd
+
+        from sweep.cli.python_data import entry_of, file_of, one_or_more
+        from sweep.commands.audit import run_audit
+        from sweep.study.audit_request import AuditRequest
+
+        request = AuditRequest(
+            entry_of(data, folder, **reading),
+            one_or_more(models),
+            sample,
+            seed,
+            checked=None if checked is None else file_of(checked, folder, "checked"),
+            fixes=None if fixes is None else file_of(fixes, folder, "fixes"),
+            new_classes=tuple(map(str, one_or_more(new_classes))),
+            predictions=tuple(map(str, one_or_more(predictions))),
+        )
+        result = run_audit(request, space)
+    return result.indexed_by(data.index) if isinstance(data, pd.DataFrame) else result

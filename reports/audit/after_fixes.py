@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sweep.analysis.after_fixes import error_rate_after
+from sweep.analysis.after_fixes import contradicted, error_rate_after
 from sweep.analysis.audit_estimates import error_rate
 from sweep.commands.audit import run_audit
 from sweep.commands.workspace import open_workspace
@@ -21,7 +21,7 @@ from sweep.progress import Silent
 from sweep.study.audit_request import AuditRequest
 from sweep.study.loading import load_table
 
-SAMPLES, CHECKED = 400, 200
+SAMPLES, CHECKED = 300, 200
 
 
 def suspects_of(name: str, frame: pd.DataFrame, out: Path) -> pd.DataFrame:
@@ -29,7 +29,9 @@ def suspects_of(name: str, frame: pd.DataFrame, out: Path) -> pd.DataFrame:
     given.to_parquet(out / f"{name}.parquet")
     with open_workspace(folder := Folder(out / name), Silent()) as workspace:
         run_audit(AuditRequest(load_table(out / f"{name}.parquet")), workspace)
-    return pd.read_csv(folder.path / "suspects.csv", index_col="row", dtype={"suggested_label": str})
+    return pd.read_csv(
+        folder.path / "suspects.csv", index_col="row", dtype={"suggested_label": str}
+    )
 
 
 def ways_to_fix(truth: pd.Series, suspects: pd.DataFrame, sample: pd.Index) -> dict[str, pd.Series]:
@@ -41,6 +43,7 @@ def ways_to_fix(truth: pd.Series, suspects: pd.DataFrame, sample: pd.Index) -> d
         "300 suspects outside the sample": truth[top.difference(sample)],
         "nine tenths of the rows and the sample": truth[most.union(sample)],
         "300 suggestions taken unread": suspects["suggested_label"][top],
+        "300 suggestions, then checked": suspects["suggested_label"][top],
         "300 suggestions and the sample": truth[sample].combine_first(
             suspects["suggested_label"][top]
         ),
@@ -48,13 +51,19 @@ def ways_to_fix(truth: pd.Series, suspects: pd.DataFrame, sample: pd.Index) -> d
 
 
 def trials(frame: pd.DataFrame, suspects: pd.DataFrame) -> Iterator[dict[str, object]]:
-    truth, given = frame["label"].astype("str"), frame["noisy_label"].astype("str")
+    numbers = {name: number for number, name in enumerate(frame["label"].unique())}  # for speed
+    truth, given = frame["label"].map(numbers), frame["noisy_label"].map(numbers)
+    suspects = suspects.assign(suggested_label=suspects["suggested_label"].map(numbers))
     for seed in range(SAMPLES):
         sample = pd.Index(np.random.default_rng(seed).permutation(len(frame))[:CHECKED])
         for way, fixes in ways_to_fix(truth, suspects, sample).items():
             fixed = fixes.reindex(given.index).fillna(given)
+            if way.endswith("then checked"):  # the sample's later answers replace wrong fixes
+                both = sample.intersection(fixes.index)
+                fixed[both] = truth[both]
             left = (fixed != truth).mean()
-            found = error_rate_after(given, fixed, truth[sample])
+            wrong_fixes = contradicted(given, fixes, truth[sample])
+            found = error_rate_after(given, fixed, wrong_fixes, truth[sample])
             counted = error_rate(fixed, truth[sample])
             yield {
                 "fixed": way,

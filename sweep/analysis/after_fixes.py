@@ -1,37 +1,49 @@
 """What a person's fixes did to the share of wrong labels.
 
-Counting the wrong labels that are left in the random sample would be wrong. People fix the rows
-that they have checked, and a sample that was fixed no longer stands for the other rows. So the
-sample only measures the labels as they were given, and the fixes are counted and subtracted. That
-holds however the fixed rows were chosen.
+Counting the wrong labels that are left in the random sample would mislead. People fix the rows that
+they have checked, and a sample that was fixed no longer stands for the other rows. So the sample
+measures the labels as they were given, and the fixes are counted and subtracted. That holds however
+the fixed rows were chosen.
 """
 
 import pandas as pd
+from scipy.special import ndtri
 
 from sweep.analysis.audit_estimates import error_rate
 from sweep.analysis.statistics import wilson
 from sweep.store.audits import Interval
 
 
-def error_rate_after(given: pd.Series, fixed: pd.Series, checked: pd.Series) -> Interval:
-    """Estimate the share of the rows of `given` whose label in `fixed` is wrong.
+def contradicted(given: pd.Series, fixes: pd.Series, checked: pd.Series) -> pd.Series:
+    """Pick the fixes that give a checked row a label that is neither its given nor its true one."""
+    truth = checked.dropna()
+    seen = fixes[fixes.index.isin(truth.index)]
+    return seen[(seen != truth[seen.index]) & (seen != given[seen.index])]
 
-    Fixes are taken to be right, unless the sample contradicts some. Then the others are taken to
-    be as good as those in the sample, and the interval also covers the sample's own count.
+
+def error_rate_after(
+    given: pd.Series, fixed: pd.Series, wrong_fixes: pd.Series, checked: pd.Series
+) -> Interval:
+    """Estimate the share of wrong labels in `fixed`, which has the same rows as `given`.
+
+    A fix is taken to be right, but each of `wrong_fixes`, which the sample contradicts, stands for
+    as many wrong fixes outside the sample as any checked row stands for rows.
     """
-    truth, changed = checked.dropna(), given.index[given != fixed]
-    seen = changed.intersection(truth.index)
-    was_right, is_right = given[seen] == truth[seen], fixed[seen] == truth[seen]
-    gain_of_a_fix = is_right.mean() - was_right.mean() if len(seen) else 1.0
-    mended = gain_of_a_fix * len(changed) / len(given)
+    truth = checked.dropna()
+    was_wrong = given[truth.index] != truth
+    known = (fixed[truth.index] != truth).sum()
+    unchecked = (given != fixed).drop(truth.index)
+    # A wrong fix mends nothing. If the label was right, it also adds an error.
+    setback = (2 - was_wrong[wrong_fixes.index]).reindex(truth.index, fill_value=0)
+    mended = was_wrong.sum() - known + unchecked.sum() - setback.mean() * len(unchecked)
 
-    before, in_sample = error_rate(given, checked), error_rate(fixed, checked)
-    known = (fixed[truth.index] != truth).sum() / len(given)
+    before = error_rate(given, checked)
+    margin = float(ndtri(0.975)) * (was_wrong + setback).std(ddof=0) / len(truth) ** 0.5
+    more = max(0.0, margin - (before.high - before.low) / 2) if len(wrong_fixes) else 0.0
     low, estimate, high = (
-        min(max(share - mended, known), 1.0) for share in (before.low, before.estimate, before.high)
+        min(max(share - mended / len(given), known / len(given)), 1.0)
+        for share in (before.low - more, before.estimate, before.high + more)
     )
     # Near 0 the subtraction squeezes the interval, which must not claim more than its rows can.
     high = max(high, wilson(estimate * len(truth), len(truth))[1])
-    if not is_right.all():
-        low, high = min(low, in_sample.low), max(high, in_sample.high)
     return Interval(estimate=estimate, low=low, high=high)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from sweep.analysis import audit_estimates as estimates
-from sweep.analysis.after_fixes import error_rate_after
+from sweep.analysis.after_fixes import contradicted, error_rate_after
+from sweep.analysis.audit_classes import class_figures, label_pairs
 from sweep.analysis.audit_estimates import Predictions
 from sweep.store.audits import Accuracy, AfterFixes, Baseline, Figures, Sign
 from sweep.store.plans import Plan
@@ -30,6 +31,9 @@ class OutOfFold:
         by_row = {name: each.to_pandas().set_index("id") for name, each in tables.items()}
         return cls(labels, {name: each["predicted"][labels.index] for name, each in by_row.items()})
 
+    def of_rows(self, rows: pd.Index) -> "OutOfFold":
+        return OutOfFold(self.labels[rows], {name: x[rows] for name, x in self.predictions.items()})
+
     def accuracies(self, checked: pd.Series | None) -> dict[str, Accuracy]:
         """Score each model against the labels and, if there are any, the checked rows."""
         return {
@@ -38,14 +42,19 @@ class OutOfFold:
         }
 
 
-def figures_of(given: OutOfFold, checked: pd.Series | None, signs: tuple[Sign, ...]) -> Figures:
-    """Compute the figures for the labels as they were given."""
+def figures_of(
+    given: OutOfFold, columns: Predictions, checked: pd.Series | None, signs: tuple[Sign, ...]
+) -> Figures:
+    """Compute the figures for the given labels. `columns` holds the file's own predictions."""
+    columns = {x + " (column)" * (x in given.predictions): each for x, each in columns.items()}
+    given = OutOfFold(given.labels, {**given.predictions, **columns})
     models = given.accuracies(checked)
     first = next(iter(models.values()))
     figures = Figures(
         **dict(first),
         rows=len(given.labels),
         models=models,
+        prediction_columns=tuple(columns),
         baseline=_baseline(given.labels, checked),
         signs=signs,
     )
@@ -55,25 +64,36 @@ def figures_of(given: OutOfFold, checked: pd.Series | None, signs: tuple[Sign, .
         "label_error_rate": estimates.error_rate(given.labels, checked),
         "check": estimates.progress(checked, first.true_accuracy),
         "comparisons": estimates.comparisons(given.predictions, checked),
+        "label_pairs": label_pairs(given.labels, checked),
+        "classes": {name: class_figures(x, checked) for name, x in given.predictions.items()},
+        "classes_not_checked": len(set(given.labels.unique()) - set(checked)),
     }
     return figures.model_copy(update=on_sample)
 
 
 def after_fixes(
-    given: OutOfFold, fixed: OutOfFold, changes: pd.Series, checked: pd.Series | None
+    given: OutOfFold,
+    fixed: OutOfFold,
+    fixes: pd.Series,
+    changes: pd.Series,
+    checked: pd.Series | None,
 ) -> AfterFixes:
-    """Compare the labels and the models before and after `changes`, which are labels by row."""
-    found = AfterFixes(changed=len(changes), in_sample=0, models=fixed.accuracies(checked))
+    """Compare the labels and the models before and after a person's fixes.
+
+    `fixes` holds the labels by row as they were handed in, and `changes` those that were applied.
+    """
+    found = AfterFixes(changed=len(changes), contradicted=0, models=fixed.accuracies(checked))
     if checked is None:
         return found
     pairs = [
         {"before": given.predictions[model], "after": after}
         for model, after in fixed.predictions.items()
     ]
+    wrong_fixes = contradicted(given.labels, fixes, checked)
     labels = changes.reindex(given.labels.index).fillna(given.labels)
     on_sample = {
-        "in_sample": int(changes.index.isin(checked.dropna().index).sum()),
-        "label_error_rate": error_rate_after(given.labels, labels, checked),
+        "contradicted": len(wrong_fixes),
+        "label_error_rate": error_rate_after(given.labels, labels, wrong_fixes, checked),
         "comparisons": dict(zip(fixed.predictions, estimates.compare(pairs, checked), strict=True)),
     }
     return found.model_copy(update=on_sample)

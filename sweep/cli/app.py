@@ -110,6 +110,11 @@ def audit(
     model: Annotated[
         list[str] | None, Option(metavar="KIND", help="By default svm. Repeat it to compare.")
     ] = None,
+    predictions: Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="A column of predictions to score. Repeat it to compare."),
+    ] = None,
+    settings: Settings = None,
     new_class: Annotated[
         list[str] | None, Option(metavar="NAME", help="A class that only your answers have.")
     ] = None,
@@ -129,7 +134,17 @@ def audit(
 
     models = tuple(dict.fromkeys(model or ["svm"]))
     entry = load_table(file, **file_options)
-    request = AuditRequest(entry, models, sample, seed, checked, fixes, tuple(new_class or ()))
+    request = AuditRequest(
+        entry,
+        models,
+        sample,
+        seed,
+        checked,
+        fixes,
+        new_classes=tuple(new_class or ()),
+        predictions=tuple(predictions or ()),
+        settings=tuple(settings or ()),
+    )
     folder = Folder(out or default_path(f"audit of {request.entry.name}"), store)
     with Display() as display, open_workspace(folder, display, address, tracking_uri) as workspace:
         from sweep.cli.summary import print_audit
@@ -139,7 +154,7 @@ def audit(
             found = run_audit(request, workspace)
         except CellsFailed:
             raise typer.Exit(1) from None  # each failure has been shown
-    print_audit(found, folder)
+    print_audit(found.record, folder)
 
 
 @app.command()

@@ -13,7 +13,7 @@ from sweep.cli.display import console
 from sweep.commands.dry_run import Outlook
 from sweep.data.catalogue.fetching import how_to_fetch
 from sweep.output.folder import Folder
-from sweep.report.audit_page import SCOPE, sentences
+from sweep.report.audit_sentences import sentences
 from sweep.report.curve_tables import accuracies, by_test_level
 from sweep.report.sentences import in_words
 from sweep.report.table import Table
@@ -63,7 +63,7 @@ def _print_scores(analysis: StudyAnalysis) -> None:
 
 
 def print_audit(audit: Audit, folder: Folder) -> None:
-    _print_findings({audit.file: [*sentences(audit), SCOPE]})
+    _print_findings({audit.file: sentences(audit)})
     review_files = (folder.path / each.name for each in audit.review_files.values())
     for path in (folder.report, folder.audit, *review_files):
         console().print(_near(path))

@@ -1,21 +1,26 @@
 """`audit`: how dirty is this file, and how good is a model of it really?"""
 
+import pandas as pd
+
 from sweep.analysis.audit_figures import OutOfFold, after_fixes, figures_of
 from sweep.analysis.results import Results
 from sweep.commands.computing import mirroring, run_plan
 from sweep.commands.workspace import Workspace
 from sweep.errors import CellsFailed
 from sweep.grid.expand import expand
+from sweep.labels.answers import as_series
 from sweep.labels.audit_inputs import AuditInputs
 from sweep.labels.forms import rank_suspects, top_suspects
 from sweep.labels.signs import signs_of
 from sweep.output.folder import Folder
 from sweep.report.audit_page import write_audit_report
-from sweep.store.audits import Audit
+from sweep.report.audit_result import AuditResult
+from sweep.report.check_page import check_page
+from sweep.store.audits import Audit, Figures
 from sweep.study.audit_request import FINDER, AuditRequest
 
 
-def run_audit(request: AuditRequest, workspace: Workspace) -> Audit:
+def run_audit(request: AuditRequest, workspace: Workspace) -> AuditResult:
     """Cross-validate models on the labels as given, and judge them by the rows that were checked.
 
     Raises `CellsFailed` if a model cannot be trained, since there are then no findings.
@@ -28,38 +33,59 @@ def run_audit(request: AuditRequest, workspace: Workspace) -> Audit:
         with mirroring(plan, workspace) as mirror:
             results = run_plan(plan, work, workspace, mirror)
             if results.unfinished:
-                raise CellsFailed(f"{results.unfinished[0].cell.title} failed.")
+                first = results.unfinished[0]
+                raise CellsFailed(f"{first.cell.title} failed: {first.error}")
             progress.stage("Writing the report")
-            audit = _conclude(inputs, results, folder)
+            suspects = _suspects(inputs, results, folder)
+            audit = _conclude(inputs, results, suspects, folder)
             folder.keep_audit(plan, audit)
             write_audit_report(audit, results, folder)
             progress.stage("Updating MLflow")
             mirror.finish(results, audit)
-    return audit
+    return AuditResult(inputs.form, suspects, folder.report, audit)
 
 
-def _conclude(inputs: AuditInputs, results: Results, folder: Folder) -> Audit:
+def _suspects(inputs: AuditInputs, results: Results, folder: Folder) -> pd.DataFrame:
+    finder = next(cell for cell in results.plan.cells if cell.model == FINDER)
+    scores = folder.store.predictions(finder.score_keys, ["predicted", "label_score"]).to_pandas()
+    return rank_suspects(inputs.data, scores.set_index("id").loc[inputs.data.audited_rows])
+
+
+def _conclude(
+    inputs: AuditInputs, results: Results, suspects: pd.DataFrame, folder: Folder
+) -> Audit:
     """Read the findings from the cells' predictions, and write the files that a person fills in."""
-    given, *fixed = (
-        OutOfFold.read(
-            results.plan, name, file.usable["label"], inputs.request.models, folder.store
-        )
-        for name, file in inputs.versions.items()
+    data, answers = inputs.data, inputs.answers
+    page = check_page(
+        inputs.form,
+        answers.classes(data),
+        name="check.csv",
+        subject=answers.data,
+        option="--checked",
+        answers=answers.checked,
     )
-    data, finder = inputs.data, next(cell for cell in results.plan.cells if cell.model == FINDER)
-    scored = folder.store.predictions(finder.score_keys, ["predicted", "label_score"])
-    suspects = rank_suspects(data, scored.to_pandas().set_index("id"))
-    signs = signs_of(data, given.predictions[inputs.request.models[0]])
-    figures = figures_of(given, inputs.checked_rows, signs)
-    if fixed:
-        after = after_fixes(given, fixed[0], inputs.changes, inputs.checked_rows)
-        figures = figures.model_copy(update={"after_fixes": after})
     return Audit(
         file=data.name,
-        data=data.corpus.train.key,
-        seed=inputs.answers.seed,
-        sample=inputs.answers.sample,
-        figures=figures,
+        data=answers.data,
+        seed=answers.seed,
+        sample=answers.sample,
+        figures=_figures(inputs, results, folder),
         suspects=top_suspects(suspects),
-        review_files=inputs.write_review_files(suspects),
+        review_files=inputs.write_review_files(suspects, page),
     )
+
+
+def _figures(inputs: AuditInputs, results: Results, folder: Folder) -> Figures:
+    data, checked = inputs.data, inputs.checked_rows
+    given, *fixed = (
+        OutOfFold.read(results.plan, name, file.usable["label"], inputs.models, folder.store)
+        for name, file in inputs.versions.items()
+    )
+    signs = signs_of(data, given.predictions[inputs.models[0]])
+    given, after = given.of_rows(data.audited_rows), None
+    if fixed:
+        with_fixes = fixed[0].of_rows(fixed[0].labels.index.difference(data.answered))
+        fixes = as_series(inputs.answers.fixes)
+        after = after_fixes(given, with_fixes, fixes, inputs.changes, checked)
+    figures = figures_of(given, inputs.prediction_columns, checked, signs)
+    return figures.model_copy(update={"after_fixes": after, "left_out": len(data.answered) or None})

@@ -13,6 +13,7 @@ from sweep.labels.answer_files import read_checked
 from sweep.labels.answers import Answers, as_series
 from sweep.labels.class_names import safe_spellings
 from sweep.labels.labelled_file import LabelledFile
+from sweep.labels.prediction_columns import read_predictions
 from sweep.labels.review_files import ReviewFiles
 from sweep.labels.rounds import gather_answers, keep_answers
 from sweep.output.folder import Folder
@@ -33,6 +34,7 @@ class AuditInputs:
     request: AuditRequest
     data: LabelledFile
     answers: Answers
+    prediction_columns: dict[str, pd.Series]
     review_files: ReviewFiles
     continues: bool  # the folder's last audit had these rows and this seed
 
@@ -58,10 +60,13 @@ class AuditInputs:
             sample=request.sample,
             seed=request.seed,
         )
+        notes: list[str] = []
+        columns = read_predictions(data, request.predictions, answers.classes(data), notes)
+        progress.notes(request.entry.name, notes)
         paths = filter(None, (file, request.checked, request.fixes))
         review_files = ReviewFiles(folder, last.review_files if last else {}, paths)
         continues = last is not None and (last.data, last.seed) == (answers.data, answers.seed)
-        return cls(request, data, answers, review_files, continues)
+        return cls(request, data, answers, columns, review_files, continues)
 
     @cached_property
     def checked_rows(self) -> pd.Series | None:
@@ -72,10 +77,20 @@ class AuditInputs:
         return self.answers.changes(self.data)
 
     @cached_property
+    def form(self) -> pd.DataFrame:
+        """The random sample, to be filled in."""
+        return forms.check(self.data, self.answers.drawn(self.data))
+
+    @cached_property
     def study(self) -> Study:
         """The cells that the audit needs: no noise, and cross-validation on all rows."""
         folds = min(_FOLDS, self.data.usable["hash"].nunique())
         return self.request.study(self.answers.seed, folds, with_fixes=len(self.changes) > 0)
+
+    @property
+    def models(self) -> list[str]:
+        """The names of the models that are scored. The one that finds suspects may follow them."""
+        return [model.name for model in self.study.models[: len(self.request.models)]]
 
     @cached_property
     def versions(self) -> dict[str, LabelledFile]:
@@ -98,14 +113,15 @@ class AuditInputs:
         for file in self.versions.values():
             file.ingest(folder.store)
 
-    def write_review_files(self, suspects: pd.DataFrame) -> dict[str, ReviewFile]:
+    def write_review_files(self, suspects: pd.DataFrame, page: bytes) -> dict[str, ReviewFile]:
         """Write the files that a person reads and fills in, and give their record."""
         data, give, rows = self.data, self.review_files.give, self.answers.drawn(self.data)
         give("suspects.csv", for_excel(suspects))
         give("labels.txt", forms.label_list(self.answers.classes(data)))
+        give("check.html", page)
         give(
             "check.csv",
-            for_excel(forms.check(data, rows)),
+            for_excel(self.form),
             lambda: for_excel(forms.check(data, rows, self._answers_so_far())),
         )
         if len(self.changes):

@@ -17,7 +17,7 @@ _WORD = re.compile(r"[\u3040-\u9fff] ?|[^ \u3040-\u9fff]+ ?")  # in Chinese and 
 
 
 def passages(texts: pd.Series) -> Iterator[tuple[str, pd.Series]]:
-    """Each passage, and which texts hold it. Repeats of a whole text count once."""
+    """Find each recurring passage, and which texts hold it. Copies of a whole text count once."""
     distinct = texts.drop_duplicates()
     sample = [_ends(text) for text in distinct.sample(min(len(distinct), _SAMPLE), random_state=0)]
     counts = Counter(piece for text in sample for piece in _pieces(text))
@@ -50,7 +50,7 @@ def _pieces(text: str) -> list[str]:
 
 
 def _grown(piece: str, holders: list[str]) -> str:
-    """Lengthened on both sides, for as long as most of its texts agree."""
+    """Lengthen a piece on both sides, for as long as most of the texts that hold it agree."""
     before, _, after = zip(*(text.partition(piece) for text in holders[:200]), strict=True)
     return (_shared([text[::-1] for text in before])[::-1] + piece + _shared(list(after))).strip()
 

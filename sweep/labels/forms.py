@@ -47,7 +47,7 @@ def check(data: LabelledFile, rows: pd.Index, answers: pd.Series | None = None) 
     """Make the form to fill in. It has no label or prediction, which would sway the person."""
     texts = data.texts[rows].str[:_MOST_CHARACTERS]
     filled = None if answers is None else answers.reindex(rows)
-    return pd.DataFrame({"row": rows, "text": texts, "true_label": filled})
+    return pd.DataFrame({"row": rows, "text": texts, "true_label": filled}).rename_axis(None)
 
 
 def label_list(classes: Sequence[str]) -> bytes:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -27,12 +28,14 @@ _ID = re.compile(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$")
 class LabelledFile:
     """A user's file in memory. A row is usable if it has a text and a label."""
 
+    path: Path
     columns: Columns
     table: pa.Table  # every row: `id`, `text` and `label`
     index: Index  # every row, by id
     usable: Index  # by id, with `source_id`, the first row of the same text
     own_ids: pd.Series | None  # named as the user's column is
     notes: tuple[str, ...]
+    answered: pd.Index  # in a repaired file, the rows that a person labelled
 
     @classmethod
     def read(cls, entry: DatasetEntry) -> "LabelledFile":
@@ -48,7 +51,13 @@ class LabelledFile:
             raise BadInput(f"All rows of {entry.name} have the same text. Is that the text column?")
         table = pa.concat_tables(batches).select(["id", "text"])
         table = table.append_column("label", pa.array(index["label"], pa.large_string()))
-        return cls(columns, table, index, usable, _own_ids(columns), tuple(notes))
+        answered = _answered_in_repair(columns).intersection(usable.index)
+        if len(answered) == len(usable):
+            raise BadInput(
+                f"A person has labelled every row of {entry.name}. None is left to check."
+            )
+        path = Path(entry.path or entry.name).absolute()
+        return cls(path, columns, table, index, usable, _own_ids(columns), tuple(notes), answered)
 
     @property
     def name(self) -> str:
@@ -80,10 +89,19 @@ class LabelledFile:
             text_columns=self.columns.text,
         )
 
+    @cached_property
+    def audited_rows(self) -> pd.Index:
+        """The rows that a sample is drawn from, and that every estimate stands for.
+
+        A repaired file's `answered` rows are left out. The same seed would draw them again, and
+        find no wrong label.
+        """
+        return self.usable.index.difference(self.answered)
+
     def order(self, seed: int) -> pd.Index:
-        """Put the usable rows in a random order. A sample of n rows is its first n."""
-        chances = Draws(seed, "check").uniform(self.usable["id"].to_numpy())
-        return self.usable.index[chances.argsort()]
+        """Put the audited rows in a random order. A sample of n rows is its first n."""
+        chances = Draws(seed, "check").uniform(self.audited_rows.to_numpy())
+        return self.audited_rows[chances.argsort()]
 
     def with_fixes(self, fixes: pd.Series) -> "LabelledFile":
         """Give the file with `fixes`, which are labels by row. A missing one leaves its row out.
@@ -114,6 +132,15 @@ def _without_apostrophes(labels: pd.Series, notes: list[str]) -> pd.Series:
     for name, plain in list(meant.items())[:1]:
         notes.append(f'read the label "{name}" as "{plain}": the apostrophe is for spreadsheets')
     return labels.replace(meant) if meant else labels
+
+
+def _answered_in_repair(columns: Columns) -> pd.Index:
+    """If `repair` wrote this file, find the rows whose label a person gave."""
+    file = columns.file
+    if not {"given_label", "weight", "reason"} <= {*file.columns} - {columns.label, *file.nested}:
+        return pd.Index([], dtype=int)
+    reasons = pa.concat_tables(file.strings(["reason"])).to_pandas()["reason"]
+    return reasons.index[reasons.isin(["checked", "fixed"])]
 
 
 def _own_ids(columns: Columns) -> pd.Series | None:

@@ -1,4 +1,4 @@
-"""The troubles of Apostolova and Kreek's Table 1 that show without any true label."""
+"""Signs of trouble that show without any true label, after Apostolova and Kreek's Table 1."""
 
 from collections.abc import Iterable, Iterator
 
@@ -24,20 +24,32 @@ _BROKEN = {
     "the mark of a lost letter": "\ufffd",
     "a control character in place of a letter": "(?:^|[ -~])[\u0080-\u009f]",
 }
+# Only common names count as tags, so that <address@example.org> and "x<a and y>b" do not.
+_TAGS = "a|b|i|u|p|br|hr|em|strong|div|span|font|img|ul|ol|li|table|tr|td|h[1-6]|html|body|script"
+_ENTITIES = "amp|lt|gt|quot|apos|nbsp|[lr][sd]quo|[mn]dash|#x?[0-9a-fA-F]+"
+_HTML = {
+    "tags, such as <br>": rf"(?i)</?(?:{_TAGS})(?:\s*/?|\s+[a-z-]+=[^<>]*)>",
+    "entities, such as &amp;": f"&(?:{_ENTITIES});",
+}
 
 
 def signs_of(data: LabelledFile, predicted: pd.Series) -> tuple[Sign, ...]:
+    """Look for every sign. `predicted` holds an out-of-fold prediction for each usable row."""
     texts = data.texts[data.usable.index]
-    broken = ((name, texts.str.contains(pattern)) for name, pattern in _BROKEN.items())
     found: dict[str, Found] = {
         "identical texts with conflicting labels": _conflicts(data.usable),
         "classes that are confused": _confused(data.usable["label"], predicted),
         "texts cut off at a fixed length": _where(cuts(texts)),
         "repeated boilerplate": _where(passages(texts)),
-        "broken encoding": _where(broken),
+        "broken encoding": _matching(texts, _BROKEN),
+        "HTML debris": _matching(texts, _HTML),
         "empty texts": _where([("left out of the audit", data.texts.str.strip() == "")]),
     }
     return tuple(_sign(name, each, data.texts) for name, each in found.items())
+
+
+def _matching(texts: pd.Series, patterns: dict[str, str]) -> Found:
+    return _where((name, texts.str.contains(pattern)) for name, pattern in patterns.items())
 
 
 def _where(masks: Iterable[tuple[str, pd.Series]]) -> Found:
@@ -62,7 +74,7 @@ def _conflicts(rows: pd.DataFrame) -> Iterator[tuple[str, pd.Index]]:
 
 
 def _confused(given: pd.Series, predicted: pd.Series) -> Iterator[tuple[str, pd.Index]]:
-    """Pairs in which the model takes a tenth or more of the rows for the other class."""
+    """Find pairs of classes in which the model takes a tenth of the rows for the other class."""
     sizes, wrong = given.value_counts(), given != predicted
     is_first = given < predicted
     pairs = pd.DataFrame(

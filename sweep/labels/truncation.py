@@ -19,7 +19,7 @@ _EDGE = 12
 
 
 def cuts(texts: pd.Series) -> Iterator[tuple[str, pd.Series]]:
-    """Each limit, and which texts have it. Far more have that length than its neighbours."""
+    """Find each length that far more texts have than the lengths near it, and those texts."""
     strings = pa.array(texts, pa.large_string())
     measured = (
         pc.utf8_length(strings),

@@ -18,6 +18,8 @@ from sweep.store.plans import Plan
 from sweep.store.records import Record
 from sweep.store.store import Store
 
+ANSWERS = "answers.json"
+
 
 class InUse(BadInput):
     """Another command is writing into the folder."""
@@ -59,7 +61,7 @@ class Folder:
         self.results = self.path / "results.csv"
         self.report = self.path / "report.html"
         self.audit = self.path / "audit.json"
-        self.answers = self.path / "answers.json"
+        self.answers = self.path / ANSWERS
         self.tables = self.path / "tables"
         self.figures = self.path / "figures"
         self.models = self.path / "models"

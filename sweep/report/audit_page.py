@@ -1,146 +1,120 @@
-"""An audit's findings in sentences and tables, for the page and the terminal."""
+"""An audit's report. Its figure and matrix are HTML, since matplotlib takes seconds to import."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from sweep.analysis.results import Results
 from sweep.output.folder import Folder
 from sweep.output.spreadsheet import as_csv
+from sweep.report import audit_sentences as words
 from sweep.report import tables
+from sweep.report.audit_sentences import shown, shown_p
 from sweep.report.rendering import rendered
 from sweep.report.table import Table
-from sweep.store.audits import AfterFixes, Audit, Check, Comparison, Figures, Interval
-from sweep.wording import counted
+from sweep.store.audits import Accuracy, Audit, ClassFigures, Figures, Interval
 
-SCOPE = (
-    "The audit measures label noise on the text as it is. It does not tell how future text will "
-    "differ from it."
-)
-_SIGNIFICANT = 0.05
-_VERDICTS = {
-    "flatters": "The score against your labels flatters the model.",
-    "understates": "The score against your labels understates the model.",
-    "cannot tell": "So far, the score against your labels may be too high or too low.",
-}
+_MOST_CLASSES_IN_A_MATRIX = 20
+
+
+@dataclass(frozen=True)
+class Bar:
+    """One line of the figure: a share that was counted, one that was estimated, or both."""
+
+    name: str
+    counted: Interval | None
+    estimated: Interval | None
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """The checked rows by given label and true label. Both axes have the same names."""
+
+    names: list[str]
+    counts: list[list[int]]
 
 
 def write_audit_report(audit: Audit, results: Results, folder: Folder) -> None:
+    """Write `report.html`, `audit.json` and `results.csv`."""
+    figures = audit.figures
     folder.write(folder.results, as_csv(results.table))
-    folder.write(folder.audit, audit.figures.model_dump_json(indent=2, exclude_none=True))
+    folder.write(folder.audit, figures.model_dump_json(indent=2, exclude_none=True))
     page = rendered(
         "audit",
+        **_summary(audit, in_python=False),
         audit=audit,
-        findings=[*sentences(audit), SCOPE],
-        accuracies=accuracies(audit.figures),
-        comparisons=comparisons(audit.figures),
+        matrix=_matrix(figures),
+        mistakes=_mistakes(figures),
+        classes={name: _classes(each) for name, each in figures.classes.items()},
+        comparisons=_comparisons(figures),
         corpus=next(iter(results.plan.corpora.values())),
         folds=len(results.plan.cells[0].evaluations[0].scores),
         warnings=tables.warnings(results),
+        scope=words.SCOPE,
     )
     folder.write(folder.report, page)
 
 
-def sentences(audit: Audit) -> Iterator[str]:
-    figures, model = audit.figures, next(iter(audit.figures.models))
-    caution = "" if figures.check else " Its true accuracy may be higher or lower."
-    yield (
-        f"In cross-validation, {model} agrees with {figures.dirty_accuracy.estimate:.1%} of "
-        f"your {counted(figures.rows, 'label')}.{caution}"
-    )
-    if (check := figures.check) and figures.dirty_score:
-        yield (
-            f"By {counted(check.filled, 'checked row')}, its true accuracy is "
-            f"{_shown(figures.true_accuracy)}, and {_shown(figures.label_error_rate)} of your "
-            f"labels are wrong. {_VERDICTS[figures.dirty_score]}"
-        )
-        yield _what_next(check, figures.rows)
-    if figures.comparisons:
-        yield _best_model(figures.comparisons)
-    if figures.after_fixes:
-        yield from _on_fixes(figures.after_fixes)
-    if found := [
-        f"{sign.name} ({counted(sign.rows, 'row')})" for sign in figures.signs if sign.rows
-    ]:
-        yield f"Signs of trouble: {'; '.join(found)}."
-    if not figures.check:
-        names = (audit.review_files[name].name for name in ("check.csv", "labels.txt"))
-        yield (
-            "To learn the true accuracy, fill in {} from the top, with the labels of {}. "
-            "Then run the same command with --checked and that file."
-        ).format(*names)
+def audit_summary(audit: Audit) -> str:
+    """Give the top of the report as a piece of HTML, for a notebook."""
+    return rendered("audit_summary", **_summary(audit, in_python=True))
 
 
-def accuracies(figures: Figures) -> Table:
-    versions = {"as given": figures.models}
-    if figures.after_fixes:
-        versions["with your fixes"] = figures.after_fixes.models
+def _summary(audit: Audit, in_python: bool) -> dict[str, object]:
+    return {
+        "lead": words.lead(audit.figures),
+        "bars": list(_bars(audit.figures)),
+        "details": list(words.details(audit.figures)),
+        "next_steps": list(words.next_steps(audit, in_python)),
+    }
+
+
+def _bars(figures: Figures) -> Iterator[Bar]:
+    def bar(name: str, accuracy: Accuracy) -> Bar:
+        return Bar(name, accuracy.dirty_accuracy, accuracy.true_accuracy)
+
+    fixes = figures.after_fixes
+    for name in sorted(figures.models, key=lambda name: name not in figures.prediction_columns):
+        yield bar(name, figures.models[name])
+        if fixes and name in fixes.models:
+            yield bar(f"{name}, with your fixes", fixes.models[name])
+    if figures.baseline:
+        yield bar(f"always {words.quoted(figures.baseline.label)}", figures.baseline)
+    if wrong := figures.label_error_rate:
+        right = Interval(estimate=1 - wrong.estimate, low=1 - wrong.high, high=1 - wrong.low)
+        yield Bar("your labels", None, right)
+
+
+def _matrix(figures: Figures) -> Matrix | None:
+    counts = Counter({(each.given, each.true): each.rows for each in figures.label_pairs})
+    names = sorted({name for pair in counts for name in pair})
+    if not 0 < len(names) <= _MOST_CLASSES_IN_A_MATRIX:
+        return None
+    return Matrix(names, [[counts[given, true] for true in names] for given in names])
+
+
+def _mistakes(figures: Figures) -> Table:
+    rows = [[x.given, x.true, f"{x.rows:,}"] for x in figures.label_pairs if x.given != x.true]
+    return Table(["given label", "true label", "checked rows"], rows, names=2)
+
+
+def _classes(classes: tuple[ClassFigures, ...]) -> Table:
     rows = [
-        [model, labels, _shown(own[model].dirty_accuracy)]
-        + ([_shown(own[model].true_accuracy)] if figures.check else [])
-        for model in figures.models
-        for labels, own in versions.items()
+        [x.label, shown(x.recall), f"{x.rows:,}", shown(x.precision), f"{x.predicted:,}"]
+        for x in classes
     ]
-    header = ["model", "trained on labels", "agrees with those labels", "true accuracy"]
-    return Table(header[: len(rows[0])], rows, names=2)
+    return Table(["class", "recall", "true rows", "precision", "predicted rows"], rows, names=1)
 
 
-def comparisons(figures: Figures) -> Table:
+def _comparisons(figures: Figures) -> Table:
     rows = [
-        [each.better, each.worse, str(each.wins), str(each.losses), f"{each.p_value:.2g}"]
-        for each in figures.comparisons
+        [
+            x.better,
+            x.worse,
+            f"{x.wins:,}",
+            f"{x.losses:,}",
+            shown_p(x.p_value_at_worst or x.p_value),
+        ]
+        for x in figures.comparisons
     ]
     return Table(["model", "against", "rows won", "rows lost", "p"], rows, names=2)
-
-
-def _what_next(check: Check, rows: int) -> str:
-    steps = [f"filling in the {check.skipped:,} skipped"] * bool(check.skipped)
-    steps += [f"checking {counted(check.more_to_halve, 'more row')}"] * bool(check.more_to_halve)
-    needed = check.filled + check.skipped + check.more_to_halve
-    halving = f"{' and '.join(steps).capitalize()} would halve the interval"
-    halving += ", but the file has too few." if needed > rows else f" (--sample {needed})."
-    if not check.skipped:
-        return halving
-    return (
-        f"You skipped {counted(check.skipped, 'row')} of the sample. Skipped rows tend to be the "
-        f"hard ones, so the intervals allow for the worst. {halving}"
-    )
-
-
-def _best_model(pairs: tuple[Comparison, ...]) -> str:
-    best = pairs[0].better
-    others = {each.worse: each.p_value for each in pairs if each.better == best}
-    beaten = [name for name, p_value in others.items() if p_value < _SIGNIFICANT]
-    level = [name for name in others if name not in beaten]
-    said = [f"{best} is better than {' and '.join(beaten)}"] * bool(beaten)
-    said += [f"{' and '.join([best, *level])} cannot be told apart yet"] * bool(level)
-    return f"On the checked rows, {'; '.join(said)}."
-
-
-def _on_fixes(fixes: AfterFixes) -> Iterator[str]:
-    changed = f"Your fixes change {counted(fixes.changed, 'label')}"
-    if not fixes.comparisons:
-        yield (
-            f"{changed}. Fixed suspects agree with the model, so the score rises whether or not "
-            "the model is better. Only checked rows can tell."
-        )
-        return
-    if fixes.withheld:
-        yield (
-            f"{changed}. The share of wrong labels that they leave is withheld: an earlier version "
-            "counted it in a sample that the fixes may have touched. Run the audit again for it."
-        )
-    else:
-        yield f"{changed}, and leave {_shown(fixes.label_error_rate)} wrong."
-    for model, pair in fixes.comparisons.items():
-        won, lost = (pair.wins, pair.losses) if pair.better == "after" else (pair.losses, pair.wins)
-        verdict = "a real gain" if won > lost else "a real loss"
-        verdict = verdict if pair.p_value < _SIGNIFICANT else "that may be chance"
-        yield (
-            f"Trained on the fixed labels, {model} is {_shown(fixes.models[model].true_accuracy)} "
-            f"accurate. It wins {counted(won, 'checked row')} and loses {lost}: "
-            f"{verdict} (p = {pair.p_value:.2g})."
-        )
-
-
-def _shown(interval: Interval | None) -> str:
-    assert interval
-    return f"{interval.estimate:.1%} ({interval.low:.1%} to {interval.high:.1%})"

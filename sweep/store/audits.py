@@ -61,11 +61,36 @@ class AfterFixes(Record):
     """The labels with a person's fixes, and the models that were trained on them."""
 
     changed: int
-    in_sample: int | None = None  # changed rows that were also checked; the first release has None
+    contradicted: int | None = None  # fixes, by checked rows; the first release has None
     withheld: bool | None = None  # whether a stored `label_error_rate` was taken out as unsafe
     models: dict[str, Accuracy]
     label_error_rate: Interval | None = None
     comparisons: dict[str, Comparison] | None = None  # for each model, of "before" and "after"
+
+
+class LabelPair(Record):
+    """How many checked rows have this given label and this true one."""
+
+    given: str
+    true: str
+    rows: int
+
+
+class ClassFigures(Record):
+    """How well a model does on one class, by the checked rows."""
+
+    label: str
+    rows: int  # that truly are of the class
+    predicted: int  # rows that the model takes for it
+    found: int  # rows that are both
+    precision: Interval | None = None
+    recall: Interval | None = None
+    p_value: float  # that its recall is below the model's accuracy, with Holm's correction
+
+    @property
+    def is_weak(self) -> bool:
+        """Whether the recall is below the model's accuracy beyond chance."""
+        return self.p_value < _SIGNIFICANT
 
 
 class Instance(Record):
@@ -88,14 +113,24 @@ class Sign(Record):
 class Figures(Accuracy):
     """The contents of `audit.json`. The accuracies at its top level are the first model's."""
 
-    rows: int
+    rows: int  # that the figures stand for
+    left_out: int | None = None  # rows of a repaired file that a person labelled
     models: dict[str, Accuracy]
+    prediction_columns: tuple[str, ...] = ()  # the names in `models` that are columns of the file
     baseline: Baseline | None = None
     signs: tuple[Sign, ...]
     label_error_rate: Interval | None = None
     check: Check | None = None
     comparisons: tuple[Comparison, ...] = ()
+    label_pairs: tuple[LabelPair, ...] = ()
+    classes: dict[str, tuple[ClassFigures, ...]] = Field(default={})  # by model
+    classes_not_checked: int | None = None  # given classes that no checked row truly has
     after_fixes: AfterFixes | None = None
+
+    @property
+    def subject(self) -> str:
+        """The name that the report leads with: the first column of predictions, or model."""
+        return next(iter((*self.prediction_columns, *self.models)))
 
 
 class Suspect(Record):
@@ -132,7 +167,7 @@ class Audit(Record):
         from the sample. Its figure stays only if subtracting the fixes bears it out.
         """
         before, fixes = self.figures.label_error_rate, self.figures.after_fixes
-        if not (before and fixes and fixes.label_error_rate) or fixes.in_sample is not None:
+        if not (before and fixes and fixes.label_error_rate) or fixes.contradicted is not None:
             return self
         said = fixes.label_error_rate
         expected = max(0.0, before.estimate - fixes.changed / self.figures.rows)

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from sweep.errors import BadInput
 from sweep.study.datasets import DatasetEntry
 from sweep.study.loading import load_study
 from sweep.study.schema import Study
@@ -15,14 +17,25 @@ class AuditRequest:
     """The options of `audit`. Making one validates the models."""
 
     entry: DatasetEntry
-    models: tuple[str, ...] = ("svm",)
+    models: tuple[Any, ...] = ("svm",)  # each as in a study
     sample: int | None = None  # by default, as in the folder's last audit
     seed: int | None = None
     checked: Path | None = None
     fixes: Path | None = None
     new_classes: tuple[str, ...] = ()
+    predictions: tuple[str, ...] = ()  # columns of the file
+    settings: tuple[str, ...] = ()  # as `--set` takes them
 
     def __post_init__(self) -> None:
+        if not self.models:
+            raise BadInput("An audit needs at least one model, such as svm.")
+        if self.sample is not None and self.sample < 1:
+            raise BadInput(f"The sample must have at least 1 row, and not {self.sample}.")
+        for setting in self.settings:
+            if not setting.startswith("models."):
+                raise BadInput(
+                    f'In an audit, --set takes models.NAME.PARAMETER=VALUE, and not "{setting}".'
+                )
         self.study(self.seed or 0, folds=2)
 
     def study(self, seed: int, folds: int, with_fixes: bool = False) -> Study:
@@ -38,5 +51,6 @@ class AuditRequest:
                 "seeds": [seed],
                 "evaluate": ["dirty-cv-grouped"],
                 "folds": folds,
-            }
+            },
+            self.settings,
         )

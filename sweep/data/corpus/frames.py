@@ -26,6 +26,21 @@ def with_frames_saved(study: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     return {**study, "datasets": [_saved(entry, folder) for entry in listed]}
 
 
+def saved_whole(data: Any, folder: Path, name: str) -> Path:
+    """Save all columns of a DataFrame, for a command that reads more than texts and labels."""
+    if not _is_data(data):
+        raise BadInput(f"Give a path or a DataFrame as {name}, and not a {type(data).__name__}.")
+    content = _as_parquet(_as_table(data))
+    path = folder / "data" / key_of_bytes(content) / f"{name}.parquet"
+    StorePath.at(path).write_bytes(content)
+    return path
+
+
+def _as_parquet(table: pa.Table) -> bytes:
+    pq.write_table(table, sink := pa.BufferOutputStream())
+    return sink.getvalue().to_pybytes()
+
+
 def _saved(entry: Any, folder: Path, inherited: Mapping[str, Any] | None = None) -> Any:
     entry = {"data": entry} if _is_data(entry) else entry
     if not isinstance(entry, Mapping):
@@ -34,9 +49,7 @@ def _saved(entry: Any, folder: Path, inherited: Mapping[str, Any] | None = None)
         entry = {**entry, "test": _saved(entry["test"], folder, entry)}
     if not _is_data(entry.get("data")):
         return entry
-    sink = pa.BufferOutputStream()
-    pq.write_table(_needed(_as_table(entry["data"]), entry, inherited or {}), sink)
-    data = sink.getvalue().to_pybytes()
+    data = _as_parquet(_needed(_as_table(entry["data"]), entry, inherited or {}))
     path = folder / "data" / f"{key_of_bytes(data)}.parquet"
     StorePath.at(path).write_bytes(data)
     return {"name": "data", "path": path} | {key: entry[key] for key in entry if key != "data"}

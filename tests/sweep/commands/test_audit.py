@@ -184,7 +184,7 @@ def test_a_sample_given_as_fixes_too_does_not_make_the_other_rows_right(folder):
     # As the first release stored it: the wrong labels left in the sample, of which there are none.
     record = folder / f"out/store/audits/{Folder(folder / 'out').plan().audit}.json"
     stored = json.loads(record.read_text())
-    del stored["figures"]["after_fixes"]["in_sample"]
+    del stored["figures"]["after_fixes"]["contradicted"]
     stored["figures"]["after_fixes"]["label_error_rate"] = {"estimate": 0, "low": 0, "high": 0.019}
     record.write_text(json.dumps(stored))
     printed("report", folder / "out")
@@ -232,8 +232,10 @@ def test_a_changed_data_file_is_refused_in_the_second_step(folder):
         audit(folder, "--checked", folder / "mine.csv")
 
 
-def test_a_study_and_an_audit_do_not_share_a_folder(folder, copied):
+def test_a_study_and_an_audit_do_not_share_a_folder(folder):
+    study = Folder(folder / "study")
+    study.adopt(Folder(folder / "out").plan().model_copy(update={"audit": None}))
     with pytest.raises(BadInput, match="holds a study"):
-        audit(copied)
+        printed("audit", folder / "tickets.csv", "--out", study.path)
     with pytest.raises(BadInput, match="holds an audit"):
         printed("run", write_study(folder / "other"), "--out", folder / "out")

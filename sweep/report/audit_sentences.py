@@ -1,0 +1,173 @@
+"""An audit's findings in words, for the page, the terminal and a notebook."""
+
+from collections.abc import Iterator
+
+from sweep.store.audits import AfterFixes, Audit, Comparison, Figures, Interval
+from sweep.wording import counted, shortened
+
+SCOPE = (
+    "The audit measures label noise on the text as it is. It does not tell how future text will "
+    "differ from it."
+)
+_MOST_CLASSES_NAMED = 3
+_VERDICTS = {
+    "flatters": "which flatters it",
+    "understates": "which understates it",
+    "cannot tell": "and the sample cannot tell whether that is too high or too low",
+}
+
+
+def sentences(audit: Audit, in_python: bool = False) -> list[str]:
+    """Give all findings, the main one first, and then what to do next."""
+    figures = audit.figures
+    return [lead(figures), *details(figures), *next_steps(audit, in_python), SCOPE]
+
+
+def lead(figures: Figures) -> str:
+    """Give the main finding in one sentence."""
+    name, model = _named(figures, figures.subject), figures.models[figures.subject]
+    if not (figures.check and model.true_accuracy and figures.label_error_rate):
+        return (
+            f"Against your {counted(figures.rows, 'label')}, {name} scores "
+            f"{model.dirty_accuracy.estimate:.1%}, but only checked rows can tell its true "
+            "accuracy."
+        )
+    return (
+        f"By {counted(figures.check.filled, 'checked row')}, {shown(figures.label_error_rate)} of "
+        f"your labels are wrong, and the true accuracy of {name} is {shown(model.true_accuracy)}."
+    )
+
+
+def details(figures: Figures) -> Iterator[str]:
+    """Give the findings that follow the main one."""
+    name, model = _named(figures, figures.subject), figures.models[figures.subject]
+    if figures.left_out:
+        yield (
+            f"This file was repaired, and a person labelled {figures.left_out:,} of its rows. They "
+            f"are left out, so every figure stands for the other {figures.rows:,}. A model chose "
+            "or kept those labels, so it proves little that a model agrees with them."
+        )
+    said = []
+    if model.dirty_score:
+        score = model.dirty_accuracy.estimate
+        said.append(
+            f"Against your labels, {name} scores {score:.1%}, {_VERDICTS[model.dirty_score]}."
+        )
+    if guess := figures.baseline:
+        truly = f", and truly {shown(guess.true_accuracy)}" if guess.true_accuracy else ""
+        said.append(
+            f"Always guessing {quoted(guess.label)}, the commonest label, scores "
+            f"{guess.dirty_accuracy.estimate:.1%} against your labels{truly}."
+        )
+    yield from [" ".join(said)] if said else []
+    yield from _on_weak_classes(figures, name)
+    if figures.comparisons:
+        yield _on_models(figures)
+    if figures.after_fixes:
+        yield from _on_fixes(figures.after_fixes)
+    if signs := [f"{x.name} ({counted(x.rows, 'row')})" for x in figures.signs if x.rows]:
+        yield f"Signs of trouble: {'; '.join(signs)}."
+
+
+def next_steps(audit: Audit, in_python: bool) -> Iterator[str]:
+    """Say what more checking would bring, and how to do it."""
+
+    def spelt(option: str, value: object) -> str:
+        return f"{option}={value}" if in_python else f"--{option} {value}"
+
+    files, check = audit.review_files, audit.figures.check
+    if not check:
+        page = f"open {files['check.html'].name} in a browser, or " if "check.html" in files else ""
+        yield (
+            f"To learn the true accuracy, {page}fill in {files['check.csv'].name} from the top "
+            f"with the labels of {files['labels.txt'].name}. Then run the same audit again, and "
+            f"give the saved file as {spelt('checked', 'FILE')}."
+        )
+        return
+    if check.skipped:
+        yield (
+            f"You skipped {counted(check.skipped, 'row')} of the sample. Skipped rows tend to be "
+            "the hard ones, so the intervals allow for the worst. Fill them in first."
+        )
+    needed = check.filled + check.skipped + check.more_to_halve
+    if check.more_to_halve and needed <= audit.figures.rows:
+        option = f" ({spelt('sample', needed)})" if needed > audit.sample else ""
+        yield (
+            f"Checking {counted(check.more_to_halve, 'more row')} would make the interval of the "
+            f"true accuracy about half as wide{option}."
+        )
+
+
+def shown(interval: Interval | None) -> str:
+    """Write a share with its interval, as in "45.5% (38.7% to 52.4%)"."""
+    if not interval:
+        return "–"
+    return f"{interval.estimate:.1%} ({interval.low:.1%} to {interval.high:.1%})"
+
+
+def shown_p(p_value: float) -> str:
+    """Write a p-value. Digits far below 0.001 would claim a precision that no sample has."""
+    return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
+
+
+def quoted(label: str) -> str:
+    return f"“{shortened(label, 60)}”"
+
+
+def _named(figures: Figures, model: str) -> str:
+    return f"the column {quoted(model)}" if model in figures.prediction_columns else model
+
+
+def _on_weak_classes(figures: Figures, name: str) -> Iterator[str]:
+    weak = [each for each in figures.classes.get(figures.subject, ()) if each.is_weak]
+    counts = [f"{x.found:,} of {x.rows:,} of {quoted(x.label)}" for x in weak[:_MOST_CLASSES_NAMED]]
+    if counts:
+        yield f"Among the checked rows, {name} finds only {_listed(counts)}."
+
+
+def _on_models(figures: Figures) -> str:
+    best = figures.comparisons[0].better
+    pairs = [each for each in figures.comparisons if each.better == best]
+    beaten = [_named(figures, each.worse) for each in pairs if each.is_clear]
+    level = [_named(figures, each.worse) for each in pairs if not each.is_clear]
+    said = [f"is better than {_listed(beaten)}"] if beaten else []
+    said += [f"cannot yet be told apart from {_listed(level)}"] if level else []
+    return f"On the checked rows, {_named(figures, best)} {', and '.join(said)}."
+
+
+def _on_fixes(fixes: AfterFixes) -> Iterator[str]:
+    changed = f"Your fixes change {counted(fixes.changed, 'label')}."
+    if not fixes.comparisons:
+        yield (
+            f"{changed} Fixed suspects tend to agree with the model, so the score can rise while "
+            "the model gets no better. Only checked rows can tell."
+        )
+        return
+    if fixes.withheld:
+        yield (
+            f"{changed} The share of wrong labels that they leave is withheld: an earlier version "
+            "counted it in a sample that the fixes may have touched. Run the audit again for it."
+        )
+    elif fixes.contradicted:
+        yield (
+            f"{changed} The checked rows contradict {fixes.contradicted:,} of the fixes. Allowing "
+            f"for that, {shown(fixes.label_error_rate)} of the labels are now wrong."
+        )
+    else:
+        yield f"{changed} If they are right, they leave {shown(fixes.label_error_rate)} wrong."
+    for model, pair in fixes.comparisons.items():
+        won, lost = (pair.wins, pair.losses) if pair.better == "after" else (pair.losses, pair.wins)
+        yield (
+            f"Trained on the fixed labels, {model} is {shown(fixes.models[model].true_accuracy)} "
+            f"accurate. It wins {counted(won, 'checked row')} and loses {lost:,}{_verdict(pair)}."
+        )
+
+
+def _verdict(pair: Comparison) -> str:
+    if pair.is_clear:
+        return f", a {'gain' if pair.better == 'after' else 'loss'} beyond chance"
+    return ", which may be chance" if pair.wins != pair.losses else ""
+
+
+def _listed(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
