@@ -9,6 +9,10 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/installed
 	$(BIN)/noisesweep run demo --out out/demo
 
+# The tests compile the kernels with bounds checking. Numba's cache ignores that setting, so they
+# get a cache of their own.
+test: export NUMBA_BOUNDSCHECK := 1
+test: export NUMBA_CACHE_DIR := $(CURDIR)/.boundscheck_cache
 test: .venv/installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 

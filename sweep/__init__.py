@@ -33,7 +33,7 @@ def run(
 
     Args:
         study: A YAML file, a preset's name, or a dict with the keys of such a file. In a dict, a
-            dataset may be a DataFrame.
+            dataset may be a DataFrame, and a model may be a class or an unfitted pipeline.
         out: The folder for the report, `results.csv` and MLflow's runs. Running again in the same
             folder computes only what is new.
         store: A folder or a URI for all that is computed, in place of `out/store`.

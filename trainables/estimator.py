@@ -1,21 +1,21 @@
-"""Any estimator in scikit-learn's manner, from lists of texts to the names of classes."""
+"""Training a user's estimator, which has scikit-learn's methods and takes lists of strings."""
 
-import pickle
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from inspect import signature
 from typing import Any
 
 import numpy as np
 
-from trainables.model import Classifier, ClassScores, Majority, State, Training
-from trainables.texts import Texts
+from trainables.estimator_classifier import EstimatorClassifier, exit_as_error
+from trainables.estimator_outputs import as_array, label_scores
+from trainables.model import Classifier, Majority, Training
 
-_METHODS = ("predict_proba", "decision_function", "predict")
+_CHECKED_ROWS = 100
 
 
-def chained(steps: Sequence[Any]) -> Any:
+def as_pipeline(steps: Sequence[Any]) -> Any:
+    """Give a single step as it is, and several as a scikit-learn pipeline."""
     if len(steps) == 1:
         return steps[0]
     from sklearn.pipeline import make_pipeline
@@ -23,11 +23,22 @@ def chained(steps: Sequence[Any]) -> Any:
     return make_pipeline(*steps)
 
 
-def fit_estimator(make: Callable[[], Any], training: Training) -> Classifier:
-    """The seed goes to the global generators, from which an unset `random_state` draws too."""
+def is_fitted(estimator: Any) -> bool:
+    """Whether it already has `classes_`, which by scikit-learn's convention `fit` sets."""
+    classes = getattr(estimator, "classes_", None)
+    return classes is not None and len(classes) > 0
+
+
+@exit_as_error()
+def fit_estimator(make: Callable[[], Any], training: Training, if_fitted: str = "") -> Classifier:
+    """Make an estimator and fit it. `if_fitted` is the warning for one that was fitted before.
+
+    Python's and NumPy's global generators are seeded, since an unset `random_state` uses them.
+    """
     random.seed(training.seed)
     np.random.seed(training.seed)
     estimator = make()
+    refit_warning = if_fitted if is_fitted(estimator) else ""
     argument = None if training.weights is None else _weights_argument(estimator)
     training = training if argument else training.resampled()
     texts, names = training.texts.strings.to_pylist(), np.array(training.names, object)
@@ -37,8 +48,16 @@ def fit_estimator(make: Callable[[], Any], training: Training) -> Classifier:
         return Majority.of(training, "the training rows have one class")
     weights = {argument: training.weights} if argument else {}
     estimator.fit(texts, names[training.labels].tolist(), **weights)
-    columns = getattr(estimator, "classes_", names[present])
-    return EstimatorClassifier(estimator, list(training.names), list(map(str, columns)))
+    classes = getattr(estimator, "classes_", None)
+    columns = list(map(str, names[present] if classes is None else classes))
+    classifier = EstimatorClassifier(estimator, list(training.names), columns)
+    rows = np.random.default_rng(0).permutation(len(texts))[:_CHECKED_ROWS]
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    warnings = refit_warning, _check_columns(classifier, training.take(rows))
+    classifier.warning = ". ".join(filter(None, warnings))
+    random.setstate(python_state)  # The check must not change a random model's predictions.
+    np.random.set_state(numpy_state)
+    return classifier
 
 
 def _weights_argument(estimator: Any) -> str | None:
@@ -51,42 +70,31 @@ def _weights_argument(estimator: Any) -> str | None:
     return "sample_weight" if "sample_weight" in signature(estimator.fit).parameters else None
 
 
-@dataclass
-class EstimatorClassifier(Classifier):
-    estimator: Any
-    names: list[str]
-    columns: list[str]  # the classes of its own scores
+def _check_columns(classifier: EstimatorClassifier, sample: Training) -> str:
+    """Compare how we read the scores with the estimator's own `predict`, and give any warning.
 
-    @staticmethod
-    def method_of(estimator: Any) -> str | None:
-        return next((name for name in _METHODS if hasattr(estimator, name)), None)
-
-    def scores(self, texts: Texts) -> ClassScores:
-        method = self.method_of(self.estimator) or "predict"
-        given = np.array(list(getattr(self.estimator, method)(texts.strings.to_pylist())))
-        if len(given) != len(texts):
-            raise ValueError(f"{method} gave {len(given)} results for {len(texts)} texts")
-        lowest = -np.inf if method == "decision_function" else 0
-        scores = np.full((len(texts), len(self.names)), lowest, np.float32)
-        if method == "predict":
-            scores[np.arange(len(texts)), self._numbers(given.tolist())] = 1
-        else:
-            both = given if given.ndim == 2 else np.stack([-given, given], axis=1)
-            scores[:, self._numbers(self.columns)] = both
-        return scores
-
-    def state(self) -> State:
-        import cloudpickle
-
-        pickled = np.frombuffer(cloudpickle.dumps(self.estimator), np.uint8)
-        return {"pickle": pickled, "names": self.names, "columns": self.columns}
-
-    @classmethod
-    def restore(cls, state: State) -> "EstimatorClassifier":
-        return cls(pickle.loads(state["pickle"].tobytes()), state["names"], state["columns"])
-
-    def _numbers(self, names: list[Any]) -> list[int]:
-        number_of = {name: number for number, name in enumerate(self.names)}
-        for unknown in set(names) - number_of.keys():
-            raise ValueError(f"the model gave {unknown!r:.80}, which is none of the classes")
-        return [number_of[name] for name in names]
+    Nothing else can show that columns are in another order than we assume.
+    """
+    estimator, texts = classifier.estimator, sample.texts.strings.to_pylist()
+    method = classifier.method_of(estimator)
+    if method in ("predict", None):
+        return ""
+    scores, is_one_column = classifier.read(texts)
+    ours = scores.argmax(1)
+    try:
+        own = label_scores(as_array(estimator.predict(texts), "", len(texts)), classifier.names)
+    except Exception:  # `predict` is optional, and we do not otherwise call it
+        own = None
+    if own is None:
+        differing, allowed, reference = np.mean(ours != sample.labels), 2 / 3, "the labels"
+    else:
+        differing, allowed, reference = np.mean(ours != own.argmax(1)), 0.1, "its own predict"
+    found = f"{method} disagrees with {reference} on {differing:.0%} of {len(texts)} training texts"
+    if differing > allowed and is_one_column and method == "predict_proba":
+        raise ValueError(
+            f"read as the probability of {classifier.columns[1]!r}, the one column of {found}. "
+            "Give one column for each class"
+        )
+    if differing > allowed and own is not None:
+        return f"{found}. We use {method}, so check that its columns follow classes_"
+    return ""

@@ -72,6 +72,10 @@ def run(
     keys |= given(split_by_date=split_by_date, split_by_group=split_by_group)
     if data and not study:
         loaded = load_study(study_of(load_table(data).name, {"path": data, **keys}), settings or ())
+        from sweep.data.corpus.language import with_letters_of_its_file
+
+        with Display() as display:
+            loaded = with_letters_of_its_file(loaded, display)
     elif not study or data:
         raise BadInput("Give either a study or --data FILE.")
     elif keys:

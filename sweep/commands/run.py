@@ -2,6 +2,7 @@
 
 from sweep.analysis.study import StudyAnalysis, analyse_study
 from sweep.commands.computing import explain_corrections, mirroring, run_plan
+from sweep.commands.own_code_notes import explain_own_code
 from sweep.commands.workspace import Workspace
 from sweep.data.inputs import Inputs
 from sweep.grid.expand import expand
@@ -17,6 +18,7 @@ def run_study(study: Study, workspace: Workspace) -> StudyAnalysis:
     with folder.claimed():
         inputs.ingest(store, progress)
         explain_corrections(workspace)
+        explain_own_code(plan, work, folder, progress)
         folder.begin_study(plan)
         with mirroring(plan, workspace) as mirror:
             results = run_plan(plan, work, workspace, mirror)

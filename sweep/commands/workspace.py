@@ -8,6 +8,7 @@ from sweep.errors import require_own_packages
 from sweep.output.folder import Folder
 from sweep.privacy import private
 from sweep.progress import Progress
+from sweep.study.own.code import restoring_imports
 from sweep.tracking.process import TrackerProcess
 from sweep.tracking.run import Destination
 
@@ -33,5 +34,5 @@ def open_workspace(
     """
     require_own_packages()
     destination = Destination(tracking_uri, folder.database, folder.artifacts)
-    with private(address), TrackerProcess(destination) as tracker:
+    with private(address), restoring_imports(), TrackerProcess(destination) as tracker:
         yield Workspace(folder, progress, address, tracker)

@@ -62,9 +62,14 @@ def _is_misread(cell: Cell, key: str, store: Store) -> bool:
     score = None if cell.parameters["model.kind"] in MODELS else store.scores.get(key)
     if not score or score.revision or score.warning:
         return False
-    if len({predicted for _, predicted, _ in score.confusion}) > 1:
+    if (classes := len({predicted for _, predicted, _ in score.confusion})) > 2:
         return False
-    rows = store.predictions([key], ["score", "label_score"])
+    rows = store.predictions([key], ["predicted", "score", "label_score"])
+    # Only a probability of exactly 0 gave the other class, so only 0s and 1s were read rightly.
+    above_zero = rows.filter(pc.field("score") != 0)
+    were_right = classes == 2 and pc.all(pc.equal(above_zero["score"], 1)).as_py()
+    if were_right or len(above_zero["predicted"].unique()) > 1:
+        return False
     return bool(pc.all(pc.equal(pc.abs(rows["label_score"]), rows["score"])).as_py())
 
 

@@ -10,17 +10,21 @@ from pydantic import (
     ConfigDict,
     Discriminator,
     Field,
+    InstanceOf,
+    PlainSerializer,
     PositiveInt,
     Tag,
     create_model,
     model_validator,
 )
+from pydantic.json_schema import SkipJsonSchema
 
 from noise.kinds import KINDS
 from noise.recipe import Recipe
-from sweep.errors import nearest
+from sweep.errors import BadInput, nearest
 from sweep.study.entries import KindEntry, ModelEntry, NoiseEntry, RemedyEntry
 from sweep.study.own.code import Code
+from sweep.study.own.in_memory import Snapshot, with_snapshot
 from sweep.study.own.model import OwnModel
 from sweep.study.own.noise import own_noise
 from sweep.study.own.remedy import OwnRemedy
@@ -32,6 +36,7 @@ from trainables.remedies import REMEDIES
 OWN = "module:name"
 
 Typed = Annotated[Any, BeforeValidator(typed)]
+_HashInJson = Annotated[InstanceOf[Snapshot], PlainSerializer(str, when_used="json")]
 
 
 class _Own(KindEntry):
@@ -49,6 +54,8 @@ class _Own(KindEntry):
 class _OwnKind(_Own):
     model_config = ConfigDict(extra="allow")
     __pydantic_extra__: dict[str, Typed] = Field(init=False)
+    # Of an object that was given in place of a name. `study.yaml` holds only its hash.
+    object_snapshot: SkipJsonSchema[_HashInJson | str | None] = None
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -56,7 +63,13 @@ class _OwnKind(_Own):
 
     @property
     def code(self) -> Code:
-        return Code.find(self.kind, self.parameters, Path(self.folder))
+        if isinstance(self.object_snapshot, str):
+            raise BadInput(
+                f"{self.name} was defined in a notebook or a script, so a study file cannot hold "
+                "it. Run the study from there, or put the code into a file and name it module:name."
+            )
+        source = self.object_snapshot.source if self.object_snapshot else None
+        return Code.find(self.kind, self.parameters, Path(self.folder), source)
 
 
 class OwnModelEntry(ModelEntry, _OwnKind):
@@ -123,7 +136,7 @@ def _any_of(entries: Mapping[str, type[KindEntry]], noun: str) -> Any:
         return kind and (OWN if ":" in str(kind) else str(kind))
 
     def known(given: Any) -> Any:
-        given = KindEntry.with_defaults(given)
+        given = KindEntry.with_defaults(with_snapshot(given))
         if not isinstance(given, Mapping | KindEntry):
             raise ValueError("must be a name, or keys and values")
         if isinstance(given, Mapping) and "kind" not in given:

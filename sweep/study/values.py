@@ -37,7 +37,9 @@ def require_distinct(what: str, names: Iterable[str]) -> None:
 
 
 def as_list(value: Any) -> Any:
-    return [value] if isinstance(value, str | Mapping) else value
+    """Put a single value into a list. It may be a user's own class, function or estimator."""
+    is_single = isinstance(value, str | Mapping) or callable(value) or hasattr(value, "fit")
+    return [value] if is_single else value
 
 
 def _known_evaluation(name: str) -> str:

@@ -1,3 +1,5 @@
+"""A user's own function as a noise kind."""
+
 import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -65,11 +67,11 @@ def own_noise(code: Code) -> Operation:
     """A function that takes `label` gives the new label. Any other gives the new text."""
     function = code.load()
     with errors_as_bad_input(code.path):
-        asked: dict[str, Any] = accepted_by(function, dict.fromkeys(_OFFERED))
+        arguments: dict[str, Any] = accepted_by(function, dict.fromkeys(_OFFERED))
     try:
-        inspect.signature(function).bind(**asked, **code.parameters)
+        inspect.signature(function).bind(**arguments, **code.parameters)
     except TypeError as error:
         raise BadInput(
             f"{code.path}: {error}. It may take {', '.join(_OFFERED)} and its entry's parameters."
         ) from None
-    return OwnLabelNoise(code) if "label" in asked else OwnTextNoise(code)
+    return OwnLabelNoise(code) if "label" in arguments else OwnTextNoise(code)

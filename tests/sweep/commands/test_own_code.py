@@ -9,13 +9,19 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
 
+import sweep
 from sweep import BadInput
 from sweep.output.folder import Folder
+from sweep.output.model_format import SavedModel
 from sweep.store.store import Store
 from sweep.study.loading import load_study
 from tests.support import planned, printed, tickets, write_study
 from tests.sweep.reading import scores
+from tests.sweep.study.own.notebook import CELL, notebook
 
 PAGE = Path(__file__).parents[3].joinpath("docs/own-code.md").read_text()
 CODE = "\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
@@ -118,6 +124,24 @@ def test_predict_adds_to_the_files_own_columns(ran, tmp_path):
         printed("predict", model, ran / "tickets.csv", "--out", ran / "tickets.csv")
     with pytest.raises(BadInput, match="is no saved model"):
         printed("predict", tmp_path, ran / "tickets.csv")
+
+
+def test_a_study_takes_a_notebooks_objects(tmp_path, monkeypatch, ray_is_up):
+    (tmp_path / "words.py").write_text("def split(text): return text.split()")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delattr(sys.modules["__main__"], "__file__", raising=False)
+    noise = "def merge(label): return label.replace('billing', ANSWER)"
+    defined = notebook(f"{CELL}\nimport words\n{noise}")
+    pipeline = make_pipeline(CountVectorizer(analyzer=defined["words"].split), MultinomialNB())
+    study = {"datasets": [tickets()], "models": [pipeline, defined["Constant"]], "seeds": [0]}
+    study |= {"noise": defined["merge"], "levels": [1], "evaluate": "clean", "save_models": True}
+    results = sweep.run(study, out="out", quiet=True).set_index("model")
+    expected = {"MultinomialNB": 2 / 3, "Constant": 1 / 3}
+    assert results["accuracy"].to_dict() == pytest.approx(expected, abs=0.08)
+    assert not hasattr(pipeline, "classes_") and sys.modules["words"] is defined["words"]
+    saved = SavedModel.load(tmp_path / "out" / results["saved_model"]["Constant"])
+    assert list(saved.predict(["anything"])) == ["bug"]
 
 
 def keys(folder, **study):
