@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 # Control characters, and the others that XML forbids.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
-_MOST_LISTED = 4
 
 
 def counted(count: int, noun: str) -> str:
@@ -33,10 +32,10 @@ def shortened(text: str, most: int = 300) -> str:
     return f"{head.rsplit(' ', 1)[0]} … {tail.split(' ', 1)[-1]}"
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], most: int = 4) -> str:
     """Join names as in "a, b and c". A long list ends as in "a, b, c and 5 more"."""
-    if len(names) > _MOST_LISTED:
-        names = [*names[: _MOST_LISTED - 1], f"{len(names) - _MOST_LISTED + 1} more"]
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sweep.analysis.curves import Curves
 from sweep.analysis.dataset import DatasetResults
-from sweep.analysis.significance import IsRight, Lead, leads_of_first
+from sweep.analysis.significance import Comparison, IsRight, compare_with_best
 from sweep.analysis.statistics import Estimate
 from sweep.study.schema import Study
 
@@ -20,11 +20,11 @@ class PartCosts:
     dataset: str
     model: str
     level: float
-    parts: dict[str, Estimate]  # to each operation alone
+    parts: dict[str, Estimate]  # the points lost to each operation alone
     sum_of_parts: Estimate
     recipe: Estimate
     worst: str  # the part that costs most
-    lead: Lead  # of that part over the next
+    comparison: Comparison  # of that part with the next worst
 
 
 @dataclass(frozen=True)
@@ -37,15 +37,18 @@ class Ablation:
 
 
 def ablations(study: Study, datasets: Mapping[str, DatasetResults]) -> Iterator[Ablation]:
-    """An operation has the same level and draws alone as in the recipe, so the two compare."""
+    """Find each recipe whose operations the study also runs alone, and give what each costs.
+
+    An operation has the same level and draws alone as in the recipe, so the two can be compared.
+    """
     steps = {entry.name: entry.build().steps(1) for entry in study.noise if not entry.reads_files}
-    for recipe, whole in steps.items():
-        parts = [name for name, own in steps.items() if len(own) == 1 and own[0] in whole]
+    for recipe, its_steps in steps.items():
+        parts = [name for name, own in steps.items() if len(own) == 1 and own[0] in its_steps]
         costs = tuple(
             each
             for name, data in datasets.items()
             for curves in data.curves
-            if curves.scenario == "clean" and min(len(whole), len(parts)) > 1
+            if curves.scenario == "clean" and min(len(its_steps), len(parts)) > 1
             for each in _costs(name, curves, recipe, parts, data.is_right)
         )
         if costs:
@@ -61,17 +64,19 @@ def _costs(
         for level, cells in rows[rows["level"] > 0].groupby("level"):
             accuracy = cells.pivot(index="seed", columns="noise", values="accuracy")
             lost = 100 * accuracy.reindex(columns=[*parts, recipe]).rsub(start, axis=0).dropna()
-            whole, summed = Estimate.of(lost[recipe]), Estimate.of(lost[parts].sum(axis=1))
-            if whole and summed:
+            together, summed = Estimate.of(lost[recipe]), Estimate.of(lost[parts].sum(axis=1))
+            if together and summed:
                 means = lost[parts].mean().sort_values(ascending=False, kind="stable") / 100
                 keys = cells.pivot(index="seed", columns="noise", values="score_keys")
-                lead = _lead(means.to_dict(), keys.loc[lost.index].to_dict(), is_right)
+                gap = _worst_with_next(means.to_dict(), keys.loc[lost.index].to_dict(), is_right)
                 alone = {part: found for part in parts if (found := Estimate.of(lost[part]))}
-                yield PartCosts(dataset, model, level, alone, summed, whole, means.index[0], lead)
+                yield PartCosts(dataset, model, level, alone, summed, together, means.index[0], gap)
 
 
-def _lead(means: dict[str, float], keys: dict[str, dict[int, str]], is_right: IsRight) -> Lead:
+def _worst_with_next(
+    means: dict[str, float], keys: dict[str, dict[int, str]], is_right: IsRight
+) -> Comparison:
     def errors(part: str) -> dict[int, NDArray[np.float64]]:
         return {seed: 1.0 - is_right(key) for seed, key in keys[part].items()}
 
-    return leads_of_first(means, errors)[0]
+    return compare_with_best(means, errors)[0]

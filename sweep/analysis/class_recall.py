@@ -21,7 +21,7 @@ class RecallLoss:
 
 def recalls_lost(curves: Curves, noise: str, scores: Mapping[str, StoredScore]) -> list[RecallLoss]:
     """Pool all models and seeds with a whole curve. The class that loses most comes first."""
-    if noise not in curves.from_zero:
+    if noise not in curves.noises_with_a_start:
         return []
     runs, highest = curves.under(noise).complete.index, curves.levels[noise][-1]
     before, after = (

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sweep.analysis.statistics import Estimate
+from trainables.remedies.none import NoRemedy
 
 Scenario = Literal["clean", "noisy", "original", "noisy-test"]
 """Where the noise is. In the first three, the level is that of the training rows, and the score is
@@ -32,7 +33,7 @@ class Curves:
         return {noise: sorted(levels.unique()) for noise, levels in by_noise}
 
     @property
-    def from_zero(self) -> list[str]:
+    def noises_with_a_start(self) -> list[str]:
         """The kinds of noise that have level 0 and a higher one, so that a loss can be measured."""
         return [noise for noise, levels in self.levels.items() if levels[0] == 0 < levels[-1]]
 
@@ -80,6 +81,12 @@ class Curves:
     def under(self, noise: str) -> "Curves":
         """Keep one kind of noise, so that cells which failed under another do not matter."""
         return replace(self, rows=self.rows[self.rows["noise"] == noise])
+
+    def without_remedies(self) -> "Curves":
+        """Keep the models that were trained with no remedy, unless there is no such model."""
+        if "remedy" not in self.rows or not (plain := self.rows["remedy"] == NoRemedy.kind).any():
+            return self
+        return replace(self, rows=self.rows[plain])
 
     def rates(self, noise: str, name: str) -> pd.Series:
         """Give a rate as it was measured on the training rows, by level. NaN is "not known"."""

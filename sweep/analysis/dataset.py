@@ -1,6 +1,7 @@
 """All that is known of one dataset, from which its findings are made."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
@@ -22,6 +23,7 @@ class DatasetResults:
     corpus: Corpus
     has_true_labels: bool  # in its test set
     is_right: IsRight
+    checked_rows: Mapping[str, int] = field(default_factory=dict)  # by the name of each remedy
 
     @property
     def models(self) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from sweep.analysis.confusion import Confusion
 from sweep.analysis.overlap import unseen_accuracies
-from sweep.store.plans import AXES, METHOD_AXES, Cell, Evaluation, Plan
+from sweep.store.plans import AXES, Cell, Evaluation, Plan
 from sweep.store.records import Corpus, DocumentSet, Failure, StoredScore
 from sweep.store.store import Store
 
@@ -189,11 +189,11 @@ class Results:
         """`table` for statistics, in which `model` names the whole way of training.
 
         Statistics know five roles: dataset, model, noise, level and seed. Any further axis is
-        joined to the model's name here, so that it is compared and drawn as models are.
+        joined to the model's name here, so that it is compared and drawn as models are. The
+        model's own name is kept as `model_alone`.
         """
         methods = [each.cell.method for each in self.cells for _ in each.cell.evaluations]
-        further = [axis for axis in METHOD_AXES if axis != "model" and axis in self.table]
-        return self.table.assign(model=methods).drop(columns=further)
+        return self.table.assign(model_alone=self.table["model"], model=methods)
 
     def _about(self, cell: Cell) -> dict[str, Any]:
         wrong = self.plan.corpora[cell.dataset].wrong_labels

@@ -1,7 +1,7 @@
 """Whether a gap between two accuracies on one test set is more than chance."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,12 +19,12 @@ _WEIGHTS = 16  # the sign test sorts the documents' gaps into this many sizes
 
 
 @dataclass(frozen=True)
-class Lead:
-    """How far the first of a ranking is ahead of another entry."""
+class Comparison:
+    """How far the best entry of a ranking is ahead of another one, and whether that is chance."""
 
-    over: str
-    points: float
-    seeds: int  # that the test could use
+    other: str
+    points: float  # of accuracy, and never below 0
+    seeds: int  # how many seeds both entries have
     p_value: float  # corrected for every pair in the ranking
 
     @property
@@ -32,9 +32,9 @@ class Lead:
         return self.points > 0 and self.p_value < _SIGNIFICANT
 
 
-def leads_of_first(
+def compare_with_best(
     means: dict[str, float], by_document: Callable[[str], dict[int, NDArray[np.float64]]]
-) -> tuple[Lead, ...]:
+) -> tuple[Comparison, ...]:
     """Test the first entry of `means`, which is the highest, against each of the others.
 
     `by_document` gives, for each of an entry's seeds, what each test document adds to its mean.
@@ -49,9 +49,14 @@ def leads_of_first(
         p_values.append(p_value(gaps) if len(gaps) and gaps.mean() > 0 else 1.0)
     corrected = holm(p_values + [1.0] * math.comb(len(others), 2))
     return tuple(
-        Lead(other, round(100 * (means[first] - means[other]), 9), count, p)
+        Comparison(other, round(100 * (means[first] - means[other]), 9), count, p)
         for other, count, p in zip(others, seeds, corrected, strict=False)
     )
+
+
+def are_significant(differences: Sequence[NDArray[np.float64]]) -> list[bool]:
+    """Test several sets of paired differences, with Holm's correction for their number."""
+    return [p < _SIGNIFICANT for p in holm([p_value(each) for each in differences])]
 
 
 def p_value(gaps: NDArray[np.float64]) -> float:

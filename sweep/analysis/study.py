@@ -34,6 +34,7 @@ class StudyAnalysis:
     recalls: dict[str, dict[str, list[RecallLoss]]]  # by noise, then by dataset
     ablations: tuple[Ablation, ...]
     unchanged: tuple[UnchangedScores, ...]
+    checked_rows: dict[str, int]  # how many rows each remedy has checked
 
 
 def analyse_study(results: Results, store: Store) -> StudyAnalysis:
@@ -45,12 +46,18 @@ def analyse_study(results: Results, store: Store) -> StudyAnalysis:
         return np.asarray(pc.equal(rows["label"], rows["predicted"]))
 
     study, table = stored_study(results.plan.study), _with_baselines(results)
+    checked_rows = {
+        cell.remedy: cell.parameters.get("remedy.checked") or 0
+        for cell in results.plan.cells
+        if cell.remedy
+    }
     datasets = {
         entry.name: DatasetResults(
             rows=table[table["dataset"] == entry.name],
             corpus=results.plan.corpora[entry.name],
             has_true_labels=has_true_labels(entry),
             is_right=is_right,
+            checked_rows=checked_rows,
         )
         for entry in study.datasets
     }
@@ -63,6 +70,7 @@ def analyse_study(results: Results, store: Store) -> StudyAnalysis:
         recalls=_recalls(study, datasets, results),
         ablations=tuple(ablations(study, datasets)),
         unchanged=tuple(unchanged_scores(study, table)),
+        checked_rows=checked_rows,
     )
 
 
@@ -90,7 +98,7 @@ def _recalls(
     }
     return {
         noise.name: {
-            name: recalls_lost(data.curves[0], noise.name, scores)
+            name: recalls_lost(data.curves[0].without_remedies(), noise.name, scores)
             for name, data in datasets.items()
             if data.curves
         }

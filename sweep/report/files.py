@@ -9,7 +9,9 @@ from sweep.report.sections import Section
 from sweep.report.table import Table
 
 _OUR_FIGURE = re.compile(r"(curves|accuracy|binary_f1|levels)-.*\.(svg|pdf|png)")
-_OUR_TABLE = re.compile(r"(ranking|five-points|unchanged|(scores|slopes|rates)-.*)\.(md|tex)")
+_OUR_TABLE = re.compile(
+    r"(ranking|remedies|five-points|unchanged|(scores|slopes|rates)-.*)\.(md|tex)"
+)
 
 
 def write_files(sections: Iterable[Section], tables: Mapping[str, Table], folder: Folder) -> None:

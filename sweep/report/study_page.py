@@ -27,6 +27,7 @@ def write_study_report(analysis: StudyAnalysis, folder: Folder) -> None:
     sections = [Section.of(noise, study.reference) for noise in analysis.noises]
     overall = {
         "ranking": tables.ranking(datasets),
+        "remedies": tables.remedies(datasets),
         "five-points": tables.five_points(datasets),
         "unchanged": paper.unchanged(analysis.unchanged),
     }
@@ -37,6 +38,7 @@ def write_study_report(analysis: StudyAnalysis, folder: Folder) -> None:
         plan=results.plan,
         findings={name: list(map(in_words, each.findings)) for name, each in datasets.items()},
         points=POINTS,
+        checked_rows=analysis.checked_rows,
         overall=overall,
         evaluations=set(results.table["evaluation"]),
         own_vectors=dict.fromkeys(model.name for model in study.models if model.vectors == LEARNT),

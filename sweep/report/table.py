@@ -60,15 +60,15 @@ class Table:
         return "\n".join([*head, *map(line, self.blanked), r"\bottomrule", r"\end{tabular}", ""])
 
 
-def shown(estimate: Estimate | None, digits: int) -> str:
-    """Write an estimate as "0.812 ± 0.004".
+def shown(estimate: Estimate | None, digits: int, signed: bool = False) -> str:
+    """Write an estimate as "0.812 ± 0.004". With `signed`, a mean above 0 gets a plus sign.
 
     Seeds that all give one value are no measure of its uncertainty, so they get no ±. Any other
     margin is shown as at least the last digit, since "± 0.000" would claim that there is none.
     """
     if estimate is None:
         return MISSING
-    mean = f"{estimate.mean:z.{digits}f}".replace("-", "−")
+    mean = f"{estimate.mean:{'+' * signed}z.{digits}f}".replace("-", "−")
     if estimate.margin is None or estimate.margin < 1e-9:
         return mean
     return f"{mean} ± {max(estimate.margin, 10**-digits):.{digits}f}"

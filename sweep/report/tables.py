@@ -8,7 +8,7 @@ from sweep.analysis.curves import Scenario
 from sweep.analysis.findings.noise_loss import ModelLoss
 from sweep.analysis.findings.summary import DatasetSummary
 from sweep.analysis.results import Results
-from sweep.report.table import Table, shown
+from sweep.report.table import MISSING, Table, shown
 from sweep.store.records import Corpus
 
 _CLASSES_SHOWN = 5
@@ -28,6 +28,7 @@ _SCORED_ON: dict[Scenario, str] = {
 
 
 def ranking(datasets: Mapping[str, DatasetSummary]) -> Table:
+    """Give each model's mean test accuracy in each scenario, with the highest first."""
     rows = [
         [
             name,
@@ -48,7 +49,26 @@ def ranking(datasets: Mapping[str, DatasetSummary]) -> Table:
     return Table(header, rows, names=3)
 
 
+def remedies(datasets: Mapping[str, DatasetSummary]) -> Table:
+    """Give the points that each remedy adds, with a row for each model, noise and level."""
+    cells: dict[tuple[str, str, str, str, str], dict[str, str]] = {}
+    for name, summary in datasets.items():
+        for found in summary.remedies:
+            for each in found.effects:
+                noise = each.noise or "none added"
+                place = (name, found.model, noise, f"{each.level:g}", f"{each.without:.3f}")
+                points = shown(each.points, 1, signed=True)
+                cells.setdefault(place, {})[found.remedy] = "* " * each.is_significant + points
+    names = list(dict.fromkeys(remedy for row in cells.values() for remedy in row))
+    rows = [[*place, *(row.get(name, MISSING) for name in names)] for place, row in cells.items()]
+    return Table(
+        ["dataset", "model", "noise", "level", "accuracy with none", *names], rows, names=3
+    )
+
+
 def five_points(datasets: Mapping[str, DatasetSummary]) -> Table:
+    """Give the level at which each model has lost five points, with a column for each noise."""
+
     def where(model: ModelLoss, highest: float) -> str:
         return f"not by {highest:g}" if model.level_losing is None else f"{model.level_losing:.2g}"
 
@@ -65,6 +85,7 @@ def five_points(datasets: Mapping[str, DatasetSummary]) -> Table:
 
 
 def recalls(by_dataset: Mapping[str, Sequence[RecallLoss]]) -> Table:
+    """Give the classes that lose most recall to one kind of noise."""
     rows = [
         [dataset, x.name, f"{x.level:g}", f"{x.documents:,}", f"{x.before:.3f}", f"{x.after:.3f}"]
         for dataset, classes in by_dataset.items()
@@ -75,6 +96,7 @@ def recalls(by_dataset: Mapping[str, Sequence[RecallLoss]]) -> Table:
 
 
 def ablation(found: Ablation) -> Table:
+    """Give the points lost to a recipe, and to each of its operations alone."""
     rows = [
         [each.dataset, each.model, f"{each.level:g}"]
         + [shown(cost, 1) for cost in (*each.parts.values(), each.sum_of_parts, each.recipe)]
@@ -85,6 +107,7 @@ def ablation(found: Ablation) -> Table:
 
 
 def corpora(by_name: Mapping[str, Corpus], datasets: Mapping[str, DatasetSummary]) -> Table:
+    """Give each dataset's split and sizes, and the sampling error of its test set."""
     rows = []
     for name, summary in datasets.items():
         corpus = by_name[name]
@@ -96,11 +119,13 @@ def corpora(by_name: Mapping[str, Corpus], datasets: Mapping[str, DatasetSummary
 
 
 def unfinished(results: Results) -> Table:
+    """Give the cells that failed or have not run, with the cause."""
     rows = [[each.cell.title, each.status, each.error] for each in results.unfinished]
     return Table(["cell", "status", "cause"], rows, names=3)
 
 
 def warnings(results: Results) -> Table:
+    """Give the warnings that models and remedies raised in each cell."""
     rows = [
         [each.cell.title, warning]
         for each in results.cells

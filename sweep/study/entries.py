@@ -26,6 +26,7 @@ from sweep.study.values import (
     absolute,
 )
 from trainables.model import Size
+from trainables.remedies.none import NoRemedy
 
 LEARNT = "train"  # in place of the name of vectors
 
@@ -115,6 +116,12 @@ class ModelEntry(KindEntry):
 
 class RemedyEntry(KindEntry):
     """A remedy has no keys but its parameters."""
+
+    @model_validator(mode="after")
+    def _keeps_the_name_none(self) -> Self:
+        if (self.kind == NoRemedy.kind) != (self.name == NoRemedy.kind):
+            raise ValueError('the remedy none, and no other, must be called "none"')
+        return self
 
 
 class NoiseEntry(KindEntry):

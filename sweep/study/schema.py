@@ -115,7 +115,10 @@ class Study(Strict):
         for dataset in self.datasets:
             if not self.models_on(dataset):
                 raise ValueError(f'no model is for the dataset "{dataset.name}"')
-            require_distinct("models", (model.name for model in self.models_on(dataset)))
+            models = [model.name for model in self.models_on(dataset)]
+            require_distinct("models", models)
+            repaired = (f"{model} + {x.name}" for model in models for x in self.remedies or ())
+            require_distinct("models, with or without a remedy,", [*models, *repaired])
         if self.test_levels and not any(
             "noisy" in (m.evaluate or self.evaluate) for m in self.models
         ):

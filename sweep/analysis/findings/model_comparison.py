@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sweep.analysis.curves import Curves, Scenario
 from sweep.analysis.dataset import DatasetResults
-from sweep.analysis.significance import Lead, leads_of_first
+from sweep.analysis.significance import Comparison, compare_with_best
 from sweep.analysis.statistics import Estimate
 
 
@@ -29,7 +29,7 @@ class Ranking:
     noises: tuple[str, ...]  # the kinds that have a level above 0
     is_average: bool  # of several levels or kinds
     models: tuple[RankedModel, ...]
-    leads: tuple[Lead, ...]  # of the first model over each of the others
+    comparisons: tuple[Comparison, ...]  # of the first model with each of the others
     left_out: tuple[str, ...]  # the models that lack some of these scores
     may_be_memorised: bool  # many test texts are training texts, so no lead proves anything
 
@@ -46,13 +46,13 @@ def rankings(data: DatasetResults) -> Iterator[Ranking]:
             noises=tuple(noise for noise, levels in curves.levels.items() if levels[-1]),
             is_average=len(settings) > 1,
             models=tuple(RankedModel(x, area, seconds[x]) for x, area in curves.areas.items()),
-            leads=_leads(curves, data),
+            comparisons=_comparisons(curves, data),
             left_out=tuple(model for model in data.models if model not in curves.areas),
             may_be_memorised=data.overlap_matters,
         )
 
 
-def _leads(curves: Curves, data: DatasetResults) -> tuple[Lead, ...]:
+def _comparisons(curves: Curves, data: DatasetResults) -> tuple[Comparison, ...]:
     def area_by_document(model: str) -> dict[int, NDArray[np.float64]]:
         """For each seed, how much each test document adds to the area under the model's curves."""
         return {
@@ -67,4 +67,4 @@ def _leads(curves: Curves, data: DatasetResults) -> tuple[Lead, ...]:
         }
 
     areas = {model: area.mean for model, area in curves.areas.items()}
-    return leads_of_first(areas, area_by_document)
+    return compare_with_best(areas, area_by_document)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sweep.analysis.curves import Curves, Scenario
 from sweep.analysis.dataset import DatasetResults
-from sweep.analysis.significance import Lead, leads_of_first
+from sweep.analysis.significance import Comparison, compare_with_best
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,8 @@ class WorstNoise:
     scenario: Scenario
     first: NoiseCost
     second: NoiseCost
-    lead: Lead
+    comparison: Comparison  # of the first with the second
+    leaves_out_remedies: bool
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,20 @@ class CostOfWrongLabels:
     scenario: Scenario
     share: float
     points: dict[str, float]  # by noise, with the highest first
+    leaves_out_remedies: bool
 
 
 def noise_comparisons(data: DatasetResults) -> Iterator[WorstNoise | CostOfWrongLabels]:
-    """Compare the kinds of noise, in each scenario that has several."""
-    for curves in data.curves:
-        if len(curves.from_zero) > 1 and curves.areas:
-            yield _worst_noise(curves, data)
-            yield from _at_equal_wrong_labels(curves)
+    """Compare the kinds of noise, in each scenario that has several.
+
+    A remedy hides what a noise costs, so the models are taken without one if the study has them.
+    """
+    for every in data.curves:
+        curves = every.without_remedies()
+        leaves_out_remedies = len(curves.rows) < len(every.rows)
+        if len(curves.noises_with_a_start) > 1 and curves.areas:
+            yield _worst_noise(curves, data, leaves_out_remedies)
+            yield from _at_equal_wrong_labels(curves, leaves_out_remedies)
 
 
 def _points_lost(curves: Curves, noise: str) -> pd.Series:
@@ -60,7 +67,7 @@ def _points_lost(curves: Curves, noise: str) -> pd.Series:
     return (100 * (accuracy[0.0] - accuracy)).round(9)
 
 
-def _worst_noise(curves: Curves, data: DatasetResults) -> WorstNoise:
+def _worst_noise(curves: Curves, data: DatasetResults, leaves_out_remedies: bool) -> WorstNoise:
     def loss_by_document(noise: str) -> dict[int, NDArray[np.float64]]:
         """For each seed, how much each test document adds to the loss."""
         ends = (0.0, curves.levels[noise][-1])
@@ -70,24 +77,31 @@ def _worst_noise(curves: Curves, data: DatasetResults) -> WorstNoise:
             by_seed.setdefault(seed, []).append(start.astype(float) - end)
         return {seed: np.mean(each, axis=0) for seed, each in by_seed.items()}
 
-    costs = sorted((_cost(curves, noise) for noise in curves.from_zero), key=lambda x: -x.points)
-    leads = leads_of_first({cost.noise: cost.points / 100 for cost in costs}, loss_by_document)
-    return WorstNoise(curves.scenario, costs[0], costs[1], leads[0])
+    costs = sorted(
+        (_cost(curves, noise) for noise in curves.noises_with_a_start), key=lambda x: -x.points
+    )
+    means = {cost.noise: cost.points / 100 for cost in costs}
+    comparison = compare_with_best(means, loss_by_document)[0]
+    return WorstNoise(curves.scenario, costs[0], costs[1], comparison, leaves_out_remedies)
 
 
 def _cost(curves: Curves, noise: str) -> NoiseCost:
-    def risen(name: str) -> float | None:
+    def rate_if_risen(name: str) -> float | None:
         rates = curves.rates(noise, name)
         return float(rates.iloc[-1]) if rates.iloc[-1] > rates.iloc[0] else None
 
     level, points = curves.levels[noise][-1], _points_lost(curves, noise).iloc[-1]
-    return NoiseCost(noise, level, points, risen("wrong_labels"), risen("changed_texts"))
+    return NoiseCost(
+        noise, level, points, rate_if_risen("wrong_labels"), rate_if_risen("changed_texts")
+    )
 
 
-def _at_equal_wrong_labels(curves: Curves) -> Iterator[CostOfWrongLabels]:
+def _at_equal_wrong_labels(
+    curves: Curves, leaves_out_remedies: bool
+) -> Iterator[CostOfWrongLabels]:
     wrong = {
         noise: rates
-        for noise in curves.from_zero
+        for noise in curves.noises_with_a_start
         if (rates := curves.rates(noise, "wrong_labels")).is_monotonic_increasing
         and rates.iloc[-1] > rates.iloc[0]
         and (curves.rates(noise, "changed_texts") == 0).all()
@@ -99,4 +113,4 @@ def _at_equal_wrong_labels(curves: Curves) -> Iterator[CostOfWrongLabels]:
             for noise, rates in wrong.items()
         }
         highest_first = dict(sorted(points.items(), key=lambda pair: -pair[1]))
-        yield CostOfWrongLabels(curves.scenario, share, highest_first)
+        yield CostOfWrongLabels(curves.scenario, share, highest_first, leaves_out_remedies)

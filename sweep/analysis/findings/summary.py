@@ -16,6 +16,7 @@ from sweep.analysis.findings.noise_comparison import (
     noise_comparisons,
 )
 from sweep.analysis.findings.noise_loss import NoiseLoss, losses
+from sweep.analysis.findings.remedies import NothingToCompareWith, RemedyEffects, remedy_effects
 from sweep.analysis.statistics import sampling_margin
 
 Finding = (
@@ -23,6 +24,8 @@ Finding = (
     | caveats.ModelWarning
     | caveats.MissingScores
     | data_quality.WrongLabels
+    | RemedyEffects
+    | NothingToCompareWith
     | Ranking
     | caveats.NoRanking
     | data_quality.Baseline
@@ -44,6 +47,7 @@ class DatasetSummary:
     findings: tuple[Finding, ...]
     rankings: tuple[Ranking, ...]  # in every scenario
     losses: tuple[NoiseLoss, ...]
+    remedies: tuple[RemedyEffects, ...]
     baseline: float | None  # the test accuracy of always guessing the commonest class
     sampling_errors: tuple[float, float]  # of the best clean accuracy, and of 0.5
 
@@ -52,15 +56,17 @@ def summarise(data: DatasetResults) -> DatasetSummary:
     """Make the findings. Those that put the scores in doubt come first."""
     ranked, lost = tuple(rankings(data)), tuple(losses(data))
     baselines = tuple(data_quality.baseline(data))
-    # A further scenario's ranking is news only if another model is first in it.
-    news = [each for each in ranked[1:] if each.models[0].model != ranked[0].models[0].model]
+    remedies = tuple(remedy_effects(data))
+    # A further scenario's ranking is told only if another model is first in it.
+    further = [each for each in ranked[1:] if each.models[0].model != ranked[0].models[0].model]
     findings: list[Finding] = [
         *data_quality.overlap(data),
         *caveats.model_warning(data),
         *caveats.missing_scores(data),
         *data_quality.wrong_labels(data),
+        *remedies,
         *ranked[:1],
-        *news,
+        *further,
         *[caveats.NoRanking()] * (data.has_honest_scores and not ranked),
         *baselines,
         *lost,
@@ -76,6 +82,7 @@ def summarise(data: DatasetResults) -> DatasetSummary:
         findings=tuple(findings),
         rankings=ranked,
         losses=lost,
+        remedies=tuple(each for each in remedies if isinstance(each, RemedyEffects)),
         baseline=baselines[0].accuracy if baselines else None,
         sampling_errors=(sampling_margin(best, documents), sampling_margin(0.5, documents)),
     )

@@ -5,7 +5,7 @@ from sweep.analysis.curves import Scenario
 from sweep.analysis.findings.model_comparison import Ranking
 from sweep.analysis.findings.noise_comparison import CostOfWrongLabels, NoiseCost, WorstNoise
 from sweep.analysis.findings.noise_loss import POINTS, ModelLoss, NoiseLoss
-from sweep.analysis.significance import Lead
+from sweep.analysis.significance import Comparison
 from sweep.report.table import shown
 from sweep.wording import listed
 
@@ -19,15 +19,16 @@ _SCENARIOS: dict[Scenario, str] = {
 
 
 def ranking(found: Ranking) -> str:
+    """Name the best model, and say whether its lead may be chance."""
     best = found.models[0]
     where = "On the original test set" if found.scenario == "original" else "On the test set"
     if found.noises:
         where = _SCENARIOS[found.scenario].format(listed(found.noises))
     score = f"{best.area.mean:.1%}{' on average over the levels' * found.is_average}"
-    if tied := [lead.over for lead in found.leads if not lead.points]:
+    if tied := [each.other for each in found.comparisons if not each.points]:
         said = f"{where}, {listed([best.model, *tied])} tie for the highest accuracy: {score}."
-    elif found.leads:
-        said = f"{where}, {best.model} has the highest accuracy: {score}. {_leads(found)}"
+    elif found.comparisons:
+        said = f"{where}, {best.model} has the highest accuracy: {score}. {_lead_of_best(found)}"
     else:
         said = f"{where}, {best.model} scores {score}."
     if found.left_out:
@@ -35,19 +36,20 @@ def ranking(found: Ranking) -> str:
     return said
 
 
-def _leads(found: Ranking) -> str:
-    doubtful = [lead for lead in found.leads if not lead.is_significant]
+def _lead_of_best(found: Ranking) -> str:
+    doubtful = [each for each in found.comparisons if not each.is_significant]
     if doubtful:
-        named = listed([f"{lead.over} ({_points(lead.points)})" for lead in doubtful])
+        named = listed([f"{each.other} ({_points(each.points)})" for each in doubtful])
         return f"Its lead over {named} may be chance."
-    nearest = found.leads[0]
-    lead = f"Its lead of {_points(nearest.points)} over {nearest.over}"
+    nearest = found.comparisons[0]
+    lead = f"Its lead of {_points(nearest.points)} over {nearest.other}"
     if found.may_be_memorised:
         return f"{lead} may come from the test texts that it was trained on."
-    return f"{lead} {_verdict(*found.leads)}."
+    return f"{lead} {_verdict(*found.comparisons)}."
 
 
 def noise_loss(found: NoiseLoss) -> str:
+    """Give the scores before and after one noise, for the models that lose most."""
     where = _SCENARIOS[found.scenario].format(f"{found.noise} at {found.level:g}")
     said = [f"{where}, {listed([_change(each) for each in found.models[:_MOST_MODELS]])}."]
     measured = [each for each in found.models if each.start is not None]
@@ -73,19 +75,21 @@ def _change(loss: ModelLoss) -> str:
 
 def worst_noise(found: WorstNoise) -> str:
     where = _SCENARIOS[found.scenario].format("each noise at its highest level")
+    models = _the_models(found.leaves_out_remedies)
     first, second = found.first, found.second
     if first.points <= 0:
-        return f"{where}, the models lose nothing on average."
-    if not found.lead.points:
-        both = f"{_dose(first)} and {_dose(second)}"
-        return f"{where}, the models lose as much to {both}: {_points(first.points)} on average."
+        return f"{where}, {models} lose nothing on average."
+    if not found.comparison.points:
+        both = f"{_noise_and_rates(first)} and {_noise_and_rates(second)}"
+        return f"{where}, {models} lose as much to {both}: {_points(first.points)} on average."
     return (
-        f"{where}, the models lose most to {_dose(first)}: {_points(first.points)} on average, "
-        f"against {second.points:z.1f} to {_dose(second)}. The difference {_verdict(found.lead)}."
+        f"{where}, {models} lose most to {_noise_and_rates(first)}: {_points(first.points)} "
+        f"on average, against {second.points:z.1f} to {_noise_and_rates(second)}. "
+        f"The difference {_verdict(found.comparison)}."
     )
 
 
-def _dose(cost: NoiseCost) -> str:
+def _noise_and_rates(cost: NoiseCost) -> str:
     shares = {"labels wrong": cost.wrong_labels, "training texts changed": cost.changed_texts}
     known = ", ".join(f"{share:.1%} of {what}" for what, share in shares.items() if share)
     return f"{cost.noise} at {cost.level:g}{f' ({known})' if known else ''}"
@@ -94,26 +98,31 @@ def _dose(cost: NoiseCost) -> str:
 def cost_of_wrong_labels(found: CostOfWrongLabels) -> str:
     where = _SCENARIOS[found.scenario].format(f"{found.share:.1%} of labels wrong")
     costs = listed([f"{points:z.1f} to {noise}" for noise, points in found.points.items()])
-    return f"{where}, the points that the models lose on average are {costs}."
+    models = _the_models(found.leaves_out_remedies)
+    return f"{where}, the points that {models} lose on average are {costs}."
+
+
+def _the_models(leaves_out_remedies: bool) -> str:
+    return "the models without a remedy" if leaves_out_remedies else "the models"
 
 
 def worst_part(found: PartCosts) -> str:
     where = f"{found.dataset} · {found.model}, at level {found.level:g}"
-    cost, lead = found.parts[found.worst], found.lead
+    cost, gap = found.parts[found.worst], found.comparison
     if cost.mean < 1e-9:
         return f"{where}: no operation costs anything alone."
-    if not lead.points:
-        return f"{where}: {found.worst} and {lead.over} cost the same, {shown(cost, 1)} points."
+    if not gap.points:
+        return f"{where}: {found.worst} and {gap.other} cost the same, {shown(cost, 1)} points."
     return (
         f"{where}: {found.worst} costs most, {shown(cost, 1)} points. "
-        f"The gap of {_points(lead.points)} to {lead.over} {_verdict(lead)}."
+        f"The gap of {_points(gap.points)} to {gap.other} {_verdict(gap)}."
     )
 
 
-def _verdict(*leads: Lead) -> str:
-    if not all(lead.is_significant for lead in leads):
+def _verdict(*comparisons: Comparison) -> str:
+    if not all(each.is_significant for each in comparisons):
         return "may be chance"
-    if all(lead.seeds > 1 for lead in leads):
+    if all(each.seeds > 1 for each in comparisons):
         return "is beyond the chance of seeds and test rows"
     return "is beyond the chance of test rows, on one seed"
 

@@ -75,12 +75,12 @@ def cross_validation_error(found: CrossValidationError) -> str:
 
 
 def _gap(gap: Gap) -> str:
-    return f"as much as {abs(gap.points):.1f} points ({gap.model}, {_under(gap.noise, gap.level)})"
+    return f"as much as {abs(gap.points):.1f} points ({gap.model}, {under(gap.noise, gap.level)})"
 
 
 def cross_validation_choice(found: CrossValidationChoice) -> str:
     subject, worst = f"Choosing a model by {found.evaluation}", found.worst
-    where = _under(worst.noise, worst.level)
+    where = under(worst.noise, worst.level)
     if not found.wrong:
         near = ", or one within its sampling error," if worst.points_lost else ""
         scope = where if found.settings == 1 else f"at all {found.settings} levels compared"
@@ -97,7 +97,8 @@ def cross_validation_choice(found: CrossValidationChoice) -> str:
     )
 
 
-def _under(noise: str, level: float) -> str:
+def under(noise: str | None, level: float) -> str:
+    """Name a noise and its level, as in "under flip at 0.2"."""
     return f"under {noise} at {level:g}" if level else "with no noise added"
 
 

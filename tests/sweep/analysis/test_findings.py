@@ -168,6 +168,6 @@ def test_the_baseline_and_the_leads_of_a_real_study_are_those_of_its_predictions
     labels = folder.store.documents(results.plan.corpora["tickets"].test.key)["label"].to_pandas()
     assert summary.baseline == pytest.approx(labels.value_counts(normalize=True).max())
     best, *others = (each.area.mean for each in summary.rankings[0].models)
-    assert [lead.points for lead in summary.rankings[0].leads] == pytest.approx(
+    assert [each.points for each in summary.rankings[0].comparisons] == pytest.approx(
         [100 * (best - each) for each in others], abs=1e-6
     )

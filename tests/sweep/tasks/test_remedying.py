@@ -113,6 +113,7 @@ def test_a_users_function_gets_the_checked_rows_and_may_drop_and_weigh(tmp_path,
     ("remedies", "message"),
     [
         (["prun"], 'no remedy "prun". Did you mean "prune"'),
+        ([{"kind": "prune", "name": "none"}], 'none, and no other, must be called "none"'),
         (["prune", "prune"], '2 remedies are called "prune"'),
         ([{"kind": "prune", "checked": 5}], r'remedies\[0\]: there is no key "checked"'),
         ([{"kind": "checked-only", "checked": 999}], "too few for checked-only to check 999"),

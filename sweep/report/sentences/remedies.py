@@ -1,0 +1,43 @@
+"""Sentences on what each remedy does under each noise."""
+
+from sweep.analysis.curves import Scenario
+from sweep.analysis.findings.remedies import NothingToCompareWith, RemedyEffect, RemedyEffects
+from sweep.report.sentences.trust import under
+from sweep.wording import counted, listed
+
+_TESTED: dict[Scenario, str] = {
+    "clean": "on clean test text",
+    "original": "on the original test text",
+    "noisy": "on test text with the same text noise",
+}
+
+
+def effects(found: RemedyEffects) -> str:
+    """Say where a remedy helps, where it harms, and where the scores cannot tell."""
+    told = found.at_highest_levels
+    clear = [each for each in told if each.is_significant]
+    checked = f" with {counted(found.checked_rows, 'checked row')}" * bool(found.checked_rows)
+    said = [f"The remedy {found.remedy}{checked}, for {found.model} {_TESTED[found.scenario]}:"]
+    groups = {
+        "helps": [each for each in clear if each.points.mean > 0],
+        "harms": [each for each in clear if each.points.mean < 0],
+        "has no proven effect": [each for each in told if not each.is_significant],
+    }
+    for verdict, group in groups.items():
+        if group:
+            places = listed([_place_and_points(each) for each in group], most=len(group))
+            said.append(f"{'It' if said[1:] else 'it'} {verdict} {places}.")
+    if found.may_be_memorised:
+        said.append("Any change may come from the test texts that are also training texts.")
+    if any(each.points.seeds == 1 for each in clear):
+        said.append("At least one of these verdicts rests on one seed.")
+    return " ".join(said)
+
+
+def _place_and_points(effect: RemedyEffect) -> str:
+    points = f"{effect.points.mean:+z.1f}".replace("-", "−")
+    return f"{under(effect.noise, effect.level)} ({points} points)"
+
+
+def nothing_to_compare_with(_: NothingToCompareWith) -> str:
+    return "This study cannot tell whether a remedy helps. To find out, add none to its remedies."
