@@ -77,6 +77,6 @@ def _worst_with_next(
     means: dict[str, float], keys: dict[str, dict[int, str]], is_right: IsRight
 ) -> Comparison:
     def errors(part: str) -> dict[int, NDArray[np.float64]]:
-        return {seed: 1.0 - is_right(key) for seed, key in keys[part].items()}
+        return {seed: (~is_right(key)).astype(float) for seed, key in keys[part].items()}
 
     return compare_with_best(means, errors)[0]

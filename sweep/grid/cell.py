@@ -96,6 +96,7 @@ class CellBuilder:
         self.model_entry, self.model = ingredients.model_at(place)[0], model
         self.noise_entry = ingredients.noise_entries[place.noise]
         self.noise = ingredients.noises[place.noise]
+        self.remedy_entry: KindEntry | None
         self.remedy_entry, remedy = ingredients.remedies.get(place.remedy, (None, None))
         # Doing nothing has the key, and so the results, of a study without remedies.
         self.remedy = None if isinstance(remedy, NoRemedy) else remedy
