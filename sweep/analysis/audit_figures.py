@@ -47,7 +47,7 @@ def figures_of(
 ) -> Figures:
     """Compute the figures for the given labels. `columns` holds the file's own predictions."""
     columns = {x + " (column)" * (x in given.predictions): each for x, each in columns.items()}
-    given = OutOfFold(given.labels, {**given.predictions, **columns})
+    given = OutOfFold(given.labels, {**columns, **given.predictions})
     models = given.accuracies(checked)
     first = next(iter(models.values()))
     figures = Figures(

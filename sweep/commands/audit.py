@@ -60,7 +60,7 @@ def _conclude(
         inputs.form,
         answers.classes(data),
         name="check.csv",
-        subject=answers.data,
+        subject=f"{answers.data} {answers.seed}",
         option="--checked",
         answers=answers.checked,
     )

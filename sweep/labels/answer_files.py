@@ -75,8 +75,10 @@ def _without_merged_numbers(
     at_risk = given.isin([each for each in groups if not is_plain_number(each)])
     if not at_risk.any() or (at_risk & (shown == given)).any():
         return shown
-    untouched = shown.map(is_plain_number) & (
-        shown.map(as_number) == given.fillna("").map(as_number)
+    pairs = zip(shown, given.fillna(""), strict=True)
+    untouched = pd.Series(
+        [is_plain_number(now) and as_number(now) == as_number(was) for now, was in pairs],
+        shown.index,
     )
     if (merged := at_risk & untouched).any():
         was, now = given[merged].iloc[0], shown[merged].iloc[0]

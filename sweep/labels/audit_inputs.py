@@ -61,7 +61,7 @@ class AuditInputs:
             seed=request.seed,
         )
         notes: list[str] = []
-        columns = read_predictions(data, request.predictions, answers.classes(data), notes)
+        columns = read_predictions(data, request, answers.classes(data), notes)
         progress.notes(request.entry.name, notes)
         paths = filter(None, (file, request.checked, request.fixes))
         review_files = ReviewFiles(folder, last.review_files if last else {}, paths)

@@ -100,7 +100,9 @@ class LabelledFile:
 
     def order(self, seed: int) -> pd.Index:
         """Put the audited rows in a random order. A sample of n rows is its first n."""
-        chances = Draws(seed, "check").uniform(self.audited_rows.to_numpy())
+        # A repaired file gets another order, or the hard rows that were skipped would come first.
+        stream = f"check after {len(self.answered)}" if len(self.answered) else "check"
+        chances = Draws(seed, stream).uniform(self.audited_rows.to_numpy())
         return self.audited_rows[chances.argsort()]
 
     def with_fixes(self, fixes: pd.Series) -> "LabelledFile":

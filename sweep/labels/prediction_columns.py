@@ -5,24 +5,31 @@ from collections.abc import Sequence
 import pandas as pd
 import pyarrow as pa
 
+from sweep.data.corpus.label_values import with_plain_labels
 from sweep.errors import BadInput
 from sweep.labels.class_names import class_meant
 from sweep.labels.labelled_file import LabelledFile
+from sweep.study.audit_request import AuditRequest
 from sweep.wording import counted, shortened
 
 
 def read_predictions(
-    data: LabelledFile, names: Sequence[str], classes: Sequence[str], notes: list[str]
+    data: LabelledFile, request: AuditRequest, classes: Sequence[str], notes: list[str]
 ) -> dict[str, pd.Series]:
     """Read each column as classes, by row. A blank or unknown value is missing, and so wrong."""
     file, found = data.columns.file, {}
-    for name in names:
+    for name in request.predictions:
         if not (column := file.find(name)):
             raise BadInput(
                 f'{file.name} has no column "{name}" for --predictions. '
                 f"Its columns: {', '.join(file.columns)[:500]}."
             )
-        written = pa.concat_tables(file.strings([column])).to_pandas()[column]
+        if column == data.columns.label:
+            notes.append(f'"{column}" is read as the labels too, so it agrees with all of them')
+            mapped = file
+        else:
+            mapped = with_plain_labels(file, column, request.entry.label_map or {})
+        written = pa.concat_tables(mapped.strings([column])).to_pandas()[column]
         found[column] = _as_classes(column, written[data.audited_rows], classes, notes)
     return found
 
@@ -42,7 +49,7 @@ def _as_classes(
         if len(unknown) > len(filled) / 2:
             raise BadInput(
                 f'Most predictions in the column "{column}", such as "{example}", are none of the '
-                f"labels: {', '.join(classes)[:300]}. Spell them as the labels are spelt."
+                f"labels: {', '.join(classes)[:300]}. Rename each with --label-map OLD=NEW."
             )
         notes.append(
             f'"{column}" predicts no known class in {counted(len(unknown), "row")}, such as '

@@ -74,8 +74,8 @@ def _bars(figures: Figures) -> Iterator[Bar]:
         return Bar(name, accuracy.dirty_accuracy, accuracy.true_accuracy)
 
     fixes = figures.after_fixes
-    for name in sorted(figures.models, key=lambda name: name not in figures.prediction_columns):
-        yield bar(name, figures.models[name])
+    for name, accuracy in figures.models.items():
+        yield bar(name, accuracy)
         if fixes and name in fixes.models:
             yield bar(f"{name}, with your fixes", fixes.models[name])
     if figures.baseline:

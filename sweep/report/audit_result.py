@@ -16,7 +16,8 @@ class AuditResult:
     """An audit's findings. A notebook shows the top of its report, and `print` its sentences.
 
     In the tables, `row` counts the data's rows from 0. If the data was a DataFrame, the tables have
-    its index, so their columns line up with its own.
+    its index, so their columns line up with its own. The accuracies are those of the first column
+    of predictions, or else of the first model.
 
     Attributes:
         check: The random sample: `row`, `text` and an empty `true_label`. Fill that in, and give
@@ -38,12 +39,12 @@ class AuditResult:
 
     @property
     def dirty_accuracy(self) -> Interval:
-        """The first model's score against the given labels: `estimate`, `low` and `high`."""
+        """The score against the given labels: `estimate`, `low` and `high`."""
         return self.figures.dirty_accuracy
 
     @property
     def true_accuracy(self) -> Interval | None:
-        """The first model's accuracy by the checked rows, or None if there are none."""
+        """The accuracy by the checked rows, or None if there are none."""
         return self.figures.true_accuracy
 
     @property

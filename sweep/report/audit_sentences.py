@@ -10,6 +10,7 @@ SCOPE = (
     "differ from it."
 )
 _MOST_CLASSES_NAMED = 3
+_FEWEST_ROWS_OF_A_HABIT = 5
 _VERDICTS = {
     "flatters": "which flatters it",
     "understates": "which understates it",
@@ -60,6 +61,7 @@ def details(figures: Figures) -> Iterator[str]:
             f"{guess.dirty_accuracy.estimate:.1%} against your labels{truly}."
         )
     yield from [" ".join(said)] if said else []
+    yield from _on_wrong_labels(figures)
     yield from _on_weak_classes(figures, name)
     if figures.comparisons:
         yield _on_models(figures)
@@ -118,11 +120,33 @@ def _named(figures: Figures, model: str) -> str:
     return f"the column {quoted(model)}" if model in figures.prediction_columns else model
 
 
+def _on_wrong_labels(figures: Figures) -> Iterator[str]:
+    wrong = [each for each in figures.label_pairs if each.given != each.true]
+    if wrong and (first := wrong[0]).rows >= _FEWEST_ROWS_OF_A_HABIT:
+        yield (
+            f"Of the {sum(each.rows for each in wrong):,} wrong labels among the checked rows, "
+            f"{first.rows:,} say {quoted(first.given)} where the truth is {quoted(first.true)}."
+        )
+
+
 def _on_weak_classes(figures: Figures, name: str) -> Iterator[str]:
-    weak = [each for each in figures.classes.get(figures.subject, ()) if each.is_weak]
-    counts = [f"{x.found:,} of {x.rows:,} of {quoted(x.label)}" for x in weak[:_MOST_CLASSES_NAMED]]
-    if counts:
-        yield f"Among the checked rows, {name} finds only {_listed(counts)}."
+    """Name the classes with a recall that is low beyond chance, or else the likeliest such one."""
+    overall = figures.models[figures.subject].true_accuracy
+    low = [
+        (each.recall.high, each)
+        for each in figures.classes.get(figures.subject, ())
+        if overall and each.recall and each.recall.estimate < overall.estimate
+    ]
+    ranked = [each for _, each in sorted(low, key=lambda pair: pair[0])]
+    weak = [each for each in ranked if each.is_weak][:_MOST_CLASSES_NAMED]
+    recalls = [f"{shown(x.recall)} of {quoted(x.label)}" for x in weak or ranked[:1]]
+    if weak:
+        yield f"By class, {name} finds only {_listed(recalls)}."
+    elif recalls:
+        yield (
+            f"By class, {name} finds {recalls[0]}. That is below its accuracy, but the sample "
+            "cannot rule out chance."
+        )
 
 
 def _on_models(figures: Figures) -> str:

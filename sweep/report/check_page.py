@@ -27,8 +27,8 @@ def check_page(
         form: The rows to label, in order. Only its columns `row` and `text` reach the page.
         classes: The labels to choose from. The page adds "none of these".
         name: The form's file name. The page for `check.csv` saves `check-filled.csv`.
-        subject: What the row numbers belong to, such as the key of the data. The browser keeps
-            answers under it and `option`, so a longer form for the same data keeps them too.
+        subject: What the form belongs to, such as the data's key and the seed. The browser keeps
+            answers under it and `option`, so a longer form for the same subject keeps them too.
         option: The option that takes the saved file.
         answers: The labels that rows have been given already.
     """

@@ -115,7 +115,7 @@ class Figures(Accuracy):
 
     rows: int  # that the figures stand for
     left_out: int | None = None  # rows of a repaired file that a person labelled
-    models: dict[str, Accuracy]
+    models: dict[str, Accuracy]  # any columns of predictions come first
     prediction_columns: tuple[str, ...] = ()  # the names in `models` that are columns of the file
     baseline: Baseline | None = None
     signs: tuple[Sign, ...]
@@ -129,8 +129,8 @@ class Figures(Accuracy):
 
     @property
     def subject(self) -> str:
-        """The name that the report leads with: the first column of predictions, or model."""
-        return next(iter((*self.prediction_columns, *self.models)))
+        """The first name in `models`, which the report leads with."""
+        return next(iter(self.models))
 
 
 class Suspect(Record):

@@ -31,12 +31,8 @@ class AuditRequest:
             raise BadInput("An audit needs at least one model, such as svm.")
         if self.sample is not None and self.sample < 1:
             raise BadInput(f"The sample must have at least 1 row, and not {self.sample}.")
-        for setting in self.settings:
-            if not setting.startswith("models."):
-                raise BadInput(
-                    f'In an audit, --set takes models.NAME.PARAMETER=VALUE, and not "{setting}".'
-                )
-        self.study(self.seed or 0, folds=2)
+        if FINDER not in (model.name for model in self.study(self.seed or 0, folds=2).models):
+            raise BadInput(f"In an audit, {FINDER} ranks the suspects, and must keep its name.")
 
     def study(self, seed: int, folds: int, with_fixes: bool = False) -> Study:
         """Describe the cells: each model in cross-validation, before and after any fixes."""
@@ -52,5 +48,13 @@ class AuditRequest:
                 "evaluate": ["dirty-cv-grouped"],
                 "folds": folds,
             },
-            self.settings,
+            [self._in_full(setting) for setting in self.settings],
         )
+
+    def _in_full(self, setting: str) -> str:
+        """With one model, `c=2` is short for `models.NAME.c=2`."""
+        if setting.startswith("models."):
+            return setting
+        if len(self.models) > 1:
+            raise BadInput(f"Say which model this is for: --set models.NAME.{setting}")
+        return f"models.0.{setting}"

@@ -3,11 +3,14 @@
 import csv
 import json
 import shutil
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
+import sweep
 from sweep import BadInput
 from sweep.output.folder import Folder
 from tests.support import printed, tickets, write_study
@@ -198,6 +201,62 @@ def test_a_sample_given_as_fixes_too_does_not_make_the_other_rows_right(folder):
         printed("report", folder / "out")
     audit(folder, "--checked", mine)
     assert figures(folder) == found
+
+
+def test_columns_of_predictions_are_scored_and_paired_on_the_same_checked_rows(folder):
+    new, old = TRUTH.where(TRUTH.index % 10 > 0, "bug"), TRUTH.where(TRUTH.index % 3 > 0)
+    wider = GIVEN.assign(new=new.str.upper(), old=old)
+    wider.to_csv(folder / "tickets.csv", index=False, lineterminator="\r\n")
+    (check := filled(folder)).to_csv(mine := folder / "mine.csv", index=False)
+    said = audit(folder, "--checked", mine, "--predictions", "new", "--predictions", "old")
+    found, new, old = figures(folder), (new == TRUTH)[check["row"]], (old == TRUTH)[check["row"]]
+    assert found["true_accuracy"] == wilson(new.sum(), 200)
+    assert found["models"]["old"]["true_accuracy"] == wilson(old.sum(), 200)
+    [pair] = [x for x in found["comparisons"] if (x["better"], x["worse"]) == ("new", "old")]
+    assert (pair["wins"], pair["losses"]) == ((new & ~old).sum(), (old & ~new).sum())
+    assert "accuracy of the column “new” is" in " ".join(said.split())
+
+
+def test_a_repaired_file_is_audited_without_the_rows_that_a_person_labelled(folder):
+    answered = read(folder / "out/check.csv")["row"]
+    was_answered = GIVEN.index.isin(answered)
+    repaired = GIVEN.assign(label=TRUTH.where(was_answered, GIVEN["label"]), weight=1.0)
+    repaired = repaired.assign(given_label=GIVEN["label"], reason="kept")
+    repaired.loc[answered, "reason"] = ["checked", "fixed"] * 100
+    options = {"out": folder / "next", "sample": 399, "quiet": True}
+    check = sweep.audit(repaired, **options).check
+    assert not set(check["row"]) & set(answered)
+    result = sweep.audit(repaired, checked=check.assign(true_label=TRUTH), **options)
+    left = (GIVEN["label"] != TRUTH)[:599].drop(answered)
+    assert dict(result.label_error_rate) == wilson(left.sum(), 399)
+    assert "a person labelled 200 of its rows" in str(result)
+
+
+def test_a_dataframe_gets_tables_with_its_own_index_and_its_files_figures(folder):
+    frame = GIVEN.rename(columns={"text": "body"}).set_index("ticket_id")
+    truth, options = TRUTH.set_axis(frame.index), {"out": folder / "out", "quiet": True}
+    filled(folder).to_csv(folder / "mine.csv", index=False)
+    first = sweep.audit(frame, text="body", **options)
+    assert first.check["text"].equals(frame["body"][first.check.index])
+    assert first.true_accuracy is None
+    assert "checked=FILE" in first._repr_html_()
+
+    checked, fixes = first.check.assign(true_label=truth), first.suspects[:50].assign(label=truth)
+    second = sweep.audit(frame, text="body", checked=checked, fixes=fixes, **options)
+    rows = read(folder / "mine.csv")["row"]
+    assert dict(second.label_error_rate) == wilson((GIVEN["label"] != TRUTH)[rows].sum(), 200)
+    assert second.figures.after_fixes.changed == (frame["label"] != truth)[fixes.index].sum()
+    with pytest.raises(BadInput, match='no argument "lable". Did you mean "label"'):
+        sweep.audit(frame, lable="queue", **options)
+
+
+def test_a_default_audit_imports_nothing_slow_and_nothing_that_downloads(first_step, tmp_path):
+    script = """if True:
+        import sys, sweep
+        sweep.audit(sys.argv[1], out=sys.argv[2], quiet=True)
+        print({"huggingface_hub", "matplotlib", "mlflow", "ray", "torch"} & set(sys.modules))"""
+    command = [sys.executable, "-c", script, first_step / "tickets.csv", tmp_path]
+    assert subprocess.check_output(command, text=True) == "set()\n"
 
 
 def chosen(check):

@@ -149,6 +149,19 @@ def test_suspects_whose_zeros_a_spreadsheet_dropped_are_no_fixes(tmp_path):
     assert 'made "1.1" of "1.10"' in rounds.said
 
 
+def test_classes_may_be_numbers_and_words_at_once(tmp_path):
+    rounds = Rounds(tmp_path, tickets(classes=("1.1", "1.10", "other")))
+    assert rounds.give(fixes={1: "other", 2: "[1.1]"}).fixes == {1: "other", 2: "1.1"}
+
+
+def test_a_sample_that_was_copied_into_the_data_is_not_drawn_again(rounds, tmp_path):
+    answers = rounds.give(checked=dict.fromkeys(rounds.order[:50], "bug"))
+    frame = tickets()
+    frame.loc[list(answers.checked), "label"] = "bug"
+    again = Rounds(tmp_path, frame)
+    assert (again.give().seed, "may have been copied" in again.said) == (1, True)
+
+
 def test_our_own_csv_is_read_with_the_classes_that_it_was_written_with(tmp_path):
     (tmp_path / "cleaned.csv").write_bytes(for_excel(tickets(classes=("+ve", "-ve", "'tis"))))
     data = LabelledFile.read(load_table(tmp_path / "cleaned.csv"))

@@ -84,6 +84,9 @@ def found_in(own):
         (lambda text: " ".join(text.split()[:12]), "abcdefgh", {"at 12 words": 50}),
         (lambda text: f"{text}\nSent from\u00a0my phone (2.0)", "abcdefgh", {"Sent from my phone (2.0)": 50}),
         (lambda text: text.encode().decode("cp1252", "ignore"), "абвгдежз", {"UTF-8 read as Windows-1252": 50}),
+        (lambda text: text.replace(" ", "<br />", 1), "abcdefgh", {"tags, such as <br>": 50}),
+        (lambda text: text.replace(" ", " &#39;", 1), "abcdefgh", {"entities, such as &amp;": 50}),
+        (lambda text: text.replace(" ", " <a@b.org> x<a and y>b R&D; ", 1), "abcdefgh", {}),
         (lambda text: " ", "abcdefgh", {"left out of the audit": 50}),
     ],
 )  # fmt: skip
