@@ -7,14 +7,16 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sweep.errors import BadInput
 
+Cells = Sequence[str | None]
+
 ROWS_AT_ONCE = 4096
+_CHARACTERS_AT_ONCE = 64_000_000
 MOST_COLUMNS = 16_384  # as in Excel
 MULTI_LABEL = "holds lists. noisesweep takes one text and one label a row: no multi-label data"
 
@@ -97,16 +99,30 @@ def as_strings(values: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def tables_of(
-    rows: Iterable[Sequence[str | None]], columns: Sequence[str], places: Sequence[int] = ()
+    rows: Iterable[Cells], columns: Sequence[str], places: Sequence[int] = ()
 ) -> Iterator[pa.Table]:
     """Gather rows into tables. `places` says where each column is in a row, if not in order."""
-    remaining = iter(rows)
-    while some := list(islice(remaining, ROWS_AT_ONCE)):
+    for some in _in_batches(rows):
         arrays = [
             pa.array([row[place] for row in some], pa.large_string())
             for place in places or range(len(columns))
         ]
         yield pa.table(arrays, names=list(columns))
+
+
+def _in_batches(rows: Iterable[Cells]) -> Iterator[list[Cells]]:
+    """A batch ends early if its texts are long, so that memory does not grow with the file."""
+    batch, characters = [], 0
+    for row in rows:
+        batch.append(row)
+        for cell in row:
+            if cell:
+                characters += len(cell)
+        if characters > _CHARACTERS_AT_ONCE or len(batch) == ROWS_AT_ONCE:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
 
 
 def column_key(name: str) -> str:

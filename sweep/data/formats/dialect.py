@@ -1,18 +1,18 @@
 """Which separator and which quote a delimited file uses.
 
-A known header or the suffix .tsv settles most files. For the rest CleverCSV chooses, by how regular
-the rows come out. It is offered only the dialects that the file allows, since prose is full of
-characters that could pass for a separator, a quote or an escape.
+DuckDB's sniffer decides, from the file's beginning. It is told what is known already: the user's
+options, and the separator that the suffix .tsv or a header with the expected names implies.
 """
 
 import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain, islice
+from functools import cache
+from io import StringIO
+from itertools import accumulate, islice, product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sweep.data.formats.compression import as_text, type_of
@@ -21,15 +21,19 @@ from sweep.data.formats.header import Row
 from sweep.data.formats.open_quotes import OpenQuoteCheck
 
 _SEPARATORS = ",\t;|"
-_SAMPLE_CHARACTERS = 200_000
+_SAMPLE_CHARACTERS = 1_000_000
+_MOST_FIELDS_SAMPLED = 2000  # in one line, since DuckDB sets memory aside for each column
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """The separator and the quote of a delimited file."""
+
     separator: str
-    quote: str  # empty where quotes are part of the text
+    quote: str  # empty where quotes are part of the texts
 
     def reader(self, lines: Iterable[str], **settings: Any) -> Any:
+        """Give the standard library's CSV reader for these lines."""
         return csv.reader(
             lines,
             delimiter=self.separator,
@@ -46,102 +50,76 @@ class Dialect:
         ]
 
 
-def dialect_of(path: Path, top: list[str], options: ReadOptions) -> Dialect:
-    """`top` holds the file's first lines."""
-    named = ["" if options.quote == "none" else options.quote] if options.quote else []
-    dialects = [
-        Dialect(separator, quote)
-        for separator in _possible_separators(path, top, options)
-        for quote in named or _possible_quotes(_sample(path, options, separator), separator)
-    ]
-    return dialects[0] if len(dialects) == 1 else _most_regular(_sample(path, options), dialects)
+def dialect_of(path: Path, first_lines: list[str], options: ReadOptions) -> Dialect:
+    """Find the dialect of a file. What `options` names is taken as it is."""
+    skipped = max((options.header_row or 0) - 1, 0)
+    separator = options.separator or _implied_separator(path, first_lines[skipped:], options)
+    quote = "" if options.quote == "none" else options.quote
+    if separator and quote is not None:
+        return Dialect(separator, quote)
+    sample = _sample(path, options.encoding, skipped)
+    found = _sniff(sample, separator)
+    return Dialect(found.separator, _confirmed_quote(found, sample) if quote is None else quote)
 
 
-def _most_regular(sample: str, dialects: list[Dialect]) -> Dialect:
-    """Of several that are equally regular, the first is taken."""
-    # Imported here, as it takes a third of a second and most files leave no choice.
-    from clevercsv.detect_pattern import pattern_score
-    from clevercsv.dialect import SimpleDialect
-
-    return max(
-        dialects,
-        key=lambda each: pattern_score(sample, SimpleDialect(each.separator, each.quote, "")),
+def _sniff(sample: str, separator: str | None) -> Dialect:
+    # Rows that do not fit are tolerated here, so that the reader can name their lines later.
+    query = (
+        "SELECT Delimiter, Quote FROM sniff_csv($path, all_varchar=true, comment='', "
+        f"null_padding=true, ignore_errors=true{', delim=$separator' if separator else ''})"
     )
+    with TemporaryDirectory() as folder, _duckdb().cursor() as cursor:
+        (path := Path(folder, "sample")).write_text(sample, "utf-8", "replace")
+        known = {"separator": separator} if separator else {}
+        [(sniffed, quote)] = cursor.execute(query, {"path": str(path), **known}).fetchall()
+    return Dialect(separator or sniffed, quote.replace("(empty)", ""))
 
 
-def _possible_separators(path: Path, top: list[str], options: ReadOptions) -> list[str]:
-    """Those that set an expected name apart in a header, or else those that most rows have."""
-    if options.separator:
-        return [options.separator]
-    top = top[max((options.header_row or 0) - 1, 0) :]
-    if type_of(path) == ".tsv" and any("\t" in line for line in top):
-        return ["\t"]
-    lines = {each: Dialect(each, '"').rows_of(top) for each in _SEPARATORS}
-    first = next((place for place, line in enumerate(top) if line.strip()), 0)
-    for fewest, places in ((2, range(len(top))), (1, [first])):
-        for place in places if top and options.header_row != 0 else ():
-            named = [x for x in _SEPARATORS if lines[x][place].count_of(options.names) >= fewest]
-            if named:
-                return named[:1]
-    return [each for each in _SEPARATORS if _splits_most(top, each)] or [","]
+@cache
+def _duckdb() -> Any:
+    import duckdb  # only here, since the other formats need not wait for it
+
+    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    return duckdb.connect(config={"threads": 1, **offline})
 
 
-def _splits_most(top: list[str], separator: str) -> bool:
-    for quote in ('"', "'", ""):
-        rows = Dialect(separator, quote).reader(top, skipinitialspace=True)
-        split = Counter(len(cells) > 1 for cells in rows if cells)
-        if split[True] >= max(split[False], 1):
-            return True
-    return False
-
-
-def _possible_quotes(sample: str, separator: str) -> list[str]:
-    """The double quote, unless the sample shows that it may be something else."""
-    double, single = (len(_opening(quote, separator).findall(sample)) for quote in "\"'")
-    if single > double and _rows_if_well_quoted(sample, Dialect(separator, "'")):
-        return ['"', "'"]
+def _confirmed_quote(found: Dialect, sample: str) -> str:
+    """The double quote is the standard, so any other reading needs evidence in the sample."""
+    separator = re.escape(found.separator)
+    field_start = f"(?<![^{separator}\n])"
+    # A text may merely stand between apostrophes. Real quotes guard something, or every field.
+    if found.quote == "'" and re.search(f"^'|{field_start}'[^'\n]*({separator}|'')", sample):
+        return "'"
     # Texts seldom hold a tab or a bar, so many such files are written with no quoting at all.
-    if separator in "\t|" and double:
-        lines = [line for line in io.StringIO(sample, newline="") if line.strip()]
-        [(separators, alike)] = Counter(line.count(separator) for line in lines).most_common(1)
-        if separators and alike > 0.9 * len(lines) and double < len(lines) / 2:
-            rows = _rows_if_well_quoted(sample, Dialect(separator, '"'))
-            if not rows or any(map(OpenQuoteCheck(rows, separator).hides_rows, rows)):
-                return [""]
-    return ['"']
+    if found.separator in "\t|" and re.search(f'{field_start}"', sample):
+        rows = list(Dialect(found.separator, '"').reader(StringIO(sample)))
+        if not found.quote or any(map(OpenQuoteCheck(rows, found.separator).hides_rows, rows)):
+            return ""
+    return '"'
 
 
-def _rows_if_well_quoted(sample: str, dialect: Dialect) -> list[list[str]]:
-    lines, rows = io.StringIO(sample, newline=""), list[list[str]]()
-    try:
-        rows.extend(dialect.reader(lines, strict=True))
-    except csv.Error:
-        was_cut = len(sample) >= _SAMPLE_CHARACTERS and not lines.read(1)
-        return rows if was_cut else []
-    return rows
+def _implied_separator(path: Path, lines: list[str], options: ReadOptions) -> str | None:
+    if type_of(path) == ".tsv" and any("\t" in line for line in lines):
+        return "\t"
+    if options.header_row == 0:
+        return None
+    # The header has two of the expected names, or else it is the first line and has one.
+    lines = [line for line in lines if line.strip()]
+    for candidates, fewest_names in ((lines, 2), (lines[:1], 1)):
+        for line, separator in product(candidates, _SEPARATORS):
+            if Dialect(separator, '"').rows_of([line])[0].count_of(options.names) >= fewest_names:
+                return separator
+    return None
 
 
-def _sample(path: Path, options: ReadOptions, separator: str = "") -> str:
-    """The file's beginning. If no field is quoted there, add the first place where one is."""
-    opening = _opening('"', separator)
-    with as_text(path, options.encoding, newline="") as file:
-        lines = islice(file, max((options.header_row or 0) - 1, 0), None)
-        sample = _beginning(lines)
-        if separator in ("\t", "|") and not opening.search(sample):
-            quoted = next((line for line in lines if '"' in line and opening.search(line)), "")
-            sample += _beginning(chain([quoted], lines))
-    return sample
-
-
-def _beginning(lines: Iterator[str]) -> str:
-    taken, size = [], 0
-    for line in lines:
-        taken.append(line[: 2 * _SAMPLE_CHARACTERS])
-        if (size := size + len(line)) >= _SAMPLE_CHARACTERS:
-            break
-    return "".join(taken)
-
-
-def _opening(quote: str, separator: str) -> re.Pattern[str]:
-    """Matches a quote at the start of a field."""
-    return re.compile(f"(?<![^{re.escape(separator)}\r\n]){quote}")
+def _sample(path: Path, encoding: str | None, skipped: int) -> str:
+    """Give the file's beginning. It ends outside double quotes, if it can."""
+    with as_text(path, encoding) as file:
+        next(islice(file, skipped, skipped), None)
+        text = file.read(_SAMPLE_CHARACTERS)
+    lines = [x for x in StringIO(text) if max(map(x.count, _SEPARATORS)) < _MOST_FIELDS_SAMPLED]
+    if len(text) == _SAMPLE_CHARACTERS:
+        quotes = accumulate(line.count('"') for line in lines[:-1])
+        ends = [end for end, count in enumerate(quotes, 1) if count % 2 == 0]
+        lines = lines[: ends[-1]] if ends and ends[-1] > len(lines) / 10 else lines[:-1]
+    return "".join(lines)

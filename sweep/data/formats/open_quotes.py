@@ -13,14 +13,17 @@ class OpenQuoteCheck:
     """Tells such rows from one text of several lines, by what the file's first rows are like."""
 
     def __init__(self, rows: Iterable[list[str]], separator: str) -> None:
-        first_rows = list(islice(filter(any, rows), _ROWS_COMPARED))
+        first_rows = [
+            [cell[:_LONGEST_CLASS] for cell in cells]
+            for cells in islice(filter(any, rows), _ROWS_COMPARED)
+        ]
         self._separator = separator
         self._width = Counter(map(len, first_rows or [[]])).most_common(1)[0][0]
         counts = Counter(
             (place, cell)
             for cells in first_rows
             for place, cell in enumerate(cells[: self._width])
-            if 0 < len(cell.strip()) < _LONGEST_CLASS
+            if cell.strip() and len(cell) < _LONGEST_CLASS
         )
         self._classes = defaultdict(set)  # of each column, the values that recur
         for (place, cell), count in counts.items():
