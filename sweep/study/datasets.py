@@ -34,7 +34,7 @@ def _known_encoding(name: str) -> str:
 
 def _one_character(given: str) -> str:
     character = {"tab": "\t", "\\t": "\t", "space": " "}.get(given.lower(), given)
-    if len(character) != 1 or character in '\r\n"':
+    if len(character) != 1 or character in "\r\n\0\"'":
         raise ValueError("must be one character, such as ; or |, or the word tab")
     return character
 

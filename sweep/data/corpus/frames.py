@@ -8,8 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sweep.data.formats.data_file import column_key
+from sweep.data.formats.data_file import DataFile, column_key
 from sweep.data.formats.huggingface import of_dataset
+from sweep.data.formats.parquet import nested_in
+from sweep.data.labelling.tools import export_of
 from sweep.errors import BadInput
 from sweep.store.keys import key_of_bytes
 from sweep.store.path import StorePath
@@ -81,12 +83,7 @@ def _needed(table: pa.Table, entry: Mapping[str, Any], inherited: Mapping[str, A
             for name in (given if isinstance(given, list | tuple) else [given])
         }
 
-    is_export = have & {
-        "answer",
-        "annotationid",
-        "comments",
-    }  # a labelling tool's, which needs them
-    if is_export or not names("text") | names("label") <= have:
+    if _is_export(table) or not names("text") | names("label") <= have:
         return table
     wanted = set().union(*map(names, ("text", "label", "split", *OTHER_ROLES)))
     pairs = zip(table.column_names, table.columns, strict=True)
@@ -94,6 +91,15 @@ def _needed(table: pa.Table, entry: Mapping[str, Any], inherited: Mapping[str, A
         values if column_key(name) in wanted else pa.nulls(len(table)) for name, values in pairs
     ]
     return pa.table(arrays, names=table.column_names)
+
+
+def _is_export(table: pa.Table) -> bool:
+    """Whether a labelling tool wrote this table, in which case its other columns matter too."""
+    columns = tuple(table.column_names)
+    if len(set(columns)) < len(columns):
+        return False
+    file = DataFile("", columns, lambda some: iter([table.select(some)]), nested_in(table.schema))
+    return bool(export_of(file))
 
 
 def _texts_in(value: Any) -> list[str]:

@@ -1,6 +1,5 @@
 """The rows under the header of a delimited file or a sheet, as a table."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,14 +12,12 @@ from sweep.data.formats.data_file import (
     require_few_columns,
     tables_of,
 )
+from sweep.data.formats.footer import is_footer
 from sweep.data.formats.header import HEADER_ROW, Row
 from sweep.errors import BadInput
 from sweep.wording import quoted
 
 NumberedRows = Iterator[tuple[int, list[str]]]
-
-_TOTAL = re.compile(r"(grand |sub ?)?(totals?|sum|count)( [a-z ]{1,20})?:?", re.I)
-_ROW_COUNT = re.compile(r"\b(rows?|records?|lines|items|entries|total|count)\b", re.I)
 
 
 def under_header(
@@ -56,10 +53,13 @@ class _Shape:
     pad_short_rows: bool
     notes: Notes
 
+    def padded(self, cells: list[str]) -> list[str]:
+        """Add the empty fields that a short row lacks, if short rows are allowed."""
+        return cells + [""] * (self.width - len(cells)) if self.pad_short_rows else cells
+
     def fitted(self, number: int, cells: list[str]) -> list[str]:
         """Check a row that has more or fewer fields than there are names."""
-        if self.pad_short_rows:
-            cells = cells + [""] * (self.width - len(cells))
+        cells = self.padded(cells)
         if len(cells) < self.width or any(cells[len(self.header.cells) :]):
             raise BadInput(
                 f"{self.name}, line {number}: {len(cells)} fields where the header has "
@@ -81,36 +81,22 @@ class _Shape:
 
 def _data_rows(rows: NumberedRows, header: list[str] | None, shape: _Shape) -> Iterator[list[str]]:
     """Leave out blank rows, the header wherever it recurs (as in joined files), and a footer."""
+    above: list[str] = []
     held: list[str] = []  # a row waits here until the next one shows that it was not the last
-    number = count = gaps = 0
-    after_gap, in_gap, width = False, False, shape.width
+    number = count = blanks = 0
+    after_blank, in_blank, width = False, False, shape.width
     for next_number, cells in rows:
         if not any(map(str.strip, cells)):
-            in_gap = True
+            in_blank = True
         elif cells != header:
             if held:
                 yield held if len(held) == width else shape.fitted(number, held)
                 count += 1
-                gaps += after_gap
-            held, number, after_gap, in_gap = cells, next_number, in_gap, False
-    if count and _is_footer(held, count, shape, stands_apart=after_gap and gaps < count / 2):
+                blanks += after_blank
+            above, held, number, after_blank, in_blank = held, cells, next_number, in_blank, False
+    after_blank = after_blank and blanks < count / 2  # which means nothing if most rows have one
+    if count and is_footer(shape.padded(held), above, count, after_blank=after_blank):
         shown = quoted(", ".join(filter(str.strip, held)), 80)
         shape.notes.add(f"left out the footer in row {number:,}: {shown}")
     elif held:
         yield shape.fitted(number, held)
-
-
-def _is_footer(cells: list[str], rows_above: int, shape: _Shape, *, stands_apart: bool) -> bool:
-    """Whether the last row holds a total or a remark on the table, and no document."""
-    first, *rest = filled = [cell.strip() for cell in cells if cell.strip()]
-    count = str(rows_above)
-    has_count = count in re.findall(
-        r"\d+", re.sub(r"(?<=\d)[,. ](?=\d{3}\b)", "", "|".join(filled))
-    )
-    is_total = bool(_TOTAL.fullmatch(first)) and not any(map(str.isalpha, "".join(rest)))
-    if not stands_apart:
-        return is_total and has_count
-    is_short = len(cells) < shape.width and not shape.pad_short_rows
-    names_count = rest == [count] and len(first.split()) <= 4
-    words_count = has_count and len(filled) <= 2 and bool(_ROW_COUNT.search(first))
-    return is_total or names_count or words_count or (is_short and not rest)

@@ -6,10 +6,12 @@ A model's predictions and suggestions are never taken for answers.
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from sweep.data.formats.data_file import DataFile
 from sweep.data.labelling.lists import as_list
+from sweep.wording import quoted
 
 Record = dict[str, str | None]
 
@@ -23,6 +25,8 @@ _LABEL_STUDIOS_OWN = (
     "agreement",
 )
 _ARGILLAS_ANSWERS = re.compile(r"(.+)\.responses|responses\.([^.]+)")
+_ARGILLAS_OWN = re.compile(r"(^|\.)(response|suggestion)s?\.|[.-](response|suggestion)s?($|-)")
+_ARGILLAS_STATES = {"draft": "left as a draft", "discarded": "discarded"}
 _PRODIGYS_ANSWERS = {"accept": "given", "reject": "rejected", "ignore": "ignored"}
 
 
@@ -88,9 +92,8 @@ def _label_studio(file: DataFile) -> Export | None:
         for name in choices(annotation)
     }
     own = tuple(name for name in file.columns if not name.startswith("data."))
-    return (
-        Export("Label Studio", tuple(map(question, names)), None, own, "data.") if names else None
-    )
+    questions = tuple(map(question, names))
+    return Export("Label Studio", questions, own_columns=own, prefix="data.") if names else None
 
 
 def _label_studio_table(file: DataFile) -> Export | None:
@@ -101,35 +104,36 @@ def _label_studio_table(file: DataFile) -> Export | None:
 
 
 def _argilla(file: DataFile) -> Export | None:
-    """Flattened, a question has `NAME.responses` and their status. Nested, `responses.NAME`."""
+    """A question's answers are in `NAME.responses` if flattened, and `responses.NAME` if nested.
 
-    def question(name: str, column: str) -> Question:
-        status = f"{column}.status"
+    Argilla 1 puts them in `NAME`, beside `NAME-suggestion`.
+    """
+    questions = []
+    for column in file.columns:
+        if column in file.nested and any(
+            x.startswith(f"{column}-suggestion") for x in file.columns
+        ):
+            questions.append(_argilla_question(file, column, column))
+        elif (found := _ARGILLAS_ANSWERS.fullmatch(column)) and (
+            column in file.nested or f"{column}.status" in file.columns
+        ):
+            questions.append(_argilla_question(file, found[1] or found[2], column))
+    own = tuple(filter(_ARGILLAS_OWN.search, file.columns))
+    export = Export("Argilla", tuple(questions), own_columns=own, prefix="fields.")
+    return export if questions else None
 
-        def answers(record: Record) -> Iterator[Answer]:
-            states = as_list(record.get(status))
-            for place, each in enumerate(as_list(record[column])):
-                value, state = each, states[place] if place < len(states) else None
-                if isinstance(each, dict):
-                    value, state = each.get("value"), each.get("status")
-                labels = value if isinstance(value, list) else [value]
-                yield Answer(
-                    labels,
-                    {"draft": "left as a draft", "discarded": "discarded"}.get(str(state), "given"),
-                )
 
-        return Question(name, (column, status) if status in file.columns else (column,), answers)
+def _argilla_question(file: DataFile, name: str, column: str) -> Question:
+    status = f"{column}.status"
 
-    questions = tuple(
-        question(found[1] or found[2], column)
-        for column in file.columns
-        if (found := _ARGILLAS_ANSWERS.fullmatch(column))
-        and (column in file.nested or f"{column}.status" in file.columns)
-    )
-    own = tuple(
-        x for x in file.columns if re.search(r"(^|\.)(response|suggestion)s?(\.|$)", x) and "." in x
-    )
-    return Export("Argilla", questions, None, own, "fields.") if questions else None
+    def answers(record: Record) -> Iterator[Answer]:
+        for value, state in zip_longest(as_list(record[column]), as_list(record.get(status))):
+            if isinstance(value, dict):
+                value, state = value.get("value"), value.get("status")
+            labels = value if isinstance(value, list) else [value]
+            yield Answer(labels, _ARGILLAS_STATES.get(str(state), "given"))
+
+    return Question(name, (column, status) if status in file.columns else (column,), answers)
 
 
 def _prodigy(file: DataFile) -> Export | None:
@@ -148,7 +152,9 @@ def _prodigy(file: DataFile) -> Export | None:
     def answers(record: Record) -> Iterator[Answer]:
         if state := _PRODIGYS_ANSWERS.get(record["answer"] or ""):
             if asked == "label" and len(shown) == 1 and state == "rejected":
-                yield Answer([f"not {record['label']}"])  # one yes-or-no question has two classes
+                opposite = f"not {record['label']}"
+                file.notes.add(f"one label only was offered, so a rejection is {quoted(opposite)}")
+                yield Answer([opposite])
             else:
                 yield Answer(as_list(record[asked]), state)
 
@@ -158,7 +164,8 @@ def _prodigy(file: DataFile) -> Export | None:
 
 def _doccano(file: DataFile) -> Export | None:
     """It writes a file for each person, with the same ids in each."""
-    is_doccano = {"id", "label", "Comments"} <= {*file.columns}
+    columns = {*file.columns}
+    is_doccano = columns >= {"id", "label", "Comments"} and columns & {"text", "data"}
     return Export("doccano", item="id", own_columns=("id", "Comments")) if is_doccano else None
 
 

@@ -1,8 +1,9 @@
 """From people's answers to one row, and at most one label, for each item."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -10,6 +11,11 @@ from sweep.data.formats.data_file import DataFile
 from sweep.data.labelling.lists import as_list, is_printed_list, only_label
 from sweep.data.labelling.tools import Answer, Export, Question, Record, records_of
 from sweep.wording import counted
+
+
+class _Vote(NamedTuple):
+    label: str | None
+    state: str  # as in `Answer`
 
 
 def column_as_question(file: DataFile, column: str) -> Question:
@@ -29,37 +35,15 @@ def column_as_question(file: DataFile, column: str) -> Question:
 def with_answers(
     file: DataFile, export: Export, question: Question, text: Sequence[str]
 ) -> DataFile:
-    """Give the file with the label in the column `question.name`.
+    """Give the file with one row for each item, and its label in the column `question.name`.
 
     An item keeps its first row. It has no label unless one has more votes than any other.
     """
-    # Joined exports may use one id for different texts, so the text is part of an item's key.
-    key_columns = [export.item, *text] if export.item else []
-    first_rows: dict[Hashable, int] = {}
-    items: dict[int, list[tuple[str | None, str]]] = defaultdict(list)
-    is_first = []
-    for row, record in enumerate(records_of(file, [*question.columns, *key_columns])):
-        has_id = export.item and record[export.item]
-        key = tuple(record[column] for column in key_columns) if has_id else row
-        first = first_rows.setdefault(key, row)
-        is_first.append(first == row)
-        items[first] += [
-            (
-                only_label(labels, question.name, file.name)
-                if state in ("given", "rejected")
-                else None,
-                state,
-            )
-            for labels, state in question.answers(record)
-        ]
-    outcomes = {row: _vote(answers) for row, answers in items.items()}
-    file.notes.add(
-        *_report(export.tool, len(is_first), Counter(why for _, why in outcomes.values()))
-    )
-    labels = pa.array(
-        [outcomes.get(row, [None])[0] for row in range(len(is_first))], pa.large_string()
-    )
-    kept = pa.array(is_first, pa.bool_())
+    rows, votes = _votes_by_first_row(file, export, question, text)
+    outcomes = {row: _outcome(each) for row, each in votes.items()}
+    file.notes.add(*_report(export.tool, rows, Counter(why for _, why in outcomes.values())))
+    kept = pa.array([row in outcomes for row in range(rows)], pa.bool_())
+    labels = pa.array([outcomes.get(row, [None])[0] for row in range(rows)], pa.large_string())
 
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
         start = 0
@@ -73,16 +57,38 @@ def with_answers(
     return replace(file, columns=columns, _read=read, nested=file.nested - {question.name})
 
 
-def _vote(answers: list[tuple[str | None, str]]) -> tuple[str | None, str]:
+def _votes_by_first_row(
+    file: DataFile, export: Export, question: Question, text: Sequence[str]
+) -> tuple[int, dict[int, list[_Vote]]]:
+    """Give the number of rows, and each item's votes under the number of its first row."""
+    # Joined exports may use one id for different texts, so the text is part of an item's key.
+    key_columns = [export.item, *text] if export.item else []
+    first_rows: dict[Hashable, int] = {}
+    votes: dict[int, list[_Vote]] = {}
+    rows = 0
+    for record in records_of(file, [*question.columns, *key_columns]):
+        has_id = export.item and record[export.item]
+        key = tuple(record[column] for column in key_columns) if has_id else rows
+        of_item = votes.setdefault(first_rows.setdefault(key, rows), [])
+        for labels, state in question.answers(record):
+            counts = state in ("given", "rejected")
+            of_item.append(
+                _Vote(only_label(labels, question.name, file.name) if counts else None, state)
+            )
+        rows += 1
+    return rows, votes
+
+
+def _outcome(votes: list[_Vote]) -> tuple[str | None, str]:
     """Give the label, and how it came about. Rejecting a label is a vote against it."""
-    votes = Counter(label for label, state in answers if label and state == "given")
-    if not votes:
-        return None, next((state for _, state in answers if state != "given"), "not labelled")
-    against = Counter(x for x, state in answers if x and x in votes and state == "rejected")
-    if len(votes) == 1 and not against:
-        return next(iter(votes)), "agreed"
-    votes.subtract(against)
-    (label, most), (_, runner_up) = [*votes.most_common(2), (None, 0)][:2]
+    tally = Counter(label for label, state in votes if label and state == "given")
+    if not tally:
+        return None, next((state for _, state in votes if state != "given"), "not labelled")
+    against = Counter(x for x, state in votes if x and x in tally and state == "rejected")
+    if len(tally) == 1 and not against:
+        return next(iter(tally)), "agreed"
+    tally.subtract(against)
+    (label, most), (_, runner_up) = [*tally.most_common(2), (None, 0)][:2]
     return (label, "majority") if most > max(runner_up, 0) else (None, "tie")
 
 

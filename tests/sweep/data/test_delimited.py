@@ -58,13 +58,25 @@ def test_a_text_of_several_lines_is_not_taken_for_an_open_quote(scan, separator)
     assert scan("a.csv", content).pairs == with_texts({3: text})
 
 
+def test_a_sample_that_would_end_inside_a_quoted_text_does_not_lose_the_quote(tmp_path, scan):
+    rows = [(f"{text}\n" + 'and "so"\ton\n' * 5000, label) for text, label in ROWS]
+    with (tmp_path / "a.txt").open("w", newline="") as file:
+        csv.writer(file, delimiter="\t").writerows(rows)
+    assert scan("a.txt", header_row=0).pairs == rows
+
+
+def test_the_header_decides_where_every_text_has_as_many_commas(scan):
+    rows = [(f"{text}, again, sadly", label) for text, label in ROWS]
+    assert scan("a.csv", lines([("text", "label"), *rows], ";")).pairs == rows
+
+
 def test_single_quotes_are_found_and_a_leading_apostrophe_is_not_taken_for_one(scan):
     content = lines(label_first(with_texts({0: "'late; again'", 3: "'lost; again'"})), ";")
     expected = with_texts({0: "late; again", 3: "lost; again"})
     assert scan("a.csv", content, header_row=0).pairs == expected
     assert scan("a.csv", header_row=0, separator=";", quote="'").pairs == expected
-    rows = with_texts({0: "'tis late", 3: "'quoted' words", 5: "'all of it'"})
-    assert scan("a.csv", "text,label\n" + lines(rows)).pairs == rows
+    for texts in ({0: "'tis late", 3: "'quoted' words", 5: "'all of it'"}, {5: "'all of it'"}):
+        assert scan("a.csv", "text,label\n" + lines(with_texts(texts))).pairs == with_texts(texts)
 
 
 def test_any_separator_can_be_named_and_a_column_without_a_name_by_its_number(scan):
@@ -83,8 +95,8 @@ def test_text_that_ran_on_into_unnamed_columns_is_refused_and_a_side_remark_is_n
 
 @pytest.mark.parametrize(
     "footer",
-    ["\nRows exported,24", ",\nTotal,1234.50\n\n", "Total,24", "\n(24 rows)", "\nMade on Monday"],
-)
+    ["\nRows exported,24", ",\nTotal,1234.50\n\n", "Total,24", "\n(24 rows)", "\nMade on Monday", "\nSumme,310"],
+)  # fmt: skip
 def test_a_footer_is_left_out_and_named(scan, footer):
     reading = scan("a.csv", CSV + footer)
     assert reading.pairs == ROWS

@@ -58,6 +58,14 @@ NESTED_ARGILLA = [
     }
     for _, text, said in ITEMS
 ]
+OLD_ARGILLA = [
+    {
+        "text": text,
+        "label": [{"user_id": "u", "value": label, "status": "submitted"} for label in said],
+        "label-suggestion": "spam",
+    }
+    for _, text, said in ITEMS
+]
 PRODIGY_CHOICES = [
     {"text": text, "_input_hash": n, "accept": [label], "answer": "ignore" if label == "spam" else "accept"}
     for n, text, said in ITEMS
@@ -80,6 +88,7 @@ EXPORTS = {
     "argilla.parquet": lambda path: pd.DataFrame(flat_argilla()).to_parquet(path),
     "argilla.csv": lambda path: pd.DataFrame(flat_argilla()).to_csv(path, index=False),
     "argilla-nested.json": lambda path: path.write_text(json.dumps(NESTED_ARGILLA)),
+    "argilla-1.parquet": lambda path: pd.DataFrame(OLD_ARGILLA).to_parquet(path),
     "prodigy.jsonl": lambda path: path.write_text(json_lines(PRODIGY_CHOICES)),
     "doccano": doccano_for_each_person,
 }
@@ -130,6 +139,18 @@ def test_one_yes_or_no_question_of_prodigys_gives_two_classes(scan):
 
 def test_a_column_that_is_only_called_answer_is_not_prodigys(scan):
     assert scan("a.jsonl", json_lines(x | {"answer": "Sorry"} for x in RECORDS)).pairs == ROWS
+
+
+def test_a_column_that_is_only_called_comments_is_not_doccanos(scan):
+    records = ({"id": 1, "Comments": text, "label": label} for text, label in ROWS)
+    assert scan("a.jsonl", json_lines(records)).pairs == ROWS
+
+
+def test_a_frame_keeps_its_other_columns_only_if_it_is_an_export(tmp_path):
+    for answer, kept in (("accept", 24), ("Sorry", 0)):
+        frame = pd.DataFrame(RECORDS).assign(answer=answer)
+        [saved] = with_frames_saved({"datasets": [frame]}, tmp_path)["datasets"]
+        assert pd.read_parquet(saved["path"])["answer"].count() == kept
 
 
 def test_a_list_of_one_label_is_that_label_in_any_format(tmp_path, scan):

@@ -10,6 +10,7 @@ import zipfile
 import openpyxl
 import pytest
 
+from sweep.data.formats import data_file
 from tests.sweep.data.rows import ROWS
 
 # One process reads them all, since its imports cost more than the reading.
@@ -109,3 +110,8 @@ def test_oversized_input_is_refused_by_cause_under_caps_on_memory_and_time(tmp_p
     outcomes = dict(map(json.loads, run.stdout.splitlines()))
     wrong = {x: outcomes[x] for x, (_, cause) in OVERSIZED.items() if not re.search(cause, outcomes[x])}  # fmt: skip
     assert not wrong
+
+
+def test_long_texts_come_in_short_batches():
+    rows = [["a" * 20_000_000]] * 9
+    assert [len(each) for each in data_file.tables_of(rows, ["text"])] == [4, 4, 1]
