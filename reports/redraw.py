@@ -1,5 +1,6 @@
 """Draw each published figure again from its study and results: `python reports/redraw.py`."""
 
+import runpy
 from pathlib import Path
 
 import pandas as pd
@@ -13,13 +14,16 @@ from sweep.study.loading import load_study
 
 REPORTS = Path(__file__).parent
 
-for file in sorted(REPORTS.glob("*/study.yaml")):
+for name in ("historical-noise", "typo-noise"):
+    file, figures = REPORTS / name / "study.yaml", REPORTS / name / "figures"
     study, table = load_study(file), pd.read_csv(file.with_name("results.csv"))
     noises = (noise_statistics(noise, study, table) for noise in study.noise)
     sections = by_file_name(Section.of(noise, study.reference) for noise in noises)
-    for path in sorted(file.parent.glob("figures/*.png")):
+    for path in sorted(figures.glob("*.png")):
         kind, _, noise = path.stem.partition("-")
         path.write_bytes(sections[noise].figures[kind].png)
+
+runpy.run_path(str(REPORTS / "real-noise/summarise.py"), run_name="__main__")
 
 table = pd.read_csv(REPORTS / "historical-noise/results.csv")
 headline = table.query("dataset == '20news' and evaluation != 'dirty-cv-grouped'")
