@@ -1,5 +1,7 @@
 """The model on a frozen sentence encoder."""
 
+import socket
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -65,3 +67,23 @@ def test_a_trained_model_refuses_an_encoder_that_has_changed_or_is_broken(tmp_pa
         tokenizer_file.unlink()
     with pytest.raises(EncoderUnavailable, match="cannot be loaded"):
         Encoder(str(tmp_path)).resolved().fit(WORDS)
+
+
+def test_an_encoder_in_the_cache_is_loaded_without_asking_the_hub(tmp_path, monkeypatch):
+    from huggingface_hub import constants
+
+    cached, commit, looked_up = tmp_path / "models--someone--tiny", "1" * 40, []
+    tiny_encoder(cached / "snapshots" / commit)
+    (cached / "refs").mkdir()
+    (cached / "refs/main").write_text(commit)
+
+    def refuse(host, *arguments, **options):
+        looked_up.append(host)
+        raise RuntimeError("this test has no network")
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "ENDPOINT", "http://localhost")
+    monkeypatch.setattr(socket, "getaddrinfo", refuse)
+    model = Encoder("someone/tiny").resolved()
+    restored(model, model.fit(WORDS).state(), 2)
+    assert (model.revision, looked_up) == (commit, [])

@@ -1,6 +1,7 @@
 """A Hugging Face encoder's network. The mean of its states serves encoders with no pooler too."""
 
 import tempfile
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import torch
+from huggingface_hub import try_to_load_from_cache
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
@@ -63,9 +65,20 @@ def token_ids(tokenizer: Any, strings: pa.Array, length: int) -> Sequences:
 
 
 def pretrained_encoder(name: str, revision: str | None) -> tuple[Any, Any]:
-    """Load an encoder and its tokenizer from a folder, or from the hub."""
+    """Load an encoder and its tokenizer from a folder, or from the hub.
+
+    The library asks the hub even for a model that it has cached. So a cached one is read as a folder.
+    """
     logging.disable_progress_bar()
-    revision = None if Path(name).is_dir() else revision
+    if Path(name).is_dir():
+        return _from_pretrained(name)
+    if isinstance(config := try_to_load_from_cache(name, "config.json", revision=revision), str):
+        with suppress(OSError, ValueError):  # some of its files have not been downloaded yet
+            return _from_pretrained(str(Path(config).parent))
+    return _from_pretrained(name, revision)
+
+
+def _from_pretrained(name: str, revision: str | None = None) -> tuple[Any, Any]:
     encoder = AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
     tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # every word would be read as unknown
