@@ -45,10 +45,13 @@ class Section:
 
 
 def _figures(noise: NoiseStatistics, reference: Reference | None) -> Iterator[tuple[str, Drawing]]:
-    if not any(point.level for point in noise.points["accuracy"]):
-        return
-    yield "curves", draw_curves(noise.points["accuracy"])
-    for measure, points in noise.points.items():
+    """A dataset that is trained at level 0 alone has no curve, and is left to the tables."""
+    with_curves = {point.dataset for point in noise.points["accuracy"] if point.level}
+    for measure, every in noise.points.items():
+        if not (points := [point for point in every if point.dataset in with_curves]):
+            continue
+        if measure == "accuracy":
+            yield "curves", draw_curves(points)
         if measure != "accuracy" or len({point.model for point in points}) > 1:
             yield measure, draw_models(points, measure, reference.figures if reference else ())
     if noise.grids:

@@ -31,6 +31,7 @@ class Ranking:
     models: tuple[RankedModel, ...]
     comparisons: tuple[Comparison, ...]  # of the first model with each of the others
     left_out: tuple[str, ...]  # the models that lack some of these scores
+    leaves_out_seeds: bool  # some models have seeds that others lack, and those are not used
     may_be_memorised: bool  # many test texts are training texts, so no lead proves anything
 
 
@@ -48,6 +49,7 @@ def rankings(data: DatasetResults) -> Iterator[Ranking]:
             models=tuple(RankedModel(x, area, seconds[x]) for x, area in curves.areas.items()),
             comparisons=_comparisons(curves, data),
             left_out=tuple(model for model in data.models if model not in curves.areas),
+            leaves_out_seeds=len(curves.comparable) < len(curves.complete),
             may_be_memorised=data.overlap_matters,
         )
 

@@ -19,8 +19,8 @@ def effects(found: RemedyEffects) -> str:
     checked = f" with {counted(found.checked_rows, 'checked row')}" * bool(found.checked_rows)
     said = [f"The remedy {found.remedy}{checked}, for {found.model} {_TESTED[found.scenario]}:"]
     groups = {
-        "helps": [each for each in clear if each.points.mean > 0],
-        "harms": [each for each in clear if each.points.mean < 0],
+        "raises accuracy": [each for each in clear if each.points.mean > 0],
+        "lowers accuracy": [each for each in clear if each.points.mean < 0],
         "has no proven effect": [each for each in told if not each.is_significant],
     }
     for verdict, group in groups.items():
@@ -30,7 +30,7 @@ def effects(found: RemedyEffects) -> str:
     if found.may_be_memorised:
         said.append("Any change may come from the test texts that are also training texts.")
     if any(each.points.seeds == 1 for each in clear):
-        said.append("At least one of these verdicts rests on one seed.")
+        said.append("Some or all of this rests on one seed.")
     return " ".join(said)
 
 

@@ -31,6 +31,8 @@ def ranking(found: Ranking) -> str:
         said = f"{where}, {best.model} has the highest accuracy: {score}. {_lead_of_best(found)}"
     else:
         said = f"{where}, {best.model} scores {score}."
+    if found.leaves_out_seeds:
+        said += " These scores are on the seeds that the models share."
     if found.left_out:
         said += f" This leaves out {listed(found.left_out)}, for lack of some of these scores."
     return said

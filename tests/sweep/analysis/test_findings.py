@@ -115,6 +115,7 @@ def test_models_are_ranked_on_the_seeds_that_they_share():
     data = made_up({("a", "n", 0, "clean"): [0.81], ("b", "n", 0, "clean"): [0.8, 0.99]})
     [ranking] = summarise(data).rankings
     assert [(each.model, each.area.mean) for each in ranking.models] == [("a", 0.81), ("b", 0.8)]
+    assert sentences(data)[0].endswith("These scores are on the seeds that the models share.")
 
 
 @pytest.mark.parametrize(("seen", "is_grave"), [(5, False), (400, True)])

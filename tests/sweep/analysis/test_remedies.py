@@ -41,7 +41,8 @@ def test_a_remedy_is_told_where_it_helps_where_it_harms_and_where_that_is_not_kn
     data = replace(with_remedies(SCORES), checked_rows={"r": 200})
     assert sentences(data)[0] == (
         "The remedy r with 200 checked rows, for a on clean test text: "
-        "it helps under flip at 0.5 (+25.0 points). It harms with no noise added (−3.0 points). "
+        "it raises accuracy under flip at 0.5 (+25.0 points). "
+        "It lowers accuracy with no noise added (−3.0 points). "
         "It has no proven effect under habit at 0.5 (+0.4 points)."
     )
     table = tables.remedies({"d": summarise(data)})
@@ -60,18 +61,24 @@ def test_the_worst_noise_is_that_of_the_models_without_a_remedy():
     assert "the models without a remedy lose most to flip at 0.5: 30.0 points" in text
 
 
-@pytest.mark.parametrize(("noises", "verdict"), [("x", "helps"), ("xy", "has no proven effect")])
+@pytest.mark.parametrize(
+    ("noises", "verdict"), [("x", "raises accuracy"), ("xy", "has no proven effect")]
+)
 def test_a_gain_of_six_documents_is_proven_alone_but_not_as_one_of_two_tests(noises, verdict):
     scores = {("a", noise, 0.2, "clean"): [0.8] for noise in noises}
     scores |= {("a + r", noise, 0.2, "clean"): [0.806] for noise in noises}
     [said] = on_remedies(with_remedies(scores))
     assert f"it {verdict} under x at 0.2 (+0.6 points)" in said
-    assert ("rests on one seed" in said) == (verdict == "helps")
+    assert ("rests on one seed" in said) == (verdict == "raises accuracy")
 
 
 def test_no_effect_is_proven_on_a_test_set_that_overlaps_the_training_set():
     [said] = on_remedies(with_remedies(SCORES, seen_test_rows=400))
-    assert "helps" not in said and "harms" not in said and "also training texts" in said
+    assert (
+        "raises accuracy" not in said
+        and "lowers accuracy" not in said
+        and "also training texts" in said
+    )
     assert not on_remedies(with_remedies(SCORES, seen_test_rows=1000))
 
 
@@ -103,7 +110,9 @@ def test_each_sentence_on_a_remedy_is_true_of_the_results(counts):
     told = {}
     for said in on_remedies(with_remedies(scores, documents=200)):
         remedy, model = re.match(r"The remedy (\w), for (\w)", said).groups()
-        for verdict, places in re.findall(r"[Ii]t (helps|harms|has no)(.*?\))\.", said):
+        for verdict, places in re.findall(
+            r"[Ii]t (raises accuracy|lowers accuracy|has no)(.*?\))\.", said
+        ):
             for noise, points in re.findall(r"(?:under (\w) at 0.2|added) \((\S+)", places):
                 told[model, remedy, noise] = verdict, float(points.replace("−", "-"))
 
@@ -115,6 +124,6 @@ def test_each_sentence_on_a_remedy_is_true_of_the_results(counts):
         if gains:
             verdict, points = told[model, remedy, noise]
             assert points == pytest.approx(mean(gains) / 2, abs=0.0501)
-            assert verdict != "helps" or min(gains) > 0
-            assert verdict != "harms" or max(gains) < 0
+            assert verdict != "raises accuracy" or min(gains) > 0
+            assert verdict != "lowers accuracy" or max(gains) < 0
             assert verdict != "has no" or len(set(gains)) > 1 or abs(gains[0]) < 30

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from matplotlib.image import imread
 from scipy import stats
 
-from sweep.analysis.noise_kind import LevelGrid, NoiseRates, level_grids
+from sweep.analysis.noise_kind import LevelGrid, NoiseRates, level_grids, noise_statistics
 from sweep.analysis.points import points_of
 from sweep.analysis.reference import slopes_and_gains
 from sweep.analysis.results import Results
@@ -31,8 +31,10 @@ from sweep.report.curves import draw_models
 from sweep.report.edits import pieces
 from sweep.report.heat_map import draw_heat_maps
 from sweep.report.paper import slopes
+from sweep.report.sections import Section
 from sweep.report.study_page import write_study_report
 from sweep.report.table import Table, shown
+from sweep.study.loading import load_study
 from sweep.study.schema import Reference
 from tests.support import ISOLATED, printed, tickets, write_study
 
@@ -194,6 +196,16 @@ def test_a_title_wider_than_its_panel_is_not_cut_off():
 def test_many_models_in_one_panel_have_no_bands(models, banded):
     table = pd.concat(CURVE.assign(model=f"m{number}") for number in range(models))
     assert (b"Bands:" in draw_models(points_of(table), "accuracy", []).svg) == banded
+
+
+def test_a_dataset_that_is_trained_at_level_0_alone_gets_no_panel():
+    only_tested = results_table({("flip", 0.0, "noisy"): [0.5]}).assign(test_level=0.2)
+    table = pd.concat([CURVE.assign(noise="flip"), only_tested.assign(dataset="untrained")])
+    study = load_study({"datasets": "d", "models": "svm", "noise": "flip"})
+    statistics = noise_statistics(study.noise[0], study, table.assign(binary_f1=np.nan))
+    section = Section.of(statistics, None)
+    assert b"untrained" not in section.figures["curves"].svg
+    assert section.scores.rows[-1][0] == "untrained"
 
 
 def test_a_long_example_is_shortened_between_words():
