@@ -67,7 +67,7 @@ def token_ids(tokenizer: Any, strings: pa.Array, length: int) -> Sequences:
 def pretrained_encoder(name: str, revision: str | None) -> tuple[Any, Any]:
     """Load an encoder and its tokenizer from a folder, or from the hub.
 
-    The library asks the hub even for a model that it has cached. So a cached one is read as a folder.
+    A cached model is read as a folder, since by its name the library would still ask the hub.
     """
     logging.disable_progress_bar()
     if Path(name).is_dir():
