@@ -1,4 +1,4 @@
-"""All that a study reads: checked and keyed first, and only then copied into the store."""
+"""The datasets and vectors of a study. They are checked first, and only then stored."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,8 @@ from sweep.study.schema import Study
 
 @dataclass(frozen=True)
 class Inputs:
+    """A study with the scan of each of its datasets, and the key of each set of vectors."""
+
     study: Study
     scans: list[Scan]
     vectors: dict[str, str]  # the key of each name or path
@@ -48,6 +50,7 @@ class Inputs:
 
     @property
     def corpora(self) -> dict[str, Corpus]:
+        """Each dataset's corpus, by its name."""
         return {each.entry.name: each.corpus for each in self.scans}
 
     def ingest(self, store: Store, progress: Progress) -> None:

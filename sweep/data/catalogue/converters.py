@@ -1,4 +1,4 @@
-"""Each corpus's own layout, as rows."""
+"""For each corpus of the catalogue, a function that turns its published files into rows."""
 
 import csv
 import html
@@ -16,12 +16,13 @@ Rows = Iterator[dict[str, str]]
 
 
 def newsgroups(source: Path) -> Rows:
+    """Give a row for each post, labelled by the folder that it lies in."""
     for name, text in latin1_texts(source, "*.*/[0-9]*[0-9]"):
         yield {"text": text, "label": name.parent.name}
 
 
 def yelp_2016(source: Path) -> Rows:
-    """The file is several gigabytes, and is never held whole."""
+    """Give the reviews of 2016. The file has several gigabytes, so it is read line by line."""
     for _, file in members(source, "*review*.json"):
         for line in file:
             if b"2016-" in line and (review := json.loads(line))["date"].startswith("2016-"):
@@ -29,7 +30,7 @@ def yelp_2016(source: Path) -> Rows:
 
 
 def reuters(source: Path) -> Rows:
-    """The title and the body. An article may have several topics or none, so there is no label."""
+    """Give each article's title and body. It has several topics or none, so it gets no label."""
     for _, articles in latin1_texts(source, "reut2-*.sgm"):
         for attributes, text in re.findall(r"<TEXT([^>]*)>(.*?)</TEXT>", articles, re.DOTALL):
             parts = (
@@ -39,6 +40,7 @@ def reuters(source: Path) -> Rows:
 
 
 def farm_ads(source: Path) -> Rows:
+    """Give a row for each line, whose first word is the label."""
     for _, lines in latin1_texts(source, "farm-ads"):
         for line in lines.strip().split("\n"):
             label, _, text = line.strip().partition(" ")
@@ -46,7 +48,7 @@ def farm_ads(source: Path) -> Rows:
 
 
 def nsf_abstracts(source: Path) -> Rows:
-    """Labelled by NSF's division. Awards without an abstract are left out."""
+    """Give the abstracts, labelled by NSF's division. Awards without one are left out."""
     for _, award in latin1_texts(source, "a[0-9]*.txt"):
         found = re.search(r"^NSF Org *: *(\S+).*?^Abstract *:(.*)", award, re.DOTALL | re.MULTILINE)
         if found and (text := " ".join(found[2].split())) not in ("", "Not Available"):
@@ -54,20 +56,23 @@ def nsf_abstracts(source: Path) -> Rows:
 
 
 def legal_cases(source: Path) -> Rows:
-    """The files look like XML, but are not well-formed."""
+    """Give each case's sentences. The files look like XML, but are not well-formed."""
     for _, case in latin1_texts(source, "fulltext/*.xml"):
         yield {"text": "\n".join(html.unescape(each).strip() for each in _within("sentence", case))}
 
 
 def imdb(source: Path) -> Rows:
-    """Its reviews without labels, in `unsup`, are left out."""
+    """Give the labelled reviews with their split. Those in the folder `unsup` are left out."""
     files = members(source, "t*/[np][eo][gs]/*_*.txt")
     for (split, label, _), text in sorted((name.parts[-3:], file.read()) for name, file in files):
         yield {"text": text.decode(), "label": label, "split": split}
 
 
 def rutweets(source: Path) -> Rows:
-    """Brackets give the label away, so they go, and then the repeats. Split 70/15/15."""
+    """Give the tweets, split 70/15/15.
+
+    Brackets give the label away, so they are removed. Repeated tweets are then left out.
+    """
     names = {"1": "positive", "-1": "negative"}
     files = {name.name: file.read() for name, file in members(source, "[np]*tive.csv")}
     if len(files) < len(names):

@@ -1,4 +1,4 @@
-"""Downloading and converting. A file appears in the cache whole or not at all."""
+"""Download and convert the catalogue's files. Each appears in the cache whole or not at all."""
 
 import csv
 import logging
@@ -25,7 +25,7 @@ from sweep.data.catalogue.locations import (
     vectors_at_hand,
 )
 from sweep.data.formats.compression import decompressed
-from sweep.data.vectors.fasttext_format import is_model
+from sweep.data.vectors.fasttext_format import is_fasttext_model
 from sweep.errors import BadInput, nearest
 from sweep.progress import Progress
 from sweep.store.path import CannotWrite, StorePath
@@ -47,6 +47,7 @@ _DAMAGE = (
 
 
 def to_fetch(study: Study) -> list[str]:
+    """List the catalogue's datasets and vectors that a study needs and this machine lacks."""
     datasets = [name for entry in study.datasets for name in missing_for(entry)]
     pretrained = filter(None, (model.pretrained for model in study.models))
     vectors = [name for each in pretrained for name in missing_vectors(each)]
@@ -54,6 +55,7 @@ def to_fetch(study: Study) -> list[str]:
 
 
 def how_to_fetch(name: str) -> str:
+    """Give the command, or the steps by hand, that fetch this item of the catalogue."""
     item = CATALOGUE[name]
     if item.by_hand:
         return f"get {item.by_hand} from {item.url}, then: noisesweep fetch {name} --from PATH"
@@ -61,7 +63,7 @@ def how_to_fetch(name: str) -> str:
 
 
 def fetch_missing(names: list[str], progress: Progress) -> list[Path]:
-    """Nothing is downloaded while something else must first be got by hand."""
+    """Fetch these items. Nothing is downloaded while one of them must first be got by hand."""
     for name in names:
         if CATALOGUE[name].by_hand:
             raise BadInput(f"{name} must be fetched by hand: {how_to_fetch(name)}")
@@ -69,6 +71,7 @@ def fetch_missing(names: list[str], progress: Progress) -> list[Path]:
 
 
 def fetch_named(name: str, source: Path | None, progress: Progress) -> list[Path]:
+    """Do what `noisesweep fetch NAME` asks, and give the files that were added to the cache."""
     if name in COMPOSITIONS and not source:
         return fetch_missing(missing_for(DatasetEntry(name=name)), progress)
     if name not in CATALOGUE:
@@ -80,6 +83,7 @@ def fetch_named(name: str, source: Path | None, progress: Progress) -> list[Path
 
 
 def fetch(name: str, item: Item, progress: Progress, source: Path | None = None) -> Path:
+    """Convert an item into the cache. It is downloaded first, unless `source` is a copy of it."""
     progress.note(f"{name}: {item.about}. Credit: {item.credit}. Terms: {item.terms}.")
     if source:
         return _convert(name, item, source, progress)
@@ -92,7 +96,7 @@ def _download(name: str, item: Item, folder: Path, progress: Progress) -> Path:
     import pooch
 
     pooch.get_logger().setLevel(logging.ERROR)
-    bar = _Bar(progress, f"Downloading {item.url}")
+    bar = _ProgressBar(progress, f"Downloading {item.url}")
     downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**18)
     file = item.url.rpartition("/")[2]
     try:
@@ -116,7 +120,7 @@ def _convert(name: str, item: Item, source: Path, progress: Progress) -> Path:
     try:
         with StorePath.at(target).writing() as stream:
             if isinstance(item, CorpusItem):
-                _tell_size(name, item, _write_rows(item.rows(source), stream), progress)
+                _report_size(name, item, _write_rows(item.rows(source), stream), progress)
             elif isinstance(item, GloveItem):
                 _copy_glove(source, item, stream)
             else:
@@ -142,7 +146,7 @@ def _write_rows(rows: Rows, stream: IO[bytes]) -> int:
     return count
 
 
-def _tell_size(name: str, item: CorpusItem, count: int, progress: Progress) -> None:
+def _report_size(name: str, item: CorpusItem, count: int, progress: Progress) -> None:
     if item.size in (None, count):
         progress.note(f"{name}: {counted(count, 'row')}")
     else:
@@ -163,14 +167,14 @@ def _copy_glove(source: Path, item: GloveItem, stream: IO[bytes]) -> None:
 
 def _copy_fasttext(source: Path, stream: IO[bytes]) -> None:
     with decompressed(source) as file:
-        if not is_model(start := file.read(4)):
+        if not is_fasttext_model(start := file.read(4)):
             raise BadInput("It is no fastText model. Give the .bin or .bin.gz.")
         stream.write(start)
         shutil.copyfileobj(file, stream)
 
 
-class _Bar:
-    """What pooch asks of a progress bar."""
+class _ProgressBar:
+    """Shows a download's progress, with the methods that pooch calls."""
 
     def __init__(self, progress: Progress, title: str) -> None:
         self._progress, self._title = progress, title

@@ -1,4 +1,4 @@
-"""What the catalogue holds."""
+"""The corpora and word vectors that can be fetched by name, with their credit and terms."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from sweep.study.datasets import DatasetEntry
 
 @dataclass(frozen=True, kw_only=True)
 class Item:
+    """Something that can be fetched: where it is, who made it, and on what terms."""
+
     about: str
     credit: str
     terms: str
@@ -20,17 +22,21 @@ class Item:
 
 @dataclass(frozen=True, kw_only=True)
 class CorpusItem(Item):
+    """A corpus, with the function that converts its files into rows."""
+
     rows: Callable[[Path], converters.Rows]
     size: int | None = None  # rows, where that is known
 
 
 @dataclass(frozen=True, kw_only=True)
 class VectorsItem(Item):
-    """A fastText model, unless it is a `GloveItem`."""
+    """A set of word vectors. It is a fastText model, unless it is a `GloveItem`."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class GloveItem(VectorsItem):
+    """GloVe vectors of `dim` numbers each, in the file `member` of an archive."""
+
     member: str
     dim: int
 

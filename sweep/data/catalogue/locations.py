@@ -1,4 +1,4 @@
-"""Where a name's file is: in the folder `NOISESWEEP_DATA`, or else in the user's cache."""
+"""Find a name's file: in the folder `NOISESWEEP_DATA`, or else in the user's cache."""
 
 import os
 import re
@@ -17,32 +17,38 @@ _FILE_TYPE = re.compile(r"(\.txt|\.vec|\.bin)?(\.gz|\.bz2|\.xz|\.zip)?$")
 
 
 def cache_folder() -> Path:
+    """Give the folder into which files are fetched."""
     return user_cache_path("noisesweep")
 
 
 def datasets_at_hand() -> dict[str, Path]:
+    """Give the file of each named dataset that is on this machine."""
     return {path.stem: path for path in _files("*.parquet")}
 
 
 def vectors_at_hand() -> dict[str, Path]:
+    """Give the file of each named set of word vectors that is on this machine."""
     return {_FILE_TYPE.sub("", path.name): path for path in _files("vectors/[!.]*")}
 
 
 def has_true_labels(entry: DatasetEntry) -> bool:
-    """Whether its test labels are a known corpus's, its parts' names, or given as true."""
+    """Whether the test labels can be trusted.
+
+    They can in a known corpus, in a composition, and where the user has given them as true.
+    """
     known = entry.is_named and entry.origin in (BUILT_IN, *CATALOGUE, *COMPOSITIONS)
     return known or bool(entry.compose or entry.test or entry.true_label)
 
 
 def parts_of(entry: DatasetEntry) -> tuple[DatasetEntry, ...]:
-    """What it is composed of, if it is."""
+    """Give the datasets that this one is composed of, or none if it is no composition."""
     if entry.compose or not entry.is_named or entry.origin in datasets_at_hand():
         return entry.compose or ()
     return COMPOSITIONS.get(entry.origin, ())
 
 
 def missing_for(entry: DatasetEntry) -> list[str]:
-    """The catalogue's names that must be fetched before this dataset can be read."""
+    """List the catalogue's names that must be fetched before this dataset can be read."""
     if parts := parts_of(entry):
         missing = [name for part in parts for name in missing_for(part)]
     elif not entry.is_named or entry.origin == BUILT_IN:
@@ -54,6 +60,7 @@ def missing_for(entry: DatasetEntry) -> list[str]:
 
 
 def missing_vectors(name: str) -> list[str]:
+    """List `name` if these vectors must be fetched. Raises `BadInput` if they are unknown."""
     if not is_path(name):
         return _missing("set of vectors", name, list(vectors_at_hand()), VectorsItem)
     if not Path(name).is_file():
@@ -62,6 +69,7 @@ def missing_vectors(name: str) -> list[str]:
 
 
 def vectors_file(name: str) -> Path:
+    """Give the file of word vectors that a name or a path stands for."""
     return Path(name) if is_path(name) else vectors_at_hand()[name]
 
 
@@ -78,6 +86,6 @@ def _missing(noun: str, name: str, at_hand: list[str], kind: type) -> list[str]:
 
 
 def _files(pattern: str) -> Iterator[Path]:
-    """The cache's first, so that the user's own come later and win."""
+    """List the cache's files first, so that the user's own come later and replace them."""
     for folder in filter(None, (str(cache_folder()), os.environ.get("NOISESWEEP_DATA"))):
         yield from sorted(Path(folder).expanduser().absolute().glob(pattern))

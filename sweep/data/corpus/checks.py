@@ -1,4 +1,4 @@
-"""What a corpus must be like for a study to make sense."""
+"""Refuse a corpus on which a study would make no sense."""
 
 from sweep.data.corpus.index import Index
 from sweep.data.corpus.label_warnings import label_warnings
@@ -12,6 +12,7 @@ _FEWEST_ROWS_TO_JUDGE = 20
 
 
 def check_sizes(name: str, rows: Index) -> None:
+    """Raise `BadInput` if a text is longer than the limit."""
     for row in rows[rows["bytes"] > MOST_DOCUMENT_BYTES].head(1).itertuples():
         raise BadInput(
             f"Row {row.id:,} of {name} has a text of {row.bytes / 1e6:,.0f} MB. The most is "

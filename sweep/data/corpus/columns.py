@@ -1,9 +1,9 @@
-"""Which of a file's columns holds the text, which the label, and so on."""
+"""Decide which of a file's columns holds the text, which the label, and so on."""
 
 from dataclasses import dataclass
 
 from sweep.data.corpus.entry_files import open_entry
-from sweep.data.corpus.guessing import USUAL_NAMES, ColumnGuesser, columns_of, option_for
+from sweep.data.corpus.guessing import USUAL_NAMES, ColumnGuesser, listed_columns, option_for
 from sweep.data.corpus.label_values import with_plain_labels
 from sweep.data.formats.data_file import DataFile, column_key
 from sweep.data.labelling.tools import Export, Question, export_of
@@ -26,7 +26,11 @@ class Columns:
 
     @classmethod
     def of(cls, entry: TableEntry, *, labelled: bool) -> "Columns":
-        """Without `labelled`, only a label column that is named, or called `label`, is taken."""
+        """Open a file and choose its columns. Raises `BadInput` if the choice is not obvious.
+
+        With `labelled` false, the file need not have labels. A label column is then taken only if
+        the user has named it, or if it is called `label`.
+        """
         file = open_entry(entry)
         if not file.columns:
             raise BadInput(f"{file.name} is empty.")
@@ -66,7 +70,7 @@ class Columns:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What was chosen and left out. This is complete once the file has been read to its end."""
+        """Say what was chosen and left out. This is complete once the whole file has been read."""
         roles = {
             "text": " and ".join(map(quoted, self.text)),
             "label": self.label and quoted(self.label),
@@ -82,8 +86,8 @@ def _named(file: DataFile, export: Export, wanted: str, role: str) -> str:
         if found := file.find(name, lists_too=role.endswith("label")):
             return found
     raise BadInput(
-        f'{file.name} has no column "{wanted}". Its columns: {columns_of(file)}. Name the right '
-        f"one with {option_for(role)}. If those are not its header, see --header-row."
+        f'{file.name} has no column "{wanted}". Its columns: {listed_columns(file)}. Name the '
+        f"right one with {option_for(role)}. If those are not its header, see --header-row."
     )
 
 

@@ -31,11 +31,13 @@ _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 def fingerprint() -> str:
+    """Give a key that changes whenever one of the source files does."""
     return key_of([(name, [key_of_file(file) for file in _files(name)]) for name in SUBPACKAGES])
 
 
 @cache
 def docstrings() -> pa.Table:
+    """Give the corpus as a table of `text` and `label`, with no text twice."""
     labels: dict[str, str] = {}
     for name in SUBPACKAGES:
         for file in _files(name):

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sweep.data.formats.data_file import DataFile, column_key
-from sweep.data.formats.huggingface import of_dataset
-from sweep.data.formats.parquet import nested_in
+from sweep.data.formats.huggingface import open_dataset
+from sweep.data.formats.parquet import nested_columns
 from sweep.data.labelling.tools import export_of
 from sweep.errors import BadInput
 from sweep.store.keys import key_of_bytes
@@ -20,12 +20,15 @@ from sweep.study.values import as_list
 
 
 def with_frames_saved(study: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """An entry may be a DataFrame, or have one under `data` where a file's has `path`."""
+    """Save each DataFrame among the study's datasets in `folder`, and put its path in its place.
+
+    An entry may be a DataFrame, or have one under `data` where a file's entry has `path`.
+    """
     entries = study.get("datasets")
     if entries is None:
         return dict(study)
     listed = entries if isinstance(entries, list | tuple) else [entries]
-    return {**study, "datasets": [_saved(entry, folder) for entry in listed]}
+    return {**study, "datasets": [_with_frame_saved(entry, folder) for entry in listed]}
 
 
 def saved_whole(data: Any, folder: Path, name: str) -> Path:
@@ -43,15 +46,15 @@ def _as_parquet(table: pa.Table) -> bytes:
     return sink.getvalue().to_pybytes()
 
 
-def _saved(entry: Any, folder: Path, inherited: Mapping[str, Any] | None = None) -> Any:
+def _with_frame_saved(entry: Any, folder: Path, inherited: Mapping[str, Any] | None = None) -> Any:
     entry = {"data": entry} if _is_data(entry) else entry
     if not isinstance(entry, Mapping):
         return entry
     if "test" in entry:
-        entry = {**entry, "test": _saved(entry["test"], folder, entry)}
+        entry = {**entry, "test": _with_frame_saved(entry["test"], folder, entry)}
     if not _is_data(entry.get("data")):
         return entry
-    data = _as_parquet(_needed(_as_table(entry["data"]), entry, inherited or {}))
+    data = _as_parquet(_only_needed_columns(_as_table(entry["data"]), entry, inherited or {}))
     path = folder / "data" / f"{key_of_bytes(data)}.parquet"
     StorePath.at(path).write_bytes(data)
     return {"name": "data", "path": path} | {key: entry[key] for key in entry if key != "data"}
@@ -68,12 +71,14 @@ def _as_table(data: Any) -> pa.Table:
         return data
     if isinstance(data, pd.DataFrame):
         return pa.table([_array(column) for _, column in data.items()], names=list(map(str, data)))
-    file = of_dataset(data, "The dataset")
+    file = open_dataset(data, "The dataset")
     return pa.concat_tables(file.batches(file.columns), promote_options="permissive")
 
 
-def _needed(table: pa.Table, entry: Mapping[str, Any], inherited: Mapping[str, Any]) -> pa.Table:
-    """Once text and label are known, other columns keep their names and none of their values."""
+def _only_needed_columns(
+    table: pa.Table, entry: Mapping[str, Any], inherited: Mapping[str, Any]
+) -> pa.Table:
+    """Empty the columns that the study does not use, so that their values are not copied."""
     have = {*map(column_key, table.column_names)}
 
     def names(role: str) -> set[str]:
@@ -98,7 +103,9 @@ def _is_export(table: pa.Table) -> bool:
     columns = tuple(table.column_names)
     if len(set(columns)) < len(columns):
         return False
-    file = DataFile("", columns, lambda some: iter([table.select(some)]), nested_in(table.schema))
+    file = DataFile(
+        "", columns, lambda some: iter([table.select(some)]), nested_columns(table.schema)
+    )
     return bool(export_of(file))
 
 

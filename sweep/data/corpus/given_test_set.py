@@ -15,19 +15,19 @@ def entry_of_test_file(entry: DatasetEntry, train: Columns | None) -> TableEntry
     """Give `entry.test` with the options and the columns of the training file."""
     assert entry.test
     alike = Path(entry.path or "").suffix.lower() == Path(entry.test.path or "").suffix.lower()
-    test = _inheriting(entry, entry.test, "label_map", *["separator", "quote"] * alike)
-    with_options = _inheriting(entry, test, "encoding", "header_row", "sheet")
+    test = _with_keys_of(entry, entry.test, "label_map", *["separator", "quote"] * alike)
+    with_options = _with_keys_of(entry, test, "encoding", "header_row", "sheet")
     if with_options != test and not _reads_as_it_is(test, train, entry):
         test = with_options
     return _with_columns(test, train)
 
 
-def _inheriting(entry: DatasetEntry, test: TableEntry, *keys: str) -> TableEntry:
+def _with_keys_of(entry: DatasetEntry, test: TableEntry, *keys: str) -> TableEntry:
     return test.model_copy(update={x: getattr(entry, x) for x in keys if getattr(test, x) is None})
 
 
 def _reads_as_it_is(test: TableEntry, train: Columns | None, entry: DatasetEntry) -> bool:
-    """A clean test file beside an awkward training file must not be misread with its options."""
+    """Whether the test file is clean, so that the training file's options would only harm it."""
     try:
         columns = Columns.of(_with_columns(test, train), labelled=True)
         for _ in columns.file.batches(columns.text):

@@ -18,6 +18,8 @@ _DATE = re.compile(r"\d{1,4}[-./]\d{1,2}[-./]\d{1,4}")
 
 
 class ColumnGuesser:
+    """Guesses a column's role from its name and from a sample of its values."""
+
     def __init__(self, file: DataFile) -> None:
         self._file = file
 
@@ -42,13 +44,13 @@ class ColumnGuesser:
         hint = f", such as --{role} {(usual or suited)[0]}" if usual or suited else ""
         raise BadInput(
             f"Cannot tell which column of {file.name} is the {role}. Its columns: "
-            f"{columns_of(file)}. Name it with {option_for(role)}{hint}. "
+            f"{listed_columns(file)}. Name it with {option_for(role)}{hint}. "
             "If those are not its header, see --header-row."
         )
 
     @cached_property
     def _samples(self) -> dict[str, list[str]]:
-        """Filled values from all through the file, since it may be sorted by class."""
+        """Take filled values from all through the file, since it may be sorted by class."""
         file = self._file
         samples: dict[str, list[str]] = {x: [] for x in file.columns if x not in file.nested}
         for table in file.strings(list(samples)):
@@ -58,11 +60,13 @@ class ColumnGuesser:
         return samples
 
 
-def columns_of(file: DataFile) -> str:
+def listed_columns(file: DataFile) -> str:
+    """List the file's columns for a message."""
     return ", ".join(name[:40] for name in file.columns)[:500]
 
 
 def option_for(role: str) -> str:
+    """Name the option and the study key with which the user gives this role to a column."""
     return f"--{role.replace('_', '-')} (in a study, {role}:)"
 
 

@@ -1,4 +1,4 @@
-"""A corpus without its texts: all that choosing rows needs, and small enough to hold."""
+"""An index is a corpus without its texts. It is enough to choose rows, and fits in memory."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
@@ -22,6 +22,7 @@ The source's other columns follow. A blank value is a missing one.
 
 
 def index_of(batches: Iterable[pa.Table]) -> Index:
+    """Read a source's batches, and keep all but the texts."""
     tables = [_indexed(table) for table in batches]
     nothing = pa.array([], pa.large_string())
     empty = pa.table(
@@ -30,20 +31,21 @@ def index_of(batches: Iterable[pa.Table]) -> Index:
     return pa.concat_tables(tables or [_indexed(empty)]).to_pandas()
 
 
-def keep(rows: Index, kept: pd.Series, reason: str, notes: list[str]) -> Index:
+def keep_rows(rows: Index, kept: pd.Series, reason: str, notes: list[str]) -> Index:
+    """Give the rows that `kept` marks, and add a note that counts the others and gives `reason`."""
     if left_out := int((~kept).sum()):
         notes.append(f"left out {counted(left_out, 'row')} with {reason}")
     return rows[kept]
 
 
 def sample(index: Index, most: int | None) -> Index:
-    """A fixed random sample, which a larger one extends."""
+    """Give a fixed random sample of at most `most` rows. A larger sample holds a smaller one."""
     order = np.argsort(Draws(0, "sample").uniform(index["id"].to_numpy()))
     return index.iloc[np.sort(order[:most])]
 
 
 def part_of(index: Index) -> Part:
-    """The key follows from the rows' content, whichever file they came in."""
+    """Describe these rows as a set in the store. Its key depends on their content alone."""
     numbers = key_of_bytes(index["id"].to_numpy().tobytes() + index["hash"].to_numpy().tobytes())
     columns = [name for name in ("label", "true_label", "input_id", "source_id") if name in index]
     key = key_of(numbers, *(index[name].fillna("").tolist() for name in columns))
@@ -51,6 +53,7 @@ def part_of(index: Index) -> Part:
 
 
 def chosen_rows(batches: Iterable[pa.Table], chosen: Index) -> Iterator[pa.Table]:
+    """Read a source's batches again, and give only the rows that are in `chosen`."""
     ids = chosen["id"].to_numpy()
     for table in batches:
         if len(table):
@@ -60,6 +63,7 @@ def chosen_rows(batches: Iterable[pa.Table], chosen: Index) -> Iterator[pa.Table
 
 
 def is_filled(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Mark the values that are neither missing, nor empty, nor white space alone."""
     blank = pc.or_(pc.utf8_is_space(values), pc.equal(pc.binary_length(values), 0))
     return pc.invert(blank).fill_null(False)
 

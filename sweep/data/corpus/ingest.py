@@ -15,7 +15,10 @@ SHARD_BYTES = 16 * 2**20
 
 
 def ingest(scan: Scan, store: Store) -> None:
-    """No record is written until the source is known not to have changed meanwhile."""
+    """Store the sets that a scan chose. Raises `BadInput` if the source has changed since.
+
+    The records are written last, so a set that was read from a changing file is never used.
+    """
     written = {
         each.key: write_shards(each, store) for each in scan.to_store if each.key not in store.sets
     }
@@ -27,8 +30,9 @@ def ingest(scan: Scan, store: Store) -> None:
 
 
 def write_shards(selection: ChosenRows, store: Store) -> DocumentSet:
+    """Write the chosen rows into the store as shards, and give the set's record."""
     batches = (
-        _kept(table, selection) for table in chosen_rows(selection.batches(), selection.rows)
+        _as_stored(table, selection) for table in chosen_rows(selection.batches(), selection.rows)
     )
     count = 0
     for count, shard in enumerate(shards(batches), 1):
@@ -36,8 +40,8 @@ def write_shards(selection: ChosenRows, store: Store) -> DocumentSet:
     return DocumentSet(shards=count, documents=len(selection.rows))
 
 
-def _kept(table: pa.Table, selection: ChosenRows) -> pa.Table:
-    """With the labels that the scan settled on: a test row's is its true one."""
+def _as_stored(table: pa.Table, selection: ChosenRows) -> pa.Table:
+    """Give these rows with the labels that the scan chose. A test row has its true label."""
     rows = selection.rows.iloc[selection.rows["id"].searchsorted(table["id"].to_numpy())]
     columns = {"id": table["id"], "text": table["text"]}
     for name in ("label", "true_label", "input_id"):
@@ -49,6 +53,7 @@ def _kept(table: pa.Table, selection: ChosenRows) -> pa.Table:
 
 
 def shards(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Join batches into tables of about `SHARD_BYTES` each."""
     held: list[pa.Table] = []
     size = 0
     for table in filter(len, batches):

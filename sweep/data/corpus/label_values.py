@@ -48,13 +48,13 @@ def with_plain_labels(file: DataFile, column: str, label_map: Mapping[str, str])
 
 
 def nfc_labels(labels: pa.ChunkedArray) -> pa.ChunkedArray:
-    """An é is one class, whether it is stored as one code point or, as macOS does, as two."""
+    """Normalise labels, so that é is the same whether it is stored as one code point or two."""
     names = labels.unique().drop_null()
     return pa.array(list(map(_nfc, names.to_pylist())), _TEXT).take(pc.index_in(labels, names))
 
 
 def _rule_for(label: str, rules: Mapping[str, str]) -> str | None:
-    """The label itself, or else a rule such as `*,*`, which stands for all that hold a comma."""
+    """Find the map's key for a label: the label itself, or `*,*` for any that holds a comma."""
     if label in rules:
         return label
     parts = (

@@ -19,10 +19,10 @@ def loosely(label: str) -> str:
 
 
 def label_warnings(counts: Mapping[str, int]) -> Iterator[str]:
-    """`counts` has the number of rows of each class."""
-    yield from _spelt_twice(counts, loosely, "differ only in case or spacing")
-    yield from _spelt_twice(counts, _as_number, "are the same number")
-    yield from _joined(counts)
+    """Give a sentence for each doubt about the classes. `counts` has their numbers of rows."""
+    yield from _same_meaning_warnings(counts, loosely, "differ only in case or spacing")
+    yield from _same_meaning_warnings(counts, _as_number, "are the same number")
+    yield from _multi_label_warnings(counts)
     if lone := sorted(label for label in counts if counts[label] == 1):
         advice = how_to_map(lone[0], "")
         yield f"one row only is labelled {first_few(lone)}. To drop a class, {advice}"
@@ -36,7 +36,7 @@ def how_to_map(old: str, new: str) -> str:
     return f"give --label-map {shlex.quote(f'{old}={new}')} (in a study, label_map: {{{in_yaml}}})"
 
 
-def _spelt_twice(
+def _same_meaning_warnings(
     counts: Mapping[str, int], meaning: Callable[[str], Hashable], how: str
 ) -> Iterator[str]:
     kept: dict[Hashable, str] = {}
@@ -59,7 +59,7 @@ def _as_number(label: str) -> Hashable:
     return Decimal(label.replace(",", ".")) if _NUMBER.fullmatch(label) else label
 
 
-def _joined(counts: Mapping[str, int]) -> Iterator[str]:
+def _multi_label_warnings(counts: Mapping[str, int]) -> Iterator[str]:
     """Find labels such as "billing,login", of which two parts are classes themselves."""
     alone = {label.strip(" []()") for label in counts}
     left = sorted(counts)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sweep.data.corpus.checks import check_labels, check_sizes
-from sweep.data.corpus.index import Index, index_of, keep, part_of, sample
+from sweep.data.corpus.index import Index, index_of, keep_rows, part_of, sample
 from sweep.data.corpus.label_warnings import how_to_map
 from sweep.data.corpus.sources import Source, Tables, source_of
 from sweep.data.corpus.split import split
@@ -41,6 +41,10 @@ class Scan:
 
 
 def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
+    """Read, check and split a dataset, unless the store has it already. This writes nothing.
+
+    Raises `BadInput` if the dataset cannot be read, or no classifier can be tested on it.
+    """
     *earlier_keys, key = _source_keys(entry)
     if stored := store.corpora.get(key):
         parts = (stored.train, stored.test, stored.filler)
@@ -49,11 +53,11 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
 
     source = source_of(entry)
     index = index_of(source.batches())
-    notes = _on_columns(source)
+    notes = _notes_on_columns(source)
     how, train, test = split(usable_rows(entry.name, index, notes), entry, notes)
     known, wrong_labels = train.iloc[:0], None
     if entry.true_label:
-        test = keep(test, test["true_label"].notna(), "no true label in the test set", notes)
+        test = keep_rows(test, test["true_label"].notna(), "no true label in the test set", notes)
         test = test.assign(label=test["true_label"])
         known = train.dropna(subset="true_label")
         wrong_labels = (known["label"] != known["true_label"]).mean() if len(known) else None
@@ -95,7 +99,7 @@ def source_key(entry: DatasetEntry) -> str:
 
 
 def _source_keys(entry: DatasetEntry) -> list[str]:
-    """One for each version of the reader, with today's last."""
+    """Give the dataset's key under each version of the reader, with the current one last."""
     filler = entry.filler and (source_of(entry.filler).fingerprint(), entry.filler.limit)
     parts = (source_of(entry).fingerprint(), entry.limit, entry.date_format, filler)
     return [key_of(version, *parts) for version in range(1, _VERSION + 1)]
@@ -104,14 +108,14 @@ def _source_keys(entry: DatasetEntry) -> list[str]:
 def usable_rows(name: str, index: Index, notes: list[str]) -> Index:
     """Give the rows that have a text and a label, and add to `notes` what was read."""
     check_sizes(name, index)
-    rows = keep(index, index["has_text"], "no text", notes)
-    rows = keep(rows, rows["label"].notna(), "no label", notes)
+    rows = keep_rows(index, index["has_text"], "no text", notes)
+    rows = keep_rows(rows, rows["label"].notna(), "no label", notes)
     notes.append(rows_and_classes(len(rows), rows["label"].value_counts().to_dict()))
     check_labels(name, rows, notes)
     return rows
 
 
-def _on_columns(source: Source) -> list[str]:
+def _notes_on_columns(source: Source) -> list[str]:
     if not (columns := source.columns()):
         return []
     used = {columns.label, *columns.others.values()}

@@ -1,4 +1,4 @@
-"""Where a dataset entry's rows come from."""
+"""Stream a dataset's rows from where they are: a file, a test file beside it, or parts."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -36,9 +36,10 @@ class Source:
     test_notes: Callable[[], list[str]] = list  # on a test file, once it has been read
 
     def batches(self) -> Tables:
-        """Tables of `id`, the row's number, then `text`, `label` and `split`, which may be null.
+        """Read tables of `id` (the row's number), `text`, `label` and `split`.
 
-        A file may add `true_label`, `input_id`, `split_by_date` and `split_by_group`.
+        Any value but `id` may be null. A file may add the columns `true_label`, `input_id`,
+        `split_by_date` and `split_by_group`.
         """
         first = 0
         for table in self._tables():
@@ -52,21 +53,22 @@ class Source:
 
 
 def source_of(entry: DatasetEntry, *, labelled: bool = True) -> Source:
-    source = _as_distributed(entry, labelled)
+    """Give a dataset's rows, without reading them yet. With `labelled` false they need no label."""
+    source = _original_source(entry, labelled)
     if entry.test:
         source = _with_test(source, entry)
-    return _without(entry.remove, source) if entry.remove else source
+    return _without_characters(entry.remove, source) if entry.remove else source
 
 
-def _as_distributed(entry: DatasetEntry, labelled: bool) -> Source:
+def _original_source(entry: DatasetEntry, labelled: bool) -> Source:
     if parts := parts_of(entry):
         return _composition(parts)
     if entry.is_named and entry.origin == BUILT_IN:
         return Source(docstrings.fingerprint, lambda: iter([docstrings.docstrings()]))
-    return _file(entry, labelled)
+    return _file_source(entry, labelled)
 
 
-def _file(entry: TableEntry, labelled: bool) -> Source:
+def _file_source(entry: TableEntry, labelled: bool) -> Source:
     columns = cache(lambda: Columns.of(entry, labelled=labelled))
 
     def tables() -> Tables:
@@ -91,7 +93,7 @@ def _with_test(train: Source, entry: DatasetEntry) -> Source:
 
     @cache
     def test() -> Source:
-        return _file(entry_of_test_file(entry, train.columns()), labelled=True)
+        return _file_source(entry_of_test_file(entry, train.columns()), labelled=True)
 
     def tables() -> Tables:
         for split, source in (("train", train), ("test", test())):
@@ -106,7 +108,7 @@ def _with_test(train: Source, entry: DatasetEntry) -> Source:
 
     def fingerprint() -> str:
         assert entry.test
-        return key_of(train.fingerprint(), _file(entry.test, labelled=True).fingerprint())
+        return key_of(train.fingerprint(), _file_source(entry.test, labelled=True).fingerprint())
 
     def test_notes() -> list[str]:
         columns = test().columns()
@@ -133,7 +135,7 @@ def _composition(parts: tuple[DatasetEntry, ...]) -> Source:
     return Source(fingerprint, tables)
 
 
-def _without(characters: str, source: Source) -> Source:
+def _without_characters(characters: str, source: Source) -> Source:
     def tables() -> Tables:
         for table in source.batches():
             texts = without(characters, table["text"])

@@ -1,9 +1,9 @@
-"""The one split that all cells of a dataset share."""
+"""Split a dataset into training and test rows. All its cells share this one split."""
 
 import pandas as pd
 
 from noise.draws import Draws
-from sweep.data.corpus.index import Index, keep, sample
+from sweep.data.corpus.index import Index, keep_rows, sample
 from sweep.data.corpus.label_warnings import how_to_map
 from sweep.data.formats.splits import VALIDATION
 from sweep.errors import BadInput
@@ -22,16 +22,18 @@ def split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, In
         how, tested = "file", rows["split"] == "test"
         rows = pd.concat([sample(rows[~tested], entry.limit), rows[tested]])
     elif entry.split_by_date:
-        rows = sample(keep(rows, rows["split_by_date"].notna(), "no date", notes), entry.limit)
-        how, tested = "date", _newest(_dates(rows["split_by_date"], entry))
+        rows = sample(keep_rows(rows, rows["split_by_date"].notna(), "no date", notes), entry.limit)
+        how, tested = "date", _test_rows_by_date(_dates(rows["split_by_date"], entry))
     elif entry.split_by_group:
-        rows = sample(keep(rows, rows["split_by_group"].notna(), "no group", notes), entry.limit)
-        how, tested = "group", _in_groups(rows.assign(label=""), "split_by_group")
+        rows = sample(
+            keep_rows(rows, rows["split_by_group"].notna(), "no group", notes), entry.limit
+        )
+        how, tested = "group", _test_rows_by_group(rows.assign(label=""), "split_by_group")
     elif held_out:
         if held_out != "test":
             notes.append(f'took the split "{held_out}" for the test set, as no "test" has labels')
         reason = f'a split other than "train" and "{held_out}"'
-        rows = keep(rows, rows["split"].isin(["train", held_out]), reason, notes)
+        rows = keep_rows(rows, rows["split"].isin(["train", held_out]), reason, notes)
         rows = sample(rows, entry.limit)
         how, tested = "published", rows["split"] == held_out
     else:
@@ -42,7 +44,7 @@ def split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, In
         rows = sample(rows, entry.limit)
         # By the true labels, so that a set with real noise and its clean twin share their split.
         strata = rows["true_label"].fillna(rows["label"]) if entry.true_label else rows["label"]
-        how, tested = "stratified", _in_groups(rows.assign(label=strata), "hash")
+        how, tested = "stratified", _test_rows_by_group(rows.assign(label=strata), "hash")
 
     train, test = rows[~tested[rows.index]], rows[tested[rows.index]]
     if how != "stratified" and len(rows) and (train.empty or test.empty):
@@ -77,8 +79,8 @@ def _published_test_split(rows: Index) -> str | None:
     return "test" if "test" in names else validation
 
 
-def _in_groups(rows: Index, column: str) -> pd.Series:
-    """A share of each class. A group stays together, in the class of its first row."""
+def _test_rows_by_group(rows: Index, column: str) -> pd.Series:
+    """Mark a share of each class. A group stays together, in the class of its first row."""
     groups = rows.groupby(column, sort=False).agg(
         id=("id", "first"), label=("label", "first"), rows=("id", "size")
     )
@@ -92,8 +94,8 @@ def _in_groups(rows: Index, column: str) -> pd.Series:
     return rows[column].isin(groups.index[tested])
 
 
-def _newest(dates: pd.Series) -> pd.Series:
-    """Rows of one date stay together."""
+def _test_rows_by_date(dates: pd.Series) -> pd.Series:
+    """Mark the newest rows. Rows of one date stay together."""
     return dates.rank() > min((1 - TEST_SHARE) * len(dates) + 0.5, dates.rank().max() - 0.5)
 
 

@@ -1,4 +1,4 @@
-"""A file's content and type, whether it is compressed or not.
+"""Read a file's content and find its type, whether it is compressed or not.
 
 A small compressed file can unpack to any size, so nothing here holds more than a set limit.
 """
@@ -21,6 +21,7 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 
 def decompressed(path: Path) -> IO[bytes]:
+    """Open a file as bytes, unpacking it if its suffix says that it is compressed."""
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
             return archive.open(_only_member(archive, path))
@@ -31,11 +32,12 @@ def decompressed(path: Path) -> IO[bytes]:
 
 def as_text(path: Path, encoding: str | None, newline: str | None = None) -> IO[str]:
     """Open a file to be read line by line."""
-    content = io.BufferedReader(_ShortLines(decompressed(path), path.name), _PIECE_BYTES)
+    content = io.BufferedReader(_LineLengthLimit(decompressed(path), path.name), _PIECE_BYTES)
     return io.TextIOWrapper(content, encoding or "utf-8-sig", newline=newline)
 
 
 def whole_text(path: Path, encoding: str | None, most: int, advice: str) -> str:
+    """Read all of a file's text. One of more than `most` bytes is refused, with `advice`."""
     require_at_most(path, most, advice)
     with io.TextIOWrapper(decompressed(path), encoding or "utf-8-sig") as file:
         return file.read()
@@ -54,7 +56,7 @@ def require_at_most(path: Path, most: int, advice: str) -> None:
 
 
 def seekable(path: Path) -> str | IO[bytes]:
-    """Give a path or a stream for the libraries that jump about in a file."""
+    """Give a path or a stream for a library that needs to seek in the file."""
     if not is_compressed(path):
         return str(path)
     require_at_most(path, MOST_WHOLE_BYTES, "Unpack it first.")
@@ -63,10 +65,11 @@ def seekable(path: Path) -> str | IO[bytes]:
 
 
 def is_compressed(path: Path) -> bool:
+    """Whether the file's suffix is that of a compressed file."""
     return path.suffix.lower() in (".zip", *_COMPRESSED)
 
 
-def type_of(path: Path) -> str:
+def content_suffix(path: Path) -> str:
     """Give the suffix of what the file holds: ".csv" for a.csv.gz."""
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
@@ -74,7 +77,7 @@ def type_of(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED else path).suffix.lower()
 
 
-class _ShortLines(io.RawIOBase):
+class _LineLengthLimit(io.RawIOBase):
     """Passes bytes on, and stops at a line that is too long to hold."""
 
     def __init__(self, source: IO[bytes], name: str) -> None:

@@ -42,6 +42,7 @@ class Notes(dict[str, None]):
     """Sentences for the user, in order. A file is read several times, and each is kept once."""
 
     def add(self, *sentences: str) -> None:
+        """Add the sentences that are not here yet."""
         self.update(dict.fromkeys(sentences))
 
 
@@ -71,7 +72,10 @@ class DataFile:
                 yield pa.table(list(map(as_strings, table.columns)), names=table.column_names)
 
     def find(self, wanted: str, *, lists_too: bool = False) -> str | None:
-        """The column of this name, or else the only one that differs in case or spacing alone."""
+        """Find the column of this name, or else the only one that differs in case or spacing.
+
+        Raises `BadInput` if there are several, or if it holds lists and `lists_too` is false.
+        """
         alike = [name for name in self.columns if column_key(name) == column_key(wanted)]
         found = [name for name in alike if name == wanted] or alike
         if len(found) > 1:
@@ -82,11 +86,13 @@ class DataFile:
 
 
 def require_few_columns(name: str, columns: int) -> None:
+    """Raise `BadInput` if the file `name` has more columns than the limit."""
     if columns > MOST_COLUMNS:
         raise BadInput(f"{name} has more than {MOST_COLUMNS:,} columns. Keep those that you need.")
 
 
 def as_strings(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Turn a column into text. A list or an object becomes JSON, and NaN becomes null."""
     if pa.types.is_nested(values.type):
         dumped = [
             None if each is None else json.dumps(each, ensure_ascii=False, default=str)
@@ -98,7 +104,7 @@ def as_strings(values: pa.ChunkedArray) -> pa.ChunkedArray:
     return values.cast(pa.large_string())
 
 
-def tables_of(
+def rows_to_tables(
     rows: Iterable[Cells], columns: Sequence[str], places: Sequence[int] = ()
 ) -> Iterator[pa.Table]:
     """Gather rows into tables. `places` says where each column is in a row, if not in order."""
@@ -126,7 +132,7 @@ def _in_batches(rows: Iterable[Cells]) -> Iterator[list[Cells]]:
 
 
 def column_key(name: str) -> str:
-    """A column's name without its case, spaces and underscores, for comparing it with others."""
+    """Give a column's name without case, spaces and underscores, to compare it with others."""
     return "".join(name.casefold().replace("_", " ").replace("\ufeff", "").split())
 
 

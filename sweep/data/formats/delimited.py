@@ -1,15 +1,15 @@
-"""CSV and TSV. `dialect.py` finds the separator and the quote, and the standard library reads."""
+"""Read CSV and TSV files, with the separator and the quote that `dialect.py` finds."""
 
 import csv
 from itertools import islice
 from pathlib import Path
 
-from sweep.data.formats.body import NumberedRows, under_header
 from sweep.data.formats.compression import MOST_LINE_BYTES, as_text
 from sweep.data.formats.data_file import DataFile, Notes, ReadOptions
 from sweep.data.formats.dialect import dialect_of
 from sweep.data.formats.header import ROWS_SEARCHED, Row, find_header
 from sweep.data.formats.open_quotes import OpenQuoteCheck
+from sweep.data.formats.table_body import NumberedRows, table_under_header
 from sweep.errors import BadInput
 
 _SEARCHED_OF_A_LINE = 200_000
@@ -17,6 +17,7 @@ _NO_QUOTES = "If quotes are only part of the texts, give --quote none (in a stud
 
 
 def open_delimited(path: Path, options: ReadOptions) -> DataFile:
+    """Open a CSV or TSV file. A row that cannot be read raises `BadInput`, which names its line."""
     csv.field_size_limit(MOST_LINE_BYTES)
     with as_text(path, options.encoding, newline="") as file:
         lines = islice(file, (options.header_row or 0) + ROWS_SEARCHED)
@@ -52,7 +53,7 @@ def open_delimited(path: Path, options: ReadOptions) -> DataFile:
                     yield number, cells
                     number = following
             except csv.Error as error:
-                raise BadInput(f"{path.name}, line {number}: {_explained(error)}") from None
+                raise BadInput(f"{path.name}, line {number}: {_explain_csv_error(error)}") from None
 
     header = Row(*next(rows()))
     check = None if options.quote else OpenQuoteCheck((x for _, x in rows()), dialect.separator)
@@ -63,10 +64,10 @@ def open_delimited(path: Path, options: ReadOptions) -> DataFile:
             if dialect.quote
             else "took quotes to be part of the texts"
         )
-    return under_header(path.name, header, options, lambda: rows(check), notes)
+    return table_under_header(path.name, header, options, lambda: rows(check), notes)
 
 
-def _explained(error: csv.Error) -> str:
+def _explain_csv_error(error: csv.Error) -> str:
     if "field limit" in str(error):
         return f"a field is longer than {MOST_LINE_BYTES / 1e6:.0f} MB. Cut it, or close its quote."
     return (

@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sweep.data.formats.compression import as_text, type_of
+from sweep.data.formats.compression import as_text, content_suffix
 from sweep.data.formats.data_file import ReadOptions
 from sweep.data.formats.header import Row
 from sweep.data.formats.open_quotes import OpenQuoteCheck
@@ -99,7 +99,7 @@ def _confirmed_quote(found: Dialect, sample: str) -> str:
 
 
 def _implied_separator(path: Path, lines: list[str], options: ReadOptions) -> str | None:
-    if type_of(path) == ".tsv" and any("\t" in line for line in lines):
+    if content_suffix(path) == ".tsv" and any("\t" in line for line in lines):
         return "\t"
     if options.header_row == 0:
         return None
@@ -107,7 +107,10 @@ def _implied_separator(path: Path, lines: list[str], options: ReadOptions) -> st
     lines = [line for line in lines if line.strip()]
     for candidates, fewest_names in ((lines, 2), (lines[:1], 1)):
         for line, separator in product(candidates, _SEPARATORS):
-            if Dialect(separator, '"').rows_of([line])[0].count_of(options.names) >= fewest_names:
+            if (
+                Dialect(separator, '"').rows_of([line])[0].count_names(options.names)
+                >= fewest_names
+            ):
                 return separator
     return None
 

@@ -14,13 +14,13 @@ from sweep.data.formats.data_file import (
     ReadOptions,
     column_key,
     explain_read_errors,
-    tables_of,
+    rows_to_tables,
 )
 from sweep.data.formats.splits import are_splits, split_in
 from sweep.errors import BadInput
 
 
-def files_in(folder: Path) -> list[Path]:
+def data_files_in(folder: Path) -> list[Path]:
     """List a folder's files, with part 2 before part 10, and without what systems leave there."""
 
     def is_data(path: Path) -> bool:
@@ -33,7 +33,7 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(filter(is_data, folder.rglob("*")), key=place)
 
 
-def of_shards(folder: Path, shards: Mapping[Path, DataFile], notes: Notes) -> DataFile:
+def open_shards(folder: Path, shards: Mapping[Path, DataFile], notes: Notes) -> DataFile:
     """Join files that have the same columns. Only a test file may lack some, such as its labels."""
     added = _columns_from_paths(folder, list(shards))
     names = {
@@ -84,8 +84,11 @@ def _columns_from_paths(folder: Path, shards: list[Path]) -> dict[Path, dict[str
     return added
 
 
-def of_classes(folder: Path, files: Sequence[Path], options: ReadOptions) -> DataFile:
-    """Each file is a text, and its folder is its label. That may lie in `train` or `test`."""
+def open_class_folders(folder: Path, files: Sequence[Path], options: ReadOptions) -> DataFile:
+    """Open a folder in which each file is a text, labelled by the folder that it lies in.
+
+    The classes' folders may themselves lie in folders such as `train` and `test`.
+    """
     notes, root, total = Notes(), folder, len(files)
     while True:  # an archive often unpacks into one more folder
         places = {path: parts for path in files if len(parts := path.relative_to(root).parts) > 1}
@@ -107,7 +110,7 @@ def of_classes(folder: Path, files: Sequence[Path], options: ReadOptions) -> Dat
             yield [row[column] for column in columns]
 
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
-        return tables_of(rows(columns), columns)
+        return rows_to_tables(rows(columns), columns)
 
     within = "" if root == folder else f" in {root.relative_to(folder)}"
     notes.add(f"each file{within} is a text, and its folder is its label")

@@ -1,4 +1,4 @@
-"""Which row of a delimited file or a sheet is its header."""
+"""Find which row of a delimited file or a sheet is its header."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,15 +18,19 @@ class Row(NamedTuple):
 
     @property
     def filled(self) -> int:
+        """The number of cells that are not blank."""
         return sum(bool(cell.strip()) for cell in self.cells)
 
-    def count_of(self, names: Sequence[str]) -> int:
+    def count_names(self, names: Sequence[str]) -> int:
         """Count how many of these column names are among the cells."""
         return len({*map(column_key, names)} & {*map(column_key, self.cells)})
 
 
 def find_header(top: Sequence[Row], options: ReadOptions, name: str) -> Row:
-    """The first row that has two of the expected names, or else the first that is no title."""
+    """Give the first row that has two of the expected names, or else the first that is no title.
+
+    Raises `BadInput` if that could as well be another row.
+    """
     rows = [row for row in top if row.filled]
     if not rows:
         raise BadInput(f"{name} is empty.")
@@ -35,10 +39,10 @@ def find_header(top: Sequence[Row], options: ReadOptions, name: str) -> Row:
         if not given:
             raise BadInput(f"Row {options.header_row} of {name} is blank. {HEADER_ROW}")
         return given
-    if named := next((row for row in rows if row.count_of(options.names) > 1), None):
+    if named := next((row for row in rows if row.count_names(options.names) > 1), None):
         return named
-    first, *rest = [row for row in rows if row.filled > 1 or row.count_of(options.names)] or rows
-    if first.count_of(options.names) or first.filled == 1:
+    first, *rest = [row for row in rows if row.filled > 1 or row.count_names(options.names)] or rows
+    if first.count_names(options.names) or first.filled == 1:
         return first
     # Where names do not help, a row such as "Exported by, Anna" looks like a header too.
     stands_apart = (
@@ -47,7 +51,7 @@ def find_header(top: Sequence[Row], options: ReadOptions, name: str) -> Row:
         and len(rest) == rest[-1].number - rest[0].number + 1
     )
     has_gaps = any(not cell.strip() for cell in first.cells[1 : rest[0].filled if rest else 0])
-    if stands_apart or has_gaps or any(row.count_of(options.names) for row in rest):
+    if stands_apart or has_gaps or any(row.count_names(options.names) for row in rest):
         raise BadInput(
             f"Cannot tell whether row {first.number} is the header of {name}. {HEADER_ROW}"
         )

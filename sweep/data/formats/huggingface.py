@@ -9,30 +9,34 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sweep.data.formats.data_file import ROWS_AT_ONCE, DataFile
-from sweep.data.formats.parquet import nested_in
+from sweep.data.formats.parquet import nested_columns
 from sweep.errors import BadInput, require_extra
 from sweep.privacy import private
 
 
 def is_saved_dataset(folder: Path) -> bool:
+    """Whether `save_to_disk` wrote this folder."""
     return any((folder / name).exists() for name in ("dataset_dict.json", "state.json"))
 
 
-def open_saved(folder: Path) -> DataFile:
-    return of_dataset(_load("load_from_disk", str(folder)), folder.name)
+def open_saved_dataset(folder: Path) -> DataFile:
+    """Open a folder that `save_to_disk` wrote."""
+    return open_dataset(_load("load_from_disk", str(folder)), folder.name)
 
 
-def open_named(name: str, subset: str | None) -> DataFile:
-    return of_dataset(_named(name, subset), name)
+def open_from_hub(name: str, subset: str | None) -> DataFile:
+    """Open a dataset by its name on the hub, which downloads it if it is not cached."""
+    return open_dataset(_named(name, subset), name)
 
 
-def files_of_named(name: str, subset: str | None) -> list[Path]:
+def cached_files_of(name: str, subset: str | None) -> list[Path]:
+    """List the files in which the library has cached a dataset of the hub."""
     parts = _named(name, subset).values()
     return [Path(file["filename"]) for part in parts for file in part.cache_files]
 
 
-def of_dataset(dataset: Any, name: str) -> DataFile:
-    """Its splits become the column `split`, and a class's number becomes its name."""
+def open_dataset(dataset: Any, name: str) -> DataFile:
+    """Open a loaded dataset. Splits become the column `split`, and class numbers become names."""
     parts = dict(dataset) if isinstance(dataset, Mapping) else {"train": dataset}
     first = next(iter(parts.values()))
     own = first.column_names
@@ -49,7 +53,7 @@ def of_dataset(dataset: Any, name: str) -> DataFile:
                 yield pa.table(arrays, names=list(columns))
 
     added = ["split"] * (len(parts) > 1 and "split" not in own)
-    return DataFile(name, (*own, *added), read, nested_in(first.features.arrow_schema))
+    return DataFile(name, (*own, *added), read, nested_columns(first.features.arrow_schema))
 
 
 def _named_classes(values: pa.ChunkedArray, feature: Any) -> pa.ChunkedArray:

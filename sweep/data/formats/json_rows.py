@@ -15,7 +15,7 @@ from sweep.data.formats.data_file import (
     Notes,
     ReadOptions,
     require_few_columns,
-    tables_of,
+    rows_to_tables,
 )
 from sweep.data.formats.json_shapes import records_in
 from sweep.errors import BadInput
@@ -31,7 +31,7 @@ class NoTable(BadInput):
 
 
 class _Number(float):
-    """Keeps its spelling: 1.10 is not 1.1, and 1e3 is not 1000.0."""
+    """A number that keeps its spelling, since the label 1.10 is not the label 1.1."""
 
     def __init__(self, typed: str) -> None:
         self.typed = typed
@@ -41,6 +41,8 @@ _DECODER = json.JSONDecoder(parse_float=_Number, parse_constant=lambda _: None, 
 
 
 def open_json_lines(path: Path, options: ReadOptions) -> DataFile:
+    """Open a file that has one JSON object on each line."""
+
     def records() -> Records:
         with as_text(path, options.encoding) as file:
             for number, line in enumerate(file, 1):
@@ -58,10 +60,11 @@ def open_json_lines(path: Path, options: ReadOptions) -> DataFile:
                         )
                     yield record
 
-    return _of_records(path.name, records, Notes())
+    return _open_records(path.name, records, Notes())
 
 
 def open_json(path: Path, options: ReadOptions) -> DataFile:
+    """Open a JSON document that holds a table. Raises `NoTable` if it holds something else."""
     if _is_json_lines(path, options):  # Spark and Hugging Face call JSON Lines .json
         return open_json_lines(path, options)
     text = whole_text(path, options.encoding, MOST_WHOLE_BYTES, "Save it as JSON Lines.")
@@ -74,7 +77,7 @@ def open_json(path: Path, options: ReadOptions) -> DataFile:
     notes = Notes()
     if not (records := records_in(document, notes)):
         raise NoTable(f"{path.name} holds no table. Give a list of objects, one for each row.")
-    return _of_records(path.name, lambda: iter(records), notes)
+    return _open_records(path.name, lambda: iter(records), notes)
 
 
 def _is_json_lines(path: Path, options: ReadOptions) -> bool:
@@ -88,7 +91,7 @@ def _is_json_lines(path: Path, options: ReadOptions) -> bool:
     return True
 
 
-def _of_records(name: str, records: Callable[[], Records], notes: Notes) -> DataFile:
+def _open_records(name: str, records: Callable[[], Records], notes: Notes) -> DataFile:
     def as_typed(value: Any) -> str | None:
         if value is None:
             return None
@@ -102,7 +105,7 @@ def _of_records(name: str, records: Callable[[], Records], notes: Notes) -> Data
 
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
         rows = ([as_typed(flat.get(each)) for each in columns] for flat in map(_flat, records()))
-        return tables_of(rows, columns)
+        return rows_to_tables(rows, columns)
 
     nested: dict[str, bool] = {}
     for record in records():

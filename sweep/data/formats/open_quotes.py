@@ -1,4 +1,8 @@
-"""A text that opens a quote and never closes it joins the rows below it into one, with no error."""
+"""Notice rows that an unclosed quote has swallowed.
+
+A text that opens a quote and does not close it joins the rows below it into one, up to the next
+quote. That is valid CSV, so no reader reports it.
+"""
 
 import io
 from collections import Counter, defaultdict
@@ -10,7 +14,7 @@ _LONGEST_CLASS = 200  # characters
 
 
 class OpenQuoteCheck:
-    """Tells such rows from one text of several lines, by what the file's first rows are like."""
+    """Tells swallowed rows from one text of several lines, by comparing with the first rows."""
 
     def __init__(self, rows: Iterable[list[str]], separator: str) -> None:
         first_rows = [

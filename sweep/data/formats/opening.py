@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from sweep.data.formats.compression import type_of
+from sweep.data.formats.compression import content_suffix
 from sweep.data.formats.data_file import (
     DataFile,
     Notes,
@@ -15,9 +15,9 @@ from sweep.data.formats.data_file import (
     explain_read_errors,
 )
 from sweep.data.formats.delimited import open_delimited
-from sweep.data.formats.fasttext_lines import has_labels, open_fasttext_lines
-from sweep.data.formats.folders import files_in, of_classes, of_shards
-from sweep.data.formats.huggingface import is_saved_dataset, open_saved
+from sweep.data.formats.fasttext_lines import has_fasttext_labels, open_fasttext_lines
+from sweep.data.formats.folders import data_files_in, open_class_folders, open_shards
+from sweep.data.formats.huggingface import is_saved_dataset, open_saved_dataset
 from sweep.data.formats.json_rows import NoTable, open_json, open_json_lines
 from sweep.data.formats.parquet import open_parquet
 from sweep.data.formats.workbook import open_workbook
@@ -37,37 +37,38 @@ _TABLES: dict[str, Reader] = {
 
 
 def open_file(path: Path, options: ReadOptions) -> DataFile:
+    """Open a file or a folder as a table. Raises `BadInput`, with the cause, if that fails."""
     with explain_read_errors(path.name):
         return _folder(path, options) if path.is_dir() else _reader(path, options)(path, options)
 
 
-def files_of(path: Path) -> list[Path]:
+def files_at(path: Path) -> list[Path]:
     """List all the files that `open_file` may read."""
     if not path.exists():
         raise BadInput(f"There is no file {path}.")
-    return files_in(path) if path.is_dir() else [path]
+    return data_files_in(path) if path.is_dir() else [path]
 
 
 def _reader(path: Path, options: ReadOptions) -> Reader:
-    files_of(path)
-    if reader := _TABLES.get(type_of(path)):
+    files_at(path)
+    if reader := _TABLES.get(content_suffix(path)):
         return reader
-    if type_of(path) in ("", ".txt", ".train", ".valid", ".test", ".ft"):
-        return open_fasttext_lines if has_labels(path, options) else open_delimited
+    if content_suffix(path) in ("", ".txt", ".train", ".valid", ".test", ".ft"):
+        return open_fasttext_lines if has_fasttext_labels(path, options) else open_delimited
     raise BadInput(f"Cannot read {path.name}. The file types: {', '.join(_TABLES)}, .txt.")
 
 
 def _folder(folder: Path, options: ReadOptions) -> DataFile:
-    files = files_in(folder)
+    files = data_files_in(folder)
     if is_saved_dataset(inner := Path(os.path.commonpath(files or [folder]))):
-        return open_saved(inner)
-    tables = [path for path in files if type_of(path) in _TABLES]
-    others = [path for path in files if type_of(path) not in _TABLES]
+        return open_saved_dataset(inner)
+    tables = [path for path in files if content_suffix(path) in _TABLES]
+    others = [path for path in files if content_suffix(path) not in _TABLES]
     texts = [path for path in others if path.parent != folder and not _NOTE.match(path.name)]
     if len(texts) > len(tables):
-        return of_classes(folder, others, options)
-    shards = _without_notes(
-        tables or [path for path in files if has_labels(path, options)], options
+        return open_class_folders(folder, others, options)
+    shards = _open_shards_only(
+        tables or [path for path in files if has_fasttext_labels(path, options)], options
     )
     if not shards:
         raise BadInput(f"{folder} holds neither tables nor a folder of texts for each class.")
@@ -75,10 +76,10 @@ def _folder(folder: Path, options: ReadOptions) -> DataFile:
     notes.add(f"read {len(shards):,} of the folder's {len(files):,} files")
     if passed_over := [path.name for path in files if path not in shards]:
         notes.add(f"passed over {first_few(passed_over)}")
-    return of_shards(folder, shards, notes)
+    return open_shards(folder, shards, notes)
 
 
-def _without_notes(paths: list[Path], options: ReadOptions) -> dict[Path, DataFile]:
+def _open_shards_only(paths: list[Path], options: ReadOptions) -> dict[Path, DataFile]:
     """Open the shards. A JSON file that shares no column with the largest describes the data."""
     paths = [path for path in paths if not _NOTE.match(path.name)]
     if not paths:
@@ -89,6 +90,6 @@ def _without_notes(paths: list[Path], options: ReadOptions) -> dict[Path, DataFi
     for path in paths:
         with suppress(NoTable):
             shard = shards.get(path) or open_file(path, options)
-            if type_of(path) != ".json" or columns & {*map(column_key, shard.columns)}:
+            if content_suffix(path) != ".json" or columns & {*map(column_key, shard.columns)}:
                 shards[path] = shard
     return {path: shards[path] for path in paths if path in shards}

@@ -1,4 +1,4 @@
-"""Parquet files."""
+"""Read Parquet files."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,6 +11,8 @@ from sweep.data.formats.data_file import ROWS_AT_ONCE, DataFile, ReadOptions
 
 
 def open_parquet(path: Path, options: ReadOptions) -> DataFile:
+    """Open a Parquet file. Only the columns that are asked for are read."""
+
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
         with pq.ParquetFile(seekable(path), pre_buffer=False, buffer_size=2**20) as file:
             for batch in file.iter_batches(ROWS_AT_ONCE, columns=columns):
@@ -18,8 +20,9 @@ def open_parquet(path: Path, options: ReadOptions) -> DataFile:
                 yield pa.table(batch)
 
     schema = pq.read_schema(seekable(path))
-    return DataFile(path.name, tuple(schema.names), read, nested_in(schema))
+    return DataFile(path.name, tuple(schema.names), read, nested_columns(schema))
 
 
-def nested_in(schema: pa.Schema) -> frozenset[str]:
+def nested_columns(schema: pa.Schema) -> frozenset[str]:
+    """Give the names of the columns that hold lists or objects."""
     return frozenset(field.name for field in schema if pa.types.is_nested(field.type))

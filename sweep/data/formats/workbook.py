@@ -1,14 +1,14 @@
-"""Excel and OpenDocument workbooks."""
+"""Read Excel and OpenDocument workbooks."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 
-from sweep.data.formats.body import under_header
 from sweep.data.formats.compression import seekable
 from sweep.data.formats.data_file import DataFile, Notes, ReadOptions
 from sweep.data.formats.header import ROWS_SEARCHED, Row, find_header
+from sweep.data.formats.table_body import table_under_header
 from sweep.data.formats.workbook_size import require_modest_size
 from sweep.errors import BadInput, nearest
 from sweep.wording import counted
@@ -26,6 +26,7 @@ class _Sheet:
 
 
 def open_workbook(path: Path, options: ReadOptions) -> DataFile:
+    """Open the sheet that `options` names, or else the only one that has the expected columns."""
     require_modest_size(path)
     try:
         sheets = _sheets(path, options.sheet)
@@ -37,7 +38,7 @@ def open_workbook(path: Path, options: ReadOptions) -> DataFile:
         name
         for name, sheet in sheets.items()
         if len(sheets) == 1
-        or any(row.count_of(options.names) > 1 for row in sheet.top(ROWS_SEARCHED))
+        or any(row.count_names(options.names) > 1 for row in sheet.top(ROWS_SEARCHED))
     ]
     if len(likely) != 1:
         raise BadInput(
@@ -51,11 +52,13 @@ def open_workbook(path: Path, options: ReadOptions) -> DataFile:
     if filled := _fill_merged(sheet, header.number - (options.header_row == 0)):
         notes.add(f"gave {counted(filled, 'cell')} the value of the cell that they are merged with")
     rows = sheet.rows[header.number - 1 :]
-    return under_header(path.name, header, options, lambda: enumerate(rows, header.number), notes)
+    return table_under_header(
+        path.name, header, options, lambda: enumerate(rows, header.number), notes
+    )
 
 
 def _sheets(path: Path, wanted: str | None) -> dict[str, _Sheet]:
-    """The one that is wanted, or else all that are visible and not empty."""
+    """Load the sheet that is wanted, or else all that are visible and not empty."""
     with load_workbook(seekable(path)) as book:
         if wanted and wanted not in book.sheet_names:
             raise BadInput(

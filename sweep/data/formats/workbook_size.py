@@ -21,6 +21,7 @@ _FILLED_CELL = re.compile(
 
 
 def require_modest_size(path: Path) -> None:
+    """Raise `BadInput` if a workbook unpacks to too much, or has a cell far from its table."""
     content = seekable(path)
     if not zipfile.is_zipfile(content):
         return  # the old .xls, which cannot hold more than 65,536 rows of 256 columns

@@ -27,12 +27,12 @@ def as_list(value: Any) -> list[Any]:
 
 
 def is_printed_list(value: str) -> bool:
-    """Only with quotes inside, since a class may well be called [0, 10]."""
+    """Whether this is a list of strings in print. A class may well be called [0, 10]."""
     return bool(_PRINTED.fullmatch(value))
 
 
 def only_label(labels: list[Any], column: str, file: str) -> str | None:
-    """A list of one label is that label, and an empty one is no label. Others are refused."""
+    """Give the one label in a list, or None if it is empty. Several raise `BadInput`."""
     labels = [each for each in labels if each is not None]
     if len(labels) > 1 or any(isinstance(each, list | dict) for each in labels):
         example = quoted(str(labels), 80)

@@ -48,6 +48,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Export:
+    """How a labelling tool has laid out its export."""
+
     tool: str
     questions: tuple[Question, ...] = ()  # none where the answers are in an ordinary column
     item: str | None = None  # the column by which several people's rows for one item are known
@@ -56,12 +58,13 @@ class Export:
 
 
 def export_of(file: DataFile) -> Export | None:
+    """Tell from its columns which tool wrote a file. Gives None for an ordinary file."""
     recognisers = (_label_studio, _label_studio_table, _argilla, _prodigy, _doccano)
     return next(filter(None, (recognise(file) for recognise in recognisers)), None)
 
 
 def _label_studio(file: DataFile) -> Export | None:
-    """A task has `data`, and `annotations` whose `result` lists the choices made."""
+    """In Label Studio's JSON, a task has `data`, and `annotations` that list the choices made."""
     if "annotations" not in file.nested or not any(x.startswith("data.") for x in file.columns):
         return None
 
@@ -97,7 +100,7 @@ def _label_studio(file: DataFile) -> Export | None:
 
 
 def _label_studio_table(file: DataFile) -> Export | None:
-    """Its CSV and JSON-MIN have a row for each annotation."""
+    """Label Studio's CSV and JSON-MIN have a row for each annotation."""
     if not {"id", "annotation_id", "annotator"} <= {*file.columns}:
         return None
     return Export("Label Studio", item="id", own_columns=_LABEL_STUDIOS_OWN)
@@ -127,9 +130,10 @@ def _argilla_question(file: DataFile, name: str, column: str) -> Question:
     status = f"{column}.status"
 
     def answers(record: Record) -> Iterator[Answer]:
-        for value, state in zip_longest(as_list(record[column]), as_list(record.get(status))):
-            if isinstance(value, dict):
-                value, state = value.get("value"), value.get("status")
+        for each, state in zip_longest(as_list(record[column]), as_list(record.get(status))):
+            value = each
+            if isinstance(each, dict):
+                value, state = each.get("value"), each.get("status")
             labels = value if isinstance(value, list) else [value]
             yield Answer(labels, _ARGILLAS_STATES.get(str(state), "given"))
 
@@ -137,7 +141,7 @@ def _argilla_question(file: DataFile, name: str, column: str) -> Question:
 
 
 def _prodigy(file: DataFile) -> Export | None:
-    """Each row has an `answer`: to the choices in `accept`, or else to the one `label` shown."""
+    """Prodigy's `answer` accepts or rejects the choices in `accept`, or else the `label` shown."""
     asked = "accept" if "accept" in file.columns else "label"
     if not {"answer", asked} <= {*file.columns}:
         return None
@@ -163,12 +167,13 @@ def _prodigy(file: DataFile) -> Export | None:
 
 
 def _doccano(file: DataFile) -> Export | None:
-    """It writes a file for each person, with the same ids in each."""
+    """doccano writes a file for each person, with the same ids in each."""
     columns = {*file.columns}
     is_doccano = columns >= {"id", "label", "Comments"} and columns & {"text", "data"}
     return Export("doccano", item="id", own_columns=("id", "Comments")) if is_doccano else None
 
 
 def records_of(file: DataFile, columns: list[str]) -> Iterator[Record]:
+    """Read these columns as text, one row at a time."""
     for table in file.strings(columns):
         yield from table.to_pylist()

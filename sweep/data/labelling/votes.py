@@ -1,4 +1,4 @@
-"""From people's answers to one row, and at most one label, for each item."""
+"""Count people's answers, so that each item has one row and at most one label."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
@@ -19,7 +19,7 @@ class _Vote(NamedTuple):
 
 
 def column_as_question(file: DataFile, column: str) -> Question:
-    """For a tool that writes each person's answer into an ordinary column."""
+    """Treat an ordinary column as a question, for a tool that writes a row for each answer."""
     several = f"{column}.choices"  # where Label Studio puts more than one choice
 
     def answers(record: Record) -> Iterator[Answer]:

@@ -21,7 +21,7 @@ _SENTENCE_END = re.compile(r"[.!?…]\W*$")
 
 @dataclass(frozen=True)
 class SpellCheck(Operation):
-    """Words are mended one by one. Case and all that is no plain word stay as they were."""
+    """Corrects misspelt words one by one. Case, numbers and punctuation stay as they were."""
 
     language: Language
 
@@ -30,6 +30,7 @@ class SpellCheck(Operation):
     changes = "text"
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
+        """Correct each text, and count the words that changed. The level plays no part."""
         texts, changed, words = [], 0, 0
         for text in table["text"].to_pylist():
             pieces, opens = _SPACES.split(text), True
@@ -45,17 +46,20 @@ class SpellCheck(Operation):
 
 @lru_cache(maxsize=2**20)
 def _corrected(piece: str, opens: bool, language: str) -> tuple[str, bool]:
-    """A run of non-spaces that `opens` a sentence or not; and whether the next one does."""
-    from sweep.data.spelling.speller import meant
+    """Correct a run of characters between spaces, which `opens` a sentence or does not.
+
+    Gives the corrected run, and whether the next one opens a sentence.
+    """
+    from sweep.data.spelling.speller import likeliest_word
 
     def mended(match: re.Match[str]) -> str:
         word, lower = match[0], match[0].lower()
         if not _LETTERS[language].fullmatch(lower):
             return word
         if word == lower:
-            return meant(word, language)
+            return likeliest_word(word, language)
         # Any other capital marks a name or an acronym.
-        return meant(lower, language).capitalize() if opens and word.istitle() else word
+        return likeliest_word(lower, language).capitalize() if opens and word.istitle() else word
 
     corrected = piece if _NO_PROSE.search(piece) else _WORD.sub(mended, piece)
     return corrected, bool(_SENTENCE_END.search(piece[-20:]))

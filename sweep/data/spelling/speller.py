@@ -20,8 +20,8 @@ _LONG_ENOUGH_FOR_TWO_EDITS = 6
 
 
 @lru_cache(maxsize=2**20)
-def meant(word: str, language: str) -> str:
-    """For a word in lower case."""
+def likeliest_word(word: str, language: str) -> str:
+    """Give the word that was most likely meant by `word`, which is in lower case."""
     frequencies = _frequencies(language)
     own = frequencies.get(word, 0)
     if own >= _COMMON:

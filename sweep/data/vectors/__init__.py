@@ -1,1 +1,1 @@
-"""Word vectors on their way into the store, from a file or from a corpus, and out again."""
+"""Word and sentence vectors: reading or computing them, and keeping them in the store."""

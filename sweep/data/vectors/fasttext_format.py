@@ -1,4 +1,4 @@
-"""A fastText `.bin`, as a stream. The library would hold all 7 GB, and hangs on a cut-off file."""
+"""Read a fastText `.bin` as a stream. The library would hold 7 GB, and hangs on a cut file."""
 
 import struct
 from collections.abc import Iterator
@@ -16,38 +16,39 @@ _LONGEST_WORD = 2**20
 _BYTES_AT_ONCE = 2**24
 
 
-def is_model(start: bytes) -> bool:
+def is_fasttext_model(start: bytes) -> bool:
+    """Whether a file that begins with these bytes is a fastText model."""
     return start.startswith(_MAGIC)
 
 
 def read_model(file: IO[bytes], name: str) -> tuple[Vectors, list[str], Iterator[bytes]]:
-    """Its shape, its words, and its input matrix in pieces, which are read on demand."""
+    """Give a model's shape, its words, and its input matrix in pieces that are read on demand."""
     dim, buckets, shortest, longest, entries, count, pruned = _HEADER.unpack(
-        _exactly(file, _HEADER.size)
+        _read_exactly(file, _HEADER.size)
     )
     words = [_word(file) for _ in range(entries)][:count]  # a classifier's labels come last
-    _exactly(file, 8 * max(pruned, 0))
-    quantised, rows, columns = _MATRIX_HEADER.unpack(_exactly(file, _MATRIX_HEADER.size))
+    _read_exactly(file, 8 * max(pruned, 0))
+    quantised, rows, columns = _MATRIX_HEADER.unpack(_read_exactly(file, _MATRIX_HEADER.size))
     if quantised:
         raise BadInput(f"{name} is a quantised model. Give the .bin that it was made from.")
     if (rows, columns) != (count + buckets, dim):
         raise BadInput(f"{name} is damaged: its matrix does not fit its dictionary.")
     size = 4 * rows * dim
     pieces = (
-        _exactly(file, min(_BYTES_AT_ONCE, size - at)) for at in range(0, size, _BYTES_AT_ONCE)
+        _read_exactly(file, min(_BYTES_AT_ONCE, size - at)) for at in range(0, size, _BYTES_AT_ONCE)
     )
     return Vectors(words=count, dim=dim, ngrams=(shortest, longest)), words, pieces
 
 
 def _word(file: IO[bytes]) -> str:
     word = bytearray()
-    while (byte := _exactly(file, 1)) != b"\0" and len(word) < _LONGEST_WORD:
+    while (byte := _read_exactly(file, 1)) != b"\0" and len(word) < _LONGEST_WORD:
         word += byte
-    _exactly(file, _ENTRY_END)
+    _read_exactly(file, _ENTRY_END)
     return word.decode(errors="replace")
 
 
-def _exactly(file: IO[bytes], size: int) -> bytes:
+def _read_exactly(file: IO[bytes], size: int) -> bytes:
     if len(data := file.read(size)) < size:
         raise EOFError("it ends early. Get it again.")
     return data

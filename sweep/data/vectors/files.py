@@ -1,4 +1,4 @@
-"""A file of vectors, compressed or not, parsed once into the store."""
+"""Copy a file of word vectors into the store, so that it is parsed only once."""
 
 import io
 import lzma
@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from sweep.data.formats.compression import decompressed
-from sweep.data.vectors.fasttext_format import is_model, read_model
+from sweep.data.vectors.fasttext_format import is_fasttext_model, read_model
 from sweep.data.vectors.stored import save, save_pieces
 from sweep.data.vectors.text_format import read_text
 from sweep.errors import BadInput
@@ -17,9 +17,10 @@ from sweep.store.store import Store
 
 
 def ingest_vectors(path: Path, key: str, store: Store) -> None:
+    """Store a GloVe file, a `.vec` or a fastText `.bin` under `key`. It may be compressed."""
     try:
         with io.BufferedReader(decompressed(path)) as file:  # type: ignore[type-var]
-            if is_model(file.peek()):
+            if is_fasttext_model(file.peek()):
                 shape, words, matrix = read_model(file, path.name)
                 save_pieces(store, key, shape, pa.array(words, pa.large_string()), matrix)
             else:

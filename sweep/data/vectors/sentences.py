@@ -24,6 +24,7 @@ _INDEX = pa.schema({"hash": _HASH, "shard": pa.int32(), "row": pa.int32()})
 
 
 def hashes_of(strings: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Give the hash of each text, by which its vector is found."""
     encoded = strings.fill_null("").cast(pa.large_binary()).to_pylist()
     return pa.array([hashlib.sha256(text).digest()[: _HASH.byte_width] for text in encoded], _HASH)
 

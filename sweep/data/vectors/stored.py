@@ -12,6 +12,7 @@ from trainables.vectors import WordVectors
 
 
 def save(store: Store, key: str, vectors: WordVectors) -> None:
+    """Store word vectors that are in memory."""
     shape = Vectors(words=len(vectors.words), dim=vectors.dim, ngrams=vectors.ngrams)
     save_pieces(store, key, shape, vectors.words, [vectors.matrix.data])
 
@@ -19,6 +20,7 @@ def save(store: Store, key: str, vectors: WordVectors) -> None:
 def save_pieces(
     store: Store, key: str, shape: Vectors, words: pa.Array, matrix: Iterable[bytes | memoryview]
 ) -> None:
+    """Store word vectors whose matrix comes in pieces. The record is written last."""
     with store.vectors.matrix(key).writing() as stream:
         for piece in matrix:
             stream.write(piece)
@@ -27,7 +29,10 @@ def save_pieces(
 
 
 def load(store: Store, key: str) -> WordVectors:
-    """Vectors that cannot be read lose their record, so that the next run makes them again."""
+    """Map stored vectors into memory.
+
+    Damaged ones raise `BadInput` and lose their record, so that the next run makes them again.
+    """
     try:
         shape, words = store.vectors[key], store.vectors.table(key).read_table()["word"]
         matrix = np.frombuffer(store.vectors.matrix(key).mapped(), "<f4").reshape(-1, shape.dim)

@@ -15,7 +15,10 @@ MOST_WORDS = 500_000  # such files list the commonest first
 
 
 def read_text(lines: Iterable[str], name: str) -> WordVectors:
-    """Tokens are in lower case, so of a word's spellings the first is kept."""
+    """Read a word and its numbers from each line.
+
+    Words are put in lower case, as tokens are. Of those that become alike, the first is kept.
+    """
     found: dict[str, NDArray[np.float32]] = {}
     for word, vector in islice(_entries(lines, name), MOST_WORDS):
         found.setdefault(word.lower(), vector)

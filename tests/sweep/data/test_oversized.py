@@ -114,4 +114,4 @@ def test_oversized_input_is_refused_by_cause_under_caps_on_memory_and_time(tmp_p
 
 def test_long_texts_come_in_short_batches():
     rows = [["a" * 20_000_000]] * 9
-    assert [len(each) for each in data_file.tables_of(rows, ["text"])] == [4, 4, 1]
+    assert [len(each) for each in data_file.rows_to_tables(rows, ["text"])] == [4, 4, 1]

@@ -1,4 +1,4 @@
-"""The rows under the header of a delimited file or a sheet, as a table."""
+"""Turn the rows under the header of a delimited file or a sheet into a table."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from sweep.data.formats.data_file import (
     Notes,
     ReadOptions,
     require_few_columns,
-    tables_of,
+    rows_to_tables,
 )
 from sweep.data.formats.footer import is_footer
 from sweep.data.formats.header import HEADER_ROW, Row
@@ -20,10 +20,10 @@ from sweep.wording import quoted
 NumberedRows = Iterator[tuple[int, list[str]]]
 
 
-def under_header(
+def table_under_header(
     name: str, header: Row, options: ReadOptions, rows: Callable[[], NumberedRows], notes: Notes
 ) -> DataFile:
-    """`rows` begins with the header's own row, and gives each row with its number."""
+    """Give the table that has `header`. `rows` gives each row with its number, the header first."""
     require_few_columns(name, len(header.cells))
     headed = options.header_row != 0
     names = [
@@ -32,11 +32,11 @@ def under_header(
     ]
     while headed and names and not header.cells[len(names) - 1].strip():
         names.pop()
-    shape = _Shape(name, header, len(names), options.pad_short_rows, notes)
+    shape = _RowShape(name, header, len(names), options.pad_short_rows, notes)
 
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
         data = _data_rows(rows(), header.cells if headed else None, shape)
-        return tables_of(data, columns, [names.index(column) for column in columns])
+        return rows_to_tables(data, columns, [names.index(column) for column in columns])
 
     if header.number > 1 and options.header_row is None:
         notes.add(f"the header is in row {header.number}")
@@ -44,7 +44,7 @@ def under_header(
 
 
 @dataclass(frozen=True)
-class _Shape:
+class _RowShape:
     """What a row must be like to fit under the header."""
 
     name: str
@@ -79,7 +79,9 @@ class _Shape:
         return cells
 
 
-def _data_rows(rows: NumberedRows, header: list[str] | None, shape: _Shape) -> Iterator[list[str]]:
+def _data_rows(
+    rows: NumberedRows, header: list[str] | None, shape: _RowShape
+) -> Iterator[list[str]]:
     """Leave out blank rows, the header wherever it recurs (as in joined files), and a footer."""
     above: list[str] = []
     held: list[str] = []  # a row waits here until the next one shows that it was not the last
