@@ -102,7 +102,8 @@ def audit(
         out: The folder for the report and your answers. Use the same one in every round.
         checked: The random sample with its `true_label` filled in, as a file or a DataFrame.
         fixes: The suspects with their labels corrected, as a file or a DataFrame.
-        models: The model to score, or a list of them. Each is written as in a study.
+        models: The model to score, or a list of them. Each is written as in a study, or is a
+            pipeline or a class of your own.
         predictions: Columns of `data` that hold a system's predictions, to be scored as well.
         new_classes: Classes that only your answers have.
         sample: How many rows to draw for checking. The default is the folder's, or else 200.

@@ -35,15 +35,19 @@ def error_rate_after(
     unchecked = (given != fixed).drop(truth.index)
     # A wrong fix mends nothing. If the label was right, it also adds an error.
     setback = (2 - was_wrong[wrong_fixes.index]).reindex(truth.index, fill_value=0)
-    mended = was_wrong.sum() - known + unchecked.sum() - setback.mean() * len(unchecked)
+    # The errors that were mended, if every unchecked change is right and if every one does harm.
+    most, least = (was_wrong.sum() - known + sign * unchecked.sum() for sign in (1, -1))
+    mended = max(most - setback.mean() * len(unchecked), least)
 
-    before = error_rate(given, checked)
+    before, rows = error_rate(given, checked), len(given)
     margin = float(ndtri(0.975)) * (was_wrong + setback).std(ddof=0) / len(truth) ** 0.5
     more = max(0.0, margin - (before.high - before.low) / 2) if len(wrong_fixes) else 0.0
-    low, estimate, high = (
-        min(max(share - mended / len(given), known / len(given)), 1.0)
-        for share in (before.low - more, before.estimate, before.high + more)
+    shares = (
+        before.low - min(mended / rows + more, most / rows),
+        before.estimate - mended / rows,
+        before.high - max(mended / rows - more, least / rows),
     )
+    low, estimate, high = (min(max(share, known / rows), 1.0) for share in shares)
     # Near 0 the subtraction squeezes the interval, which must not claim more than its rows can.
     high = max(high, wilson(estimate * len(truth), len(truth))[1])
     return Interval(estimate=estimate, low=low, high=high)

@@ -34,5 +34,7 @@ def file_of(data: Data, folder: Folder, name: str) -> Path:
 
 def one_or_more(given: Any) -> tuple[Any, ...]:
     """Take one name or model as a list of one. A pipeline can be indexed, and is still one."""
+    if given is None:
+        return ()
     is_several = isinstance(given, Iterable) and not isinstance(given, str | dict)
     return tuple(given) if is_several else (given,)

@@ -5,6 +5,7 @@ import pandas as pd
 from sweep.analysis.audit_figures import OutOfFold, after_fixes, figures_of
 from sweep.analysis.results import Results
 from sweep.commands.computing import mirroring, run_plan
+from sweep.commands.own_code_notes import explain_own_code
 from sweep.commands.workspace import Workspace
 from sweep.errors import CellsFailed
 from sweep.grid.expand import expand
@@ -30,6 +31,7 @@ def run_audit(request: AuditRequest, workspace: Workspace) -> AuditResult:
     plan, work = expand(inputs.study, inputs.corpora, {}, folder.store)
     with folder.claimed():
         inputs.keep(folder)
+        explain_own_code(plan, work, folder, progress)
         with mirroring(plan, workspace) as mirror:
             results = run_plan(plan, work, workspace, mirror)
             if results.unfinished:

@@ -15,7 +15,7 @@ from sweep.labels.class_names import (
     is_plain_number,
 )
 from sweep.labels.labelled_file import LabelledFile
-from sweep.wording import counted
+from sweep.wording import counted, shortened
 
 
 def read_checked(
@@ -108,9 +108,10 @@ def _as_classes(name: str, typed: pd.Series, classes: Sequence[str]) -> dict[int
                 "with the brackets."
             )
         if (label := meant[spelt]) is None:
+            hint = shortened(nearest(spelt, (*classes, NO_CLASS)))
             raise BadInput(
                 f'{name}, row {row}: "{spelt[:80]}" is none of the labels. '
-                f"{nearest(spelt, (*classes, NO_CLASS))[:500]} To add a class, use --new-class."
+                f"{hint} To add a class, use --new-class."
             )
         if labels.setdefault(row, label) != label:
             raise BadInput(f'{name} has row {row} twice, as "{labels[row]}" and "{label}".')

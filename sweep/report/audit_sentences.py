@@ -10,7 +10,7 @@ SCOPE = (
     "differ from it."
 )
 _MOST_CLASSES_NAMED = 3
-_FEWEST_ROWS_OF_A_HABIT = 5
+_FEWEST_ROWS_WORTH_NAMING = 5
 _VERDICTS = {
     "flatters": "which flatters it",
     "understates": "which understates it",
@@ -73,17 +73,20 @@ def details(figures: Figures) -> Iterator[str]:
 
 def next_steps(audit: Audit, in_python: bool) -> Iterator[str]:
     """Say what more checking would bring, and how to do it."""
-
-    def spelt(option: str, value: object) -> str:
-        return f"{option}={value}" if in_python else f"--{option} {value}"
-
     files, check = audit.review_files, audit.figures.check
+    if not check and in_python:
+        yield (
+            f"To learn the true accuracy, label rows in {files['check.html'].name} of the output "
+            "folder, or fill in true_label in this result's table check. Then call audit again, "
+            "with the saved file or that table as the argument checked."
+        )
+        return
     if not check:
         page = f"open {files['check.html'].name} in a browser, or " if "check.html" in files else ""
         yield (
             f"To learn the true accuracy, {page}fill in {files['check.csv'].name} from the top "
             f"with the labels of {files['labels.txt'].name}. Then run the same audit again, and "
-            f"give the saved file as {spelt('checked', 'FILE')}."
+            "give the saved file as --checked."
         )
         return
     if check.skipped:
@@ -93,10 +96,10 @@ def next_steps(audit: Audit, in_python: bool) -> Iterator[str]:
         )
     needed = check.filled + check.skipped + check.more_to_halve
     if check.more_to_halve and needed <= audit.figures.rows:
-        option = f" ({spelt('sample', needed)})" if needed > audit.sample else ""
+        option = f" (sample={needed})" if in_python else f" (--sample {needed})"
         yield (
             f"Checking {counted(check.more_to_halve, 'more row')} would make the interval of the "
-            f"true accuracy about half as wide{option}."
+            f"true accuracy about half as wide{option if needed > audit.sample else ''}."
         )
 
 
@@ -122,7 +125,7 @@ def _named(figures: Figures, model: str) -> str:
 
 def _on_wrong_labels(figures: Figures) -> Iterator[str]:
     wrong = [each for each in figures.label_pairs if each.given != each.true]
-    if wrong and (first := wrong[0]).rows >= _FEWEST_ROWS_OF_A_HABIT:
+    if wrong and (first := wrong[0]).rows >= _FEWEST_ROWS_WORTH_NAMING:
         yield (
             f"Of the {sum(each.rows for each in wrong):,} wrong labels among the checked rows, "
             f"{first.rows:,} say {quoted(first.given)} where the truth is {quoted(first.true)}."
@@ -139,7 +142,8 @@ def _on_weak_classes(figures: Figures, name: str) -> Iterator[str]:
     ]
     ranked = [each for _, each in sorted(low, key=lambda pair: pair[0])]
     weak = [each for each in ranked if each.is_weak][:_MOST_CLASSES_NAMED]
-    recalls = [f"{shown(x.recall)} of {quoted(x.label)}" for x in weak or ranked[:1]]
+    likeliest = [each for each in ranked if each.rows >= _FEWEST_ROWS_WORTH_NAMING][:1]
+    recalls = [f"{shown(x.recall)} of {quoted(x.label)}" for x in weak or likeliest]
     if weak:
         yield f"By class, {name} finds only {_listed(recalls)}."
     elif recalls:

@@ -119,7 +119,7 @@ def _array(column: pd.Series) -> pa.Array:
     if column.dtype != object:
         return pa.array(column, from_pandas=True)
     try:
-        if any(map(pd.api.types.is_list_like, column)):
+        if any(pd.api.types.is_list_like(x) and not isinstance(x, Mapping) for x in column):
             return pa.array(list(map(_texts_in, column)), pa.list_(pa.large_string()))
         return pa.array([None if pd.isna(x) else str(x) for x in column], pa.large_string())
     except UnicodeError:

@@ -2,8 +2,9 @@
 // Users' text reaches the page only through textContent, so markup in it is never run.
 const byId = (id) => document.getElementById(id);
 const task = JSON.parse(byId("task").textContent);
-const KEYS = "123456789abcdefghijklmno";
-const searching = task.choices.length > KEYS.length + 1;
+const KEYS = "123456789abcdefghijklmno0";
+const searching = task.choices.length > KEYS.length;
+const keys = keysOf(task.choices);
 const cells = new Map(task.choices.map((choice) => [choice.label, choice.csv]));
 
 // Each step is a row and its label, or null for a skip. They are the page's whole state.
@@ -81,9 +82,14 @@ function show() {
   if (searching) byId("search").focus({ preventScroll: true });
 }
 
-function keyOf(choice) {
-  const place = task.choices.indexOf(choice);
-  return place === task.choices.length - 1 ? "0" : KEYS[place];
+// A label such as "0" or "B" is its own key, or pressing 1 would choose the class 0.
+function keysOf(choices) {
+  const free = new Set(KEYS), found = new Map();
+  const give = (choice, key) => !found.has(choice) && free.delete(key) && found.set(choice, key);
+  for (const choice of choices) give(choice, choice.label.toLowerCase());
+  for (const key of "0n") give(choices.at(-1), key); // none of these
+  for (const choice of choices) give(choice, [...free][0]);
+  return found;
 }
 
 // The labels that hold the search: an equal one first, and then those that begin with it.
@@ -99,7 +105,7 @@ function showChoices(place = -1) {
   selected = Math.min(place, shown.length - 1);
   byId("choices").replaceChildren(...shown.map((choice, number) => {
     const button = document.createElement("button");
-    if (!searching) button.appendChild(document.createElement("kbd")).textContent = keyOf(choice);
+    if (!searching) button.appendChild(document.createElement("kbd")).textContent = keys.get(choice);
     button.appendChild(document.createElement("bdi")).textContent = choice.label;
     button.classList.toggle("selected", number === selected);
     button.onclick = () => answer(choice.label);
@@ -113,7 +119,7 @@ function actionOf(key) {
   if (key === "ArrowLeft" && !typing) return undo;
   if (key === "ArrowRight" && !typing) return () => answer(null);
   if (!searching) {
-    const choice = task.choices.find((each) => keyOf(each) === key.toLowerCase());
+    const choice = task.choices.find((each) => keys.get(each) === key.toLowerCase());
     return choice && (() => answer(choice.label));
   }
   if (key === "ArrowDown") return () => showChoices(selected + 1);

@@ -239,7 +239,7 @@ def test_a_dataframe_gets_tables_with_its_own_index_and_its_files_figures(folder
     first = sweep.audit(frame, text="body", **options)
     assert first.check["text"].equals(frame["body"][first.check.index])
     assert first.true_accuracy is None
-    assert "checked=FILE" in first._repr_html_()
+    assert "call audit again" in first._repr_html_()
 
     checked, fixes = first.check.assign(true_label=truth), first.suspects[:50].assign(label=truth)
     second = sweep.audit(frame, text="body", checked=checked, fixes=fixes, **options)

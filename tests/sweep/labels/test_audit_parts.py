@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import binomtest
 
 from sweep.analysis import audit_estimates as estimates
+from sweep.analysis.after_fixes import error_rate_after
 from sweep.labels.labelled_file import LabelledFile
 from sweep.labels.signs import signs_of
 from sweep.study.loading import load_table
@@ -58,6 +59,14 @@ def test_models_are_compared_by_mcnemars_exact_test_with_holms_correction():
     ]  # fmt: skip
     plain = [binomtest(won, total).pvalue for won, total in ((7, 12), (30, 35), (23, 23))]
     assert [each.p_value for each in found] == pytest.approx([plain[0], 2 * plain[1], 3 * plain[2]])
+
+
+def test_a_few_wrong_fixes_cannot_spoil_more_labels_than_they_change():
+    given, checked = labels(("a", 1000)), labels(("a", 20))
+    fixed = given.mask(given.index.isin([0, 500]), "b")
+    found = error_rate_after(given, fixed, fixed[:1], checked)
+    assert found.estimate == pytest.approx(0.002)
+    assert found.high == pytest.approx(wilson(0, 20).high + 0.002, abs=0.002)
 
 
 def prose(letters="abcdefghijklmnop"):

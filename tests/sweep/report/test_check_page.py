@@ -98,7 +98,7 @@ def test_markup_stays_text_and_the_saved_file_gives_back_each_answer(checker):
 
 
 def test_answers_skips_and_undo_survive_a_reload_and_a_longer_sample(checker):
-    person = checker([f"text {n}" for n in range(8)], ["a", "b"]).open(rows=4)
+    person = checker([f"text {n}" for n in range(8)], ["no", "yes"]).open(rows=4)
     person.press("1", "ArrowRight", "2", "x", "Control+1")
     person.page.reload()
     assert (person.sees("counts"), person.sees("text")) == ("2 of 4 answered, 1 skipped", "text 3")
@@ -107,21 +107,22 @@ def test_answers_skips_and_undo_survive_a_reload_and_a_longer_sample(checker):
     assert person.sees("text") == "text 1"
     person.press("2")
     assert person.page.is_visible("#end")
-    assert person.checked() == {0: "a", 1: "b", 2: "a", 3: "b"}
+    assert person.checked() == {0: "no", 1: "yes", 2: "no", 3: "yes"}
 
     # The next round's page knows what was handed in, and the browser still has the rest.
-    person.open(answers={0: "b"})
+    person.open(answers={0: "yes"})
     assert (person.sees("counts"), person.sees("text")) == ("4 of 8 answered", "text 4")
-    assert person.checked() == {0: "b", 1: "b", 2: "a", 3: "b"}
+    assert person.checked() == {0: "yes", 1: "yes", 2: "no", 3: "yes"}
     assert person.open(subject="other data").sees("counts") == "0 of 8 answered"
     assert person.open(option="--fixes").sees("counts") == "0 of 8 answered"
 
 
-def test_a_key_that_is_held_down_labels_one_row(checker):
-    person = checker([f"text {n}" for n in range(4)], ["a", "b"]).open()
+def test_a_digit_is_its_own_key_and_a_key_that_is_held_down_labels_one_row(checker):
+    person = checker([f"text {n}" for n in range(8)], ["-1", "0", "1"]).open()
+    person.press("0", "2", "n")
     for _ in range(3):
         person.page.keyboard.down("1")
-    assert person.sees("counts") == "1 of 4 answered"
+    assert person.checked() == {0: "0", 1: "-1", 2: "none of these", 3: "1"}
 
 
 def test_many_classes_are_searched(checker):
