@@ -15,6 +15,7 @@ from sweep import BadInput
 from sweep.output.folder import Folder
 from tests.support import printed, tickets, write_study
 from tests.sweep.reading import mlflow_runs
+from tests.tiny_encoder import tiny_encoder
 
 MODELS = ["--model", "svm", "--model", "committee"]
 
@@ -257,6 +258,14 @@ def test_a_default_audit_imports_nothing_slow_and_nothing_that_downloads(first_s
         print({"huggingface_hub", "matplotlib", "mlflow", "ray", "torch"} & set(sys.modules))"""
     command = [sys.executable, "-c", script, first_step / "tickets.csv", tmp_path]
     assert subprocess.check_output(command, text=True) == "set()\n"
+
+
+def test_the_encoder_is_scored_when_it_is_named(tmp_path):
+    tickets(60).to_csv(file := tmp_path / "tickets.csv", index=False)
+    options = ["--model", "encoder", "--set", f"encoder={tiny_encoder(tmp_path / 'tiny')}"]
+    printed("audit", file, "--out", tmp_path / "out", *options)
+    assert figures(tmp_path)["models"]["encoder"]["dirty_accuracy"]["low"] > 1 / 3
+    assert list(tmp_path.glob("out/store/sentence-vectors/*"))
 
 
 def chosen(check):
