@@ -81,7 +81,7 @@ def _source_of(given: Any, name: str) -> str:
     )
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class _Pickler(cloudpickle.Pickler):
     """Notes the modules that the pickle needs, and leaves out what differs between sessions."""
 
     def __init__(self, stream: io.BytesIO) -> None:
