@@ -1,6 +1,5 @@
 """Training a user's estimator, which has scikit-learn's methods and takes lists of strings."""
 
-import random
 from collections.abc import Callable, Sequence
 from inspect import signature
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from trainables.estimator_classifier import EstimatorClassifier, exit_as_error
 from trainables.estimator_outputs import as_array, label_scores
+from trainables.global_random import GlobalRandom
 from trainables.model import Classifier, Majority, Training
 
 _CHECKED_ROWS = 100
@@ -29,15 +29,19 @@ def is_fitted(estimator: Any) -> bool:
     return classes is not None and len(classes) > 0
 
 
-@exit_as_error()
 def fit_estimator(make: Callable[[], Any], training: Training, if_fitted: str = "") -> Classifier:
     """Make an estimator and fit it. `if_fitted` is the warning for one that was fitted before.
 
     Python's and NumPy's global generators are seeded, since an unset `random_state` uses them.
     """
-    random.seed(training.seed)
-    np.random.seed(training.seed)
-    estimator = make()
+    generators = GlobalRandom(training.seed)
+    with exit_as_error(), generators.in_use():
+        return _fit(make(), training, if_fitted, generators)
+
+
+def _fit(
+    estimator: Any, training: Training, if_fitted: str, generators: GlobalRandom
+) -> Classifier:
     refit_warning = if_fitted if is_fitted(estimator) else ""
     argument = None if training.weights is None else _weights_argument(estimator)
     training = training if argument else training.resampled()
@@ -50,13 +54,11 @@ def fit_estimator(make: Callable[[], Any], training: Training, if_fitted: str = 
     estimator.fit(texts, names[training.labels].tolist(), **weights)
     classes = getattr(estimator, "classes_", None)
     columns = list(map(str, names[present] if classes is None else classes))
-    classifier = EstimatorClassifier(estimator, list(training.names), columns)
+    classifier = EstimatorClassifier(estimator, list(training.names), columns, generators)
     rows = np.random.default_rng(0).permutation(len(texts))[:_CHECKED_ROWS]
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    warnings = refit_warning, _check_columns(classifier, training.take(rows))
+    with GlobalRandom(0).in_use():  # The check must not change a random model's predictions.
+        warnings = refit_warning, _check_columns(classifier, training.take(rows))
     classifier.warning = ". ".join(filter(None, warnings))
-    random.setstate(python_state)  # The check must not change a random model's predictions.
-    np.random.set_state(numpy_state)
     return classifier
 
 

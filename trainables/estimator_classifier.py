@@ -3,12 +3,13 @@
 import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from trainables.estimator_outputs import as_array, column_scores, label_scores
+from trainables.global_random import GlobalRandom
 from trainables.model import Classifier, ClassScores, State
 from trainables.texts import Texts
 
@@ -22,6 +23,7 @@ class EstimatorClassifier(Classifier):
     estimator: Any
     names: list[str]
     columns: list[str]  # the classes of its own scores
+    generators: GlobalRandom = field(default_factory=lambda: GlobalRandom(0))
 
     @staticmethod
     def method_of(estimator: Any) -> str | None:
@@ -34,7 +36,7 @@ class EstimatorClassifier(Classifier):
     def scores(self, texts: Texts) -> ClassScores:
         if not len(texts):
             return np.zeros((0, len(self.names)), np.float32)
-        with exit_as_error():
+        with exit_as_error(), self.generators.in_use():
             return self.read(texts.strings.to_pylist())[0]
 
     def read(self, texts: list[str]) -> tuple[ClassScores, bool]:

@@ -78,9 +78,19 @@ class Training:
 
 @dataclass(frozen=True)
 class Size:
+    """How large a training set is."""
+
     documents: int
     megabytes: float
     classes: int
+
+    def gb_for_classes(self, per_word: int = 0, per_document: int = 16) -> float:
+        """Estimate the arrays that have a column for each class, from their bytes per entry.
+
+        The number of distinct words follows Heaps' law, fitted to newsgroups and Russian tweets.
+        """
+        words: float = 24_000 * self.megabytes**0.6
+        return self.classes * (per_word * words + per_document * self.documents) / 1e9
 
 
 @dataclass(frozen=True)

@@ -231,7 +231,8 @@ class CellBuilder:
         estimate = self.model.needs(size)
         asked = self.model_entry.model_dump(include={"cpus", "gpu", "memory_gb"}, exclude_none=True)
         # Ray reuses a worker only for an identical request, so estimates are rounded.
-        memory_gb = math.ceil(estimate.memory_gb)
+        remedy_gb = self.remedy.memory_gb(size) if self.remedy else 0
+        memory_gb = math.ceil(max(estimate.memory_gb, remedy_gb))
         seconds = estimate.seconds + (self.remedy.seconds(size) if self.remedy else 0)
         seconds *= 1 + self.place.level  # noise adds rows, words or passes
         return replace(estimate, **{"seconds": seconds, "memory_gb": memory_gb} | asked)

@@ -1,5 +1,6 @@
 """Whatever a user's estimator returns is read rightly, or refused."""
 
+import random
 import sys
 from types import SimpleNamespace
 
@@ -98,3 +99,17 @@ def test_columns_that_contradict_predict_get_a_warning():
 def test_three_columns_for_pairs_of_classes_are_not_taken_for_the_classes():
     classifier = fitted(lambda: make_pipeline(CountVectorizer(), SVC(decision_function_shape="ovo")), 3)  # fmt: skip
     assert classifier.scores(Texts.of(list(NAMES))).argmax(1).tolist() == [0, 1, 2]
+
+
+def test_a_random_model_draws_from_its_seed_and_leaves_the_callers_generators_alone():
+    def guess(texts):
+        return [[random.random(), np.random.rand()] for _ in texts]
+
+    random.seed(5)
+    np.random.seed(5)
+    classifier = fitted(estimator(decision_function=guess), 2)
+    found = np.concatenate([classifier.scores(TWO), classifier.scores(TWO)])[:, :2]
+    assert guess("x") == [[random.Random(5).random(), np.random.RandomState(5).rand()]]
+    random.seed(0)
+    np.random.seed(0)
+    np.testing.assert_allclose(found, guess("four"), rtol=1e-6)

@@ -43,7 +43,8 @@ class Committee(Model):
 
     def needs(self, size: Size) -> Needs:
         seconds = size.megabytes * (0.1 + 0.006 * size.classes)
-        return Needs(seconds, memory_gb=0.4 + 0.03 * size.megabytes)
+        memory_gb = 0.4 + 0.03 * size.megabytes + size.gb_for_classes(per_word=44)
+        return Needs(seconds, memory_gb)
 
     def fit(self, training: Training) -> Classifier:
         vocabulary, labels = Vocabulary.of(training.texts.tokens), training.labels

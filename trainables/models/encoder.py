@@ -50,7 +50,8 @@ class Encoder(Model):
     def needs(self, size: Size) -> Needs:
         """The vectors are computed before any fit, and so are no part of this."""
         seconds = size.documents * (5e-5 + 5e-6 * size.classes) + 0.03 * size.megabytes
-        return Needs(seconds, memory_gb=0.4 + 2e-5 * size.documents + 0.01 * size.megabytes)
+        memory_gb = 0.4 + 2e-5 * size.documents + 0.01 * size.megabytes
+        return Needs(seconds, memory_gb + size.gb_for_classes(per_word=8))
 
     def fit(self, training: Training) -> Classifier:
         if len(np.unique(training.labels)) < 2:

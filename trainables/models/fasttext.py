@@ -25,7 +25,7 @@ from trainables.vocabulary import Vocabulary
 
 # No token holds punctuation, so no text can pass for a label or for the end of a line.
 _LABEL = "#"
-_DOCUMENTS_AT_ONCE = 10_000
+_DOCUMENTS_AT_ONCE = 1000  # The library gives a Python string for each document and class.
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class FastText(Model):
     def needs(self, size: Size) -> Needs:
         seconds = 0.3 + 0.04 * size.megabytes * self._epochs(size.documents) * self.word_ngrams
         ngram_gb = 4e-9 * self.buckets * self.dim if self.word_ngrams > 1 else 0
-        return Needs(seconds, memory_gb=0.6 + 0.005 * size.megabytes + ngram_gb)
+        return Needs(seconds, 0.6 + 0.005 * size.megabytes + ngram_gb + size.gb_for_classes())
 
     def fit(self, training: Training) -> Classifier:
         import fasttext

@@ -39,7 +39,7 @@ class NeuralModel(LoopOptions, Model):
 
     def needs(self, size: Size) -> Needs:
         seconds = self.epoch_seconds(size) * (self.epochs or self.default_epochs(size.documents))
-        return Needs(seconds, memory_gb=0.8 + 0.005 * size.megabytes, gpu=0.25)
+        return Needs(seconds, 0.8 + 0.005 * size.megabytes + size.gb_for_classes(), gpu=0.25)
 
     def fit(self, training: Training) -> Classifier:
         from trainables.neural.loop import train

@@ -40,7 +40,8 @@ class NgramSvm(Model):
 
     def needs(self, size: Size) -> Needs:
         seconds = size.megabytes * (0.1 + 0.008 * size.classes)
-        return Needs(seconds, memory_gb=0.4 + 0.04 * size.megabytes)
+        memory_gb = 0.4 + 0.04 * size.megabytes + size.gb_for_classes(per_word=36)
+        return Needs(seconds, memory_gb)
 
     def fit(self, training: Training) -> Classifier:
         if not training.texts.punctuated_tokens.lengths.any():

@@ -38,7 +38,8 @@ class Svm(Model):
 
     def needs(self, size: Size) -> Needs:
         seconds = size.megabytes * (0.02 + 0.002 * size.classes)
-        return Needs(seconds, memory_gb=0.4 + 0.01 * size.megabytes)
+        memory_gb = 0.4 + 0.01 * size.megabytes + size.gb_for_classes(per_word=8)
+        return Needs(seconds, memory_gb)
 
     def fit(self, training: Training) -> Classifier:
         vocabulary = Vocabulary.of(training.texts.tokens, self.min_df, self.max_df)

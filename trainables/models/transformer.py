@@ -48,7 +48,8 @@ class Transformer(NeuralModel):
         )
 
     def needs(self, size: Size) -> Needs:
-        return replace(super().needs(size), memory_gb=4 + 0.005 * size.megabytes, gpu=0.5)
+        memory_gb = 4 + 0.005 * size.megabytes + size.gb_for_classes()
+        return replace(super().needs(size), memory_gb=memory_gb, gpu=0.5)
 
     def epoch_seconds(self, size: Size) -> float:
         return 1e-3 * min(self.length * size.documents, 2.5e5 * size.megabytes)

@@ -1,7 +1,7 @@
 """A Hugging Face encoder's network. The mean of its states serves encoders with no pooler too."""
 
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -69,7 +69,6 @@ def pretrained_encoder(name: str, revision: str | None) -> tuple[Any, Any]:
 
     A cached model is read as a folder, since by its name the library would still ask the hub.
     """
-    logging.disable_progress_bar()
     if Path(name).is_dir():
         return _from_pretrained(name)
     if isinstance(config := try_to_load_from_cache(name, "config.json", revision=revision), str):
@@ -79,8 +78,12 @@ def pretrained_encoder(name: str, revision: str | None) -> tuple[Any, Any]:
 
 
 def _from_pretrained(name: str, revision: str | None = None) -> tuple[Any, Any]:
-    encoder = AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
-    tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
+    with ExitStack() as stack:
+        if logging.is_progress_bar_enabled():  # The setting belongs to the caller's process.
+            stack.callback(logging.enable_progress_bar)
+            logging.disable_progress_bar()
+        encoder = AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
+        tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # every word would be read as unknown
         raise ValueError("its tokenizer's files are missing. Save the tokenizer beside the weights")
     return encoder, tokenizer

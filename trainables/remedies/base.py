@@ -65,9 +65,7 @@ class Remedy(ABC):
     """
 
     kind: ClassVar[str]
-    version: ClassVar[
-        int
-    ]  # raised whenever its output changes, so that stored scores are not reused
+    version: ClassVar[int]  # raised when its output changes, so that stored scores are not reused
 
     @property
     def rows_to_check(self) -> int:
@@ -75,6 +73,10 @@ class Remedy(ABC):
 
     def seconds(self, size: Size) -> float:
         """Estimate the time of `apply` on one core, only to tell long work from short."""
+        return 0
+
+    def memory_gb(self, size: Size) -> float:
+        """Estimate the peak memory of `apply`."""
         return 0
 
     @abstractmethod

@@ -29,6 +29,9 @@ class Prune(Remedy):
     def seconds(self, size: Size) -> float:
         return self.folds * _FINDER.needs(size).seconds
 
+    def memory_gb(self, size: Size) -> float:
+        return _FINDER.needs(size).memory_gb
+
     def apply(self, training: Training, checked: CheckedRows, model: Model) -> Repaired:
         chances = out_of_fold_scores(_FINDER, training, self.folds)
         given = Repaired.unchanged(training)

@@ -36,6 +36,9 @@ class Relabel(Remedy):
     def seconds(self, size: Size) -> float:
         return 0.05 + size.megabytes * (0.06 + 0.005 * size.classes)
 
+    def memory_gb(self, size: Size) -> float:
+        return 0.4 + 0.04 * size.megabytes + size.gb_for_classes(per_word=28, per_document=64)
+
     def apply(self, training: Training, checked: CheckedRows, model: Model) -> Repaired:
         given, teachers = training.labels, _teachers(checked, training.seed)
         unchanged = Repaired.unchanged(training)

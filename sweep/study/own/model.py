@@ -51,7 +51,9 @@ class OwnModel(Model):
             return bool(self.refit_warning) and is_fitted(self._make(seed=0))
 
     def needs(self, size: Size) -> Needs:
-        return Needs(1 + size.megabytes, memory_gb=0.5 + 0.02 * size.megabytes)
+        """This is a guess, which suits a linear model on words."""
+        memory_gb = 0.5 + 0.02 * size.megabytes + size.gb_for_classes(per_word=16)
+        return Needs(1 + size.megabytes, memory_gb)
 
     def fit(self, training: Training) -> Classifier:
         return fit_estimator(lambda: self._make(training.seed), training, self.refit_warning)

@@ -1,7 +1,6 @@
 """A user's function as a remedy."""
 
 import inspect
-import random
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from sweep.errors import BadInput
 from sweep.study.own.code import Code, accepted_by, errors_as_bad_input
+from trainables.global_random import GlobalRandom
 from trainables.model import Model, Size, Training
 from trainables.remedies.base import NO_CLASS, CheckedRows, Remedy, Repaired
 
@@ -53,9 +53,7 @@ class OwnRemedy(Remedy):
             "checked": dict(zip(checked.rows.tolist(), answers, strict=True)),
             "seed": training.seed,
         }
-        random.seed(training.seed)
-        np.random.seed(training.seed)
-        with errors_as_bad_input(self.code.path):
+        with errors_as_bad_input(self.code.path), GlobalRandom(training.seed).in_use():
             given = function(**accepted_by(function, offers), **self.code.parameters)
         return self._read(given, training)
 

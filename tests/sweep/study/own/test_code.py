@@ -13,6 +13,7 @@ from sweep import BadInput
 from sweep.commands.own_code_notes import explain_own_code
 from sweep.output.folder import Folder
 from sweep.progress import Silent
+from sweep.store.keys import definition
 from sweep.study.loading import load_study
 from sweep.study.own.code import Code
 from sweep.study.own.model import OwnModel
@@ -136,3 +137,9 @@ def test_a_run_says_why_it_computes_own_code_again(tmp_path, installed, keys):
     write(installed, {"acme_helper.py": "edited = True"})
     [note] = said(tmp_path, **keys)
     assert note.startswith(f"{next(iter(keys.values()))[-1]} is computed again, because")
+
+
+@pytest.mark.parametrize(("shape", "is_kept"), [("ovr", True), ("ovo", False)])
+def test_only_a_model_that_scores_pairs_of_classes_gets_a_new_key(tmp_path, shape, is_kept):
+    code = Code.find("sklearn.svm.SVC", {"decision_function_shape": shape}, tmp_path)
+    assert (definition(OwnModel((code,)).resolved()) == ("own", 1, {"steps": (code,)})) == is_kept
