@@ -35,6 +35,7 @@ def by_character(alphabets: Mapping[str, Sequence[str]]) -> Alphabets:
 
 @njit(cache=True, forceinline=True)
 def alphabet_of(point: int, of_point: NDArray[np.int16]) -> int:
+    """Give the number of this code point's alphabet."""
     return int(np.int64(of_point[index(min(point, len(of_point) - 1))]))
 
 

@@ -75,11 +75,13 @@ def decode(data: Bytes, at: int) -> tuple[int, int]:
 
 @njit(cache=True, forceinline=True)
 def begins_character(byte: int) -> bool:
+    """Whether this byte of UTF-8 is the first of a character."""
     return byte & 0xC0 != 0x80
 
 
 @njit(cache=True)
 def longest(texts: Buffers) -> int:
+    """Give the length of the longest text, in bytes."""
     return int(np.diff(texts.offsets).max()) if len(texts.offsets) > 1 else 0
 
 

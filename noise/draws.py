@@ -36,7 +36,7 @@ class Draws:
         return Draws(self.seed, f"{self.purpose}/{purpose}")
 
     def uniform(self, ids: NDArray[np.int64]) -> NDArray[np.float64]:
-        """One number in [0, 1) for each id."""
+        """Give draw number `counter` as a number in [0, 1)."""
         return _uniform_for_each(self.key, frozen(ids, np.int64))
 
     def ranks(self, count: int) -> NDArray[np.int64]:

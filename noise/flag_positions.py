@@ -28,6 +28,7 @@ class FlagPositions(NamedTuple):
 
 @njit(cache=True)
 def room_for_flags(texts: Buffers) -> FlagPositions:
+    """Make the working arrays for these texts."""
     room = longest(texts) + LANES
     return FlagPositions(np.empty(room, np.uint8), np.empty(room, np.int64))
 

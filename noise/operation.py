@@ -90,8 +90,10 @@ class Step:
 
 
 def use_content(steps: tuple[Step, ...]) -> bool:
+    """Whether any of these steps needs to know the typical words of each class."""
     return any(step.operation.uses_content for step in steps)
 
 
 def text_steps(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """Keep the steps that change texts, and drop those that change labels or add rows."""
     return tuple(step for step in steps if step.operation.changes == "text")

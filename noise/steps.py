@@ -28,6 +28,7 @@ def as_documents(table: pa.Table) -> pa.Table:
 
 
 def run_steps(documents: pa.Table, steps: Sequence[Step], seed: int, context: Context) -> Noised:
+    """Apply the steps in order, and give the new rows with the rates that were measured."""
     table = documents.append_column(ORIGINAL_TEXT, documents["text"])
     table = table.append_column(ORIGINAL_LABEL, documents["label"])
     rates: dict[str, Rate] = {}
@@ -43,6 +44,7 @@ def run_steps(documents: pa.Table, steps: Sequence[Step], seed: int, context: Co
 
 
 def asked_rates(steps: Sequence[Step]) -> dict[str, float]:
+    """Give the value that each rate of `run_steps` should have."""
     rates: dict[str, float] = {}
     for step in steps:
         asked = step.operation.asked_rates(step.level)
@@ -51,7 +53,7 @@ def asked_rates(steps: Sequence[Step]) -> dict[str, float]:
 
 
 def pooled(shards: Iterable[Mapping[str, Rate]]) -> dict[str, float]:
-    """The shares measured over all shards."""
+    """Add up the rates of all shards, and give them as shares."""
     sums: dict[str, Rate] = {}
     for rates in shards:
         for name, rate in rates.items():
@@ -61,7 +63,7 @@ def pooled(shards: Iterable[Mapping[str, Rate]]) -> dict[str, float]:
 
 
 def _free(name: str, step: Step, taken: Container[str]) -> str:
-    """`typos` and `delete`, say, both measure `deleted`."""
+    """Give a rate a name that is not taken. `typos` and `delete` both measure `deleted`."""
     return f"{name}_by_{step.operation.kind}" if name in taken else name
 
 

@@ -56,6 +56,7 @@ def find_words(data: Bytes, start: int, stop: int, spans: Offsets) -> int:
 
 @njit(cache=True)
 def count_words(texts: Buffers) -> Offsets:
+    """Give the number of words in each text."""
     spans = room_for_words(texts)
     counts = np.empty(len(texts.offsets) - 1, np.int64)
     for row in range(len(counts)):

@@ -18,12 +18,15 @@ _LAST_HAN = 0x3FFFF
 
 
 class Characters(NamedTuple):
+    """Tables that give each code point's role in a token, and its lower case."""
+
     roles: NDArray[np.uint8]  # by code point; the last entry serves all higher ones
     lower: NDArray[np.uint32]
 
 
 @cache
 def characters(punctuation: bool = False) -> Characters:
+    """Build the tables. With `punctuation`, each punctuation mark is a token of its own."""
     roles = np.full(_LAST_HAN + 2, ALONE, np.uint8)
     roles[:_TABLED] = [_role(chr(point), punctuation) for point in range(_TABLED)]
     roles[-1] = BREAK

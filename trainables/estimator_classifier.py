@@ -71,7 +71,7 @@ def scores_pairs(estimator: Any) -> bool:
 
 @contextmanager
 def exit_as_error() -> Iterator[None]:
-    """Left alone, `sys.exit` would end the worker, and the cell would fail without a reason."""
+    """Turn `sys.exit` into an error. It would otherwise end the worker, and give no reason."""
     try:
         yield
     except SystemExit as error:

@@ -24,11 +24,13 @@ class Checkpoint(Protocol):
     def load(self) -> bytes | None: ...
 
     def offer(self, state: Callable[[], bytes]) -> None:
-        """Calls `state` if this one is worth keeping."""
+        """Call `state` and store what it gives, if a checkpoint is due."""
 
 
 @dataclass(frozen=True)
 class Training:
+    """The rows that a model is fitted on, and the settings of that fit."""
+
     texts: Texts
     labels: NDArray[np.int64]  # from 0 to `classes` - 1; a class may have no rows
     classes: int
@@ -47,6 +49,7 @@ class Training:
             raise ValueError("each weight must be a number above 0")
 
     def take(self, rows: NDArray[np.int64]) -> "Training":
+        """Keep only these rows, in this order."""
         fresh = self.fresh
         return replace(
             self,
@@ -104,12 +107,14 @@ class Needs:
 
 
 class Classifier(ABC):
+    """A fitted model, which gives each text a score for each class."""
+
     losses: tuple[float, ...] = ()  # mean training loss by epoch, where the model can tell
     warning: str = ""  # what the reader of its scores should know
 
     @abstractmethod
     def scores(self, texts: Texts) -> ClassScores:
-        """A row for each text and a column for each class. The highest score is the prediction."""
+        """Give a row for each text and a column for each class. The highest score wins."""
 
     @abstractmethod
     def state(self) -> State: ...
@@ -130,7 +135,7 @@ class Model(ABC):
         return None
 
     def resolved(self) -> Self:
-        """With all that it takes from outside checked and pinned. Raises `ValueError`."""
+        """Check and pin all that the model takes from outside. Raises `ValueError`."""
         return self
 
     @abstractmethod
@@ -138,11 +143,11 @@ class Model(ABC):
 
     @abstractmethod
     def fit(self, training: Training) -> Classifier:
-        """On a CPU, the same training gives the same classifier."""
+        """Train a classifier. On a CPU, the same training always gives the same one."""
 
     @abstractmethod
     def restore(self, state: State, classes: int) -> Classifier:
-        """From the state of what `fit` gave, unless that was a `Majority`."""
+        """Rebuild a classifier from its `state`. `restored` also handles a `Majority`."""
 
 
 class NothingToLearn(Exception):
@@ -151,7 +156,7 @@ class NothingToLearn(Exception):
 
 @dataclass
 class Majority(Classifier):
-    """All that can be learnt when noise has left no words, or a single class."""
+    """Always predicts the commonest class. It is used when there is nothing else to learn."""
 
     shares: ClassScores
     warning: str = ""
@@ -170,15 +175,17 @@ class Majority(Classifier):
 
 
 def restored(model: Model, state: State, classes: int) -> Classifier:
+    """Rebuild any classifier that `model.fit` gave, from its state."""
     return Majority(state["majority"]) if "majority" in state else model.restore(state, classes)
 
 
 def epochs_for(examples: int, documents: int, fewest: int, most: int) -> int:
-    """Enough passes to see so many examples: many on a small corpus, few on a large one."""
+    """Give enough epochs to see this many examples, between `fewest` and `most`."""
     return min(max(math.ceil(examples / max(documents, 1)), fewest), most)
 
 
 def require_positive(parameters: object, *names: str) -> None:
+    """Raise `ValueError` unless each of the named parameters is None, or finite and above 0."""
     for name in names:
         value = getattr(parameters, name)
         if value is not None and not 0 < value < math.inf:

@@ -19,6 +19,8 @@ _DOCUMENTS_AT_ONCE = 10_000
 
 @dataclass(frozen=True)
 class Skipgram:
+    """The parameters of learning word vectors with fastText's skip-gram model."""
+
     dim: int
 
     kind: ClassVar[str] = "skipgram"

@@ -26,6 +26,8 @@ _LANES = 8  # of a vector instruction
 
 
 class Margins(NamedTuple):
+    """The weights and biases of a linear classifier."""
+
     weights: Floats  # by feature and class
     biases: Floats
     converged: bool = True

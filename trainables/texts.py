@@ -37,6 +37,8 @@ class _Whole:
 
 @dataclass(frozen=True)
 class Texts:
+    """Some rows of a set of texts. All selections from one set share its tokens and vectors."""
+
     _whole: _Whole
     _rows: NDArray[np.int64]
 
@@ -51,6 +53,7 @@ class Texts:
         return len(self._rows)
 
     def take(self, rows: NDArray[np.int64]) -> "Texts":
+        """Keep only these rows, in this order. No text is copied."""
         return replace(self, _rows=self._rows[rows])
 
     @property

@@ -4,7 +4,7 @@ from typing import Any
 
 
 def study_of(name: str, dataset: dict[str, Any]) -> dict[str, Any]:
-    """Two quick models, under the three troubles that an old export most often has.
+    """Give a study of two quick models under three kinds of noise that old exports often have.
 
     Typos are put into the test text too, which tells what they do to a model that was trained
     without them.

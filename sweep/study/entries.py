@@ -1,4 +1,4 @@
-"""A study's models and noise. Their keys follow from their kinds' dataclasses."""
+"""The entries of a study's models, remedies and noise. A kind's parameters are its keys."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -32,7 +32,7 @@ LEARNT = "train"  # in place of the name of vectors
 
 
 class KindEntry(Strict):
-    """Each kind gets a subclass that has its parameters as further keys."""
+    """One item of such a list. Each kind has a subclass, with its parameters as further keys."""
 
     unit: ClassVar[Any]
     kind: str
@@ -59,7 +59,7 @@ class KindEntry(Strict):
 
     @property
     def reads_files(self) -> bool:
-        """Then it is not built to be checked: a stored study opens without the user's code."""
+        """If so, validation does not build it, and a stored study opens without those files."""
         return False
 
     def build(self) -> Any:
@@ -73,6 +73,8 @@ class KindEntry(Strict):
 
 
 class ModelEntry(KindEntry):
+    """The keys that every model has, beside its own parameters."""
+
     vectors: NameOrFile | None = None
     # A costly model may take part in less of the study.
     datasets: OneOrMore[Name] | None = None
@@ -125,6 +127,8 @@ class RemedyEntry(KindEntry):
 
 
 class NoiseEntry(KindEntry):
+    """The keys that every noise kind has, beside its own parameters."""
+
     levels: Some[Level] | None = None
     test_levels: Some[Level] | None = None  # adds `noisy`, at these levels, for this noise alone
     share: Annotated[float, Field(gt=0, le=1)] | None = None  # of the level, in a recipe

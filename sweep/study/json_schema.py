@@ -43,5 +43,6 @@ class _WithShortForms(GenerateJsonSchema):
 
 
 def json_schema() -> str:
+    """Give the schema as JSON text, with the short forms that a study may use."""
     schema = Study.model_json_schema(schema_generator=_WithShortForms)
     return json.dumps({"$schema": _WithShortForms.schema_dialect} | schema, indent=1)

@@ -1,4 +1,4 @@
-"""Which entry a kind has: one made from its dataclass, a recipe's, or one for the user's code."""
+"""The entry class of each kind: built-in kinds, recipes, and the user's own code."""
 
 from collections.abc import Mapping
 from dataclasses import fields

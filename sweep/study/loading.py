@@ -33,6 +33,7 @@ _PLAINER = {
 def load_study(
     given: str | PathLike[str] | Mapping[str, Any], settings: Sequence[str] = ()
 ) -> Study:
+    """Read and validate a study, after applying each `--set` in `settings`. Raises `BadInput`."""
     if isinstance(given, Mapping):
         where, folder, raw = "The study", Path.cwd(), {"name": "study", **given}
     else:
@@ -49,7 +50,7 @@ def load_study(
 
 
 def load_steps(kind: str, level: float, settings: Sequence[str]) -> tuple[Step, ...]:
-    """The noise that a command's options name."""
+    """Give the steps of the noise that a command's options name."""
     validated(Level, level, "--level")
     raw = {"kind": kind}
     for setting in settings:
@@ -58,11 +59,12 @@ def load_steps(kind: str, level: float, settings: Sequence[str]) -> tuple[Step, 
 
 
 def load_table(path: Path, **keys: Any) -> DatasetEntry:
-    """The file that a command's options name."""
+    """Give the dataset entry for the file that a command's options name."""
     return validated(DatasetEntry, {"path": path, **keys}, path.name)
 
 
 def validated(schema: Any, raw: Any, where: str, folder: Path | None = None) -> Any:
+    """Validate `raw`, or raise `BadInput` that begins with `where`. Paths start from `folder`."""
     try:
         return TypeAdapter(schema).validate_python(raw, context={"folder": folder or Path.cwd()})
     except ValidationError as error:
@@ -70,11 +72,13 @@ def validated(schema: Any, raw: Any, where: str, folder: Path | None = None) -> 
 
 
 def as_yaml(study: Study) -> str:
+    """Write a study with all its defaults filled in, as `study.yaml` holds it."""
     resolved = study.model_dump(mode="json", exclude_none=True)
     return yaml.safe_dump(resolved, sort_keys=False, allow_unicode=True, default_flow_style=None)
 
 
 def stored_study(text: str) -> Study:
+    """Read a study that `as_yaml` wrote."""
     return validated(Study, yaml.safe_load(text), "The stored study")
 
 

@@ -21,6 +21,7 @@ _ALSO_IN = {"levels": "noise", "seeds": "models", "folds": "models", "evaluate":
 
 
 def overridden(study: dict[str, Any], setting: str) -> dict[str, Any]:
+    """Give a copy of a study that is not yet validated, with one `KEY=VALUE` applied."""
     key, equals, text = setting.partition("=")
     if not (key and equals):
         raise BadInput(f'--set takes KEY=VALUE, such as --set "seeds=[0, 1]", not "{setting}".')

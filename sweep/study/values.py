@@ -31,6 +31,7 @@ def _distinct(values: tuple[T, ...]) -> tuple[T, ...]:
 
 
 def require_distinct(what: str, names: Iterable[str]) -> None:
+    """Raise `ValueError` if two of these things have the same name."""
     for name, count in Counter(names).items():
         if count > 1:
             raise ValueError(f'{count} {what} are called "{name}". Give each its own name')
@@ -49,11 +50,12 @@ def _known_evaluation(name: str) -> str:
 
 
 def is_path(name: str) -> bool:
+    """Whether this looks like a file's path, and not like a name in the catalogue."""
     return "/" in name or Path(name).suffix[1:2].isalpha()
 
 
 def absolute(path: str | Path, info: ValidationInfo) -> str:
-    """Relative to the study file. `Path.expanduser` would raise for a file called `~a.csv`."""
+    """Resolve a path from the study's folder. `Path.expanduser` would raise for `~a.csv`."""
     return str((info.context or {}).get("folder", Path.cwd()) / os.path.expanduser(path))  # noqa: PTH111
 
 
@@ -95,10 +97,10 @@ class Strict(BaseModel):
 
     @classmethod
     def long_form(cls, given: Any) -> Any:
-        """The long form of what may be written short."""
+        """Expand a short form, such as `svm` for `{kind: svm}`."""
         return given
 
     @classmethod
     def with_defaults(cls, given: Any) -> Any:
-        """The long form, with the name that follows from it where none is given."""
+        """Give the long form, and add the default name if it has none."""
         return given

@@ -1,3 +1,5 @@
+"""The `char-cnn` model: a convolutional network on characters."""
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -1,3 +1,5 @@
+"""The `char-word-rnn` and `char-word-attention` models, which build words from characters."""
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 

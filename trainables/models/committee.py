@@ -1,3 +1,5 @@
+"""The `committee` model: three linear classifiers whose scores are averaged."""
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -97,7 +99,7 @@ class _CommitteeClassifier(Classifier):
 
 
 def _counts(texts: Texts, vocabulary: Vocabulary, ngrams: Indices) -> list["csr_matrix"]:
-    """Of words and of n-grams. An unknown word still has its known n-grams."""
+    """Count words and n-grams. An unknown word still has its known n-grams."""
     from scipy.sparse import csr_matrix
 
     own = Vocabulary.of(texts.tokens)
@@ -125,7 +127,7 @@ def _complement_bayes(features: "csr_matrix", training: Training) -> Margins:
 
 
 def _standardised(margins: Margins, features: "csr_matrix") -> Margins:
-    """So that each member's scores of the training rows have the same spread among the classes."""
+    """Scale a member, so that all members' scores on the training rows have the same spread."""
     scores = margins.of(features)[:, np.isfinite(margins.biases)]
     spread = (scores - scores.mean(1, keepdims=True)).std() if features.nnz else 0
     scale = np.float32(spread if spread > 1e-4 else 1)

@@ -1,3 +1,5 @@
+"""The `fasttext` model: the supervised classifier of the fastText library."""
+
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass

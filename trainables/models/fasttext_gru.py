@@ -1,3 +1,5 @@
+"""The `fasttext-gru` model: a recurrent network on fixed subword vectors."""
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

@@ -28,11 +28,11 @@ class NeuralModel(LoopOptions, Model):
 
     @abstractmethod
     def network(self, training: Training) -> "Network[Any]":
-        """Untrained. Raises `NothingToLearn`."""
+        """Build an untrained network for these rows. Raises `NothingToLearn`."""
 
     @abstractmethod
     def rebuilt(self, state: State, classes: int) -> "Network[Any]":
-        """Untrained, from a network's `basis`."""
+        """Build an untrained network from what `Network.basis` gave."""
 
     @abstractmethod
     def epoch_seconds(self, size: Size) -> float: ...

@@ -1,3 +1,5 @@
+"""The `svm` model: a linear SVM on TF-IDF."""
+
 from dataclasses import dataclass
 
 import numpy as np

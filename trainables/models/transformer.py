@@ -1,3 +1,5 @@
+"""The `transformer` model: a pretrained encoder that is fine-tuned."""
+
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -28,7 +30,7 @@ class Transformer(NeuralModel):
         require_positive(self, "length")
 
     def resolved(self) -> "Transformer":
-        """With the very commit for its revision, or a hash of the folder."""
+        """Pin the revision to the exact commit on the hub, or to a hash of the folder."""
         return replace(self, revision=revision_of(self.encoder, self.revision))
 
     def network(self, training: Training) -> "TransformerNetwork":

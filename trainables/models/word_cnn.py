@@ -1,3 +1,5 @@
+"""The `word-cnn` model: a convolutional network on word vectors."""
+
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 

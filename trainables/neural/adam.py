@@ -10,6 +10,8 @@ from torch.optim.adam import adam
 
 
 class Adam:
+    """The Adam optimiser, for a network that may have both dense and sparse gradients."""
+
     def __init__(self, network: nn.Module) -> None:
         self._tensors = [
             (weights, torch.zeros_like(weights), torch.zeros_like(weights))

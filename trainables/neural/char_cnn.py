@@ -11,7 +11,7 @@ from trainables.texts import Texts
 
 
 class CharCnnNetwork(Network[Sequences]):
-    """The highest of overlapping pooled windows is the highest of all, so one maximum does both."""
+    """A convolution over characters. One maximum does the work of both pooling layers."""
 
     def __init__(
         self,

@@ -10,6 +10,8 @@ from trainables.neural.recurrent import Attention, Describe, LastState, Recurren
 
 
 class CharWordNetwork(RecurrentNetwork):
+    """A GRU over words, whose vectors come from a convolution over their characters."""
+
     def __init__(
         self,
         alphabet: Alphabet,

@@ -14,6 +14,8 @@ from trainables.neural.pooled_convolution import distinct, highest_responses
 
 
 class CharacterConvolution(nn.Module):
+    """Turns a run of characters into one vector, with an entry for each filter."""
+
     def __init__(self, alphabet: Alphabet, filters: int, window: int, stride: int = 1) -> None:
         super().__init__()
         self.window, self.stride = window, stride
@@ -24,7 +26,7 @@ class CharacterConvolution(nn.Module):
         self.bias = nn.Parameter(torch.zeros(filters))
 
     def forward(self, ids: Tensor) -> Tensor:
-        """A row of filters for each row of `ids`. One shorter than a window is padded to it."""
+        """Give a vector for each row of `ids`. A row that is shorter than a window is padded."""
         present, slots = distinct(ids, self.embedding.num_embeddings)
         terms = (self.embedding(present) @ self.taps.flatten(1)).view(-1, len(self.bias))
         highest = _Highest.apply(terms, slots, ids.count_nonzero(1), self.window, self.stride)

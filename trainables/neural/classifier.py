@@ -1,3 +1,5 @@
+"""A trained network as a classifier."""
+
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +13,8 @@ from trainables.texts import Texts
 
 @dataclass
 class NetworkClassifier(Classifier):
+    """Its scores are the softmax of the network's logits."""
+
     network: Network[Any]
     batch_size: int
     losses: tuple[float, ...] = ()

@@ -16,7 +16,7 @@ _SHARE = 0.1
 
 
 def set_aside(training: Training, random: np.random.Generator) -> tuple[Training, Training | None]:
-    """Rows to fit and, unless all texts are one, rows to validate on. Replicas stay together."""
+    """Split off rows to validate on, unless all texts are the same. Copies stay together."""
     distinct = training.texts.strings.dictionary_encode()
     count = len(distinct.dictionary)
     if count < 2:
@@ -26,6 +26,8 @@ def set_aside(training: Training, random: np.random.Generator) -> tuple[Training
 
 
 class EarlyStopping:
+    """Follows the validation loss, and keeps the weights of the best epoch."""
+
     def __init__(self, network: Network[Any], validation: Training, options: LoopOptions) -> None:
         self._network, self._options = network, options
         self._documents = network.encode(validation.texts)
@@ -38,7 +40,7 @@ class EarlyStopping:
         return [self._lowest, self._waited, *self._best.values()]
 
     def is_due(self) -> bool:
-        """To be asked after each epoch."""
+        """Measure the loss, and say whether training should stop. Call this after each epoch."""
         logits = self._network.predict(self._documents, self._options.batch_size)
         loss = self._targets.loss(logits)
         self._waited += 1

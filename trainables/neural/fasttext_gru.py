@@ -9,6 +9,8 @@ from trainables.vectors import WordVectors
 
 
 class FastTextGruNetwork(RecurrentNetwork):
+    """A GRU over words, whose vectors are composed from fastText's subwords."""
+
     def __init__(
         self, vectors: WordVectors, classes: int, *, hidden_size: int, length: int, dropout: float
     ) -> None:

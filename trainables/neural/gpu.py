@@ -6,11 +6,12 @@ import torch
 
 
 def device() -> str:
+    """Give "cuda" if this process can use a GPU, and otherwise "cpu"."""
     return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """The driver and cuBLAS run out outside PyTorch's allocator, and say so in their own words."""
+    """Whether the GPU ran out of memory, in PyTorch, in the driver or in cuBLAS."""
     words = ("CUDA error: out of memory", "_STATUS_ALLOC_FAILED")
     return isinstance(error, torch.OutOfMemoryError) or any(each in str(error) for each in words)
 

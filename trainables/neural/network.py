@@ -1,3 +1,5 @@
+"""What the training loop needs from every network."""
+
 from abc import ABC, abstractmethod
 from typing import Generic, TypeVar
 
@@ -16,7 +18,7 @@ S = TypeVar("S", bound=Sequences)
 
 
 class Network(nn.Module, ABC, Generic[S]):
-    """A document's logits depend on neither padding nor its batch mates."""
+    """A text classifier in PyTorch. Padding and the rest of a batch never change a row's logits."""
 
     classes: int
     least_width: int = 1
@@ -26,7 +28,7 @@ class Network(nn.Module, ABC, Generic[S]):
 
     @abstractmethod
     def basis(self) -> State:
-        """What it took from its training rows, other than weights."""
+        """Give what it took from the training rows other than weights, such as its vocabulary."""
 
     def logits(self, documents: S, rows: Indices) -> Tensor:
         ids = documents.padded(rows, self.least_width)
@@ -34,7 +36,7 @@ class Network(nn.Module, ABC, Generic[S]):
 
     @torch.inference_mode()
     def predict(self, documents: S, batch_size: int) -> Tensor:
-        """All documents' logits, without dropout, on the CPU."""
+        """Give all documents' logits, without dropout, as a tensor on the CPU."""
         self.eval()
         logits = torch.empty(len(documents.lengths), self.classes)
         for rows in by_length(documents.lengths, np.arange(len(logits)), batch_size):

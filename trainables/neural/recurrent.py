@@ -22,10 +22,14 @@ Describe = Callable[[Indices], NDArray[np.generic]]
 
 @dataclass(frozen=True)
 class Words(Sequences):
+    """Documents as runs of word numbers, with a function that describes each word."""
+
     describe: Describe
 
 
 class LastState(nn.Module):
+    """Sums up a document by the GRU's state after its last word."""
+
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
         return states[lengths - 1, torch.arange(len(lengths), device=lengths.device)]
 

@@ -1,4 +1,4 @@
-"""All that an epoch changes, as an `.npz` without pickles."""
+"""A checkpoint of the training loop, as an `.npz` file without pickles."""
 
 import io
 import json
@@ -13,6 +13,8 @@ from trainables.neural.early_stopping import EarlyStopping
 
 @dataclass
 class LoopState:
+    """All that an epoch changes, so that a fit can go on after an interruption."""
+
     optimizer: Adam
     stopping: EarlyStopping | None
     random: np.random.Generator

@@ -25,6 +25,8 @@ _CHARACTERS_A_TOKEN = 50  # far more than any has, so that a huge text is not to
 
 
 class TransformerNetwork(Network[Sequences]):
+    """An encoder, the mean of its last states, and a linear layer."""
+
     def __init__(
         self, encoder: Any, tokenizer: Any, classes: int, *, length: int, dropout: float
     ) -> None:

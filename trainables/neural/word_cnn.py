@@ -14,6 +14,8 @@ from trainables.vocabulary import Vocabulary
 
 
 class WordCnnNetwork(Network[Sequences]):
+    """Word vectors, a convolution with global max pooling, and dense layers."""
+
     def __init__(
         self,
         vocabulary: Vocabulary,

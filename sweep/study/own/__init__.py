@@ -1,1 +1,1 @@
-"""Users' own classifiers and noise kinds, named as `module:name`."""
+"""Users' own classifiers, noise and remedies: named as `module:name`, or given as objects."""

@@ -125,6 +125,7 @@ def _installed_hashes(code: Code) -> str:
 
 
 def digest(data: bytes) -> str:
+    """Give a short hash of these bytes."""
     return hashlib.sha256(data).hexdigest()[:24]
 
 

@@ -55,11 +55,15 @@ class OwnNoise(Operation):
 
 @dataclass(frozen=True)
 class OwnTextNoise(OwnNoise):
+    """A function that gives a row's new text."""
+
     changes = "text"
 
 
 @dataclass(frozen=True)
 class OwnLabelNoise(OwnNoise):
+    """A function that gives a row's new label."""
+
     changes = "labels"
 
 
