@@ -9,7 +9,7 @@ from decimal import Decimal
 from sweep.wording import counted, first_few, quoted
 
 _MOST_PAIRS = 5
-_NUMBER = re.compile(r"\s*[+-]?\d{1,30}(,00|\.\d{0,30})?\s*")
+_NUMBER = re.compile(r"\s*[+-]?\d{1,30}(,00|\.\d{0,30})?([eE][+-]\d\d)?\s*")
 _JOINERS = ",;|#/+& "
 
 

@@ -4,12 +4,13 @@ A model's predictions and suggestions are never taken for answers.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from sweep.data.formats.data_file import DataFile
+from sweep.data.formats.data_file import DataFile, column_key
 from sweep.data.labelling.lists import as_list
 from sweep.wording import quoted
 
@@ -28,6 +29,7 @@ _ARGILLAS_ANSWERS = re.compile(r"(.+)\.responses|responses\.([^.]+)")
 _ARGILLAS_OWN = re.compile(r"(^|\.)(response|suggestion)s?\.|[.-](response|suggestion)s?($|-)")
 _ARGILLAS_STATES = {"draft": "left as a draft", "discarded": "discarded"}
 _PRODIGYS_ANSWERS = {"accept": "given", "reject": "rejected", "ignore": "ignored"}
+_UNKNOWN = "neither accepted, rejected nor ignored"
 
 
 class Answer(NamedTuple):
@@ -145,25 +147,31 @@ def _prodigy(file: DataFile) -> Export | None:
     asked = "accept" if "accept" in file.columns else "label"
     if not {"answer", asked} <= {*file.columns}:
         return None
-    shown = set()
+    states, shown = Counter[str](), set()
     for record in records_of(file, ["answer", asked]):
-        if record["answer"] and record["answer"] not in _PRODIGYS_ANSWERS:
-            return None
-        shown.add(record[asked] if record["answer"] else None)
-    if not (shown := shown - {None}):
+        if record["answer"]:
+            states[_prodigy_state(record["answer"])] += 1
+            shown.add(record[asked])
+    if states[_UNKNOWN] >= states.total() / 2 or not (shown := shown - {None}):
         return None
 
     def answers(record: Record) -> Iterator[Answer]:
-        if state := _PRODIGYS_ANSWERS.get(record["answer"] or ""):
-            if asked == "label" and len(shown) == 1 and state == "rejected":
-                opposite = f"not {record['label']}"
-                file.notes.add(f"one label only was offered, so a rejection is {quoted(opposite)}")
-                yield Answer([opposite])
-            else:
-                yield Answer(as_list(record[asked]), state)
+        if not record["answer"]:
+            return
+        state = _prodigy_state(record["answer"])
+        if asked == "label" and len(shown) == 1 and state == "rejected":
+            opposite = f"not {record['label']}"
+            file.notes.add(f"one label only was offered, so a rejection is {quoted(opposite)}")
+            yield Answer([opposite])
+        else:
+            yield Answer(as_list(record[asked]), state)
 
     item = "_input_hash" if "_input_hash" in file.columns else None
     return Export("Prodigy", (Question(asked, (asked, "answer"), answers),), item)
+
+
+def _prodigy_state(answer: str) -> str:
+    return _PRODIGYS_ANSWERS.get(column_key(answer), _UNKNOWN)
 
 
 def _doccano(file: DataFile) -> Export | None:

@@ -20,6 +20,7 @@ def labelled(labels):
     ("labels", "warning", "mended"),
     [
         (["1", "1.0", "0"], '"1" and "1.0" are the same number', {"0": 8, "1": 16}),
+        (["1", "1.00E+00", "0"], "are the same number", {"0": 8, "1": 16}),
         (["1", "True", "0"], '"1" and "True" are the same number', {"0": 8, "1": 16}),
         (["it's", "It's ", "b"], "differ only in case or spacing", {"b": 8, "it's": 16}),
         (["a", "b", "a,b", "b, a"], "multi-label: in 12 rows", {"a": 6, "b": 6}),

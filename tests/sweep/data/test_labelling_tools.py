@@ -124,11 +124,12 @@ def test_a_models_suggestion_is_taken_only_when_it_is_named(scan):
 
 def test_prodigys_rejected_and_ignored_labels_are_left_out(scan):
     records = [each | {"answer": "accept"} for each in RECORDS]
-    records += [{"text": f"other {n}", "label": "login", "answer": x} for n, x in enumerate(["reject", "reject", "ignore"])]  # fmt: skip
+    records += [{"text": f"other {n}", "label": "login", "answer": x} for n, x in enumerate(["reject", "Reject ", "ignore", "maybe"])]  # fmt: skip
     reading = scan("a.jsonl", json_lines(records))
     assert reading.pairs == ROWS
     assert "2 items that were rejected" in reading.notes
     assert "1 item that was ignored" in reading.notes
+    assert "1 item that was neither accepted, rejected nor ignored" in reading.notes
 
 
 def test_one_yes_or_no_question_of_prodigys_gives_two_classes(scan):
