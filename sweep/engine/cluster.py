@@ -8,6 +8,7 @@ import socket
 import sys
 import tempfile
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ from urllib.parse import urlsplit
 import ray
 from ray._private import ray_constants
 from ray.job_config import JobConfig
+from ray.util.annotations import RayDeprecationWarning
 
 from sweep.engine.scratch import scratch_folder
 from sweep.errors import BadInput
@@ -38,6 +40,10 @@ def cluster(address: str | None, log: Path | None) -> Iterator[Path]:
         # Ray makes sockets in here, and their paths must be short.
         scratch = stack.enter_context(scratch_folder(within="/tmp"))
         stack.enter_context(_logging_to(log or scratch / "ray.log"))
+        # We pin Ray's version, so what a later one will remove is of no concern to users.
+        stack.enter_context(
+            warnings.catch_warnings(action="ignore", category=RayDeprecationWarning)
+        )
         if not ray.is_initialized():
             stack.callback(_shut_down)
             with _keeping_sigterm():
