@@ -23,7 +23,7 @@ def recalls_lost(curves: Curves, noise: str, scores: Mapping[str, StoredScore]) 
     """Pool all models and seeds with a whole curve. The class that loses most comes first."""
     if noise not in curves.noises_with_a_start:
         return []
-    runs, highest = curves.under(noise).complete.index, curves.levels[noise][-1]
+    runs, highest = curves.of_noise(noise).complete.index, curves.levels[noise][-1]
     before, after = (
         Confusion.pooled(scores[curves.score_keys[model, noise, x, seed]] for model, seed in runs)
         for x in (0.0, highest)

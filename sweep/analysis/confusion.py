@@ -18,6 +18,7 @@ class Confusion:
 
     @classmethod
     def pooled(cls, scores: Iterable[StoredScore]) -> "Confusion":
+        """Add up the counts of several scores, such as the folds of a cross-validation."""
         counts: Counter[tuple[str, str]] = Counter()
         for score in scores:
             counts.update({(label, predicted): n for label, predicted, n in score.confusion})

@@ -60,8 +60,8 @@ class Curves:
         return grid.reindex(columns=self.weights.index).dropna()
 
     @cached_property
-    def comparable(self) -> pd.DataFrame:
-        """`complete` on the seeds that all models have, if there are any. A seed sets the noise."""
+    def on_shared_seeds(self) -> pd.DataFrame:
+        """The rows of `complete` whose seed all models have, or all rows if no seed is shared."""
         models, seeds = (self.complete.index.get_level_values(name) for name in ("model", "seed"))
         everywhere = seeds.map(seeds.value_counts()) == models.nunique()
         return self.complete[everywhere] if everywhere.any() else self.complete
@@ -69,7 +69,7 @@ class Curves:
     @cached_property
     def areas(self) -> dict[str, Estimate]:
         """The mean height of each model's curves, with the highest first."""
-        by_model = (self.comparable @ self.weights).groupby("model")
+        by_model = (self.on_shared_seeds @ self.weights).groupby("model")
         areas = {model: area for model, own in by_model if (area := Estimate.of(own))}
         return dict(sorted(areas.items(), key=lambda pair: -pair[1].mean))
 
@@ -78,7 +78,7 @@ class Curves:
         """The key of the score of each model, noise, level and seed."""
         return dict(self.rows.set_index(CELL)["score_keys"].items())
 
-    def under(self, noise: str) -> "Curves":
+    def of_noise(self, noise: str) -> "Curves":
         """Keep one kind of noise, so that cells which failed under another do not matter."""
         return replace(self, rows=self.rows[self.rows["noise"] == noise])
 
@@ -90,7 +90,7 @@ class Curves:
 
     def rates(self, noise: str, name: str) -> pd.Series:
         """Give a rate as it was measured on the training rows, by level. NaN is "not known"."""
-        own = self.under(noise).rows.reindex(columns=["level", f"rate_{name}"])
+        own = self.of_noise(noise).rows.reindex(columns=["level", f"rate_{name}"])
         return own.groupby("level")[f"rate_{name}"].mean()
 
 

@@ -1,4 +1,4 @@
-"""What the store says of each cell."""
+"""Reading each cell's scores from the store, and making the table of results from them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ _COLUMNS = {
 
 @dataclass(frozen=True)
 class EvaluationResult:
-    """An evaluation whose scores are all there. Folds are pooled: each document counts once."""
+    """An evaluation that has all its scores. Folds are pooled, so each document counts once."""
 
     evaluation: Evaluation
     scores: tuple[StoredScore, ...]
@@ -46,7 +46,7 @@ class EvaluationResult:
 
     @property
     def accuracy_before_noise(self) -> float | None:
-        """Of the same predictions, against the labels before our noise, or the user's true ones."""
+        """The accuracy against the labels before our noise, or against the user's true labels."""
         right = [score.right_before_noise for score in self.scores]
         return None if None in right else sum(filter(None, right)) / self.confusion.documents
 
@@ -61,6 +61,8 @@ class EvaluationResult:
 
 @dataclass(frozen=True)
 class CellResult:
+    """One cell with what the store holds for it: its scores, or why they are missing."""
+
     cell: Cell
     evaluations: tuple[EvaluationResult, ...]  # those that are complete
     train_set: DocumentSet | None  # if it is noised
@@ -68,6 +70,7 @@ class CellResult:
 
     @classmethod
     def read(cls, cell: Cell, corpus: Corpus, store: Store) -> "CellResult":
+        """Look the cell up in the store. Scores that a fix has shown to be wrong are left out."""
         results = []
         for evaluation in cell.evaluations:
             scores = tuple(filter(None, map(store.scores.get, evaluation.scores)))
@@ -80,17 +83,20 @@ class CellResult:
 
     @property
     def status(self) -> str:
+        """One of "done", "failed" and "missing"."""
         if len(self.evaluations) == len(self.cell.evaluations):
             return "done"
         return "failed" if self.failure else "missing"
 
     @property
     def error(self) -> str:
+        """Why a cell that is not done lacks its scores."""
         faults = (each.outdated for each in self.cell.evaluations if each.outdated)
         withheld = (f"withheld, since {fault}. Run the study again" for fault in faults)
         return self.failure.cause if self.failure else next(withheld, "not run yet")
 
     def rows(self) -> Iterator[dict[str, Any]]:
+        """Give this cell's rows of `results.csv`, one for each evaluation."""
         place = self.cell.axes
         rates = self.train_set.rates if self.train_set else {}
         place |= {f"rate_{name}": rate for name, rate in rates.items()}
@@ -129,14 +135,17 @@ def _with_right_rate(noised: DocumentSet, corpus: Corpus) -> DocumentSet:
 
 @dataclass(frozen=True)
 class Results:
+    """The results of all cells of a study, whether or not they have finished."""
+
     plan: Plan
     cells: tuple[CellResult, ...]
     spell_checked: dict[str, DocumentSet]  # the training sets of datasets that are spell-checked
     saved: Mapping[str, str]  # the path of each saved model, by its cells' key
-    unseen: Mapping[str, float | None]  # accuracy on unseen texts, where others are in the test set
+    unseen: Mapping[str, float | None]  # by score key: accuracy on test texts not seen in training
 
     @classmethod
     def read(cls, plan: Plan, store: Store, saved: Mapping[str, str]) -> "Results":
+        """Read them from the store. `saved` has the path of each saved model, by cell key."""
         keys = plan.spell_checked.items()
         spell_checked = {name: store.sets[key] for name, key in keys if key in store.sets}
         cells = tuple(
@@ -154,7 +163,7 @@ class Results:
 
     @property
     def versions(self) -> dict[str, list[str]]:
-        """Of each library, all that have made a score."""
+        """For each library, all the versions of it that made any of these scores."""
         scores = self.scores
         found: dict[str, list[str]] = {}
         for name, version in sorted({pair for score in scores for pair in score.versions.items()}):
@@ -163,9 +172,9 @@ class Results:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row for each cell and evaluation."""
+        """The table of `results.csv`, with a row for each cell and evaluation."""
         table = pd.DataFrame(
-            row | self._about(cell_result.cell)
+            row | self._columns_of_cell(cell_result.cell)
             for cell_result in self.cells
             for row in cell_result.rows()
         )
@@ -195,7 +204,7 @@ class Results:
         methods = [each.cell.method for each in self.cells for _ in each.cell.evaluations]
         return self.table.assign(model_alone=self.table["model"], model=methods)
 
-    def _about(self, cell: Cell) -> dict[str, Any]:
+    def _columns_of_cell(self, cell: Cell) -> dict[str, Any]:
         wrong = self.plan.corpora[cell.dataset].wrong_labels
         own_noise = {"rate_wrong_labels": wrong} if wrong is not None and not cell.level else {}
         return {"saved_model": self.saved.get(cell.key), **own_noise}

@@ -29,6 +29,7 @@ class Comparison:
 
     @property
     def is_significant(self) -> bool:
+        """Whether the gap is more than chance, at the 5% level."""
         return self.points > 0 and self.p_value < _SIGNIFICANT
 
 

@@ -106,7 +106,7 @@ def _print(table: Table) -> None:
     shown = rich.table.Table(box=rich.box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for place, name in enumerate(table.header):
         shown.add_column(name, justify="left" if place < table.names else "right", overflow="fold")
-    for row in table.blanked:
+    for row in table.rows_without_repeats:
         shown.add_row(*row)
     output = console()
     if not output.is_terminal:

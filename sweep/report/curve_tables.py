@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from sweep.analysis.noise_kind import NoiseRates
 from sweep.analysis.points import CurvePoint
 from sweep.analysis.statistics import Estimate
-from sweep.report.table import Table, shown
+from sweep.report.table import Table, with_margin
 
 _Columns = dict[str, list[str]]  # the cells under each heading
 
@@ -75,7 +75,7 @@ def _estimates(
     """Give a column for each heading that any point has. It is blank for the other points."""
     every = [by_heading(point) for point in points]
     return {
-        heading: [shown(each[heading], digits) if heading in each else "" for each in every]
+        heading: [with_margin(each[heading], digits) if heading in each else "" for each in every]
         for heading in dict.fromkeys(heading for each in every for heading in each)
     }
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sweep.analysis.points import CurvePoint
 from sweep.report.drawing import (
-    UNLISTED,
+    NOT_IN_LEGEND,
     Drawing,
     finish_lines,
     line_style,
@@ -58,7 +58,9 @@ def draw_models(
                     and getattr(each, measure) is not None
                 )
                 if theirs:
-                    axes.plot(*zip(*theirs, strict=True), label=UNLISTED, lw=0.8, **style | _OPEN)
+                    axes.plot(
+                        *zip(*theirs, strict=True), label=NOT_IN_LEGEND, lw=0.8, **style | _OPEN
+                    )
                     grid[-1, -1].plot([], "o", color="#666666", label="reference", **_OPEN)
         return finish_lines(figure, grid, points, measure)
 

@@ -19,7 +19,7 @@ from sweep.analysis.points import CurvePoint
 from sweep.wording import printable
 
 _AXIS_LABELS = {"accuracy": "accuracy", "binary_f1": "F1 of the positive class"}
-UNLISTED = "_nolegend_"
+NOT_IN_LEGEND = "_nolegend_"
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#000000", "#D55E00", "#56B4E9")
@@ -53,6 +53,7 @@ class Drawing:
 
     @classmethod
     def of(cls, figure: Figure) -> "Drawing":
+        """Save a figure in each format. The same figure always gives the same bytes."""
         for text in figure.findobj(Text):
             text.set_text(printable(text.get_text(), keep="\n"))
         svg, pdf, png = io.BytesIO(), io.BytesIO(), io.BytesIO()
@@ -125,7 +126,7 @@ def finish_lines(figure: Figure, grid: Any, points: Sequence[CurvePoint], measur
         row[0].set(ylabel=_AXIS_LABELS[measure], ylim=(max(low, -0.01), min(high, 1.01)))
     lines = (line for axes in grid.flat for line in axes.get_lines())
     handles = {line.get_label(): line for line in lines}  # by hand, or a name like _x is left out
-    handles.pop(UNLISTED, None)
+    handles.pop(NOT_IN_LEGEND, None)
     figure.legend(
         list(handles.values()),
         list(handles),

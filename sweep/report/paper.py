@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sweep.analysis.reference import ReferenceScore, SlopesAndGains, UnchangedScores
 from sweep.analysis.statistics import Estimate
-from sweep.report.table import Table, shown
+from sweep.report.table import Table, with_margin
 
 _HEADINGS = {"accuracy": "accuracy", "binary_f1": "F1"}
 
@@ -21,10 +21,10 @@ def slopes(found: SlopesAndGains) -> Table:
         for measure, level in columns:
             point, digits = found.ours.get((dataset, model, level)), 2 if measure == "slope" else 1
             ours = point and (point.slope if measure == "slope" else point.gains.get("dirty-cv"))
-            row.append(shown(ours, digits) if ours else "")
+            row.append(with_margin(ours, digits) if ours else "")
             if found.theirs:
                 theirs = getattr(found.theirs.get((dataset, model, level)), measure, None)
-                row.append("" if theirs is None else shown(Estimate(theirs, None, 1), digits))
+                row.append("" if theirs is None else with_margin(Estimate(theirs, None, 1), digits))
         rows.append(row)
     return Table(header, rows, names=2)
 
@@ -36,7 +36,7 @@ def unchanged(scores: Sequence[UnchangedScores]) -> Table:
         ours = (each.ours[measure] for each in scores)
         theirs = (each.theirs.get(measure) for each in scores)
         columns += [
-            (heading, [shown(x, 3) if x or measure == "accuracy" else "" for x in ours]),
+            (heading, [with_margin(x, 3) if x or measure == "accuracy" else "" for x in ours]),
             ("reference", ["" if x is None else _as_published(x) for x in theirs]),
         ]
     filled = [(heading, cells) for heading, cells in columns if any(cells)]
@@ -48,13 +48,14 @@ def unchanged(scores: Sequence[UnchangedScores]) -> Table:
 
 
 def beside_reference(scores: Sequence[ReferenceScore]) -> Table:
+    """Give a row for each reference score, with our own score beside it."""
     rows = [
         [
             each.figure.dataset,
             f"{each.figure.evaluation} {_HEADINGS[each.measure]}",
             each.figure.model,
             f"{each.figure.level:g}",
-            shown(each.ours, 3),
+            with_margin(each.ours, 3),
             _as_published(each.theirs),
         ]
         for each in scores

@@ -29,6 +29,7 @@ class Section:
 
     @classmethod
     def of(cls, noise: NoiseStatistics, reference: Reference | None) -> "Section":
+        """Draw the figures and lay out the tables of one kind of noise."""
         points = noise.points["accuracy"]
         return cls(
             noise=noise.entry.name,

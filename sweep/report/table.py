@@ -31,7 +31,7 @@ class Table:
     names: int  # how many columns on the left hold names; the others hold figures
 
     @property
-    def blanked(self) -> list[list[str]]:
+    def rows_without_repeats(self) -> list[list[str]]:
         """The rows, without names that only repeat the row above."""
         rows = [list(row) for row in self.rows]
         for row, above in zip(rows[1:], self.rows, strict=False):
@@ -42,12 +42,14 @@ class Table:
         return rows
 
     def markdown(self) -> str:
+        """Give the table as Markdown, with any markup in its cells escaped."""
+
         def line(cells: list[str]) -> str:
             plain = (re.sub(r"[\\`*_\[\]<>|$~&]", r"\\\g<0>", _one_line(cell)) for cell in cells)
             return f"| {' | '.join(plain)} |\n"
 
         rule = "|" + "---|" * self.names + "--:|" * (len(self.header) - self.names) + "\n"
-        return line(self.header) + rule + "".join(map(line, self.blanked))
+        return line(self.header) + rule + "".join(map(line, self.rows_without_repeats))
 
     def latex(self) -> str:
         """Give the table as LaTeX, for the package booktabs."""
@@ -57,10 +59,12 @@ class Table:
 
         columns = ("l" * self.names).ljust(len(self.header), "r")
         head = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(self.header), r"\midrule"]
-        return "\n".join([*head, *map(line, self.blanked), r"\bottomrule", r"\end{tabular}", ""])
+        return "\n".join(
+            [*head, *map(line, self.rows_without_repeats), r"\bottomrule", r"\end{tabular}", ""]
+        )
 
 
-def shown(estimate: Estimate | None, digits: int, signed: bool = False) -> str:
+def with_margin(estimate: Estimate | None, digits: int, signed: bool = False) -> str:
     """Write an estimate as "0.812 ± 0.004". With `signed`, a mean above 0 gets a plus sign.
 
     Seeds that all give one value are no measure of its uncertainty, so they get no ±. Any other

@@ -8,7 +8,7 @@ from sweep.analysis.curves import Scenario
 from sweep.analysis.findings.noise_loss import ModelLoss
 from sweep.analysis.findings.summary import DatasetSummary
 from sweep.analysis.results import Results
-from sweep.report.table import MISSING, Table, shown
+from sweep.report.table import MISSING, Table, with_margin
 from sweep.store.records import Corpus
 
 _CLASSES_SHOWN = 5
@@ -34,7 +34,7 @@ def ranking(datasets: Mapping[str, DatasetSummary]) -> Table:
             name,
             _SCORED_ON[found.scenario],
             each.model,
-            shown(each.area, 3),
+            with_margin(each.area, 3),
             f"{summary.baseline:.3f}",
             str(each.area.seeds),
             f"{each.seconds:,.1f}",
@@ -57,7 +57,7 @@ def remedies(datasets: Mapping[str, DatasetSummary]) -> Table:
             for each in found.effects:
                 noise = each.noise or "none added"
                 place = (name, found.model, noise, f"{each.level:g}", f"{each.without:.3f}")
-                points = shown(each.points, 1, signed=True)
+                points = with_margin(each.points, 1, signed=True)
                 cells.setdefault(place, {})[found.remedy] = "* " * each.is_significant + points
     names = list(dict.fromkeys(remedy for row in cells.values() for remedy in row))
     rows = [[*place, *(row.get(name, MISSING) for name in names)] for place, row in cells.items()]
@@ -99,7 +99,7 @@ def ablation(found: Ablation) -> Table:
     """Give the points lost to a recipe, and to each of its operations alone."""
     rows = [
         [each.dataset, each.model, f"{each.level:g}"]
-        + [shown(cost, 1) for cost in (*each.parts.values(), each.sum_of_parts, each.recipe)]
+        + [with_margin(cost, 1) for cost in (*each.parts.values(), each.sum_of_parts, each.recipe)]
         for each in found.costs
     ]
     header = ["dataset", "model", "level", *found.parts, "their sum", found.recipe]

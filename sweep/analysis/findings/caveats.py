@@ -43,6 +43,7 @@ class GivenLabels:
 
 
 def model_warning(data: DatasetResults) -> Iterator[ModelWarning]:
+    """Give the commonest warning of the finished cells, if any has one."""
     warned = data.rows[data.rows["status"] == "done"].dropna(subset="message")
     if len(warned):
         message = warned["message"].mode()[0]
@@ -50,6 +51,7 @@ def model_warning(data: DatasetResults) -> Iterator[ModelWarning]:
 
 
 def missing_scores(data: DatasetResults) -> Iterator[MissingScores]:
+    """Count the cells that lack a score, if there are any."""
     missing = data.rows[data.rows["status"] != "done"]
     if len(missing):
         causes = missing["message"]
@@ -59,6 +61,7 @@ def missing_scores(data: DatasetResults) -> Iterator[MissingScores]:
 
 
 def one_seed(data: DatasetResults) -> Iterator[OneSeed]:
+    """Give a caveat if any point of a curve, or any place in a ranking, has only one seed."""
     seeds = data.rows.dropna(subset="accuracy").groupby(["model", "noise", "level"])["seed"]
     ranked = (area.seeds for curves in data.curves for area in curves.areas.values())
     if 1 in (*seeds.nunique(), *ranked):

@@ -55,6 +55,7 @@ class Baseline:
 
 
 def overlap(data: DatasetResults) -> Iterator[Overlap]:
+    """Give the overlap, if there is one and the study has scores on the test set."""
     corpus = data.corpus
     if corpus.seen_test_rows and len(on_test_set(data.rows)):
         rows = data.without_noise.dropna(subset="accuracy_unseen")
@@ -64,6 +65,7 @@ def overlap(data: DatasetResults) -> Iterator[Overlap]:
 
 
 def repeated_texts(data: DatasetResults) -> Iterator[RepeatedTexts]:
+    """Give the repeats, if there are any and the study has plain cross-validation."""
     corpus, evaluations = data.corpus, set(data.rows["evaluation"])
     if corpus.repeated_train_rows and "dirty-cv" in evaluations:
         has_grouped = "dirty-cv-grouped" in evaluations
@@ -71,11 +73,13 @@ def repeated_texts(data: DatasetResults) -> Iterator[RepeatedTexts]:
 
 
 def wrong_labels(data: DatasetResults) -> Iterator[WrongLabels]:
+    """Give the share of wrong training labels, if the user's true labels show any."""
     if data.corpus.wrong_labels:
         yield WrongLabels(data.corpus.wrong_labels)
 
 
 def baseline(data: DatasetResults) -> Iterator[Baseline]:
+    """Give the baseline, if there is a test score to set beside it."""
     names = on_test_set(data.rows)["commonest_class"].dropna()
     if len(names) and data.has_honest_scores:
         means = data.without_noise.groupby("model", sort=False)["accuracy"].mean()

@@ -49,7 +49,7 @@ def rankings(data: DatasetResults) -> Iterator[Ranking]:
             models=tuple(RankedModel(x, area, seconds[x]) for x, area in curves.areas.items()),
             comparisons=_comparisons(curves, data),
             left_out=tuple(model for model in data.models if model not in curves.areas),
-            leaves_out_seeds=len(curves.comparable) < len(curves.complete),
+            leaves_out_seeds=len(curves.on_shared_seeds) < len(curves.complete),
             may_be_memorised=data.overlap_matters,
         )
 

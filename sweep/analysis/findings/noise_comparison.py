@@ -63,7 +63,7 @@ def noise_comparisons(data: DatasetResults) -> Iterator[WorstNoise | CostOfWrong
 
 def _points_lost(curves: Curves, noise: str) -> pd.Series:
     """Give the mean loss since level 0, by level. Each model counts the same."""
-    accuracy = curves.comparable[noise].groupby("model").mean().mean()
+    accuracy = curves.on_shared_seeds[noise].groupby("model").mean().mean()
     return (100 * (accuracy[0.0] - accuracy)).round(9)
 
 
@@ -72,7 +72,7 @@ def _worst_noise(curves: Curves, data: DatasetResults, leaves_out_remedies: bool
         """For each seed, how much each test document adds to the loss."""
         ends = (0.0, curves.levels[noise][-1])
         by_seed: dict[int, list[NDArray[np.float64]]] = {}
-        for model, seed in curves.comparable.index:
+        for model, seed in curves.on_shared_seeds.index:
             start, end = (data.is_right(curves.score_keys[model, noise, x, seed]) for x in ends)
             by_seed.setdefault(seed, []).append(start.astype(float) - end)
         return {seed: np.mean(each, axis=0) for seed, each in by_seed.items()}

@@ -43,7 +43,7 @@ def losses(data: DatasetResults) -> Iterator[NoiseLoss]:
     for noise in data.rows["noise"].unique():
         for curves in in_order:
             level = curves.levels.get(noise, [0])[-1]
-            if not level or (complete := curves.under(noise).complete).empty:
+            if not level or (complete := curves.of_noise(noise).complete).empty:
                 continue
             means = complete[noise].groupby("model").mean()
             models = [_loss(model, curve, data.baseline) for model, curve in means.iterrows()]

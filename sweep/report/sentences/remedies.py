@@ -2,7 +2,7 @@
 
 from sweep.analysis.curves import Scenario
 from sweep.analysis.findings.remedies import NothingToCompareWith, RemedyEffect, RemedyEffects
-from sweep.report.sentences.trust import under
+from sweep.report.sentences.trust import noise_and_level
 from sweep.wording import counted, listed
 
 _TESTED: dict[Scenario, str] = {
@@ -36,7 +36,7 @@ def effects(found: RemedyEffects) -> str:
 
 def _place_and_points(effect: RemedyEffect) -> str:
     points = f"{effect.points.mean:+z.1f}".replace("-", "−")
-    return f"{under(effect.noise, effect.level)} ({points} points)"
+    return f"{noise_and_level(effect.noise, effect.level)} ({points} points)"
 
 
 def nothing_to_compare_with(_: NothingToCompareWith) -> str:

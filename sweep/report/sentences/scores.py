@@ -6,7 +6,7 @@ from sweep.analysis.findings.model_comparison import Ranking
 from sweep.analysis.findings.noise_comparison import CostOfWrongLabels, NoiseCost, WorstNoise
 from sweep.analysis.findings.noise_loss import POINTS, ModelLoss, NoiseLoss
 from sweep.analysis.significance import Comparison
-from sweep.report.table import shown
+from sweep.report.table import with_margin
 from sweep.wording import listed
 
 _MOST_MODELS = 4
@@ -60,7 +60,7 @@ def noise_loss(found: NoiseLoss) -> str:
     fallen = sorted((x.level_losing, x.model) for x in measured if x.level_losing is not None)
     if fallen:
         levels = listed([f"by {model} at level {level:.2g}" for level, model in fallen])
-        said.append(f"The first {POINTS} points are lost {levels}.")
+        said.append(f"By interpolation, the first {POINTS} points are lost {levels}.")
     if weak := [each.model for each in found.models if not each.beats_baseline]:
         said.append(f"Guessing the commonest class then does as well as {listed(weak)}.")
     return " ".join(said)
@@ -76,6 +76,7 @@ def _change(loss: ModelLoss) -> str:
 
 
 def worst_noise(found: WorstNoise) -> str:
+    """Name the noise that costs most, and say whether its gap to the next may be chance."""
     where = _SCENARIOS[found.scenario].format("each noise at its highest level")
     models = _the_models(found.leaves_out_remedies)
     first, second = found.first, found.second
@@ -98,6 +99,7 @@ def _noise_and_rates(cost: NoiseCost) -> str:
 
 
 def cost_of_wrong_labels(found: CostOfWrongLabels) -> str:
+    """Say what each kind of label noise costs at one share of wrong labels."""
     where = _SCENARIOS[found.scenario].format(f"{found.share:.1%} of labels wrong")
     costs = listed([f"{points:z.1f} to {noise}" for noise, points in found.points.items()])
     models = _the_models(found.leaves_out_remedies)
@@ -109,14 +111,16 @@ def _the_models(leaves_out_remedies: bool) -> str:
 
 
 def worst_part(found: PartCosts) -> str:
+    """Name the operation of a recipe that costs most when it runs alone."""
     where = f"{found.dataset} · {found.model}, at level {found.level:g}"
     cost, gap = found.parts[found.worst], found.comparison
+    lost = f"{with_margin(cost, 1)} points"
     if cost.mean < 1e-9:
         return f"{where}: no operation costs anything alone."
     if not gap.points:
-        return f"{where}: {found.worst} and {gap.other} cost the same, {shown(cost, 1)} points."
+        return f"{where}: {found.worst} and {gap.other} cost the same, {lost}."
     return (
-        f"{where}: {found.worst} costs most, {shown(cost, 1)} points. "
+        f"{where}: {found.worst} costs most, {lost}. "
         f"The gap of {_points(gap.points)} to {gap.other} {_verdict(gap)}."
     )
 

@@ -11,6 +11,7 @@ from sweep.wording import counted, listed, shortened
 
 
 def overlap(found: Overlap) -> str:
+    """Say how many test texts are training texts too, and give the scores without them."""
     if found.seen == found.documents:
         return (
             "Every test text is also in the training set, so there is no honest test score. The "
@@ -64,6 +65,7 @@ def baseline(found: Baseline) -> str:
 
 
 def cross_validation_error(found: CrossValidationError) -> str:
+    """Say how far cross-validation is from the test score, in each direction."""
     subject = f"Cross-validation on the training rows ({found.evaluation})"
     truth = "the true accuracy" if found.is_against_truth else "the clean test score"
     if found.understated and found.flattered:
@@ -75,12 +77,14 @@ def cross_validation_error(found: CrossValidationError) -> str:
 
 
 def _gap(gap: Gap) -> str:
-    return f"as much as {abs(gap.points):.1f} points ({gap.model}, {under(gap.noise, gap.level)})"
+    where = noise_and_level(gap.noise, gap.level)
+    return f"as much as {abs(gap.points):.1f} points ({gap.model}, {where})"
 
 
 def cross_validation_choice(found: CrossValidationChoice) -> str:
+    """Say whether choosing a model by cross-validation gives the best one on the test set."""
     subject, worst = f"Choosing a model by {found.evaluation}", found.worst
-    where = under(worst.noise, worst.level)
+    where = noise_and_level(worst.noise, worst.level)
     if not found.wrong:
         near = ", or one within its sampling error," if worst.points_lost else ""
         scope = where if found.settings == 1 else f"at all {found.settings} levels compared"
@@ -97,7 +101,7 @@ def cross_validation_choice(found: CrossValidationChoice) -> str:
     )
 
 
-def under(noise: str | None, level: float) -> str:
+def noise_and_level(noise: str | None, level: float) -> str:
     """Name a noise and its level, as in "under flip at 0.2"."""
     return f"under {noise} at {level:g}" if level else "with no noise added"
 

@@ -44,7 +44,7 @@ def test_the_findings_follow_from_the_scores():
     text = said(TWO)
     assert "Trained with flip and tested on clean text, a has the highest accuracy" in text
     assert "4.2 points over b is beyond the chance of seeds and test rows" in text
-    assert "The first 5 points are lost by a at level 0.2." in text
+    assert "By interpolation, the first 5 points are lost by a at level 0.2." in text
     assert "below the true accuracy by as much as 36.0 points (a, under flip at 0.5)" in text
     assert "wrong at 1 of the 3 levels compared. At worst, under flip at 0.1, it gives b, which is 8.0 points below a" in text  # fmt: skip
     assert 'the commonest class of the test set, "spam", scores 30.0%.' in text
@@ -67,7 +67,7 @@ def test_a_loss_on_noisy_text_is_told_though_the_clean_score_holds():
     assert sentences(made_up(scores))[2:5] == [
         "Trained with typos at 0.1 and tested on clean text, a goes from 83.4% to 83.0%.",
         "Trained with no added noise and tested with typos at 0.1, a goes from 83.4% to 74.9%. "
-        "The first 5 points are lost by a at level 0.059.",
+        "By interpolation, the first 5 points are lost by a at level 0.059.",
         "Trained with typos at 0.1 and tested with the same text noise, a goes from 83.4% to 80.0%.",
     ]
 

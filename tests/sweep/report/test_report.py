@@ -33,7 +33,7 @@ from sweep.report.heat_map import draw_heat_maps
 from sweep.report.paper import slopes
 from sweep.report.sections import Section
 from sweep.report.study_page import write_study_report
-from sweep.report.table import Table, shown
+from sweep.report.table import Table, with_margin
 from sweep.study.loading import load_study
 from sweep.study.schema import Reference
 from tests.support import ISOLATED, printed, tickets, write_study
@@ -104,7 +104,7 @@ def test_table_3_needs_its_levels_and_sets_the_reference_beside_ours():
 
 
 def test_no_margin_is_shown_as_zero():
-    assert [shown(Estimate.of(each), 3) for each in ([0.8], [0.8] * 3, [0.8, 0.80001])] == [
+    assert [with_margin(Estimate.of(each), 3) for each in ([0.8], [0.8] * 3, [0.8, 0.80001])] == [
         "0.800", "0.800", "0.800 ± 0.001"
     ]  # fmt: skip
 
