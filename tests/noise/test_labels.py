@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,11 @@ CORPORA = {
 }
 
 
+@cache
+def context_of(corpus):
+    return noise.prepare(pa.table(CORPORA[corpus]))
+
+
 def noised(frame, kind, level, **options):
     return noise.apply(pa.table(frame), kind, level=level, **options).to_pandas()
 
@@ -33,7 +39,7 @@ def errors(rows):
 def test_the_level_is_the_share_made_wrong(kind, corpus):
     frame = CORPORA[corpus]
     for seed, level in enumerate((0.02, 0.3, 0.8, 1)):
-        rows = noised(frame, kind, level, seed=seed)
+        rows = noised(frame, kind, level, seed=seed, context=context_of(corpus))
         assert len(errors(rows)) / len(rows) == pytest.approx(level, abs=0.03 * level**0.5)
         assert set(rows["label"]) <= set(frame["label"])
         assert list(rows["text"]) == list(frame["text"])

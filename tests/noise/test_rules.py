@@ -1,5 +1,7 @@
 """What holds for every kind."""
 
+from functools import cache
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -37,12 +39,19 @@ def table_of(texts):
 CORPUS = table_of([*tickets(200)["text"], *AWKWARD * 5])
 
 
+@cache
+def prepared(rows=None):
+    """A corpus and its context, which takes far longer to make than the noise does."""
+    table = table_of(list(tickets(rows)["text"])) if rows else CORPUS
+    return table, noise.prepare(table)
+
+
 @every_kind
 @given(seed=st.integers(0, 2**32), level=st.floats(0, 1), shards=st.integers(1, 9))
 def test_sharding_and_order_change_no_byte(kind, seed, level, shards):
     whole = noise.apply(CORPUS, kind, level=level, seed=seed)
     order = np.random.default_rng(seed).permutation(len(CORPUS))
-    context, shuffled = noise.prepare(CORPUS), CORPUS.take(order)
+    context, shuffled = prepared()[1], CORPUS.take(order)
     parts = [
         noise.apply(
             shuffled.slice(rows[0], len(rows)), kind, level=level, seed=seed, context=context
@@ -109,8 +118,8 @@ def test_misuse_is_explained(call, message):
 
 @every_kind
 def test_the_measured_rates_are_those_that_the_kind_asks_for(kind):
-    table, steps = table_of(list(tickets(4000)["text"])), KINDS[kind]().steps(0.3)
-    measured = pooled([run_steps(as_documents(table), steps, 0, noise.prepare(table)).rates])
+    (table, context), steps = prepared(4000), KINDS[kind]().steps(0.3)
+    measured = pooled([run_steps(as_documents(table), steps, 0, context).rates])
     assert set(measured) - set(asked_rates(steps)) == {"changed_texts", "wrong_labels"}
     for name, rate in asked_rates(steps).items():
         assert measured[name] == pytest.approx(rate, abs=0.02)

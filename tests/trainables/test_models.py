@@ -1,10 +1,13 @@
 """What holds for every model."""
 
+import pickle
+import random
 from functools import cache
 
 import numpy as np
 import pyarrow as pa
 import pytest
+import torch
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -12,6 +15,7 @@ from sklearn.svm import LinearSVC
 from tests.support import tickets
 from trainables.model import Training, restored
 from trainables.models import MODELS
+from trainables.skipgram import Skipgram
 from trainables.svm_solver import fit_margins
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
@@ -19,7 +23,12 @@ from trainables.vectors import WordVectors
 STRINGS = list(tickets(400)["text"])
 LABELS = np.arange(400) % 3
 TRAIN, TEST = Texts.of(STRINGS[:300]), Texts.of(STRINGS[300:])
-SMALLER = {"fasttext-gru": {"dim": 16, "hidden_size": 32, "learning_rate": 0.02}} | {
+SMALLER = {
+    "fasttext": {"epochs": 30},
+    "word-cnn": {"dim": 32, "filters": 32, "epochs": 8},
+    "char-cnn": {"filters": 64, "epochs": 12, "learning_rate": 0.01},
+    "fasttext-gru": {"dim": 16, "hidden_size": 32, "epochs": 10, "learning_rate": 0.02},
+} | {
     kind: {"filters": 64, "hidden_size": 32, "epochs": 10, "learning_rate": 0.01}
     for kind in ("char-word-rnn", "char-word-attention")
 }
@@ -27,7 +36,14 @@ PRETRAINED = ("transformer", "encoder")  # these have tests of their own
 every_model = pytest.mark.parametrize("kind", [kind for kind in MODELS if kind not in PRETRAINED])
 
 
+@cache
+def learnt_vectors():
+    return Skipgram(16).learn(TRAIN)
+
+
 def fit(kind, texts=TRAIN, labels=LABELS[:300], classes=3, **options):
+    if MODELS[kind].needs_vectors and texts is TRAIN:  # It would learn the same ones in each fit.
+        options.setdefault("vectors", learnt_vectors())
     return MODELS[kind](**SMALLER.get(kind, {})).fit(Training(texts, labels, classes, **options))
 
 
@@ -36,11 +52,28 @@ def fitted(kind):
     return fit(kind)
 
 
+def global_state():
+    generators = random.getstate(), np.random.get_state(), torch.get_rng_state().tolist()
+    return pickle.dumps(generators), np.geterr(), torch.get_num_threads(), torch.is_grad_enabled()
+
+
+@cache
+def with_other_seed(kind):
+    """Its scores, and whether fitting and scoring left the global state as it was."""
+    before = global_state()
+    return fit(kind, seed=1).scores(TEST), global_state() == before
+
+
+@every_model
+def test_a_fit_leaves_the_state_of_python_numpy_and_torch_as_it_was(kind):
+    assert with_other_seed(kind)[1]
+
+
 @every_model
 def test_a_small_corpus_is_learnt_and_the_seed_matters(kind):
     scores = fitted(kind).scores(TEST)
     assert (scores.argmax(1) == LABELS[300:]).mean() > 0.9
-    assert not np.array_equal(fit(kind, seed=1).scores(TEST), scores)
+    assert not np.array_equal(with_other_seed(kind)[0], scores)
 
 
 @every_model
