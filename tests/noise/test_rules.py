@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import noise
@@ -47,6 +47,7 @@ def prepared(rows=None):
 
 
 @every_kind
+@settings(max_examples=20)  # each has up to ten calls
 @given(seed=st.integers(0, 2**32), level=st.floats(0, 1), shards=st.integers(1, 9))
 def test_sharding_and_order_change_no_byte(kind, seed, level, shards):
     whole = noise.apply(CORPUS, kind, level=level, seed=seed)
