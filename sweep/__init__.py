@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
     from sweep.cli.python_data import Data
     from sweep.report.audit_result import AuditResult
+    from sweep.report.repair_result import RepairResult
 
-__all__ = ["BadInput", "audit", "run"]
+__all__ = ["BadInput", "audit", "repair", "run"]
 
 
 def run(
@@ -162,4 +163,85 @@ def audit(
             predictions=tuple(map(str, one_or_more(predictions))),
         )
         result = run_audit(request, space)
+    return result.indexed_by(data.index) if isinstance(data, pd.DataFrame) else result
+
+
+def repair(
+    data: "Data",
+    *,
+    out: str | PathLike[str],
+    checked: "Data | None" = None,
+    fixes: "Data | None" = None,
+    models: Any = (),
+    new_classes: str | Sequence[str] = (),
+    sample: int | None = None,
+    seed: int | None = None,
+    store: str | Path | None = None,
+    address: str | None = None,
+    tracking_uri: str | None = None,
+    quiet: bool = False,
+    **reading: Any,
+) -> "RepairResult":
+    """Repair the labels from a few checked rows, and save a model that is trained on them.
+
+    Args:
+        data: A file or a DataFrame, with texts and labels that you distrust.
+        out: A new folder, or the audit's. Use the same one in every round, and answers add up.
+        checked: The random sample with its `true_label` filled in, as a file or a DataFrame.
+        fixes: Chosen rows with their `true_label` filled in, such as the last result's `next`.
+        models: The model to train, or a list to choose from. Each is written as in a study. By
+            default the choice is between `ngram-svm` and `svm`.
+        new_classes: Classes that only your answers have.
+        sample: How many rows to draw for checking. The default is the folder's, or else 200.
+        seed: The seed of the folds and the sample. The default is the folder's, or else 0.
+        store: A folder or a URI for all that is computed, in place of `out/store`.
+        address: A running Ray cluster, or "local" for a private Ray on this machine.
+        tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
+        quiet: Show no progress.
+        **reading: The command's options for reading a file, such as `text="body"`.
+
+    Returns:
+        The figures, the `repaired` rows, the saved `model`'s folder, and the rows to `check` and to
+        look at `next`. A notebook shows the top of the report.
+
+    Raises:
+        BadInput: The data or an answer has a fault. The message names the cause and the fix.
+        sweep.errors.CellsFailed: A model could not be trained.
+
+    Example:
+        >>> import pandas as pd
+        >>> import sweep
+        >>> kinds = {"parcel is late": "delivery", "wrong invoice": "billing", "lost": "delivery"}
+        >>> texts = [f"order {n}: {kind}" for n in range(100) for kind in kinds]
+        >>> truth = pd.Series([*kinds.values()] * 100)
+        >>> frame = pd.DataFrame({"text": texts, "label": truth})
+        >>> frame.loc[frame["text"].str.endswith("lost"), "label"] = "billing"  # a bad habit
+        >>> first = sweep.repair(frame, out="out/repair", sample=60, quiet=True)
+        >>> answers = first.check.assign(true_label=truth)  # which a person would fill in
+        >>> second = sweep.repair(frame, out="out/repair", checked=answers, quiet=True)
+        >>> second.remedy, second.gain.low > 0, second.repaired["label"].equals(truth)
+        ('relabel', True, True)
+    """
+    from sweep.cli.display import Display
+    from sweep.commands.workspace import open_workspace
+    from sweep.output.folder import Folder
+
+    folder = Folder(Path(out), store)
+    with Display(quiet) as display, open_workspace(folder, display, address, tracking_uri) as space:
+        import pandas as pd
+
+        from sweep.cli.python_data import entry_of, file_of, one_or_more
+        from sweep.commands.repair import run_repair
+        from sweep.study.repair_request import RepairRequest
+
+        request = RepairRequest(
+            entry_of(data, folder, **reading),
+            one_or_more(models),
+            sample,
+            seed,
+            checked=None if checked is None else file_of(checked, folder, "checked"),
+            fixes=None if fixes is None else file_of(fixes, folder, "fixes"),
+            new_classes=tuple(map(str, one_or_more(new_classes))),
+        )
+        result = run_repair(request, space)
     return result.indexed_by(data.index) if isinstance(data, pd.DataFrame) else result

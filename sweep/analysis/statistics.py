@@ -7,6 +7,9 @@ from statistics import fmean, stdev
 
 from scipy.special import ndtri, stdtrit
 
+Z = float(ndtri(0.975))
+"""The standard errors on each side of a 95% interval."""
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -26,9 +29,8 @@ class Estimate:
         return cls(fmean(found), float(margin), len(found))
 
 
-def wilson(hits: float, total: int) -> tuple[float, float]:
-    """Give Wilson's 95% interval of a share."""
-    z = float(ndtri(0.975))
+def wilson(hits: float, total: int, z: float = Z) -> tuple[float, float]:
+    """Give Wilson's interval of a share, which by default is the 95% one."""
     middle, spread = hits + z**2 / 2, z * math.sqrt(hits * (total - hits) / total + z**2 / 4)
     low, high = ((middle + sign * spread) / (total + z**2) for sign in (-1, 1))
     return (low if hits else 0.0), (high if hits < total else 1.0)

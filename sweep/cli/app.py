@@ -27,6 +27,7 @@ from sweep.cli.options import (
     Tracking,
     given,
 )
+from sweep.cli.repair import repair
 from sweep.engine.scratch import scratch_folder
 from sweep.errors import BadInput, CellsFailed, require_own_packages
 
@@ -161,15 +162,17 @@ def audit(
     print_audit(found.record, folder)
 
 
+app.command()(repair)
+
+
 @app.command()
 def report(path: Dir, store: Store = None) -> None:
     """Rebuild the report and results.csv from the store."""
     from sweep.commands.rebuild import rebuild_report
     from sweep.output.folder import Folder
 
-    folder = Folder(path, store)
-    rebuild_report(folder)
-    console().print(folder.report)
+    for page in rebuild_report(Folder(path, store)):
+        console().print(page)
 
 
 @app.command()

@@ -1,4 +1,4 @@
-"""What `run` and `audit` print on standard output."""
+"""What the commands print on standard output."""
 
 import shlex
 import textwrap
@@ -13,11 +13,13 @@ from sweep.cli.display import console
 from sweep.commands.dry_run import Outlook
 from sweep.data.catalogue.fetching import how_to_fetch
 from sweep.output.folder import Folder
+from sweep.report import repair_sentences
 from sweep.report.audit_sentences import sentences
 from sweep.report.curve_tables import accuracies, by_test_level
 from sweep.report.sentences import in_words
 from sweep.report.table import Table
 from sweep.store.audits import Audit
+from sweep.store.repairs import Repair
 from sweep.wording import counted
 
 _MOST_ROWS = 40
@@ -66,6 +68,13 @@ def print_audit(audit: Audit, folder: Folder) -> None:
     _print_findings({audit.file: sentences(audit)})
     review_files = (folder.path / each.name for each in audit.review_files.values())
     for path in (folder.report, folder.audit, *review_files):
+        console().print(_near(path))
+
+
+def print_repair(repair: Repair, folder: Folder) -> None:
+    _print_findings({repair.file: repair_sentences.sentences(repair)})
+    review_files = (folder.path / each.name for each in repair.review_files.values())
+    for path in (folder.repair_report, folder.repair, folder.model, *review_files):
         console().print(_near(path))
 
 

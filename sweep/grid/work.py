@@ -78,6 +78,7 @@ class Fold:
     of: int
     grouped: bool  # a document's replicas stay with it
     copies_in: str | None = None  # the set before noise, if its identical texts stay together too
+    rows: tuple[int, ...] | None = None  # if only these ids and their copies are dealt into folds
 
     @property
     def definition(self) -> dict[str, object]:
@@ -91,6 +92,15 @@ class ScoringJob:
 
     key: str
     on: str | Fold  # a test set's key, or the fold that is held out
+
+
+@dataclass(frozen=True)
+class Answered:
+    """The labels that a person gave, which a repair's remedies learn from."""
+
+    rows: tuple[int, ...]  # ids, in order
+    labels: tuple[str | None, ...]  # None where no class fits
+    chosen: tuple[bool, ...]  # False for a row of the random sample
 
 
 @dataclass(frozen=True)
@@ -109,6 +119,7 @@ class Trial:
     card: ModelCard | None = None  # if the fit on all training rows is to be saved
     time_limit: float | None = None  # in seconds, for each fit
     remedy: Remedy | None = None  # applied to the training rows of each fit
+    answers: Answered | None = None  # for the remedy, in place of the rows that a study checks
 
     @property
     def fits(self) -> dict[Fold | None, list[ScoringJob]]:

@@ -66,11 +66,17 @@ def label_list(classes: Sequence[str]) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
+def require_distinct_columns(data: LabelledFile) -> None:
+    """Refuse a file whose columns could not all be written back."""
+    file = data.columns.file
+    if len(set(file.columns)) < len(file.columns):
+        raise BadInput(f"{file.name} has two columns of one name. Rename one.")
+
+
 def cleaned(data: LabelledFile, fixes: pd.Series) -> pa.Table:
     """Give the user's own rows and columns, with the labels fixed. A missing fix clears one."""
     file, label = data.columns.file, data.columns.label
-    if len(set(file.columns)) < len(file.columns):
-        raise BadInput(f"{file.name} has two columns of one name. Rename one.")
+    require_distinct_columns(data)
     table = pa.concat_tables(file.batches(file.columns), promote_options="permissive")
     labels = as_strings(table[label]).to_pandas()
     labels = labels.mask(labels == "'" + data.labels, data.labels)

@@ -16,6 +16,7 @@ from sweep.store.keys import key_of
 from sweep.store.path import StorePath
 from sweep.store.plans import Plan
 from sweep.store.records import Record
+from sweep.store.repairs import Repair
 from sweep.store.store import Store
 
 ANSWERS = "answers.json"
@@ -40,6 +41,7 @@ class _Marker(Record):
 
     store: str | None = None  # None for the folder's own, so that the folder can be moved
     plan: str | None = None
+    repair: str | None = None  # which may share the folder with an audit
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,9 @@ class Folder:
         self.results = self.path / "results.csv"
         self.report = self.path / "report.html"
         self.audit = self.path / "audit.json"
+        self.repair = self.path / "repair.json"
+        self.repair_report = self.path / "repair.html"
+        self.model = self.path / "model"
         self.answers = self.path / ANSWERS
         self.tables = self.path / "tables"
         self.figures = self.path / "figures"
@@ -84,7 +89,7 @@ class Folder:
         """Lock the folder. One command writes here at a time, and never over others' files."""
         if not self._marker.exists():
             written = (self.study, self.results, self.report, self.audit, self.figures, self.tables)
-            for path in (*written, self.database, self.log):
+            for path in (*written, self.repair, self.repair_report, self.database, self.log):
                 if path.exists():
                     raise BadInput(f"{path} would be overwritten. Choose another folder.")
         lock = FileLock(self.path / ".lock")
@@ -108,6 +113,8 @@ class Folder:
         """Make this the folder's study. An earlier `study.yaml` stays while its results do."""
         if self.audit.exists():
             raise BadInput(f"{self.path} holds an audit. Choose another folder for the study.")
+        if self.has_repair:
+            raise BadInput(f"{self.path} holds a repair. Choose another folder for the study.")
         self.adopt(plan)
         if not self.results.exists():
             self.write(self.study, plan.study)
@@ -139,11 +146,11 @@ class Folder:
             "audit command again. It keeps your answers, and trains nothing anew."
         )
 
-    def last_audit(self) -> LastAudit | None:
+    def last_audit(self, command: str = "audit") -> LastAudit | None:
         """Describe the folder's audit. If its findings are damaged, its plan says enough."""
         plan = self.earlier_plan()
         if plan and not plan.audit:
-            raise BadInput(f"{self.path} holds a study. Choose another folder for the audit.")
+            raise BadInput(f"{self.path} holds a study. Choose another folder for the {command}.")
         if not plan:
             return None
         data, *fixed = (corpus.train.key for corpus in plan.corpora.values())
@@ -156,6 +163,20 @@ class Folder:
             why = "an earlier version counted them in a sample that the fixes may have touched"
             last = replace(last, note=f"The wrong labels after fixes are estimated anew: {why}.")
         return replace(last, sample=audit.sample, review_files=audit.review_files)
+
+    @property
+    def has_repair(self) -> bool:
+        return bool(self._marked().repair)
+
+    def keep_repair(self, repair: Repair) -> None:
+        """Store a repair's findings, and make them the folder's. Its audit stays as it is."""
+        key = key_of(repair.model_dump(exclude={"plan"}), _key(repair.plan))
+        self.store.repairs[key] = repair
+        self._mark(self._marked().plan, key)
+
+    def last_repair(self) -> Repair | None:
+        """Give the folder's repair, unless it has none or its findings are damaged."""
+        return self.store.repairs.get(self._marked().repair or "")
 
     def plan(self) -> Plan:
         """Give the folder's study, or for a new folder the last one that ran on its store."""
@@ -200,5 +221,7 @@ class Folder:
         """If the marker is damaged, the store's latest study is taken for the folder's."""
         return self._read_marker() or _Marker(plan=self._latest_plan_key())
 
-    def _mark(self, plan: str | None) -> None:
-        self.write(self._marker, _Marker(store=self._store_uri, plan=plan).model_dump_json())
+    def _mark(self, plan: str | None, repair: str | None = None) -> None:
+        repair = repair or (self._read_marker() or _Marker()).repair
+        marker = _Marker(store=self._store_uri, plan=plan, repair=repair)
+        self.write(self._marker, marker.model_dump_json())

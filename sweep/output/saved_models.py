@@ -9,22 +9,44 @@ from zipfile import BadZipFile, ZipFile
 import yaml
 from pyarrow import fs
 
+from sweep.errors import BadInput
 from sweep.output.folder import Folder
 from sweep.output.model_format import CARD
 from sweep.store.path import StorePath, explaining_write_errors
 from sweep.store.plans import Plan
 
 _KEY_DIGITS = 8
+_KEY_FILE = "data/cell.txt"  # in a repair's model, whose name holds no key
 
 
 def saved_models(folder: Folder, plan: Plan) -> dict[str, str]:
     """Give the path of each intact model within the folder, by its cells' key."""
     wanted = {cell.key[:_KEY_DIGITS]: cell.key for cell in plan.cells}
+    found = {path: path.name[-_KEY_DIGITS:] for path in sorted(folder.models.glob("[!.]*"))}
+    if (folder.model / _KEY_FILE).is_file():
+        found[folder.model] = (folder.model / _KEY_FILE).read_text(errors="replace")[:_KEY_DIGITS]
     return {
         key: path.relative_to(folder.path).as_posix()
-        for path in sorted(folder.models.glob("[!.]*"))
-        if (key := wanted.get(path.name[-_KEY_DIGITS:])) and is_intact(path)
+        for path, digits in found.items()
+        if (key := wanted.get(digits)) and is_intact(path)
     }
+
+
+def refuse_others_model(folder: Folder) -> None:
+    """A repair replaces `model`, so that must be missing or be the last repair's."""
+    if folder.model.exists() and not (folder.has_repair or (folder.model / _KEY_FILE).exists()):
+        raise BadInput(f"{folder.model} would be overwritten. Choose another folder.")
+
+
+def install_model(folder: Folder, key: str, saved: str) -> None:
+    """Make the model that `saved_models` found at `saved` the folder's `model`."""
+    source = folder.path / saved
+    if source != folder.model:
+        folder.write(source / _KEY_FILE, key)
+        shutil.rmtree(folder.model, ignore_errors=True)
+        source.rename(folder.model)
+        if not any(folder.models.iterdir()):
+            folder.models.rmdir()
 
 
 def collect_models(folder: Folder, plan: Plan) -> None:

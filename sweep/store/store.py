@@ -17,6 +17,7 @@ from sweep.store.audits import Audit
 from sweep.store.path import Damaged, StorePath
 from sweep.store.plans import Plan
 from sweep.store.records import Corpus, DocumentSet, Failure, Identity, Record, StoredScore, Vectors
+from sweep.store.repairs import Repair
 
 FORMAT = 1
 _WAY_ON = "Run the command that made it again. That keeps all that is intact."
@@ -87,6 +88,7 @@ class Store:
         self.failures = RecordFolder(root / "failures", Failure)
         self.plans = RecordFolder(root / "plans", Plan)
         self.audits = RecordFolder(root / "audits", Audit)
+        self.repairs = RecordFolder(root / "repairs", Repair)
         self.checkpoints = root / "checkpoints"
         self.outbox = root / "outbox" / owner
         try:

@@ -73,19 +73,23 @@ class Fitter:
             before = self._store.documents(fold.copies_in) if fold and fold.copies_in else None
             left_out = held_out(whole.table, fold, trial.seed, before)
             training = self._training(trial, whole, device).take(np.flatnonzero(~left_out))
-            training, shortfall = with_remedy(trial, training, whole.table, whole.texts, left_out)
+            repaired, shortfall = with_remedy(trial, training, whole.table, whole.texts, left_out)
+            training = repaired.applied_to(training)
             saved = self._store.checkpoints / f"{key_of(trial.key, fold and fold.definition)}.npz"
             classifier = trial.model.fit(replace(training, checkpoint=StoredCheckpoint(saved)))
             fitting = time.perf_counter() - started
 
             for scoring in scorings:
                 started = time.perf_counter()
-                test = (
-                    whole.take(left_out)
-                    if isinstance(scoring.on, Fold)
-                    else self._test_set(scoring.on)
-                )
+                if isinstance(scoring.on, Fold):
+                    test = whole.take(left_out)
+                else:
+                    test = whole if scoring.on == trial.train_set else self._test_set(scoring.on)
                 predictions = _predictions(test.table, classifier.scores(test.texts), classes)
+                if test is whole:  # a repair reads what its remedy made of these rows
+                    labels, weights = classes.take(repaired.labels), [repaired.weights]
+                    predictions = predictions.append_column("repaired_label", labels)
+                    predictions = predictions.append_column("weight", weights)
                 self._store.scores.table(scoring.key).write_table(predictions)
                 self._store.scores[scoring.key] = StoredScore(
                     confusion=_confusion(predictions),

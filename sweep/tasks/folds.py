@@ -24,6 +24,7 @@ def held_out(
         ids = before_noise["id"].to_numpy()
         first_copies = pc.index_in(before_noise["text"], before_noise["text"]).to_numpy()
         dealt = ids[first_copies][np.searchsorted(ids, dealt)]
-    units, unit_of_row = np.unique(dealt, return_inverse=True)
+    is_dealt = np.isin(documents["id"].to_numpy(), fold.rows) if fold.rows else slice(None)
+    units = np.unique(dealt[is_dealt])
     ranks = Draws(seed, "folds").uniform(units).argsort().argsort()
-    return np.asarray(ranks[unit_of_row] % fold.of == fold.number)
+    return np.isin(dealt, units[ranks % fold.of == fold.number])

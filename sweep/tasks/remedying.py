@@ -1,4 +1,4 @@
-"""Applying a study's remedy before a fit. The true labels play the person who checks rows."""
+"""Applying a remedy before a fit. In a study, the true labels play the person who checks rows."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,21 +6,24 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from noise.draws import Draws
-from sweep.grid.work import Trial
+from sweep.grid.work import Answered, Trial
 from trainables.model import Training
-from trainables.remedies.base import NO_CLASS, CheckedRows
+from trainables.remedies.base import NO_CLASS, CheckedRows, Repaired
 from trainables.texts import Texts
 
 
 def with_remedy(
     trial: Trial, training: Training, documents: pa.Table, texts: Texts, left_out: NDArray[np.bool_]
-) -> tuple[Training, str]:
-    """Give what the model is fitted on, and a warning if too few rows could be checked.
+) -> tuple[Repaired, str]:
+    """Give the training rows' labels and weights, and a warning if too few could be checked.
 
     `training` holds those of the set's `documents` and `texts` that are not `left_out`.
     """
     if not trial.remedy:
-        return training, ""
+        return Repaired.unchanged(training), ""
+    if trial.answers:
+        checked = _answered_rows(trial.answers, documents["id"].filter(~left_out), trial.classes)
+        return trial.remedy.apply(training, checked, trial.model), ""
     count, checked = trial.remedy.rows_to_check, CheckedRows.none()
     if count:
         checked = checked_rows(
@@ -28,7 +31,7 @@ def with_remedy(
         )
     shortfall = f"only {len(checked):,} rows could be checked, and not {count:,}"
     repaired = trial.remedy.apply(training, checked, trial.model)
-    return repaired.applied_to(training), shortfall if len(checked) < count else ""
+    return repaired, shortfall if len(checked) < count else ""
 
 
 def checked_rows(
@@ -55,3 +58,13 @@ def checked_rows(
     rows = np.sort(allowed[draws.argsort()[:count]])
     labels = pc.index_in(trained_on["true_label"].take(rows), pa.array(classes, pa.large_string()))
     return CheckedRows(rows, labels.fill_null(NO_CLASS).to_numpy().astype(np.int64))
+
+
+def _answered_rows(
+    answers: Answered, ids: pa.ChunkedArray, classes: tuple[str, ...]
+) -> CheckedRows:
+    """Give the answers for those rows that a fit trains on, which have these `ids`."""
+    _, rows, kept = np.intersect1d(ids.to_numpy(), answers.rows, return_indices=True)
+    numbers = {None: NO_CLASS} | {name: number for number, name in enumerate(classes)}
+    labels = np.array([numbers[label] for label in answers.labels], np.int64)
+    return CheckedRows(rows, labels[kept], np.array(answers.chosen, bool)[kept])

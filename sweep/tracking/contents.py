@@ -1,4 +1,4 @@
-"""What the MLflow runs of a cell and of an audit hold."""
+"""What the MLflow runs of a cell, an audit and a repair hold."""
 
 import json
 import time
@@ -10,6 +10,7 @@ from sweep.output.spreadsheet import csv_of
 from sweep.store.audits import Audit
 from sweep.store.keys import key_of
 from sweep.store.records import Example
+from sweep.store.repairs import Repair
 from sweep.tracking.run import CONTENT_TAG, Metric, Run
 
 _STATUS = {"done": "FINISHED", "failed": "FAILED", "missing": "KILLED"}
@@ -67,6 +68,18 @@ def audit_run(audit: Audit, study: str, ended: float) -> Run:
         "checked": str(figures.check.filled if figures.check else 0),
     }
     return Run("audit", key_of(study, "audit"), "FINISHED", ended, ended, params, tags, metrics)
+
+
+def repair_run(repair: Repair, study: str, ended: float) -> Run:
+    figures = repair.figures
+    metrics = [
+        Metric(f"{name}/{end}", value)
+        for name in ("before", "after", "gain")
+        for end, value in getattr(figures, name) or ()
+    ]
+    tags = {f"{CONTENT_TAG}repair": key_of(figures.model_dump())}
+    params = {name: str(getattr(figures, name)) for name in ("model", "remedy", "checked", "fixes")}
+    return Run("repair", key_of(study, "repair"), "FINISHED", ended, ended, params, tags, metrics)
 
 
 def _add_result(

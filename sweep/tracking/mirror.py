@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from typing import Self
 
 from sweep.analysis.results import CellResult, Results
@@ -11,7 +12,8 @@ from sweep.output.folder import Folder
 from sweep.store.audits import Audit
 from sweep.store.keys import key_of
 from sweep.store.plans import Cell, Plan
-from sweep.tracking.contents import audit_run, cell_run
+from sweep.store.repairs import Repair
+from sweep.tracking.contents import audit_run, cell_run, repair_run
 from sweep.tracking.process import TrackerProcess
 from sweep.tracking.run import PARENT_TAG, Run, StudyName
 
@@ -46,7 +48,7 @@ class Mirror:
         corpus, store = self._plan.corpora[cell.dataset], self._folder.store
         self._later(lambda: self._put_cell(CellResult.read(cell, corpus, store)))
 
-    def finish(self, results: Results, audit: Audit | None = None) -> None:
+    def finish(self, results: Results, findings: Audit | Repair | None = None) -> None:
         """Bring every run up to date, and wait for that. `problem` then says what went wrong."""
         self._wait()
         if self.problem:  # a server that was down may be back
@@ -56,11 +58,15 @@ class Mirror:
             if cell.evaluations or cell.failure or any(e.outdated for e in cell.cell.evaluations):
                 self._later(partial(self._put_cell, cell))
         ended = max((score.finished for score in results.scores), default=time.time())
-        if audit:
-            self._later(partial(self._put_child, audit_run(audit, self._study.identity, ended)))
+        folder, study = self._folder, self._study.identity
+        paths: tuple[Path, ...] = (folder.study, folder.results, folder.report, folder.audit)
+        if isinstance(findings, Audit):
+            self._later(partial(self._put_child, audit_run(findings, study, ended)))
+        elif findings:
+            self._later(partial(self._put_child, repair_run(findings, study, ended)))
+            paths = (folder.repair_report, folder.repair)
+        self._plan = results.plan  # a repair adds cells as it goes
         run = self._study_run("FAILED" if results.unfinished else "FINISHED", ended)
-        folder = self._folder
-        paths = (folder.study, folder.results, folder.report, folder.audit)
         run.files.update({path.name: path.read_bytes() for path in paths if path.exists()})
         self._later(partial(self._put, run))
         self._wait()

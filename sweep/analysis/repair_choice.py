@@ -1,0 +1,138 @@
+"""Choosing among the methods of a repair, and intervals that allow for that choice.
+
+The method that wins on the sample has often been lucky there. So the low ends hold for all methods
+at once that could have won (locally simultaneous inference, Zrnic and Fithian 2024). Luck only
+raises a winner's score, so the high ends are the usual ones.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from sweep.analysis.audit_estimates import share
+from sweep.analysis.statistics import Z, wilson
+from sweep.store.audits import Interval
+from sweep.store.repairs import Method, Outcome
+
+# A few rows won are mostly luck, so what is usually better starts ahead. With a normal prior on the
+# difference between two methods, that lead is a number of rows whatever the sample's size.
+_ROWS_BEHIND = {"relabel": 0, "none": 4, "fix": 4, "prune": 8, "checked-only": 8}
+_ROWS_BEHIND_FIRST_MODEL = 2
+_COULD_HAVE_WON = 3  # standard errors behind the winner
+_SIMULATIONS = 10_000
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Each method's cross-fitted predictions for the sample, beside the true labels."""
+
+    predictions: Mapping[Method, pd.Series]
+    truth: pd.Series  # by row, and missing where a row was skipped
+    baseline: Method
+    eligible: Collection[Method]  # those that may be chosen
+    first_model: str
+
+    @cached_property
+    def winner(self) -> Method:
+        """The method of the best expected accuracy, whether or not its lead is proven."""
+        return max(self._eligible, key=self._merit)
+
+    def right(self, method: Method) -> NDArray[np.int64]:
+        """Give 1 for each checked row that the method has right, and else 0."""
+        return self._right[method]
+
+    def outcome(self, method: Method) -> Outcome:
+        before = share(int(self.right(self.baseline).sum()), self._filled, self._skipped)
+        after, gain = self._accuracy(method), self._gain(method)
+        return Outcome(**dict(method), before=before, after=after, gain=gain)
+
+    def _accuracy(self, method: Method) -> Interval:
+        hits = int(self.right(method).sum())
+        low = wilson(hits, len(self.truth), self._z_of_accuracy)[0]
+        return share(hits, self._filled, self._skipped).model_copy(update={"low": low})
+
+    def _gain(self, method: Method) -> Interval:
+        """A skipped row on which the two differ is lost at the low end, and won at the high end."""
+        if method == self.baseline:
+            return Interval(estimate=0, low=0, high=0)
+        changes = self.right(method) - self.right(self.baseline)
+        wins, losses, rows = (changes > 0).sum(), (changes < 0).sum(), len(self.truth)
+        skipped = self.truth.index[self.truth.isna()]
+        unknown = (
+            self.predictions[method][skipped] != self.predictions[self.baseline][skipped]
+        ).sum()
+        estimate = changes.mean()
+        return Interval(
+            estimate=estimate,
+            low=min(estimate, _paired_bound(wins, losses + unknown, rows, -self._z_of_gain)),
+            high=max(estimate, _paired_bound(wins + unknown, losses, rows, Z)),
+        )
+
+    def _merit(self, method: Method) -> int:
+        behind = _ROWS_BEHIND_FIRST_MODEL * (method.model != self.first_model)
+        return int(self.right(method).sum()) - _ROWS_BEHIND[method.remedy] - behind
+
+    @cached_property
+    def _rivals(self) -> list[Method]:
+        """The winner, and the methods that another sample might have put first."""
+
+        def is_near(method: Method) -> bool:
+            differing = np.count_nonzero(self.right(method) - self.right(self.winner))
+            behind = self._merit(self.winner) - self._merit(method)
+            return bool(behind <= _COULD_HAVE_WON * np.sqrt(differing))
+
+        return list(filter(is_near, self._eligible))
+
+    @cached_property
+    def _z_of_accuracy(self) -> float:
+        return simultaneous_z([self.right(method) for method in self._rivals])
+
+    @cached_property
+    def _z_of_gain(self) -> float:
+        return simultaneous_z([self.right(x) - self.right(self.baseline) for x in self._rivals])
+
+    @cached_property
+    def _right(self) -> dict[Method, NDArray[np.int64]]:
+        return {method: right_rows(x, self.truth) for method, x in self.predictions.items()}
+
+    @property
+    def _eligible(self) -> list[Method]:
+        return [method for method in self.predictions if method in self.eligible]
+
+    @property
+    def _filled(self) -> int:
+        return int(self.truth.count())
+
+    @property
+    def _skipped(self) -> int:
+        return len(self.truth) - self._filled
+
+
+def right_rows(predicted: pd.Series, truth: pd.Series) -> NDArray[np.int64]:
+    """Give 1 or 0 for each row that has a true label."""
+    known = truth.dropna()
+    return np.asarray(predicted.reindex(known.index).to_numpy() == known.to_numpy(), np.int64)
+
+
+def simultaneous_z(samples: Sequence[NDArray[np.int64]]) -> float:
+    """Give the number of standard errors that none of these means exceeds, 97.5% of the time.
+
+    The samples are of the same rows. The more alike they are, the nearer this is to 1.96.
+    """
+    varied = [each for each in samples if each.std()]
+    if len(varied) < 2:
+        return Z
+    random = np.random.default_rng(0)
+    errors = random.multivariate_normal(np.zeros(len(varied)), np.corrcoef(varied), _SIMULATIONS)
+    return max(Z, float(np.quantile(errors.max(1), 0.975)))
+
+
+def _paired_bound(wins: int, losses: int, rows: int, z: float) -> float:
+    """One end of Bonett and Price's (2012) interval for a difference of paired shares."""
+    won, lost = (wins + 1) / (rows + 2), (losses + 1) / (rows + 2)
+    error = np.sqrt((won + lost - (won - lost) ** 2) / (rows + 2))
+    return float(np.clip(won - lost + z * error, -1, 1))

@@ -1,0 +1,144 @@
+"""`repair`: from a few checked rows to better labels, and to a model that is trained on them."""
+
+from collections.abc import Iterable, Mapping
+
+import pandas as pd
+
+from sweep.analysis.audit_estimates import error_rate
+from sweep.analysis.repair_choice import Contest
+from sweep.analysis.repair_curve import FEWEST_FOR_A_CURVE
+from sweep.analysis.repair_figures import figures_of_rows, with_contest
+from sweep.analysis.results import Results
+from sweep.commands.computing import mirroring, run_plan
+from sweep.commands.workspace import Workspace
+from sweep.errors import CellsFailed
+from sweep.grid.repair_cells import Candidate, RepairGrid
+from sweep.labels.repair_inputs import RepairInputs
+from sweep.labels.repaired_rows import repaired_rows, repaired_table, rows_to_check_next
+from sweep.output.saved_models import install_model
+from sweep.report.repair_files import write_review_files
+from sweep.report.repair_page import write_repair_report
+from sweep.report.repair_result import RepairResult
+from sweep.store.repairs import Method, Repair, RepairFigures
+from sweep.store.store import Store
+from sweep.study.repair_request import LEARNING_REMEDIES, RepairRequest
+
+
+def run_repair(request: RepairRequest, workspace: Workspace) -> RepairResult:
+    """Score each method on the checked sample, then train and save the one that is likely best.
+
+    Raises `CellsFailed` if a model that the findings need cannot be trained.
+    """
+    folder, store, progress = workspace.folder, workspace.folder.store, workspace.progress
+    inputs = RepairInputs.read(request, folder, progress)
+    grid = inputs.grid(store)
+    tried = {method: grid.cross_fitted(method) for method in inputs.methods}
+    with folder.claimed():
+        inputs.keep(folder)
+        with mirroring(grid.plan_of(tried.values())[0], workspace) as mirror:
+            contest, method = None, inputs.plainest
+            if inputs.truth is not None:
+                results = run_plan(*grid.plan_of(tried.values()), workspace, mirror)
+                _require([tried[inputs.baseline], tried[inputs.plainest]], results)
+                tried = {name: each for name, each in tried.items() if _is_done(each, results)}
+                contest = _contest(inputs, inputs.truth, tried, store)
+                method = contest.winner
+
+            final, curve = grid.final(method), _curve_cells(grid, _learner(method, inputs), tried)
+            finder = [] if method.remedy == "relabel" else [grid.finder()]
+            plan, work = grid.plan_of([*finder, *tried.values(), *curve, final])
+            results = run_plan(plan, work, workspace, mirror)
+            _require([final], results)
+
+            progress.stage("Writing the report")
+            install_model(folder, final.cell.key, results.saved[final.cell.key])
+            trained_on = _read(store, final.trial.scorings[0].key, "repaired_label", "weight")
+            rows = repaired_rows(inputs, trained_on)
+            curve = [each for each in curve if _is_done(each, results)]
+            table, to_check = repaired_table(inputs, rows), _next(inputs, rows, finder, store)
+            repair = Repair(
+                file=inputs.data.name,
+                seed=inputs.answers.seed,
+                sample=inputs.answers.sample,
+                figures=_figures(inputs, method, rows, contest, curve, store),
+                review_files=write_review_files(inputs, table, to_check),
+                plan=plan,
+            )
+            folder.keep_repair(repair)
+            write_repair_report(repair, results, folder)
+            progress.stage("Updating MLflow")
+            mirror.finish(results, repair)
+    return RepairResult.of(repair, inputs, table, to_check, folder)
+
+
+def _contest(
+    inputs: RepairInputs, truth: pd.Series, tried: Mapping[Method, Candidate], store: Store
+) -> Contest:
+    predictions = {method: _predicted(each, store) for method, each in tried.items()}
+    eligible = set(filter(inputs.may_choose, tried))
+    return Contest(predictions, truth, inputs.baseline, eligible, inputs.plainest.model)
+
+
+def _learner(method: Method, inputs: RepairInputs) -> Method:
+    """Give the method that shows what more checking would buy."""
+    if method.remedy in LEARNING_REMEDIES:
+        return method
+    return Method(model=inputs.plainest.model, remedy="relabel")
+
+
+def _curve_cells(
+    grid: RepairGrid, learner: Method, tried: Mapping[Method, Candidate]
+) -> list[Candidate]:
+    """Give the cells that show a method with no answers, with some, and with most."""
+    if learner not in tried or grid.answers.chosen.count(False) < FEWEST_FOR_A_CURVE:
+        return []
+    start = tried.get(Method(model=learner.model, remedy="none"))
+    starts = [start] if start and learner.remedy == "relabel" else []
+    return [*starts, *grid.on_fewer_answers(learner), tried[learner]]
+
+
+def _figures(
+    inputs: RepairInputs,
+    method: Method,
+    rows: pd.DataFrame,
+    contest: Contest | None,
+    curve: Iterable[Candidate],
+    store: Store,
+) -> RepairFigures:
+    figures = figures_of_rows(method, rows)
+    if not contest:
+        return figures
+    by_answers = {round(each.answers_a_fit): _predicted(each, store) for each in curve}
+    wrong = error_rate(inputs.data.labels, contest.truth)
+    return with_contest(figures, contest, _learner(method, inputs), by_answers, wrong)
+
+
+def _next(
+    inputs: RepairInputs, rows: pd.DataFrame, finder: list[Candidate], store: Store
+) -> pd.DataFrame:
+    """A relabeller learns most where it is unsure. Without one, list the likeliest errors."""
+    if not finder:
+        rows = rows.loc[inputs.data.usable.index]
+        return rows_to_check_next(inputs, rows["weight"], rows["label"])
+    scored = _read(store, finder[0].cell.score_keys, "predicted", "label_score")
+    return rows_to_check_next(inputs, scored["label_score"], scored["predicted"])
+
+
+def _predicted(candidate: Candidate, store: Store) -> pd.Series:
+    return _read(store, candidate.cell.score_keys, "predicted")["predicted"]
+
+
+def _read(store: Store, keys: str | list[str], *columns: str) -> pd.DataFrame:
+    listed = [keys] if isinstance(keys, str) else keys
+    return store.predictions(listed, list(columns)).to_pandas().set_index("id")
+
+
+def _is_done(candidate: Candidate, results: Results) -> bool:
+    return all(each.cell.key != candidate.cell.key for each in results.unfinished)
+
+
+def _require(needed: Iterable[Candidate], results: Results) -> None:
+    keys = {candidate.cell.key for candidate in needed}
+    for each in results.unfinished:
+        if each.cell.key in keys:
+            raise CellsFailed(f"{each.cell.title} failed: {each.error}")

@@ -1,0 +1,109 @@
+"""A repair's report. Its figures are HTML and SVG, since matplotlib takes seconds to import."""
+
+import math
+from dataclasses import dataclass
+
+from sweep.analysis.results import Results
+from sweep.output.folder import Folder
+from sweep.report import repair_sentences as words
+from sweep.report import tables
+from sweep.report.audit_sentences import shown
+from sweep.report.rendering import rendered
+from sweep.report.table import Table
+from sweep.store.repairs import CurvePoint, Repair, RepairFigures
+
+
+@dataclass(frozen=True)
+class CurveAxes:
+    """Places the curve's points, in percent of the figure from its top left corner."""
+
+    points: tuple[CurvePoint, ...]
+
+    @property
+    def ticks(self) -> range:
+        """The percentages that are marked on the axis of accuracy."""
+        low = min(point.accuracy.low for point in self.points)
+        high = max(point.accuracy.high for point in self.points)
+        step = 10 if high - low > 0.25 else 5
+        return range(step * math.floor(100 * low / step), math.ceil(100 * high) + step, step)
+
+    def x(self, point: CurvePoint) -> str:
+        return f"{9 + 87 * point.checked / self.points[-1].checked:.1f}%"
+
+    def y(self, accuracy: float) -> str:
+        top, bottom = self.ticks[-1], self.ticks[0]
+        return f"{5 + 77 * (top - 100 * accuracy) / (top - bottom):.1f}%"
+
+
+def write_repair_report(repair: Repair, results: Results, folder: Folder) -> None:
+    """Write `repair.html` and `repair.json`."""
+    figures = repair.figures
+    folder.write(folder.repair, figures.model_dump_json(indent=2))
+    page = rendered(
+        "repair",
+        **_summary(repair, in_python=False),
+        repair=repair,
+        methods=_methods(figures),
+        meanings=words.MEANINGS,
+        axes=CurveAxes(figures.curve),
+        curve=_curve(figures),
+        classes=_classes(figures),
+        corpus=next(iter(results.plan.corpora.values())),
+        model_warnings=tables.warnings(results),
+    )
+    folder.write(folder.repair_report, page)
+
+
+def repair_summary(repair: Repair) -> str:
+    """Give the top of the report as a piece of HTML, for a notebook."""
+    return rendered("repair_summary", **_summary(repair, in_python=True))
+
+
+def _summary(repair: Repair, in_python: bool) -> dict[str, object]:
+    figures = repair.figures
+    bars = {
+        f"before: {figures.baseline}": figures.before,
+        f"after: {words.name_of(figures)}": figures.after,
+    }
+    return {
+        "lead": words.lead(figures),
+        "bars": bars if figures.after else {},
+        "details": list(words.details(figures)),
+        "warnings": list(words.warnings(figures)),
+        "next_steps": list(words.next_steps(repair, in_python)),
+    }
+
+
+def _methods(figures: RepairFigures) -> Table:
+    rows = [
+        [
+            each.model,
+            each.remedy
+            + " (chosen)" * ((each.model, each.remedy) == (figures.model, figures.remedy)),
+            shown(each.after),
+            words.points(each.gain),
+        ]
+        for each in figures.outcomes
+        if each.after
+    ]
+    return Table(["model", "remedy", "true accuracy", "gain"], rows, names=2)
+
+
+def _curve(figures: RepairFigures) -> Table:
+    rows = [
+        [
+            f"{x.checked:,}" + " (extrapolated)" * x.extrapolated,
+            shown(x.accuracy),
+            words.points(x.gain),
+        ]
+        for x in figures.curve
+    ]
+    return Table(["rows checked", "true accuracy", "gain over now"], rows, names=1)
+
+
+def _classes(figures: RepairFigures) -> Table:
+    rows = [
+        [x.label, f"{x.before:,}", f"{x.after:,}", f"{x.checked:,}", "lost half" * x.lost_half]
+        for x in figures.classes
+    ]
+    return Table(["class", "rows before", "rows after", "checked", ""], rows, names=1)

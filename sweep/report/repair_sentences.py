@@ -1,0 +1,144 @@
+"""A repair's findings in words, for the page, the terminal and a notebook."""
+
+from collections.abc import Iterator
+
+from sweep.analysis.repair_curve import FEWEST_FOR_A_CURVE
+from sweep.report.audit_sentences import quoted, shown
+from sweep.store.audits import Interval
+from sweep.store.repairs import Method, Repair, RepairFigures
+from sweep.study.repair_request import LEARNING_REMEDIES
+from sweep.wording import counted, listed
+from trainables.remedies.relabel import FEWEST_CHECKED
+
+MEANINGS = {
+    "none": "trains on the labels as they were given",
+    "fix": "corrects the rows that you checked, and no others",
+    "prune": "drops the rows whose labels look wrong",
+    "relabel": "learns from the checked rows how labels go wrong, and relabels the others",
+    "checked-only": "trains on the rows that you checked, and on no others",
+}
+_USUAL_SAMPLE = 200
+
+
+def sentences(repair: Repair, in_python: bool = False) -> list[str]:
+    """Give all findings, the main one first, and then what to do next."""
+    figures = repair.figures
+    return [lead(figures), *details(figures), *warnings(figures), *next_steps(repair, in_python)]
+
+
+def lead(figures: RepairFigures) -> str:
+    """Give the main finding. It claims a gain only if the whole interval is above 0."""
+    if not (figures.before and figures.after and figures.gain):
+        return (
+            "No row of the random sample has been checked, so nothing shows whether the saved "
+            f"model is better than {figures.baseline} on your labels."
+        )
+    by, before = f"By {counted(figures.checked, 'checked row')}", f"{figures.before.estimate:.1%}"
+    if (figures.model, figures.remedy) == (figures.baseline, "none"):
+        return (
+            f"{by}, nothing is likely to beat {figures.baseline} on your labels, whose true "
+            f"accuracy is {shown(figures.after)}."
+        )
+    if figures.is_proven:
+        return (
+            f"{by}, the saved model gains {points(figures.gain)} of true accuracy, from {before} "
+            f"to {figures.after.estimate:.1%}."
+        )
+    verdict = "the saved model is worse" if figures.gain.high < 0 else "no gain is proven"
+    return (
+        f"{by}, {verdict}: true accuracy goes from {before} to {figures.after.estimate:.1%}, a "
+        f"change of {points(figures.gain)}."
+    )
+
+
+def details(figures: RepairFigures) -> Iterator[str]:
+    """Say what was chosen, and what it did to the rows."""
+    yield (
+        f"The saved model is {figures.model}, and the remedy is {figures.remedy}, which "
+        f"{MEANINGS[figures.remedy]}."
+    )
+    unchanged = figures.remedies.get("none")
+    if (
+        figures.model != figures.baseline
+        and figures.remedy != "none"
+        and unchanged
+        and unchanged.gain
+    ):
+        yield (
+            f"It is compared with {figures.baseline} on your labels. Changing only the model gives "
+            f"{points(unchanged.gain)}."
+        )
+    said = (
+        [f"Of your labels, {shown(wrong)} are wrong."]
+        if (wrong := figures.label_error_rate)
+        else []
+    )
+    done = [
+        f"{verb} {figures.reasons[verb]:,}"
+        for verb in ("relabelled", "dropped")
+        if verb in figures.reasons
+    ]
+    if done:
+        said.append(f"The remedy has {' and '.join(done)} of the {counted(figures.rows, 'row')}.")
+    yield from [" ".join(said)] if said else []
+
+
+def warnings(figures: RepairFigures) -> Iterator[str]:
+    """Say where the sample is too small, and which classes have shrunk."""
+    if 0 < figures.checked < FEWEST_FOR_A_CURVE:
+        yield (
+            f"A sample of {counted(figures.checked, 'row')} is too small to compare remedies, so "
+            f"the choice is largely a guess. Check at least {FEWEST_FOR_A_CURVE}, and better "
+            f"{_USUAL_SAMPLE}."
+        )
+    few = [each for each in figures.classes if each.before and each.checked < FEWEST_CHECKED]
+    if few and figures.checked:
+        names = listed([quoted(each.label) for each in few])
+        yield (
+            f"Too few rows are checked to relabel {len(few):,} of the {len(figures.classes):,} "
+            f"classes: {names}. A class keeps its given labels until {FEWEST_CHECKED} of its rows "
+            "are checked."
+        )
+    if figures.remedy != "checked-only" and (shrunk := [x for x in figures.classes if x.lost_half]):
+        names = listed([f"{quoted(x.label)} ({x.before:,} to {x.after:,})" for x in shrunk])
+        yield f"Half of the rows or more have left {names}. Look at some before you use the labels."
+
+
+def next_steps(repair: Repair, in_python: bool) -> Iterator[str]:
+    """Say what more checking would buy, and how to do it."""
+    figures, files = repair.figures, repair.review_files
+
+    def how(form: str, option: str) -> str:
+        page, spelt = (
+            files[f"{form}.html"].name,
+            f"{option}=FILE" if in_python else f"--{option} FILE",
+        )
+        return (
+            f"Open {page} in a browser, or fill in true_label in {files[f'{form}.csv'].name}. Then "
+            f"run the same repair again, and give the saved file as {spelt}."
+        )
+
+    if "check.csv" in files:
+        left = repair.sample - figures.checked
+        yield f"Check the {counted(left, 'open row')} of the random sample, from the top."
+        if figures.skipped:
+            yield f"You skipped {figures.skipped:,} of them, so the intervals allow for the worst."
+        yield how("check", "checked")
+    elif "next.csv" in files:
+        for point in [each for each in figures.curve if each.gain][:1]:
+            more = counted(point.checked - figures.checked - figures.fixes, "more row")
+            to = "" if figures.remedy in LEARNING_REMEDIES else " to relabel, which was not chosen"
+            yield f"By extrapolation, checking {more} would add {points(point.gain)}{to}."
+        yield f"The rows most worth checking are listed. {how('next', 'fixes')}"
+
+
+def points(change: Interval | None) -> str:
+    """Write a change of accuracy with its interval, as in "+4.5 points (−0.5 to +9.5)"."""
+    if not change:
+        return "–"
+    estimate, low, high = (f"{100 * value:+z.1f}".replace("-", "−") for _, value in change)
+    return f"{estimate} points ({low} to {high})"
+
+
+def name_of(method: Method) -> str:
+    return method.model if method.remedy == "none" else f"{method.model} + {method.remedy}"
