@@ -18,9 +18,13 @@ from sweep.analysis.statistics import Z, wilson
 from sweep.store.audits import Interval
 from sweep.store.repairs import Method, Outcome
 
+ENOUGH_ROWS = 50
+"""A sample with fewer checked rows is too small to compare remedies, or to draw a curve."""
+
 # A few rows won are mostly luck, so what is usually better starts ahead. With a normal prior on the
 # difference between two methods, that lead is a number of rows whatever the sample's size.
-_ROWS_BEHIND = {"relabel": 0, "none": 4, "fix": 4, "prune": 8, "checked-only": 8}
+_ROWS_BEHIND = {"relabel": 0, "none": 4, "fix": 4, "prune": 7, "checked-only": 8}
+_ROWS_BEHIND_IN_A_SMALL_SAMPLE = {"relabel": 5}  # from so few rows, it harms as often as it helps
 _ROWS_BEHIND_FIRST_MODEL = 2
 _COULD_HAVE_WON = 3  # standard errors behind the winner
 _SIMULATIONS = 10_000
@@ -74,7 +78,10 @@ class Contest:
 
     def _merit(self, method: Method) -> int:
         behind = _ROWS_BEHIND_FIRST_MODEL * (method.model != self.first_model)
-        return int(self.right(method).sum()) - _ROWS_BEHIND[method.remedy] - behind
+        priors = _ROWS_BEHIND | (
+            _ROWS_BEHIND_IN_A_SMALL_SAMPLE if self._filled < ENOUGH_ROWS else {}
+        )
+        return int(self.right(method).sum()) - priors[method.remedy] - behind
 
     @cached_property
     def _rivals(self) -> list[Method]:

@@ -13,8 +13,6 @@ from sweep.analysis.statistics import Z
 from sweep.store.audits import Interval
 from sweep.store.repairs import CurvePoint, Outcome
 
-FEWEST_FOR_A_CURVE = 50  # checked rows of the sample
-
 _FIRST_ROWS = 10  # from about this many checked rows on, each doubling adds the same
 
 

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from sweep.analysis.audit_estimates import error_rate
-from sweep.analysis.repair_choice import Contest
-from sweep.analysis.repair_curve import FEWEST_FOR_A_CURVE
+from sweep.analysis.repair_choice import ENOUGH_ROWS, Contest
 from sweep.analysis.repair_figures import figures_of_rows, with_contest
 from sweep.analysis.results import Results
 from sweep.commands.computing import mirroring, run_plan
@@ -90,7 +89,7 @@ def _curve_cells(
     grid: RepairGrid, learner: Method, tried: Mapping[Method, Candidate]
 ) -> list[Candidate]:
     """Give the cells that show a method with no answers, with some, and with most."""
-    if learner not in tried or grid.answers.chosen.count(False) < FEWEST_FOR_A_CURVE:
+    if learner not in tried or grid.answers.chosen.count(False) < ENOUGH_ROWS:
         return []
     start = tried.get(Method(model=learner.model, remedy="none"))
     starts = [start] if start and learner.remedy == "relabel" else []

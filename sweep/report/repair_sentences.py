@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sweep.analysis.repair_curve import FEWEST_FOR_A_CURVE
+from sweep.analysis.repair_choice import ENOUGH_ROWS
 from sweep.report.audit_sentences import quoted, shown
 from sweep.store.audits import Interval
 from sweep.store.repairs import Method, Repair, RepairFigures
@@ -85,10 +85,10 @@ def details(figures: RepairFigures) -> Iterator[str]:
 
 def warnings(figures: RepairFigures) -> Iterator[str]:
     """Say where the sample is too small, and which classes have shrunk."""
-    if 0 < figures.checked < FEWEST_FOR_A_CURVE:
+    if 0 < figures.checked < ENOUGH_ROWS:
         yield (
             f"A sample of {counted(figures.checked, 'row')} is too small to compare remedies, so "
-            f"the choice is largely a guess. Check at least {FEWEST_FOR_A_CURVE}, and better "
+            f"the choice is largely a guess. Check at least {ENOUGH_ROWS}, and better "
             f"{_USUAL_SAMPLE}."
         )
     few = [each for each in figures.classes if each.before and each.checked < FEWEST_CHECKED]
