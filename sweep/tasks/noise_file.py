@@ -22,6 +22,7 @@ from sweep.progress import Progress
 from sweep.study.datasets import TableEntry
 from sweep.study.text_columns import joined
 from sweep.tasks.noise_shards import NoiseSettings
+from sweep.wording import counted
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class FileToNoise:
         if not rows:
             raise BadInput(f"{columns.file.name} has no rows.")
         progress.notes(entry.name, [*columns.notes, rows_and_classes(rows, classes)])
+        if classes and (unlabelled := rows - classes.total()):
+            progress.notes(entry.name, [f"kept {counted(unlabelled, 'row')} with no label"])
         if text_steps(steps) != steps:
             progress.notes(entry.name, label_warnings(classes))
         try:

@@ -111,13 +111,14 @@ def test_a_document_after_a_blank_row_is_no_footer(scan, last):
 
 
 def test_inject_takes_the_options_leaves_out_a_footer_and_says_what_it_read(tmp_path):
-    (tmp_path / "a.csv").write_text(f"{CSV}\nRows exported,24".replace(",", "^"))
+    (tmp_path / "a.csv").write_text(f"{CSV}new,\n\nRows exported,25".replace(",", "^"))
     options = ["--separator", "^", "--label-map", "login=billing", "--noise", "flip", "--level", 0]
     said = standard_error("inject", tmp_path / "a.csv", tmp_path / "out", *options)
     written = pq.read_table(tmp_path / "out")["label"].to_pylist()
-    assert written == ["billing", "billing", "delivery"] * 8
-    assert 'left out the footer in row 27: "Rows exported, 24"' in said
-    assert 'read 24 rows in 2 classes: "billing" 16, "delivery" 8' in said
+    assert written == ["billing", "billing", "delivery"] * 8 + [""]
+    assert 'left out the footer in row 28: "Rows exported, 25"' in said
+    assert 'read 25 rows in 2 classes: "billing" 16, "delivery" 8' in said
+    assert "kept 1 row with no label" in said
 
 
 def test_a_table_in_any_dialect_is_read_back_whole_or_gets_a_message(tmp_path):
