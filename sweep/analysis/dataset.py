@@ -29,6 +29,13 @@ class DatasetResults:
     def models(self) -> list[str]:
         return list(self.rows["model"].unique())
 
+    @cached_property
+    def models_with_remedies(self) -> set[str]:
+        """Those names among `models` that stand for a model and a remedy, as "svm + prune" does."""
+        if "remedy" not in self.rows:
+            return set()
+        return set(self.rows["model"]) - set(self.rows["model_alone"])
+
     @property
     def seen_share(self) -> float:
         """The share of the test rows whose text is also in the training set."""

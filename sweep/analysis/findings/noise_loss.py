@@ -1,7 +1,7 @@
 """What each kind of noise costs each model."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -25,6 +25,7 @@ class ModelLoss:
     end: float  # at the highest level
     level_losing: float | None  # where it has first lost `POINTS` points, if it ever does
     beats_baseline: bool  # at the highest level
+    has_remedy: bool
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,14 @@ class NoiseLoss:
     noise: str
     level: float  # the highest
     models: tuple[ModelLoss, ...]  # those with a whole curve. The greatest loss comes first
+    leaves_out_remedies: bool = False
+
+    def without_remedies(self) -> "NoiseLoss":
+        """Keep the models that were trained with no remedy, unless there is no such model."""
+        plain = tuple(each for each in self.models if not each.has_remedy)
+        if 0 < len(plain) < len(self.models):
+            return replace(self, models=plain, leaves_out_remedies=True)
+        return self
 
 
 def losses(data: DatasetResults) -> Iterator[NoiseLoss]:
@@ -46,15 +55,16 @@ def losses(data: DatasetResults) -> Iterator[NoiseLoss]:
             if not level or (complete := curves.of_noise(noise).complete).empty:
                 continue
             means = complete[noise].groupby("model").mean()
-            models = [_loss(model, curve, data.baseline) for model, curve in means.iterrows()]
+            models = [_loss(model, curve, data) for model, curve in means.iterrows()]
             models.sort(key=lambda each: each.end - (each.start or 0))
             yield NoiseLoss(curves.scenario, noise, level, tuple(models))
 
 
-def _loss(model: str, curve: pd.Series, baseline: float) -> ModelLoss:
+def _loss(model: str, curve: pd.Series, data: DatasetResults) -> ModelLoss:
     start, end = curve.get(0.0), curve.iloc[-1]
     level = None if start is None else _level_losing((100 * (start - curve)).round(9))
-    return ModelLoss(model, start, end, level, beats_baseline=round(end - baseline, 9) > 0)
+    beats_baseline = round(end - data.baseline, 9) > 0
+    return ModelLoss(model, start, end, level, beats_baseline, model in data.models_with_remedies)
 
 
 def _level_losing(lost: pd.Series) -> float | None:

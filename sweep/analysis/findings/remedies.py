@@ -52,6 +52,17 @@ class NothingToCompareWith:
     """The study has remedies, but `none` is not among them."""
 
 
+@dataclass(frozen=True)
+class CheckerKnowsOnlyAddedNoise:
+    """A remedy has rows checked, but the given labels are all the truth that the dataset has."""
+
+
+def limit_of_checker(data: DatasetResults) -> Iterator[CheckerKnowsOnlyAddedNoise]:
+    """Give a caveat if checking a row cannot reveal that its label was wrong in the file."""
+    if any(data.checked_rows.values()) and data.corpus.wrong_labels is None:
+        yield CheckerKnowsOnlyAddedNoise()
+
+
 def remedy_effects(data: DatasetResults) -> Iterator[RemedyEffects | NothingToCompareWith]:
     """Give the effects of each remedy for each model, in the study's order."""
     if "remedy" not in data.rows:

@@ -16,7 +16,13 @@ from sweep.analysis.findings.noise_comparison import (
     noise_comparisons,
 )
 from sweep.analysis.findings.noise_loss import NoiseLoss, losses
-from sweep.analysis.findings.remedies import NothingToCompareWith, RemedyEffects, remedy_effects
+from sweep.analysis.findings.remedies import (
+    CheckerKnowsOnlyAddedNoise,
+    NothingToCompareWith,
+    RemedyEffects,
+    limit_of_checker,
+    remedy_effects,
+)
 from sweep.analysis.statistics import sampling_margin
 
 Finding = (
@@ -26,6 +32,7 @@ Finding = (
     | data_quality.WrongLabels
     | RemedyEffects
     | NothingToCompareWith
+    | CheckerKnowsOnlyAddedNoise
     | Ranking
     | caveats.NoRanking
     | data_quality.Baseline
@@ -65,11 +72,12 @@ def summarise(data: DatasetResults) -> DatasetSummary:
         *caveats.missing_scores(data),
         *data_quality.wrong_labels(data),
         *remedies,
+        *limit_of_checker(data),
         *ranked[:1],
         *further,
         *[caveats.NoRanking()] * (data.has_honest_scores and not ranked),
         *baselines,
-        *lost,
+        *(each.without_remedies() for each in lost),
         *noise_comparisons(data),
         *cross_validation(data),
         *data_quality.repeated_texts(data),

@@ -6,13 +6,18 @@ from typing import Any
 from sweep.analysis.findings import caveats, cross_validation, data_quality, noise_comparison
 from sweep.analysis.findings.model_comparison import Ranking
 from sweep.analysis.findings.noise_loss import NoiseLoss
-from sweep.analysis.findings.remedies import NothingToCompareWith, RemedyEffects
+from sweep.analysis.findings.remedies import (
+    CheckerKnowsOnlyAddedNoise,
+    NothingToCompareWith,
+    RemedyEffects,
+)
 from sweep.analysis.findings.summary import Finding
 from sweep.report.sentences import remedies, scores, trust
 
 _WORDINGS: dict[type, Callable[[Any], str]] = {
     RemedyEffects: remedies.effects,
     NothingToCompareWith: remedies.nothing_to_compare_with,
+    CheckerKnowsOnlyAddedNoise: remedies.limit_of_checker,
     Ranking: scores.ranking,
     NoiseLoss: scores.noise_loss,
     noise_comparison.WorstNoise: scores.worst_noise,

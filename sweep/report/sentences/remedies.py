@@ -1,7 +1,12 @@
 """Sentences on what each remedy does under each noise."""
 
 from sweep.analysis.curves import Scenario
-from sweep.analysis.findings.remedies import NothingToCompareWith, RemedyEffect, RemedyEffects
+from sweep.analysis.findings.remedies import (
+    CheckerKnowsOnlyAddedNoise,
+    NothingToCompareWith,
+    RemedyEffect,
+    RemedyEffects,
+)
 from sweep.report.sentences.trust import noise_and_level
 from sweep.wording import counted, listed
 
@@ -37,6 +42,13 @@ def effects(found: RemedyEffects) -> str:
 def _place_and_points(effect: RemedyEffect) -> str:
     points = f"{effect.points.mean:+z.1f}".replace("-", "−")
     return f"{noise_and_level(effect.noise, effect.level)} ({points} points)"
+
+
+def limit_of_checker(_: CheckerKnowsOnlyAddedNoise) -> str:
+    return (
+        "The dataset has no true_label, so checking a row undoes only the noise that this study "
+        "added. These results cannot tell whether checking would mend the file's own wrong labels."
+    )
 
 
 def nothing_to_compare_with(_: NothingToCompareWith) -> str:

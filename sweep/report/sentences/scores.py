@@ -56,7 +56,8 @@ def noise_loss(found: NoiseLoss) -> str:
     said = [f"{where}, {listed([_change(each) for each in found.models[:_MOST_MODELS]])}."]
     measured = [each for each in found.models if each.start is not None]
     if len(found.models) > _MOST_MODELS:
-        said.append(f"No other model {'loses more' if measured else 'scores lower'}.")
+        other = "No other model" + " without a remedy" * found.leaves_out_remedies
+        said.append(f"{other} {'loses more' if measured else 'scores lower'}.")
     fallen = sorted((x.level_losing, x.model) for x in measured if x.level_losing is not None)
     if fallen:
         levels = listed([f"by {model} at level {level:.2g}" for level, model in fallen])

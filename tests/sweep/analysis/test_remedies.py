@@ -56,9 +56,18 @@ def test_a_remedy_is_told_where_it_helps_where_it_harms_and_where_that_is_not_kn
     ]
 
 
-def test_the_worst_noise_is_that_of_the_models_without_a_remedy():
+def test_what_noise_costs_is_told_of_the_models_without_a_remedy():
     text = " ".join(sentences(with_remedies(SCORES)))
     assert "the models without a remedy lose most to flip at 0.5: 30.0 points" in text
+    assert "a goes from" in text and "a + r goes from" not in text
+
+
+@pytest.mark.parametrize(("checked", "wrong_labels", "is_told"), [(9, None, True), (9, 0, False), (0, None, False)])  # fmt: skip
+def test_without_true_labels_checking_is_said_to_undo_only_added_noise(
+    checked, wrong_labels, is_told
+):
+    data = replace(with_remedies(SCORES, wrong_labels=wrong_labels), checked_rows={"r": checked})
+    assert ("has no true_label" in sentences(data)[1]) == is_told
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pytest
 
 from sweep.analysis.results import Results
+from sweep.analysis.study import analyse_study
 from sweep.data.inputs import Inputs
 from sweep.engine.in_process import InProcess
 from sweep.errors import BadInput
@@ -13,6 +14,7 @@ from sweep.study.loading import as_yaml, load_study, stored_study
 from sweep.tasks.fitting import Fitter
 from sweep.tasks.noise_sets import injections_for
 from sweep.tasks.remedying import checked_rows
+from sweep.tracking.contents import cell_run
 from tests.support import planned, write_study
 from trainables.remedies.base import NO_CLASS
 
@@ -54,8 +56,14 @@ def test_remedies_are_a_column_and_are_compared_as_models_are(tmp_path, store):
     assert table["trained_on"]["checked-only"] == 100
     assert table["trained_on"]["prune"] < table["trained_on"]["none"]
     assert table["accuracy"]["checked-only"] > 0.95 > 0.9 > table["accuracy"]["none"]
-    assert results.plan.cells[2].parameters["remedy.checked"] == 100
     assert stored_study(as_yaml(study)) == study
+
+    effects = analyse_study(results, store).datasets["tickets"].remedies[1]
+    gain = 100 * (table["accuracy"]["checked-only"] - table["accuracy"]["none"])
+    assert (effects.remedy, effects.checked_rows) == ("checked-only", 100)
+    assert effects.effects[0].points.mean == pytest.approx(gain)
+    params = cell_run(results.cells[2], "study", name_levels=False).params
+    assert (params["remedy"], params["remedy.checked"]) == ("checked-only", "100")
 
 
 def test_a_study_without_remedies_shows_no_trace_of_them_and_none_shares_its_results(
