@@ -16,7 +16,7 @@ from sweep.labels.signs import signs_of
 from sweep.output.folder import Folder
 from sweep.report.audit_page import write_audit_report
 from sweep.report.audit_result import AuditResult
-from sweep.report.check_page import check_page
+from sweep.report.check_page import sample_page
 from sweep.store.audits import Audit, Figures
 from sweep.study.audit_request import FINDER, AuditRequest
 
@@ -58,14 +58,6 @@ def _conclude(
 ) -> Audit:
     """Read the findings from the cells' predictions, and write the files that a person fills in."""
     data, answers = inputs.data, inputs.answers
-    page = check_page(
-        inputs.form,
-        answers.classes(data),
-        name="check.csv",
-        subject=f"{answers.data} {answers.seed}",
-        option="--checked",
-        answers=answers.checked,
-    )
     return Audit(
         file=data.name,
         data=answers.data,
@@ -73,7 +65,7 @@ def _conclude(
         sample=answers.sample,
         figures=_figures(inputs, results, folder),
         suspects=top_suspects(suspects),
-        review_files=inputs.write_review_files(suspects, page),
+        review_files=inputs.write_review_files(suspects, sample_page(data, answers)),
     )
 
 

@@ -94,6 +94,12 @@ def next_steps(audit: Audit, in_python: bool) -> Iterator[str]:
             f"You skipped {counted(check.skipped, 'row')} of the sample. Skipped rows tend to be "
             "the hard ones, so the intervals allow for the worst. Fill them in first."
         )
+    if (wrong := audit.figures.label_error_rate) and wrong.estimate and not audit.figures.left_out:
+        repair = "sweep.repair" if in_python else "noisesweep repair"
+        yield (
+            f"To try for a better model from these answers, run {repair} on the same data and "
+            "folder."
+        )
     needed = check.filled + check.skipped + check.more_to_halve
     if check.more_to_halve and needed <= audit.figures.rows:
         option = f" (sample={needed})" if in_python else f" (--sample {needed})"

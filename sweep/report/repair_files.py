@@ -8,7 +8,7 @@ from sweep.labels.answers import as_series
 from sweep.labels.class_names import safe_spellings
 from sweep.labels.repair_inputs import RepairInputs
 from sweep.output.spreadsheet import for_excel
-from sweep.report.check_page import check_page
+from sweep.report.check_page import check_page, sample_page
 from sweep.store.audits import ReviewFile
 
 
@@ -30,8 +30,5 @@ def write_review_files(
         form, known = forms.check(data, drawn), answers.checked
         spelt = as_series(known).replace(safe_spellings(classes))
         give("check.csv", for_excel(form), lambda: for_excel(forms.check(data, drawn, spelt)))
-        page = check_page(
-            form, classes, name="check.csv", subject=answers.data, option="--checked", answers=known
-        )
-        give("check.html", page)
+        give("check.html", sample_page(data, answers))
     return inputs.review_files.given
