@@ -8,6 +8,7 @@ import pandas as pd
 
 from sweep.privacy import private
 from tests.support import printed, said
+from tests.sweep.data.rows import standard_error
 from tests.sweep.reading import mlflow_runs, stored_scores
 
 
@@ -67,6 +68,14 @@ def test_an_audit_reports_and_resumes_with_the_same_figures(released):
     assert_same_figures()
     assert (stored_scores(out), (out / "check.csv").read_bytes()) == (stored, answers)
     assert len(mlflow_runs(out)[2]) == 4
+
+
+def test_predict_says_what_it_read_on_standard_error(released, tmp_path):
+    model = next(released("format-1").glob("study/models/*svm*"))
+    (tmp_path / "new.csv").write_text("id;text\n1;late, again\n2;lost\n\nTotal;2\n")
+    said = standard_error("predict", model, tmp_path / "new.csv")
+    assert 'left out the footer in row 5: "Total, 2"' in said
+    assert "new: read 2 rows" in said
 
 
 def test_saved_models_predict_the_same_also_through_mlflow(released):

@@ -96,7 +96,8 @@ def open_class_folders(folder: Path, files: Sequence[Path], options: ReadOptions
         if len(inner) > 1 or not any(len(parts) > 2 for parts in places.values()):
             break
         root, files = root / inner.pop(), list(places)
-    is_split = are_splits({parts[0] for parts in places.values() if len(parts) > 2})
+    splits = {parts[0]: split_in(parts[0]) or parts[0] for parts in places.values()}
+    is_split = are_splits({splits[parts[0]] for parts in places.values() if len(parts) > 2})
 
     def rows(columns: Sequence[str]) -> Iterator[list[str | None]]:
         for path, parts in places.items():
@@ -106,7 +107,7 @@ def open_class_folders(folder: Path, files: Sequence[Path], options: ReadOptions
                     path, options.encoding, MOST_LINE_BYTES, "Cut it, or take it out."
                 )
             label = parts[is_split] if len(parts) > 1 + is_split else None
-            row = {"text": text, "label": label, "file": name, "split": parts[0]}
+            row = {"text": text, "label": label, "file": name, "split": splits[parts[0]]}
             yield [row[column] for column in columns]
 
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:

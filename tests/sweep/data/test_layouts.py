@@ -40,6 +40,12 @@ def test_a_folder_inside_a_folder_is_entered(tmp_path, scan):
     assert sorted(scan("a").pairs) == sorted(ROWS)
 
 
+def test_folders_whose_names_mention_a_split_are_no_classes(tmp_path, scan):
+    write_files(tmp_path / "a", class_folders("news-train", ROWS[:12]) | class_folders("news-test", ROWS[12:]))  # fmt: skip
+    reading = scan("a")
+    assert (sorted(reading.pairs), reading.sizes) == (sorted(ROWS), (12, 12))
+
+
 def test_notes_beside_shards_are_passed_over_and_named(tmp_path, scan):
     files = {"data/part-0.jsonl": json_lines(RECORDS[:12]), "data/part-1.json": json.dumps(RECORDS[12:])}  # fmt: skip
     files |= {f"data/{name}": "Ours" for name in ("README.md", "LICENSE", "CHANGELOG.txt")}
