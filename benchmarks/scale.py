@@ -17,7 +17,7 @@ from sweep.data.corpus.sources import source_of
 from sweep.output.folder import Folder
 from sweep.privacy import private
 from sweep.study.datasets import DatasetEntry
-from sweep.study.loading import load_steps, load_study, load_table
+from sweep.study.loading import load_noise, load_study, load_table
 from sweep.tasks.noise_file import FileToNoise
 from trainables.model import Training
 from trainables.models.word_cnn import WordCnn
@@ -40,9 +40,11 @@ def repeated(table: pa.Table, rows: int, path: Path) -> Path:
 
 
 def injected(path: Path, kind: str) -> Stages:
-    steps = load_steps(kind, NOISE[kind], ())
+    noise = load_noise(kind, NOISE[kind], ())
     with tempfile.TemporaryDirectory() as dest, Stages() as stages:
-        inject(FileToNoise.scan(load_table(path), steps, 0, stages), dest, None, stages)
+        inject(
+            FileToNoise.scan(load_table(path), noise, NOISE[kind], 0, stages), dest, None, stages
+        )
     return stages
 
 

@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from sweep.cli.python_data import Data
+    from sweep.commands.stress import StressResult
     from sweep.report.audit_result import AuditResult
     from sweep.report.repair_result import RepairResult
 
-__all__ = ["BadInput", "audit", "repair", "run"]
+__all__ = ["BadInput", "audit", "repair", "run", "stress"]
 
 
 def run(
@@ -245,3 +246,87 @@ def repair(
         )
         result = run_repair(request, space)
     return result.indexed_by(data.index) if isinstance(data, pd.DataFrame) else result
+
+
+def stress(
+    model: Any,
+    data: "Data",
+    *,
+    out: str | PathLike[str],
+    noise: str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]] = (),
+    levels: Sequence[float] = (),
+    seeds: Sequence[int] = (0,),
+    classes: Mapping[Any, Any] | None = None,
+    max_drop: float | None = None,
+    use_labels: bool = True,
+    store: str | Path | None = None,
+    address: str | None = None,
+    tracking_uri: str | None = None,
+    quiet: bool = False,
+    **reading: Any,
+) -> "StressResult":
+    """Test a model that you already have under noise, without training it.
+
+    Args:
+        model: A fitted object with `predict`, a function from a list of texts to their labels, or
+            whatever `noisesweep stress` takes as MODEL. Loading a pickle runs the code in it.
+        data: A file or a DataFrame of texts, with or without labels. Every row is scored.
+        out: The folder for the report, `results.csv` and MLflow's runs.
+        noise: Names of noise kinds, or entries as in a study, such as
+            `{"kind": "learnt", "pairs": "pairs.csv"}`. By default, seven common kinds.
+        levels: The levels of every noise. By default, each kind has its own.
+        seeds: Each seed draws the noise anew.
+        classes: The data's name for each class that the model names differently.
+        max_drop: The limit in points that the result's `passed` is judged by. Nothing is raised.
+        use_labels: With False, no column is taken for labels.
+        store: A folder or a URI for all that is computed, in place of `out/store`.
+        address: A running Ray cluster, or "local" for a private Ray on this machine.
+        tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
+        quiet: Show no progress.
+        **reading: How to read the data, with a dataset's keys, such as `text` and `label`.
+
+    Returns:
+        The findings, which a notebook shows: `accuracy` at level 0, `damages` from the largest
+        down, `drop` in points, `passed`, and `table` with the rows of `results.csv`.
+
+    Raises:
+        BadInput: The model or the data has a fault. The message names the cause and the fix.
+        sweep.errors.CellsFailed: The model failed on some texts, so there are no findings.
+
+    Example:
+        >>> import pandas as pd
+        >>> import sweep
+        >>> def triage(texts):
+        ...     return ["delivery" if "parcel" in text else "billing" for text in texts]
+        >>> texts = ["my parcel is late"] * 50 + ["my invoice is wrong"] * 50
+        >>> frame = pd.DataFrame({"text": texts, "label": ["delivery"] * 50 + ["billing"] * 50})
+        >>> result = sweep.stress(
+        ...     triage, frame, out="out/triage", noise="delete", levels=[1], max_drop=5, quiet=True
+        ... )
+        >>> result.accuracy.estimate, result.drop, result.passed
+        (1.0, 50.0, False)
+    """
+    from sweep.cli.display import Display
+    from sweep.commands.workspace import open_workspace
+    from sweep.output.folder import Folder
+
+    folder = Folder(Path(out), store)
+    with Display(quiet) as display, open_workspace(folder, display, address, tracking_uri) as space:
+        from sweep.cli.python_data import entry_of, model_file_of, one_or_more, with_pairs_saved
+        from sweep.commands.stress import run_stress
+        from sweep.study.stress_request import StressRequest
+
+        given, name = model_file_of(model, folder)
+        request = StressRequest(
+            model=given,
+            entry=entry_of(data, folder, **reading),
+            noises=tuple(with_pairs_saved(each, folder) for each in one_or_more(noise)),
+            levels=tuple(map(float, one_or_more(levels))),
+            classes={str(own): str(new) for own, new in (classes or {}).items()},
+            max_drop=max_drop,
+            settings=(f"seeds={list(map(int, one_or_more(seeds)))}",),
+            use_labels=use_labels,
+            model_name=name,
+            is_of_a_file=isinstance(data, str | PathLike),
+        )
+        return run_stress(request, space)

@@ -3,6 +3,7 @@
 from noise.kinds.flip import Confusable, Flip
 from noise.kinds.historical import Historical
 from noise.kinds.irrelevant import Irrelevant
+from noise.kinds.learnt import Learnt
 from noise.kinds.mojibake import Mojibake
 from noise.kinds.ocr import Ocr
 from noise.kinds.replace import Keyboard, Substitute
@@ -31,6 +32,7 @@ KINDS: dict[str, type[Noise]] = {
         Ocr,
         Mojibake,
         WordDrop,
+        Learnt,
         Flip,
         Confusable,
         Systematic,

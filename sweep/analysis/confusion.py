@@ -1,5 +1,6 @@
 """A confusion matrix, and the scores that follow from it."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -38,9 +39,9 @@ class Confusion:
 
     @property
     def accuracy(self) -> float:
-        return (
-            sum(n for (label, guess), n in self.counts.items() if label == guess) / self.documents
-        )
+        """NaN where no document has a label, as `stress` allows."""
+        right = sum(n for (label, guess), n in self.counts.items() if label == guess)
+        return right / self.documents if self.counts else math.nan
 
     @property
     def macro_f1(self) -> float:
@@ -49,7 +50,8 @@ class Confusion:
         for (label, predicted), count in self.counts.items():
             either[label] += count
             either[predicted] += count
-        return fmean(2 * self.counts[name, name] / total for name, total in either.items())
+        scores = [2 * self.counts[name, name] / total for name, total in either.items()]
+        return fmean(scores or [math.nan])
 
     def f1(self, name: str) -> float:
         """Give one class's F1. As in scikit-learn, it is 0 if the class never occurs."""

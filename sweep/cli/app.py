@@ -28,6 +28,7 @@ from sweep.cli.options import (
     given,
 )
 from sweep.cli.repair import repair
+from sweep.cli.stress import stress
 from sweep.engine.scratch import scratch_folder
 from sweep.errors import BadInput, CellsFailed, require_own_packages
 
@@ -163,6 +164,7 @@ def audit(
 
 
 app.command()(repair)
+app.command()(stress)
 
 
 @app.command()
@@ -233,15 +235,15 @@ def inject(
     address: Address = None,
 ) -> None:
     """Write a noised copy of a corpus."""
-    from sweep.study.loading import load_steps, load_table
+    from sweep.study.loading import load_noise, load_table
 
-    steps = load_steps(kind, level, settings or ())
+    noise = load_noise(kind, level, settings or ())
     from sweep.cli.samples import print_injected
     from sweep.commands.inject import inject
     from sweep.tasks.noise_file import FileToNoise
 
     with Display() as display:
-        file = FileToNoise.scan(load_table(source, **file_options), steps, seed, display)
+        file = FileToNoise.scan(load_table(source, **file_options), noise, level, seed, display)
         written = inject(file, dest, address, display)
     print_injected(written, dest)
 
@@ -258,14 +260,14 @@ def preview(
     settings: Settings = None,
 ) -> None:
     """Show some texts before and after noise."""
-    from sweep.study.loading import load_steps, load_table
+    from sweep.study.loading import load_noise, load_table
 
-    steps = load_steps(kind, level, settings or ())
+    noise = load_noise(kind, level, settings or ())
     from sweep.cli.samples import SAMPLES, print_preview
     from sweep.tasks.noise_file import FileToNoise
 
     print_preview(
-        FileToNoise.scan(load_table(data or SAMPLES, **file_options), steps, seed, Display())
+        FileToNoise.scan(load_table(data or SAMPLES, **file_options), noise, level, seed, Display())
     )
 
 

@@ -1,15 +1,17 @@
 """The data that a Python function is given. A command reads files, so a DataFrame becomes one."""
 
-from collections.abc import Iterable
-from os import PathLike
+from collections.abc import Iterable, Mapping
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import cloudpickle
 import pandas as pd
 
 from sweep.data.corpus.frames import saved_whole
 from sweep.errors import BadInput, nearest
 from sweep.output.folder import Folder
+from sweep.store.keys import key_of_bytes
 from sweep.study.datasets import DatasetEntry, TableEntry
 from sweep.study.loading import load_table
 
@@ -30,6 +32,30 @@ def file_of(data: Data, folder: Folder, name: str) -> Path:
     if isinstance(data, str | PathLike):
         return Path(data).expanduser()
     return saved_whole(data, folder.path, name)
+
+
+def model_file_of(model: Any, folder: Folder) -> tuple[str, str | None]:
+    """Give an existing model as the command line would. An object is pickled, and has a name."""
+    if isinstance(model, str | PathLike):
+        return fspath(model), None
+    name = getattr(model, "__name__", type(model).__name__)
+    try:
+        pickled = cloudpickle.dumps(model)
+    except Exception as error:  # an object's own code decides how it is pickled
+        raise BadInput(
+            f"{name} cannot be pickled ({error}). Put it in a module, and name it as "
+            '"module:function".'
+        ) from None
+    path = folder.path / "data" / f"{key_of_bytes(pickled)}.pkl"
+    folder.write(path, pickled)
+    return str(path), name
+
+
+def with_pairs_saved(noise: Any, folder: Folder) -> Any:
+    """In a noise entry, `pairs` may be a DataFrame."""
+    if isinstance(noise, Mapping) and "pairs" in noise:
+        return {**noise, "pairs": file_of(noise["pairs"], folder, "pairs")}
+    return noise
 
 
 def one_or_more(given: Any) -> tuple[Any, ...]:

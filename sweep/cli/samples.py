@@ -5,13 +5,15 @@ from pathlib import Path
 
 from rich.text import Text
 
+from noise.channel.learning import Channel
+from noise.kinds.learnt import LearntEdits
 from noise.steps import pooled, run_steps
 from sweep.cli.display import console
 from sweep.report.edits import pieces
 from sweep.store.records import DocumentSet, Example
 from sweep.tasks.noise_file import FileToNoise
 from sweep.tasks.noise_shards import changed_rows
-from sweep.wording import counted, printable
+from sweep.wording import counted, printable, shortened
 
 SAMPLES = Path(__file__).with_name("samples.csv")
 
@@ -28,6 +30,16 @@ def print_preview(file: FileToNoise) -> None:
     if not examples:
         console().print("No row was changed. Try a higher --level, or another --seed.")
     console().print(f"Measured on {counted(len(before), 'row')}: {_rates(pooled([noised.rates]))}")
+    for step in settings.steps:
+        if isinstance(step.operation, LearntEdits):
+            _print_commonest_edits(step.operation.channel)
+
+
+def _print_commonest_edits(channel: Channel) -> None:
+    console().print("\nThe commonest edits in the pairs:")
+    for old, new, count in channel.commonest:
+        edit = f"{shortened(old, 60)} → {shortened(new, 60) or '(lost)'}"
+        console().print(f"{count:7,}  {printable(edit)}")
 
 
 def print_injected(written: DocumentSet, dest: str) -> None:

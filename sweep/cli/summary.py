@@ -8,6 +8,7 @@ from pathlib import Path
 import rich.box
 import rich.table
 
+from sweep.analysis.stress.findings import StressFindings
 from sweep.analysis.study import StudyAnalysis
 from sweep.cli.display import console
 from sweep.commands.dry_run import Outlook
@@ -17,6 +18,8 @@ from sweep.report import repair_sentences
 from sweep.report.audit_sentences import sentences
 from sweep.report.curve_tables import accuracies, by_test_level
 from sweep.report.sentences import in_words
+from sweep.report.stress import sentences as stress
+from sweep.report.stress.tables import ranking
 from sweep.report.table import Table
 from sweep.store.audits import Audit
 from sweep.store.repairs import Repair
@@ -76,6 +79,20 @@ def print_repair(repair: Repair, folder: Folder) -> None:
     review_files = (folder.path / each.name for each in repair.review_files.values())
     for path in (folder.repair_report, folder.repair, folder.model, *review_files):
         console().print(_near(path))
+
+
+def print_stress(found: StressFindings, folder: Folder) -> None:
+    console().print()
+    table = ranking(found)
+    names = [name for name in table.header if name not in ("measured rate", "texts changed")]
+    rows = [[row[table.header.index(name)] for name in names] for row in table.rows]
+    _print(Table(names, rows[:_MOST_ROWS], names=0))
+    title = f"{found.test.model} on {found.test.file}"
+    _print_findings({title: [*stress.warnings(found), *stress.sentences(found)]})
+    console().print(f"Report   {_near(folder.report)}")
+    console().print(f"Table    {_near(folder.results)}")
+    if verdict := stress.verdict(found):
+        console().print(f"\n{verdict}", style="green" if found.passed else "red")
 
 
 def print_dry_run(outlook: Outlook) -> None:

@@ -11,7 +11,8 @@ from sweep.wording import counted
 
 class CellCounter:
     def __init__(self, plan: Plan, left: Work, progress: Progress) -> None:
-        self._fits, self._progress = left.fits, progress
+        self._fits, self._progress = left.fits - len(left.existing_models), progress
+        self._trains = not all(cell.parameters["model.kind"] == "existing" for cell in plan.cells)
         self._cells: dict[str, list[Cell]] = defaultdict(list)
         for cell in left.cells_among(plan):
             self._cells[cell.key].append(cell)
@@ -22,14 +23,19 @@ class CellCounter:
     @property
     def outlook(self) -> str:
         cells, fits = counted(self._done + self._left, "cell"), counted(self._fits, "fit")
-        return f"{cells}: {self._done:,} done already, {self._left:,} to run ({fits})"
+        return (
+            f"{cells}: {self._done:,} done already, {self._left:,} to run"
+            + f" ({fits})" * self._trains
+        )
 
     def cells_of(self, trial: Trial) -> list[Cell]:
         """A trial serves all cells that train the same classifier."""
         return self._cells[trial.key]
 
     def start(self) -> None:
-        self._progress.stage("Training", total=sum(self._seconds_left.values()))
+        self._progress.stage(
+            "Training" if self._trains else "Predicting", total=sum(self._seconds_left.values())
+        )
         self._progress.tally(self._tally)
 
     def fitted(self, trial: Trial) -> None:

@@ -10,6 +10,7 @@ from sweep.commands.workspace import Workspace
 from sweep.engine.choice import engine_for
 from sweep.grid.corrections import MISREAD_PROBABILITIES, faults_in, misread_scores
 from sweep.grid.work import Trial, Work
+from sweep.output.existing.files import copy_to_store
 from sweep.output.saved_models import collect_models, saved_models
 from sweep.progress import Progress
 from sweep.store.plans import Plan
@@ -90,6 +91,8 @@ def _compute(work: Work, workspace: Workspace, recorder: _Recorder) -> None:
     store, progress, counter = recorder.store, workspace.progress, recorder.counter
     with engine_for(work.workload, workspace.address, progress, workspace.folder.log) as engine:
         engine.check(store.root, {counter.cells_of(t)[0].title: t.needs for t in work.trials})
+        for location in {model.location for model in work.existing_models}:
+            copy_to_store(location, store)
         for stage, sets in (("Spell-checking", work.spell_checked), ("Injecting noise", work.sets)):
             if injections := injections_for(sets, store):
                 shards = sum(len(each.jobs) for each in injections)

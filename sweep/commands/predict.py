@@ -8,7 +8,7 @@ from sweep.data.corpus.columns import Columns
 from sweep.data.corpus.entry_files import open_entry
 from sweep.data.corpus.summary import rows_and_classes
 from sweep.errors import BadInput
-from sweep.output.model_format import SavedModel
+from sweep.output.model_format import SavedModel, count_blank, on_blank_texts
 from sweep.output.spreadsheet import as_csv
 from sweep.progress import Progress
 from sweep.store.path import StorePath
@@ -39,9 +39,12 @@ def _predictions(model: SavedModel, entry: TableEntry, progress: Progress) -> It
     if not (count := sum(map(len, file.batches(columns.text)))):
         raise BadInput(f"{file.name} has no rows.")
     progress.notes(entry.name, [*columns.notes, rows_and_classes(count)])
-    rows = 0
+    rows = blank = 0
     for table in file.strings([name for name in file.columns if name not in file.nested]):
-        added = model.labelled(joined(table, columns.text)).to_pandas().astype({"score": float})
+        texts = joined(table, columns.text)
+        added = model.labelled(texts).to_pandas().astype({"score": float})
         given = table.to_pandas().rename(columns={name: f"{name}_given" for name in added})
         yield as_csv(given.join(added.round(4)), header=not rows)
-        rows += len(table)
+        rows, blank = rows + len(table), blank + count_blank(texts)
+    if blank:
+        progress.warn(on_blank_texts(blank))

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from sweep.analysis.results import Results
+from sweep.analysis.stress.findings import StressFindings
 from sweep.analysis.study import analyse_study
+from sweep.commands.stress import conclude_stress
 from sweep.commands.workspace import Workspace
 from sweep.errors import BadInput
 from sweep.grid.corrections import corrected
@@ -36,8 +38,8 @@ def rebuild_mirror(workspace: Workspace) -> Mirror:
     with folder.claimed():
         for plan, findings in contents:
             with Mirror(workspace.tracker, folder, plan) as mirror:
-                results = _write_report(plan, findings, folder)  # the parent run holds the report
-                mirror.finish(results, findings)
+                # The parent run holds the report.
+                mirror.finish(*_write_report(plan, findings, folder))
             for note in mirror.notes:
                 workspace.progress.note(note)
             if mirror.problem:
@@ -61,14 +63,19 @@ def _contents(folder: Folder) -> list[tuple[Plan, Findings]]:
     return contents
 
 
-def _write_report(plan: Plan, findings: Findings, folder: Folder) -> Results:
+def _write_report(
+    plan: Plan, findings: Findings, folder: Folder
+) -> tuple[Results, Findings | StressFindings]:
+    """Give the results and the findings. Those of `stress` are not stored, and are made here."""
     results = Results.read(plan, folder.store, saved_models(folder, plan))
     if isinstance(findings, Repair):
         write_repair_report(findings, results, folder)
-        return results
+        return results, findings
     folder.remember_plan()
+    if plan.stress:
+        return results, conclude_stress(results, folder)
     if findings:
         write_audit_report(findings, results, folder)
     else:
         write_study_report(analyse_study(results, folder.store), folder)
-    return results
+    return results, findings

@@ -1,5 +1,6 @@
 """What every command with an output folder has around it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -35,4 +36,6 @@ def open_workspace(
     require_own_packages()
     destination = Destination(tracking_uri, folder.database, folder.artifacts)
     with private(address), restoring_imports(), TrackerProcess(destination) as tracker:
+        if tracking_uri:  # for a model such as models:/triage@live. `private` takes it back
+            os.environ.setdefault("MLFLOW_TRACKING_URI", tracking_uri)
         yield Workspace(folder, progress, address, tracker)

@@ -6,6 +6,7 @@ from sweep.data.catalogue.fetching import fetch_missing, to_fetch
 from sweep.data.catalogue.locations import missing_for, missing_vectors, vectors_file
 from sweep.data.corpus.ingest import ingest
 from sweep.data.corpus.scan import Scan, scan_dataset
+from sweep.data.pairs import report_pairs
 from sweep.data.vectors.files import ingest_vectors
 from sweep.errors import require_extra
 from sweep.progress import Progress, Silent
@@ -34,6 +35,7 @@ class Inputs:
                 progress.stage(f"Reading {entry.name}")
                 scans.append(scan_dataset(entry, store))
                 progress.notes(entry.name, scans[-1].corpus.notes)
+        report_pairs(study.noise, progress)
         names = {model.pretrained for model in study.models if model.pretrained}
         vectors = {
             name: key_of_file(vectors_file(name)) for name in names if not missing_vectors(name)

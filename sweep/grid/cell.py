@@ -6,14 +6,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from noise.operation import Noise, text_steps
+from sweep.data.pairs import built_noise
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.errors import BadInput, nearest
 from sweep.grid.encoding import Encoding
 from sweep.grid.work import Fold, NoisedSet, ScoringJob, Trial
+from sweep.output.existing.classes import require_same_classes
+from sweep.output.existing.model import ExistingModel
 from sweep.store.keys import definition, key_of
 from sweep.store.plans import Cell, Coordinates, Evaluation
 from sweep.store.records import Corpus, ModelCard
 from sweep.study.entries import LEARNT, KindEntry, ModelEntry
+from sweep.study.existing import ExistingEntry
 from sweep.study.schema import Study
 from trainables.model import Model, Needs, Size
 from trainables.remedies.base import Remedy
@@ -39,7 +43,7 @@ class Ingredients:
         self._models: dict[tuple[str, str], tuple[ModelEntry, Model]] = {}
         for entry in study.models:
             with _naming(entry):
-                model = entry.build().resolved()
+                model = _built_model(entry, corpora)
             self._models |= {
                 (x, entry.name): (entry, model) for x in entry.datasets or self.datasets
             }
@@ -49,7 +53,7 @@ class Ingredients:
         self.noises: dict[str, Noise] = {}
         for name, noise in self.noise_entries.items():
             with _naming(noise):
-                self.noises[name] = noise.build()
+                self.noises[name] = built_noise(noise)
                 for step in self.noises[name].steps(1):
                     for corpus in corpora.values():
                         step.operation.check(list(corpus.classes))
@@ -62,6 +66,18 @@ class Ingredients:
         """Whether this cell's dataset and word vectors have been read."""
         entry, _ = self.model_at(place)
         return place.dataset in self.corpora and entry.pretrained in (None, *self.vectors)
+
+
+def _built_model(entry: ModelEntry, corpora: Mapping[str, Corpus]) -> Model:
+    if not isinstance(entry, ExistingEntry):
+        return entry.build().resolved()
+    from sweep.output.existing.resolving import resolve
+
+    model = resolve(entry)
+    for name, corpus in corpora.items():
+        if model.classes and name in (entry.datasets or corpora):
+            require_same_classes(model, model.classes, name, corpus.classes)
+    return model
 
 
 def _built_remedy(entry: KindEntry, corpora: Mapping[str, Corpus]) -> Remedy:
@@ -117,7 +133,12 @@ class CellBuilder:
         self.fresh = bool(
             self.study.fresh_noise and self.model.takes_fresh_texts and text_steps(self.train.steps)
         )
-        self.key = key_of(definition(self.model), self.vectors, self.train.key, place.seed)
+        # An existing model's scores depend on its test set alone, and it has no fit to save.
+        self.existing = model.key if isinstance(model, ExistingModel) else None
+        if self.existing:
+            self.key = key_of(self.existing, self.train.key)
+        else:
+            self.key = key_of(definition(self.model), self.vectors, self.train.key, place.seed)
         if self.fresh:
             self.key = key_of(self.key, "fresh")
         if self.remedy:
@@ -146,7 +167,7 @@ class CellBuilder:
             seed=self.place.seed,
             needs=self._needs(),
             scorings=tuple(self.scorings),
-            card=self._card() if self.study.save_models else None,
+            card=self._card() if self.study.save_models and not self.existing else None,
             time_limit=self.model_entry.time_limit or self.study.time_limit,
             remedy=self.remedy,
         )
@@ -174,7 +195,7 @@ class CellBuilder:
         test = self.clean_test.then(text_steps(self.noise.steps(level or 0)), self.place.seed)
         if name == "original":
             test = replace(test, part=self.corpus.test)
-        scoring = ScoringJob(key_of(self.key, test.key), test.key)
+        scoring = ScoringJob(key_of(self.existing or self.key, test.key), test.key)
         self.sets.append(test)
         self.scorings.append(scoring)
         return Evaluation(name=name, test_level=level, test_set=test.key, scores=(scoring.key,))

@@ -9,6 +9,7 @@ from noise.operation import Step, text_steps
 from sweep.data.spelling.operation import SpellCheck
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.grid.encoding import Encoding
+from sweep.output.existing.model import ExistingModel
 from sweep.store.keys import definition, key_of
 from sweep.store.plans import Cell, Plan
 from sweep.store.records import Corpus, ModelCard, Part
@@ -167,6 +168,11 @@ class Work:
         return sum(len(trial.fits) for trial in self.trials)
 
     @property
+    def existing_models(self) -> list[ExistingModel]:
+        """The model of each trial that only predicts."""
+        return [trial.model for trial in self.trials if isinstance(trial.model, ExistingModel)]
+
+    @property
     def workload(self) -> Workload:
         redrawn = (trial.redrawn for trial in self.trials if trial.redrawn)
         sets = (*self.spell_checked, *self.sets, *redrawn)
@@ -175,7 +181,9 @@ class Work:
         seconds += sum(each.seconds for each in self.encodings)
         seconds += sum(trial.seconds for trial in self.trials) + _STORING_SECONDS * self.fits
         has_own_code = any(each.has_own_code for each in noising)
-        has_own_code |= any(trial.model.kind not in MODELS for trial in self.trials)
+        # The driver has loaded an existing model already, so a worker would keep nothing apart.
+        known = {*MODELS, ExistingModel.kind}
+        has_own_code |= any(trial.model.kind not in known for trial in self.trials)
         has_own_code |= any(isinstance(trial.remedy, OwnRemedy) for trial in self.trials)
         needs = frozenset(trial.needs for trial in self.trials)
         return Workload(seconds, has_own_code, needs, any(t.time_limit for t in self.trials))

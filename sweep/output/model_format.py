@@ -1,10 +1,9 @@
 """A saved model's files. MLflow reads `MLmodel`, and then calls `_load_pyfunc` below."""
 
 import json
-import platform
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -12,16 +11,18 @@ from zipfile import BadZipFile
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import yaml
+import pyarrow.compute as pc
 from pydantic import ValidationError
 
 from sweep.errors import BadInput, require_extra
+from sweep.output.serving import SCORES, serving_files
 from sweep.output.training_hashes import Hashes, hashes_of, read_hashes
 from sweep.store.path import StorePath
 from sweep.store.records import ModelCard
 from sweep.study.own.code import Code
 from sweep.study.own.model import OwnModel
 from sweep.study.text_columns import joined, without
+from sweep.wording import counted
 from trainables.encoder_revision import EncoderUnavailable
 from trainables.model import Classifier, Model, restored
 from trainables.models import MODELS
@@ -39,29 +40,13 @@ def save(place: StorePath, card: ModelCard, model: Model, classifier: Classifier
         np.savez(stream, allow_pickle=False, **arrays)
     values = {name: value for name, value in state.items() if name not in arrays}
     described = {"kind": model.kind, "version": model.version, "parameters": vars(model)}
-    needs = f"noisesweep{'[transformer]' * (model.kind in _WITH_EXTRA)}=={version('noisesweep')}"
-    python = platform.python_version()
-    environment = {"virtualenv": "python_env.yaml", "conda": "conda.yaml"}
-    flavor = {
-        "loader_module": "sweep.saved.model",
-        "data": "data",
-        "python_version": python,
-        "env": environment,
-    }
     files = {
-        "data/model.json": json.dumps({"format": FORMAT, **described, "state": values}),
-        "requirements.txt": f"{needs}\n",
-        "python_env.yaml": yaml.safe_dump(
-            {"python": python, "dependencies": ["-r requirements.txt"]}
-        ),
-        "conda.yaml": yaml.safe_dump(
-            {"dependencies": [f"python={python}", "pip", {"pip": [needs]}]}
-        ),
-        "MLmodel": yaml.safe_dump({"flavors": {"python_function": flavor}}),
-        CARD: card.model_dump_json(indent=2),
+        **serving_files(model.kind in _WITH_EXTRA, is_pickled=model.kind == OwnModel.kind),
+        "data/model.json": json.dumps({"format": FORMAT, **described, "state": values}).encode(),
+        CARD: card.model_dump_json(indent=2).encode(),
     }
-    for name, text in files.items():
-        (place / name).write_bytes(text.encode())
+    for name, content in files.items():
+        (place / name).write_bytes(content)
 
 
 @dataclass(frozen=True)
@@ -105,15 +90,31 @@ class SavedModel:
         texts = without(self.card.remove, texts) if self.card.remove else texts
         return np.isin(hashes_of(texts), self.training_hashes)
 
-    def labelled(self, texts: pa.ChunkedArray) -> pa.Table:
-        """The columns `predicted` and `score`."""
+    def labelled(self, texts: pa.ChunkedArray, each_class: bool = False) -> pa.Table:
+        """The columns `predicted` and `score`, and with `each_class` a `score_NAME` for each."""
         texts = without(self.card.remove, texts) if self.card.remove else texts
-        scores = self.classifier.scores(Texts.of(texts))
+        scores = np.empty((0, len(self.card.classes)), np.float32)
+        if len(texts):
+            scores = self.classifier.scores(Texts.of(texts))
         predicted = pa.array(self.card.classes, pa.large_string()).take(scores.argmax(1))
-        return pa.table({"predicted": predicted, "score": scores.max(1)})
+        classes = enumerate(self.card.classes if each_class else ())
+        of_class = {f"score_{name}": scores[:, number] for number, name in classes}
+        return pa.table({"predicted": predicted, "score": scores.max(1), **of_class})
 
-    def predict(self, given: Any, params: Mapping[str, Any] | None = None) -> np.ndarray:
-        """For texts, or a DataFrame with the columns that it was trained on, or `text`, or one."""
+    def predict(
+        self, given: Any, params: Mapping[str, Any] | None = None
+    ) -> np.ndarray | pd.DataFrame:
+        """Give an array of labels or, with the parameter `scores`, a DataFrame with scores too."""
+        texts, with_scores = self._texts_in(given), bool((params or {}).get(SCORES))
+        if blank := count_blank(texts):
+            warnings.warn(on_blank_texts(blank), stacklevel=2)
+        table = self.labelled(texts, each_class=with_scores)
+        return (
+            table.to_pandas() if with_scores else np.array(table["predicted"].to_pylist(), object)
+        )
+
+    def _texts_in(self, given: Any) -> pa.ChunkedArray:
+        """Take texts, or a DataFrame with the columns that it was trained on, or `text`, or one."""
         if isinstance(given, str | Mapping):
             given = [given] if isinstance(given, str) else pd.DataFrame(given)
         if isinstance(given, pd.DataFrame):
@@ -126,10 +127,21 @@ class SavedModel:
             if not names:
                 raise BadInput(f"The frame needs the columns {', '.join(self.card.text_columns)}.")
             columns = {str(name): _strings(given[name]) for name in names}
-            texts = joined(pa.table(columns), tuple(columns))
-        else:
-            texts = _strings(given)
-        return np.array(self.labelled(texts)["predicted"].to_pylist() if len(texts) else [], object)
+            return joined(pa.table(columns), tuple(columns))
+        return _strings(given)
+
+
+def count_blank(texts: pa.ChunkedArray) -> int:
+    return int(
+        pc.sum(pc.equal(pc.utf8_trim_whitespace(texts.fill_null("")), ""), min_count=0).as_py()
+    )
+
+
+def on_blank_texts(count: int) -> str:
+    return (
+        f"Found {counted(count, 'empty text')}. The model gives an empty text a label too, "
+        "but that label is only its default guess."
+    )
 
 
 def _model(kind: str, parameters: dict[str, Any]) -> Model:

@@ -74,6 +74,16 @@ class Cell(Coordinates):
         return [key for evaluation in self.evaluations for key in evaluation.scores]
 
 
+class StressTest(Record):
+    """What the report of `stress` needs besides its cells."""
+
+    model: str
+    file: str
+    version: str  # the hash of the model's files or its commit, if it has either
+    seen: int | None  # how many of the file's texts the model was trained on, if it can tell
+    max_drop: float | None  # in points
+
+
 class Plan(Record):
     """A resolved study and the keys of its results, so that a report needs no data file."""
 
@@ -84,4 +94,5 @@ class Plan(Record):
     spell_checked: dict[str, str] = Field(default={}, alias="checked")
     cells: tuple[Cell, ...]
     audit: str | None = None  # the key of its findings, if it is an audit
+    stress: StressTest | None = None
     started: float

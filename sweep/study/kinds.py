@@ -20,9 +20,11 @@ from pydantic import (
 from pydantic.json_schema import SkipJsonSchema
 
 from noise.kinds import KINDS
+from noise.kinds.learnt import MOST_STRENGTH, Learnt
 from noise.recipe import Recipe
 from sweep.errors import BadInput, nearest
 from sweep.study.entries import KindEntry, ModelEntry, NoiseEntry, RemedyEntry
+from sweep.study.existing import ExistingEntry
 from sweep.study.own.code import Code
 from sweep.study.own.in_memory import Snapshot, with_snapshot
 from sweep.study.own.model import OwnModel
@@ -120,6 +122,19 @@ class SklearnEntry(ModelEntry, _Own):
         return self
 
 
+class LearntEntry(NoiseEntry):
+    __doc__ = Learnt.__doc__
+
+    unit = Learnt
+    kind: Literal["learnt"]
+    pairs: File
+    strength: float = Field(1.0, gt=0, le=MOST_STRENGTH)
+
+    @property
+    def reads_files(self) -> bool:
+        return True
+
+
 def _entries(base: type[KindEntry], units: Mapping[str, Any]) -> dict[str, type[KindEntry]]:
     entries = {}
     for kind, unit in units.items():
@@ -149,7 +164,7 @@ def _any_of(entries: Mapping[str, type[KindEntry]], noun: str) -> Any:
     return Annotated[union, Discriminator(tag), BeforeValidator(known)]
 
 
-_PARTS = _entries(NoiseEntry, KINDS) | {OWN: OwnNoiseEntry}
+_PARTS = _entries(NoiseEntry, KINDS) | {"learnt": LearntEntry, OWN: OwnNoiseEntry}
 if TYPE_CHECKING:
     AnyPart = NoiseEntry
 else:
@@ -190,7 +205,11 @@ class RecipeEntry(NoiseEntry):
         return self
 
 
-MODEL_ENTRIES = _entries(ModelEntry, MODELS) | {"sklearn": SklearnEntry, OWN: OwnModelEntry}
+MODEL_ENTRIES = _entries(ModelEntry, MODELS) | {
+    "sklearn": SklearnEntry,
+    "existing": ExistingEntry,
+    OWN: OwnModelEntry,
+}
 REMEDY_ENTRIES = _entries(RemedyEntry, REMEDIES) | {OWN: OwnRemedyEntry}
 NOISE_ENTRIES = _PARTS | {"recipe": RecipeEntry}
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ import yaml
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
-from noise.operation import Step
 from sweep.errors import BadInput, nearest
 from sweep.study.datasets import DatasetEntry
+from sweep.study.entries import NoiseEntry
 from sweep.study.kinds import AnyNoise
 from sweep.study.overrides import overridden
 from sweep.study.schema import Study
@@ -49,13 +49,14 @@ def load_study(
     return validated(Study, raw, where, folder.absolute())
 
 
-def load_steps(kind: str, level: float, settings: Sequence[str]) -> tuple[Step, ...]:
+def load_noise(kind: str, level: float, settings: Sequence[str]) -> NoiseEntry:
+    """The noise that a command's options name."""
     """Give the steps of the noise that a command's options name."""
     validated(Level, level, "--level")
     raw = {"kind": kind}
     for setting in settings:
         raw = overridden(raw, setting)
-    return validated(AnyNoise, raw, "--noise").build().steps(level)
+    return validated(AnyNoise, raw, "--noise")
 
 
 def load_table(path: Path, **keys: Any) -> DatasetEntry:

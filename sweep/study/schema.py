@@ -104,6 +104,8 @@ class Study(Strict):
         require_distinct("datasets", datasets)
         require_distinct("noise entries", (noise.name for noise in self.noise))
         require_distinct("remedies", (remedy.name for remedy in self.remedies or ()))
+        if self.remedies and any(model.kind == "existing" for model in self.models):
+            raise ValueError("an existing model is never trained, so a study of it has no remedies")
         if any(noise.share for noise in self.noise):
             raise ValueError("share is for the parts of a recipe")
         for model in self.models:

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from sweep.data.vectors import stored
 from sweep.data.vectors.sentences import vectors_from
 from sweep.grid.work import Fold, Trial
+from sweep.output.existing.model import ExistingModel
 from sweep.store.keys import key_of
 from sweep.store.records import REVISION, Failure, StoredScore
 from sweep.store.store import Store
@@ -63,6 +64,10 @@ class Fitter:
 
     def fits(self, trial: Trial, device: str) -> Iterator[bool]:
         """After each fit, once its scores are in the store, yields whether it was the last."""
+        if isinstance(trial.model, ExistingModel):
+            self._predict_only(trial.model, trial, device)
+            yield True
+            return
         classes = pa.array(trial.classes, pa.large_string())
         for number, (fold, scorings) in enumerate(trial.fits.items(), 1):
             card, outbox = None if fold else trial.card, self._store.outbox / trial.key
@@ -111,6 +116,29 @@ class Fitter:
                 save(outbox, card, trial.model, classifier)
             saved.delete()
             yield number == len(trial.fits)
+
+    def _predict_only(self, model: ExistingModel, trial: Trial, device: str) -> None:
+        from sweep.tasks.predicting import predictions_of
+
+        for scoring in trial.scorings:
+            if scoring.key in self._store.scores:
+                continue  # another cell has the same test set, or the trial was restarted
+            started, documents = time.perf_counter(), self._store.documents(str(scoring.on))
+            predictions = predictions_of(model, documents, trial.classes, self._store, device)
+            labelled = predictions.filter(predictions["label"].is_valid())
+            self._store.scores.table(scoring.key).write_table(predictions)
+            self._store.scores[scoring.key] = StoredScore(
+                confusion=_confusion(labelled),
+                right_before_noise=_right_before_noise(labelled) if len(labelled) else None,
+                trained_on=0,
+                losses=(),
+                seconds=time.perf_counter() - started,
+                device=device,
+                warning="",
+                versions=_versions(),
+                finished=time.time(),
+                revision=REVISION,
+            )
 
     def _training(self, trial: Trial, whole: _Documents, device: str) -> Training:
         fresh = None

@@ -10,16 +10,18 @@ import pyarrow as pa
 
 from noise.content import Content
 from noise.context import Context, filler_from, stock_texts
-from noise.operation import Step, text_steps, use_content
+from noise.operation import text_steps, use_content
 from noise.steps import COLUMNS, as_documents
 from sweep.data.corpus.columns import Columns
 from sweep.data.corpus.index import is_filled
 from sweep.data.corpus.label_warnings import label_warnings
 from sweep.data.corpus.summary import rows_and_classes
 from sweep.data.formats.data_file import as_strings
+from sweep.data.pairs import built_noise, report_pairs
 from sweep.errors import BadInput
 from sweep.progress import Progress
 from sweep.study.datasets import TableEntry
+from sweep.study.entries import NoiseEntry
 from sweep.study.text_columns import joined
 from sweep.tasks.noise_shards import NoiseSettings
 from sweep.wording import counted
@@ -34,9 +36,11 @@ class FileToNoise:
 
     @classmethod
     def scan(
-        cls, entry: TableEntry, steps: tuple[Step, ...], seed: int, progress: Progress
+        cls, entry: TableEntry, noise: NoiseEntry, level: float, seed: int, progress: Progress
     ) -> "FileToNoise":
         """Read the whole file, so that any fault in it is found before anything is written."""
+        report_pairs([noise], progress)
+        steps = built_noise(noise).steps(level)
         # Text noise needs no labels, unless their column is named.
         columns = Columns.of(entry, labelled=text_steps(steps) != steps)
         classes = Counter[str]()

@@ -92,12 +92,14 @@ def _add_result(
     run.tags[CONTENT_TAG + name] = key_of(evaluation.scores)
     if result.warning:
         run.tags[f"warning.{name}"] = result.warning
+    run.metrics.append(Metric(f"{name}/seconds", result.seconds))
+    if not result.confusion.documents:  # `stress` on a file without labels
+        return
     run.metrics.append(Metric(f"{name}/accuracy", result.confusion.accuracy))
     run.metrics.append(Metric(f"{name}/macro_f1", result.confusion.macro_f1))
     if positive:
         run.tags[f"{CONTENT_TAG}positive"] = key_of(positive)
         run.metrics.append(Metric(f"{name}/binary_f1", result.confusion.f1(positive)))
-    run.metrics.append(Metric(f"{name}/seconds", result.seconds))
     if not evaluation.test_set:
         by_epoch = zip(*(score.losses for score in result.scores), strict=False)
         run.metrics.extend(_losses(f"{name}/loss", map(fmean, by_epoch)))

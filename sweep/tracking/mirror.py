@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from sweep.analysis.results import CellResult, Results
+from sweep.analysis.stress.findings import StressFindings
 from sweep.output.folder import Folder
 from sweep.store.audits import Audit
 from sweep.store.keys import key_of
@@ -15,7 +16,8 @@ from sweep.store.plans import Cell, Plan
 from sweep.store.repairs import Repair
 from sweep.tracking.contents import audit_run, cell_run, repair_run
 from sweep.tracking.process import TrackerProcess
-from sweep.tracking.run import PARENT_TAG, Run, StudyName
+from sweep.tracking.run import PARENT_TAG, Metric, Run, StudyName
+from sweep.tracking.stress_run import stress_run
 
 
 class Mirror:
@@ -48,20 +50,25 @@ class Mirror:
         corpus, store = self._plan.corpora[cell.dataset], self._folder.store
         self._later(lambda: self._put_cell(CellResult.read(cell, corpus, store)))
 
-    def finish(self, results: Results, findings: Audit | Repair | None = None) -> None:
+    def finish(
+        self, results: Results, findings: Audit | Repair | StressFindings | None = None
+    ) -> None:
         """Bring every run up to date, and wait for that. `problem` then says what went wrong."""
         self._wait()
         if self.problem:  # a server that was down may be back
             self.problem = None
             self._later(self._begin)
+        stress = findings if isinstance(findings, StressFindings) else None
         for cell in results.cells:
             if cell.evaluations or cell.failure or any(e.outdated for e in cell.cell.evaluations):
-                self._later(partial(self._put_cell, cell))
+                self._later(partial(self._put_cell, cell, stress))
         ended = max((score.finished for score in results.scores), default=time.time())
         folder, study = self._folder, self._study.identity
         paths: tuple[Path, ...] = (folder.study, folder.results, folder.report, folder.audit)
         if isinstance(findings, Audit):
             self._later(partial(self._put_child, audit_run(findings, study, ended)))
+        elif isinstance(findings, StressFindings):
+            self._later(partial(self._put_child, stress_run(findings, study, ended)))
         elif findings:
             self._later(partial(self._put_child, repair_run(findings, study, ended)))
             paths = (folder.repair_report, folder.repair)
@@ -74,8 +81,11 @@ class Mirror:
     def _begin(self) -> None:
         self._parent = self._put(self._study_run("RUNNING", time.time()))
 
-    def _put_cell(self, result: CellResult) -> None:
-        self._put_child(cell_run(result, self._study.identity, self._name_levels))
+    def _put_cell(self, result: CellResult, stress: StressFindings | None = None) -> None:
+        run = cell_run(result, self._study.identity, self._name_levels)
+        if stress:
+            run.metrics.append(Metric("noisy/changed", stress.changed[result.cell.key]))
+        self._put_child(run)
 
     def _put_child(self, run: Run) -> None:
         run.tags[PARENT_TAG] = self._parent

@@ -27,6 +27,11 @@ AWKWARD = [
     None,
 ]
 every_kind = pytest.mark.parametrize("kind", KINDS)
+PAIRS = [(text, text.replace("a", "я ").replace("e ", "")) for text in tickets(200)["text"]]
+
+
+def apply(table, kind, **keys):
+    return noise.apply(table, kind, **keys, **{"pairs": PAIRS} if kind == "learnt" else {})
 
 
 def table_of(texts):
@@ -50,13 +55,11 @@ def prepared(rows=None):
 @settings(max_examples=20)  # each has up to ten calls
 @given(seed=st.integers(0, 2**32), level=st.floats(0, 1), shards=st.integers(1, 9))
 def test_sharding_and_order_change_no_byte(kind, seed, level, shards):
-    whole = noise.apply(CORPUS, kind, level=level, seed=seed)
+    whole = apply(CORPUS, kind, level=level, seed=seed)
     order = np.random.default_rng(seed).permutation(len(CORPUS))
     context, shuffled = prepared()[1], CORPUS.take(order)
     parts = [
-        noise.apply(
-            shuffled.slice(rows[0], len(rows)), kind, level=level, seed=seed, context=context
-        )
+        apply(shuffled.slice(rows[0], len(rows)), kind, level=level, seed=seed, context=context)
         for rows in np.array_split(range(len(CORPUS)), shards)
     ]
     assert pa.concat_tables(parts).sort_by("id").equals(whole.sort_by("id"))
@@ -64,14 +67,14 @@ def test_sharding_and_order_change_no_byte(kind, seed, level, shards):
 
 @every_kind
 def test_level_0_is_the_identity(kind):
-    noised = noise.apply(CORPUS, kind, level=0)
+    noised = apply(CORPUS, kind, level=0)
     assert noised.select(["id", "text", "label"]).to_pylist() == CORPUS.to_pylist()
 
 
 @every_kind
 @given(texts=st.lists(st.text() | st.sampled_from(AWKWARD), min_size=2), level=st.floats(0, 1))
 def test_any_text_comes_out_as_valid_utf8(kind, texts, level):
-    noised = noise.apply(table_of(texts), kind, level=level)
+    noised = apply(table_of(texts), kind, level=level)
     noised.validate(full=True)
     assert noised["id"].to_pylist()[: len(texts)] == list(range(len(texts)))
     assert noised["text"].is_null().to_pylist()[: len(texts)] == [text is None for text in texts]
@@ -82,8 +85,8 @@ def test_a_document_hit_at_one_level_is_hit_at_a_higher_one(kind):
     corpus = table_of([f"é{text[:9]}" for text in tickets(500)["text"]])
 
     def hit(level):
-        clean = {row["id"]: row for row in noise.apply(corpus, kind, level=0).to_pylist()}
-        rows = noise.apply(corpus, kind, level=level).to_pylist()
+        clean = {row["id"]: row for row in apply(corpus, kind, level=0).to_pylist()}
+        rows = apply(corpus, kind, level=level).to_pylist()
         return {row["id"] for row in rows if row != clean.get(row["id"])}
 
     assert set() < hit(0.1) < hit(0.2) < hit(0.4)
@@ -91,7 +94,7 @@ def test_a_document_hit_at_one_level_is_hit_at_a_higher_one(kind):
 
 @every_kind
 def test_another_seed_gives_other_noise(kind):
-    first, second = (noise.apply(CORPUS, kind, level=0.5, seed=seed) for seed in (0, 1))
+    first, second = (apply(CORPUS, kind, level=0.5, seed=seed) for seed in (0, 1))
     assert not first.equals(second)
 
 
@@ -117,7 +120,7 @@ def test_misuse_is_explained(call, message):
         call()
 
 
-@every_kind
+@pytest.mark.parametrize("kind", sorted({*KINDS} - {"learnt"}))  # whose rates its pairs set
 def test_the_measured_rates_are_those_that_the_kind_asks_for(kind):
     (table, context), steps = prepared(4000), KINDS[kind]().steps(0.3)
     measured = pooled([run_steps(as_documents(table), steps, 0, context).rates])

@@ -16,7 +16,6 @@ import pyarrow as pa
 
 import noise
 from noise.kinds import KINDS
-from noise.operation import Operation
 from trainables.model import Training
 from trainables.models import MODELS
 from trainables.skipgram import Skipgram
@@ -37,7 +36,9 @@ VECTORS = WordVectors(
 )
 
 # For kinds that have no useful defaults.
-NOISE_PARAMETERS = {}
+NOISE_PARAMETERS = {
+    "learnt": {"pairs": [(x, x.replace("e ", "ë").replace("о", "0 ")) for x in TEXTS[::2]]}
+}
 # Dropout is off, since PyTorch draws other masks on other kinds of CPU.
 NEURAL = {"epochs": 2, "dropout": 0, "learning_rate": 0.01}
 MODEL_PARAMETERS = {
@@ -95,7 +96,7 @@ def skipgram_vectors():
 def noise_name(kind):
     """A fixed recipe such as `historical` has no version of its own, and is keyed by its steps."""
     unit = KINDS[kind]
-    steps = [unit] if issubclass(unit, Operation) else [x.operation for x in unit().steps(1)]
+    steps = [x.operation for x in unit(**NOISE_PARAMETERS.get(kind, {})).steps(1)]
     return f"{kind} version {'+'.join(str(step.version) for step in steps)}"
 
 

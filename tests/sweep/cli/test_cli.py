@@ -88,7 +88,7 @@ def test_list_names_everything_with_credit():
     assert all(name in output for name in [*KINDS, *MODELS, "docstrings", "demo", "Ken Lang"])
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", sorted({*KINDS} - {"learnt"}))  # which has a test with pairs
 def test_preview_shows_before_and_after(kind):
     assert printed("preview", "--noise", kind, "--level", 0.9).count("before  ") > 1
 

@@ -1,0 +1,190 @@
+"""Passing texts through a channel.
+
+A word's edit is drawn first, and then made with the probability that the level gives. So the rate
+is proportional to the level, and an edit that is made at one level is made at all higher ones.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from noise.buffers import Buffers, Bytes, Offsets, append, decode, longest, with_room
+from noise.channel.back_off import risk_group
+from noise.channel.table import (
+    APPEND,
+    BACK_OFF,
+    CHARACTER,
+    EDIT_CHARACTERS,
+    GAP,
+    MISSING,
+    PREPEND,
+    RISK,
+    WORD,
+    WORD_PAIR,
+    EditTable,
+    edit_for,
+    hash_of,
+    row_of,
+)
+from noise.draws import draw, uniform
+from noise.words import find_words, room_for_words
+
+_BYTES = np.arange(256, dtype=np.uint8)
+_CHOSEN = -1.0  # in place of a character's rate
+_DRAWS_A_TRY = 4
+_BURST_DRAW = 11  # tries use three of their four draws, and characters use 3 and 7
+
+
+@njit(cache=True, nogil=True)
+def transmit(
+    texts: Buffers, ids: Offsets, table: EditTable, burst: float, key: np.uint64, tries: float
+) -> tuple[Buffers, int, int, int, int]:
+    """Give the new texts, the words and those changed, and the gaps and those changed.
+
+    Each word and gap has `tries` chances of an edit, of which the last may be a fraction. With
+    probability `burst` a word has the draws of the word before it. So errors come in runs, while
+    each word keeps its own error rate.
+    """
+    data, slots, firsts, cumulative = texts.data, table.slots, table.firsts, table.cumulative
+    out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 5 // 4, np.uint8)
+    offsets, spans = np.zeros(len(ids) + 1, np.int64), room_for_words(texts)
+    rates, most = np.empty(longest(texts)), int(np.diff(table.text_starts).max())
+    growth = most * (2 + int(table.characters.max()))  # of one word and its gap
+    size = words = edited = gaps = joined = 0
+    for row in range(len(ids)):
+        first, last, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
+        count, has_word, follows_word = find_words(data, first, last, spans), False, False
+        if size + last - first + growth > len(out):
+            out = with_room(out, size + last - first + growth)
+        luck = draw(state, 0)
+        size = append(out, size, data, first, spans[0, 0] if count else last)
+        for word in range(count):
+            start, stop, mark = spans[word, 0], spans[word, 1], size
+            if size + last - first + growth > len(out):
+                out = with_room(out, size + last - first + growth)
+
+            gap_edit = MISSING
+            if follows_word:
+                before, gap = spans[word - 1, 0], spans[word - 1, 1]
+                own = row_of(slots, hash_of(WORD_PAIR, data, before, stop))
+                own = row_of(slots, hash_of(GAP, data, gap, start)) if own == MISSING else own
+                chances, attempt = draw(state, 2 * word + 1), 0
+                while own > 0 and gap_edit == MISSING and _is_due(chances, attempt, tries):
+                    chance = uniform(chances, _DRAWS_A_TRY * attempt + 1)
+                    gap_edit, attempt = edit_for(firsts, cumulative, own, chance), attempt + 1
+            if gap_edit != MISSING:
+                size = _put(out, size, data, start, start, table, gap_edit)
+            elif has_word:
+                size = append(out, size, data, spans[word - 1, 1], start)
+
+            own = row_of(slots, hash_of(WORD, data, start, stop))
+            if uniform(draw(state, 2 * word), _BURST_DRAW) >= burst:
+                luck = draw(state, 2 * word)
+            chances, attempt, edit = luck, 0, MISSING
+            while edit == MISSING and _is_due(chances, attempt, tries):
+                chance = uniform(chances, _DRAWS_A_TRY * attempt + 1)
+                edit = edit_for(firsts, cumulative, own, chance) if own != MISSING else MISSING
+                if own == MISSING or (edit != MISSING and table.actions[edit] == BACK_OFF):
+                    chance = uniform(chances, _DRAWS_A_TRY * attempt + 2)
+                    edit = _backed_off(data, start, stop, table, chance, rates)
+                attempt += 1
+            begun = size
+            if edit == MISSING:
+                size = append(out, size, data, start, stop)
+            elif table.actions[edit] == EDIT_CHARACTERS:
+                _choose(rates[: stop - start], table.characters[edit], draw(chances, 3))
+                size = _put_characters(out, size, data, start, stop, table, rates, draw(chances, 7))
+            else:
+                size = _put(out, size, data, start, stop, table, edit)
+
+            if size == begun:  # a lost word takes its gap with it
+                size = mark
+            elif follows_word:
+                gaps, joined = gaps + 1, joined + (gap_edit != MISSING)
+            follows_word = size > mark
+            has_word, edited = has_word | follows_word, edited + (edit != MISSING)
+        if count:
+            out = with_room(out, size + last - spans[count - 1, 1])
+            size = append(out, size, data, spans[count - 1, 1], last)
+        offsets[row + 1], words = size, words + count
+    return Buffers(out[:size], offsets), words, edited, gaps, joined
+
+
+@njit(cache=True, forceinline=True)
+def _is_due(chances: np.uint64, attempt: int, tries: float) -> bool:
+    return uniform(chances, _DRAWS_A_TRY * attempt) < tries - attempt
+
+
+@njit(cache=True, forceinline=True)
+def _row_of_character(slots: NDArray[np.uint64], data: Bytes, start: int, stop: int) -> int:
+    row = row_of(slots, hash_of(CHARACTER, data, start, stop))
+    return row_of(slots, hash_of(CHARACTER, data, start, start)) if row == MISSING else row
+
+
+@njit(cache=True, forceinline=True)
+def _backed_off(
+    data: Bytes, start: int, stop: int, table: EditTable, chance: float, rates: NDArray[np.float64]
+) -> int:
+    """Draw the edit of an unknown word, and leave each character's rate at its first byte."""
+    risk, at = 0.0, start
+    while at < stop:
+        width = decode(data, at)[1]
+        row = _row_of_character(table.slots, data, at, at + width)
+        for byte in range(1, width):
+            rates[at - start + byte] = 0
+        rates[at - start] = table.cumulative[table.firsts[row + 1] - 1] if row else 0.0
+        risk, at = risk + rates[at - start], at + width
+    group = risk_group(risk)
+    row = row_of(table.slots, hash_of(RISK, _BYTES, group, group + 1))
+    edit = edit_for(table.firsts, table.cumulative, row, chance)
+    has_nothing_to_edit = edit != MISSING and table.actions[edit] == EDIT_CHARACTERS and not risk
+    return MISSING if has_nothing_to_edit else edit
+
+
+@njit(cache=True)
+def _choose(rates: NDArray[np.float64], count: int, state: np.uint64) -> None:
+    """Mark so many characters, each drawn in proportion to its rate."""
+    for number in range(count):
+        total, chosen = 0.0, MISSING
+        for rate in rates:
+            total += max(rate, 0.0)
+        left = uniform(state, number) * total
+        for place in range(len(rates)):
+            if rates[place] > 0 and left >= 0:
+                chosen, left = place, left - rates[place]
+        if chosen != MISSING:
+            rates[chosen] = _CHOSEN
+
+
+@njit(cache=True)
+def _put_characters(
+    out: Bytes,
+    size: int,
+    data: Bytes,
+    start: int,
+    stop: int,
+    table: EditTable,
+    rates: NDArray[np.float64],
+    state: np.uint64,
+) -> int:
+    """Write a word with an edit of each character that is marked in `rates`."""
+    copied = start
+    for at in range(start, stop):
+        if rates[at - start] == _CHOSEN:
+            size, copied = append(out, size, data, copied, at), at + decode(data, at)[1]
+            row = _row_of_character(table.slots, data, at, copied)
+            chance = uniform(state, at - start) * table.cumulative[table.firsts[row + 1] - 1]
+            edit = edit_for(table.firsts, table.cumulative, row, chance)
+            size = _put(out, size, data, at, copied, table, max(edit, table.firsts[row]))
+    return append(out, size, data, copied, stop)
+
+
+@njit(cache=True, forceinline=True)
+def _put(
+    out: Bytes, size: int, data: Bytes, start: int, stop: int, table: EditTable, edit: int
+) -> int:
+    """Write `data[start:stop]` as an edit leaves it."""
+    if table.actions[edit] == APPEND:
+        size = append(out, size, data, start, stop)
+    size = append(out, size, table.texts, table.text_starts[edit], table.text_starts[edit + 1])
+    return append(out, size, data, start, stop) if table.actions[edit] == PREPEND else size

@@ -1,0 +1,85 @@
+"""All that the report, the terminal and Python say of a stress test."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from sweep.analysis.results import CellResult, Results
+from sweep.analysis.stress.caveats import Caveats, caveats_of
+from sweep.analysis.stress.damage import ClassDamage, Damage, class_damages
+from sweep.analysis.stress.edits import Edit, smallest_edits
+from sweep.analysis.stress.predictions import Predictions
+from sweep.analysis.stress.shares import Share, paired, share_of
+from sweep.store.plans import StressTest
+from sweep.store.store import Store
+
+
+@dataclass(frozen=True)
+class StressFindings:
+    test: StressTest
+    rows: int
+    labelled_rows: int
+    accuracy: Share | None  # on the untouched texts; None without labels
+    damages: tuple[Damage, ...]  # the largest drop first
+    is_clear: bool  # the largest drop is above 0, allowing for its having been picked
+    rivals: tuple[Damage, ...]  # other noises' largest drops that cannot be told from it
+    classes: tuple[ClassDamage, ...]  # under the noise and level of the largest drop
+    edits: tuple[Edit, ...]
+    caveats: Caveats
+    changed: dict[str, float]  # the share of changed predictions, by the cell's key
+    table: pd.DataFrame  # results.csv
+
+    @property
+    def drop(self) -> float:
+        """In points: the largest mean loss of accuracy or, without labels, of `changed`."""
+        return round(100 * self.damages[0].drop.estimate, 9)  # so that 5 points is not above 5
+
+    @property
+    def passed(self) -> bool | None:
+        """Whether the drop is within the limit, or None if no limit was set."""
+        return None if self.test.max_drop is None else self.drop <= self.test.max_drop
+
+
+def analyse_stress(results: Results, store: Store) -> StressFindings:
+    """All cells must have finished."""
+    plan = results.plan
+    assert plan.stress
+    predictions = Predictions.read(plan, store)
+    seeds_at: dict[tuple[str, float], list[CellResult]] = {}
+    for each in results.cells:
+        if each.cell.level:
+            seeds_at.setdefault((each.cell.noise, each.cell.level), []).append(each)
+    damages = [Damage.of(seeds, predictions) for seeds in seeds_at.values()]
+    damages.sort(key=lambda each: (-each.drop.estimate, -each.changed.estimate))
+    cells, *others = ([each.cell for each in seeds_at[x.noise, x.level]] for x in damages)
+    harm = predictions.harm(cells)
+
+    seen, rivals = {damages[0].noise}, []
+    for damage, own in zip(damages[1:], others, strict=True):
+        lead = paired(harm - predictions.harm(own), among=len(damages))
+        if damage.noise not in seen and lead.low <= 0:
+            rivals.append(damage)
+        seen.add(damage.noise)
+
+    has_labels = predictions.labelled.any()
+    changed = {cell.key: float(predictions.changed([cell]).mean()) for cell in plan.cells}
+    table = results.table.copy()
+    if not has_labels:
+        table["scored_on"] = len(predictions.labels)
+    table.insert(
+        list(table).index("accuracy") + 1, "changed", [changed[cell.key] for cell in plan.cells]
+    )
+    return StressFindings(
+        test=plan.stress,
+        rows=len(predictions.labels),
+        labelled_rows=int(predictions.labelled.sum()),
+        accuracy=share_of(predictions.right_untouched) if has_labels else None,
+        damages=tuple(damages),
+        is_clear=paired(harm, among=len(damages)).low > 0 if has_labels else bool(harm.any()),
+        rivals=tuple(rivals),
+        classes=class_damages(cells, predictions),
+        edits=smallest_edits(plan, predictions, store),
+        caveats=caveats_of(plan, predictions, store),
+        changed=changed,
+        table=table,
+    )

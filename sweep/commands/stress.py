@@ -1,0 +1,57 @@
+"""`stress`: will the model that I have survive real input?"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sweep.analysis.results import Results
+from sweep.analysis.stress.findings import StressFindings, analyse_stress
+from sweep.commands.computing import mirroring, run_plan
+from sweep.commands.stress_inputs import StressInputs
+from sweep.commands.workspace import Workspace
+from sweep.errors import CellsFailed
+from sweep.output.folder import Folder
+from sweep.report.stress.page import notebook_html, write_stress_report
+from sweep.report.stress.sentences import sentences, verdict, warnings
+from sweep.study.stress_request import StressRequest
+
+
+@dataclass(frozen=True, repr=False)
+class StressResult(StressFindings):
+    """What `sweep.stress` gives. A notebook shows its findings and its ranking of the noises."""
+
+    report: Path
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, [*warnings(self), *sentences(self), verdict(self)]))
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
+
+
+def run_stress(request: StressRequest, workspace: Workspace) -> StressResult:
+    """Predict the file under each noise and level, then write the report and update MLflow.
+
+    Raises `CellsFailed` if the model fails in any cell, since a gate must not pass then.
+    """
+    folder, progress = workspace.folder, workspace.progress
+    inputs = StressInputs.read(request, workspace)
+    with folder.claimed():
+        inputs.file.ingest(folder.store)
+        folder.begin_study(inputs.plan)
+        with mirroring(inputs.plan, workspace) as mirror:
+            results = run_plan(inputs.plan, inputs.work, workspace, mirror)
+            progress.stage("Writing the report")
+            found = conclude_stress(results, folder)
+            progress.stage("Updating MLflow")
+            mirror.finish(results, found)
+    if not found:
+        failed = results.unfinished[0]
+        raise CellsFailed(f"{failed.cell.title} failed: {failed.error}")
+    return StressResult(**vars(found), report=folder.report)
+
+
+def conclude_stress(results: Results, folder: Folder) -> StressFindings | None:
+    """Write the report. Give its findings, or None if a cell did not finish."""
+    found = None if results.unfinished else analyse_stress(results, folder.store)
+    write_stress_report(results, found, folder)
+    return found

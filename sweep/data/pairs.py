@@ -1,0 +1,62 @@
+"""The file of pairs that the noise `learnt` names, read like any other file of the user's."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from noise.channel.pairs import COLUMNS, Pair
+from noise.kinds.learnt import Learnt
+from noise.operation import Noise
+from noise.recipe import Recipe
+from sweep.data.corpus.columns import open_entry
+from sweep.errors import BadInput
+from sweep.progress import Progress
+from sweep.study.entries import NoiseEntry
+from sweep.study.kinds import LearntEntry, RecipeEntry
+from sweep.study.loading import load_table
+from sweep.wording import counted
+
+
+def built_noise(entry: NoiseEntry) -> Noise:
+    """Build an entry's noise, with the pairs of any `learnt` in it."""
+    if isinstance(entry, RecipeEntry):
+        return Recipe(tuple((built_noise(part), part.share or 1) for part in entry.parts))
+    return _learnt(entry) if isinstance(entry, LearntEntry) else entry.build()
+
+
+def report_pairs(entries: Iterable[NoiseEntry], progress: Progress) -> None:
+    """Say how many pairs each `learnt` among these entries has used, and how many it left out."""
+    for entry in entries:
+        if isinstance(entry, RecipeEntry):
+            report_pairs(entry.parts, progress)
+        elif isinstance(entry, LearntEntry):
+            channel = _learnt(entry).channel
+            notes = [
+                f"learnt from {counted(channel.pairs, 'pair')}, in which "
+                f"{channel.words_changed:.1%} of the words are changed"
+            ]
+            if channel.left_out:
+                left_out = counted(channel.left_out, "pair")
+                notes.append(f"left out {left_out} whose two texts do not belong together")
+            progress.notes(Path(entry.pairs).name, notes)
+
+
+def _learnt(entry: LearntEntry) -> Learnt:
+    path = Path(entry.pairs)
+    noise = Learnt(_pairs_in(path), entry.strength)
+    try:
+        noise.steps(1)
+    except ValueError as error:
+        raise BadInput(f"{path.name}: {error}.") from None
+    return noise
+
+
+def _pairs_in(path: Path) -> list[Pair]:
+    file = open_entry(load_table(path))
+    names = [found for name in COLUMNS if (found := file.find(name))]
+    if len(names) < len(COLUMNS):
+        raise BadInput(
+            f'The pairs in {file.name} need the columns "text" and "noisy_text". '
+            f"Its columns: {', '.join(file.columns):.300}."
+        )
+    columns = ((table[name].to_pylist() for name in names) for table in file.strings(names))
+    return [pair for right, noisy in columns for pair in zip(right, noisy, strict=True)]

@@ -1,0 +1,51 @@
+"""Whether a model names its classes as a dataset does. If not, its accuracy would mean nothing."""
+
+import shlex
+from collections.abc import Collection, Iterable
+
+from sweep.errors import BadInput, nearest
+from sweep.output.existing.model import ExistingModel
+
+_MOST_LISTED = 12
+
+
+def require_same_classes(
+    model: ExistingModel, predicted: Collection[str], dataset: str, labels: Collection[str]
+) -> None:
+    """Refuse a model whose classes look like the dataset's under other names.
+
+    `predicted` has the classes as the model names them: all of them, or those that it gave on a
+    sample. Either side may have classes that the other lacks. If both do, the user must confirm
+    that by mapping one of them to itself.
+    """
+    given, renamed = model.location.given, model.renamed
+    for own, new in renamed.items():
+        if model.classes and own not in model.classes:
+            hint = nearest(own, model.classes)[:500]
+            raise BadInput(f'--class {own}={new}: {given} has no class "{own}". {hint}')
+        if labels and new != own and new not in labels:
+            hint = nearest(new, labels)[:500]
+            raise BadInput(f'--class {own}={new}: {dataset} has no class "{new}". {hint}')
+    reached = {renamed.get(name, name) for name in (*predicted, *renamed)}
+    strange, unreached = sorted(reached - {*labels}), sorted({*labels} - reached)
+    shared = reached & {*labels}
+    if not (strange and unreached) or (shared and renamed.keys() & strange):
+        return
+    confirming = f" If the classes really differ, confirm it with {_option(*strange[:1] * 2)}."
+    raise BadInput(
+        f"{given} predicts {listed(strange)}, which {dataset} does not have, and {dataset} has "
+        f"{listed(unreached)}. Say which is which with --class FROM=TO for each class (in a "
+        f"study, classes:), such as {_option(strange[0], unreached[0])} if those two are the same."
+        + confirming
+        * bool(shared)
+    )
+
+
+def listed(names: Iterable[str]) -> str:
+    quoted = [f'"{name[:60]}"' for name in names]
+    more = f" and {len(quoted) - _MOST_LISTED:,} more" if len(quoted) > _MOST_LISTED else ""
+    return ", ".join(quoted[:_MOST_LISTED]) + more
+
+
+def _option(own: str, new: str) -> str:
+    return f"--class {shlex.quote(f'{own[:60]}={new[:60]}')}"

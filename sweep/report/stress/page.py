@@ -1,0 +1,58 @@
+"""Writing the report of `stress` into its folder."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sweep.analysis.results import Results
+from sweep.analysis.stress.findings import StressFindings
+from sweep.analysis.stress.shares import Share
+from sweep.output.folder import Folder
+from sweep.output.spreadsheet import as_csv
+from sweep.report.rendering import rendered
+from sweep.report.stress import tables
+from sweep.report.stress.sentences import named, sentences, verdict, warnings
+from sweep.study.loading import stored_study
+
+
+def write_stress_report(results: Results, found: StressFindings | None, folder: Folder) -> None:
+    """Without findings, the page lists the cells that did not finish, and no earlier page stays."""
+    plan = results.plan
+    table = found.table if found else results.table.assign(changed=None)
+    folder.write(folder.results, as_csv(table))
+    folder.write(folder.study, plan.study)
+    page = rendered(
+        "stress",
+        test=plan.stress,
+        study=stored_study(plan.study),
+        notes=[note for corpus in plan.corpora.values() for note in corpus.notes],
+        unfinished=results.unfinished,
+        **_parts(found) if found else {},
+    )
+    folder.write(folder.report, page)
+
+
+def notebook_html(found: StressFindings) -> str:
+    return rendered("stress_summary", **_parts(found))
+
+
+def _parts(found: StressFindings) -> dict[str, Any]:
+    return {
+        "found": found,
+        "verdict": verdict(found),
+        "warnings": list(warnings(found)),
+        "sentences": sentences(found),
+        "worst": named(found.damages[0]),
+        "ranking": tables.ranking(found),
+        "ranking_bars": _bars([each.drop for each in found.damages]),
+        "classes": tables.classes(found),
+        "class_bars": _bars([each.drop for each in found.classes]),
+    }
+
+
+def _bars(drops: Sequence[Share]) -> list[tuple[float, ...]]:
+    """Give the places of 0, the estimate and the interval's ends, on one scale from 0 to 100."""
+    least, most = min(0, *(x.low for x in drops)), max(0.01, *(x.high for x in drops))
+    return [
+        tuple(round(100 * (x - least) / (most - least), 1) for x in (0, s.estimate, s.low, s.high))
+        for s in drops
+    ]

@@ -1,0 +1,259 @@
+"""`stress`, from the command line and from Python, on real models of every form."""
+
+import sys
+
+import joblib
+import pandas as pd
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+import noise
+import sweep
+from sweep.errors import BadInput, CellsFailed
+from sweep.privacy import private
+from sweep.tracking.run import database_uri
+from tests.support import printed, said, tickets
+from tests.sweep.reading import mlflow_runs, scores, stored_scores
+
+ROWS = tickets(420).assign(text=lambda rows: rows["text"].str[:29])  # short, and so not easy
+TRAIN, TEST = ROWS[:300], ROWS[300:].reset_index(drop=True)
+TYPOS = ["--noise", "typos", "--level", "0.1"]
+
+
+def fitted(rows=TRAIN):
+    return make_pipeline(TfidfVectorizer(), LinearSVC(random_state=0)).fit(rows.text, rows.label)
+
+
+PIPELINE = fitted()
+ACCURACY = PIPELINE.score(TEST.text, TEST.label)
+NOISED = noise.corrupt(TEST.text, "typos", level=0.1)
+
+
+@pytest.fixture(autouse=True)
+def here(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    TEST.to_csv("test.csv", index=False)
+    joblib.dump(PIPELINE, "model.joblib")
+    yield tmp_path
+    sys.modules.pop("triage", None)
+
+
+def stress(model, data="test.csv", **keys):
+    keys = {"noise": "typos", "levels": [0.1], "out": "out", "quiet": True} | keys
+    return sweep.stress(model, data, **keys)
+
+
+def test_a_failed_gate_writes_the_models_own_figures_and_exits_with_3(here):
+    shown = printed("stress", "model.joblib", "test.csv", "--out", "out", *TYPOS, "--max-drop", "1", status=3)  # fmt: skip
+    noisy = PIPELINE.score(NOISED, TEST.label)
+    changed = (PIPELINE.predict(NOISED) != PIPELINE.predict(TEST.text)).mean()
+    table = scores(here / "out")
+    assert 0.6 < ACCURACY < 1
+    assert list(table["accuracy"]) == pytest.approx([ACCURACY, noisy])
+    assert list(table["changed"]) == pytest.approx([0, changed])
+    assert {*table["evaluation"]} == {"noisy"} and {*table["scored_on"]} == {len(TEST)}
+    assert f"{100 * (ACCURACY - noisy):.1f} points, is above the limit of 1" in shown
+
+    page, before = (here / "out/report.html").read_text(), stored_scores(here / "out")
+    assert "smallest edits" in page and "Failed" in page
+    printed("sync", "out")
+    assert (here / "out/report.html").read_text() == page
+    runs = {run.info.run_name: run.data for run in mlflow_runs(here / "out")[2]}
+    assert len(runs) == 3 and runs["stress"].params["passed"] == "False"
+    assert runs["test · model.joblib · typos 0.1 · seed 0"].metrics["noisy/changed"] == changed
+
+    printed("stress", "model.joblib", "test.csv", "--out", "out", *TYPOS, "--max-drop", "90")
+    assert stored_scores(here / "out") == before
+
+
+def test_the_default_noises_are_ranked_and_each_edit_really_changes_a_prediction():
+    found = stress(PIPELINE, TEST, noise=(), levels=())
+    drops = [each.drop.estimate for each in found.damages]
+    assert len({each.noise for each in found.damages}) == 7 and drops == sorted(drops)[::-1]
+    assert found.passed is None and found.edits and "<table>" in found._repr_html_()
+    for edit in found.edits:
+        predicted = PIPELINE.predict([edit.before, edit.after])
+        assert list(predicted) == [edit.predicted_before, edit.predicted_after]
+        assert edit.before == TEST.text[edit.row] and predicted[0] != predicted[1]
+
+
+def test_a_replaced_pickle_is_predicted_again():
+    stress("model.joblib")
+    joblib.dump(weaker := fitted(TRAIN[:9]), "model.joblib")
+    assert (
+        stress("model.joblib").accuracy.estimate == weaker.score(TEST.text, TEST.label) < ACCURACY
+    )
+
+
+def test_a_function_that_loads_weights_is_never_answered_from_the_store(here):
+    (here / "triage.py").write_text("import joblib\nlabel = joblib.load('model.joblib').predict\n")
+    assert stress("triage:label").accuracy.estimate == ACCURACY
+    joblib.dump(weaker := fitted(TRAIN[:9]), "model.joblib")
+    assert stress("triage:label").accuracy.estimate == weaker.score(TEST.text, TEST.label)
+
+
+def test_a_pickle_that_calls_the_users_code_is_never_answered_from_the_store(here, monkeypatch):
+    (here / "triage.py").write_text("def label(texts):\n    return [open('answer').read()] * len(texts)\n")  # fmt: skip
+    (here / "label.pkl").write_bytes(b"ctriage\nlabel\n.")
+    for answer, accuracy in (("billing", 2 / 3), ("bug", 1 / 3)):
+        (here / "answer").write_text(answer)
+        rows = TEST[:3].assign(label=["billing", "billing", "bug"])
+        assert stress("label.pkl", rows).accuracy.estimate == accuracy
+
+
+def test_a_model_that_we_saved_says_how_many_texts_it_was_trained_on(here):
+    study = {"datasets": [{"data": TRAIN, "test": TEST}], "models": ["svm"], "seeds": [0]}
+    own = sweep.run(study | {"evaluate": "clean", "save_models": True}, out="study", quiet=True)
+    model = here / "study" / own["saved_model"][0]
+    found = stress(model)
+    assert (found.accuracy.estimate, found.test.seen) == (own["accuracy"][0], 0)
+    assert "trained on 20 of these 140 texts" in repr(stress(model, ROWS[280:]))
+    with pytest.raises(BadInput, match="holds other results"):
+        stress(model, out="study")
+
+
+def test_an_mlflow_model_is_found_by_its_folder_and_by_an_alias_that_moves(here):
+    uri, weaker = database_uri(here / "registry.db"), fitted(TRAIN[:9])
+    with private():
+        import mlflow.sklearn
+
+        client = mlflow.MlflowClient(uri, uri)
+        client.create_registered_model("triage")
+        for version, model in enumerate((PIPELINE, weaker), 1):
+            folder = here / f"v{version}"
+            mlflow.sklearn.save_model(model, folder, pip_requirements=[], serialization_format="cloudpickle")  # fmt: skip
+            client.create_model_version("triage", folder.as_uri())
+    assert stress("v1").accuracy.estimate == ACCURACY
+    for version, model in enumerate((PIPELINE, weaker), 1):
+        client.set_registered_model_alias("triage", "live", version)
+        found = stress("models:/triage@live", tracking_uri=uri)
+        assert found.accuracy.estimate == model.score(TEST.text, TEST.label)
+
+
+def test_a_python_function_model_of_mlflow_gets_the_frame_that_its_signature_names(here):
+    with private():
+        import mlflow.pyfunc
+
+        class Triage(mlflow.pyfunc.PythonModel):
+            def predict(self, context, model_input: pd.DataFrame, params=None):
+                return pd.DataFrame({"label": self.pipeline.predict(model_input["body"]), "n": 1})
+
+        (model := Triage()).pipeline = PIPELINE
+        signature = mlflow.models.infer_signature(pd.DataFrame({"body": ["a"]}))
+        mlflow.pyfunc.save_model("pyfunc", python_model=model, signature=signature, pip_requirements=[])  # fmt: skip
+    assert stress("pyfunc").accuracy.estimate == ACCURACY
+
+
+def test_a_hugging_face_folder_gives_its_pipelines_labels_on_ray_under_learnt_noise(here):
+    import torch
+    import transformers
+
+    from tests.tiny_encoder import tiny_encoder
+
+    folder = tiny_encoder(here / "bert")
+    with pytest.raises(BadInput, match="not a text classifier"):
+        stress("bert")
+    config = transformers.AutoConfig.from_pretrained(folder, num_labels=3, initializer_range=1.0)
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        transformers.BertForSequenceClassification(config).save_pretrained(folder)
+    with pytest.raises(BadInput, match="--class LABEL_0=billing"):
+        stress("bert")
+    classes = {"LABEL_0": "billing", "LABEL_1": "bug", "LABEL_2": "delivery"}
+    pairs = TRAIN.assign(noisy_text=TRAIN.text.str.replace("a", "o"))
+    found = stress("bert", classes=classes, noise={"kind": "learnt", "pairs": pairs}, levels=[1])
+    own = transformers.pipeline("text-classification", folder, device="cpu")
+    before, after = (
+        pd.Series([classes[each["label"]] for each in own(list(texts))])
+        for texts in (TEST.text, noise.corrupt(TEST.text, "learnt", level=1, pairs=pairs))
+    )
+    assert found.accuracy.estimate == (before == TEST.label).mean()
+    assert found.damages[0].changed.estimate == (before != after).mean() > 0
+
+
+def test_without_labels_the_drop_is_the_share_of_changed_predictions():
+    found = stress("model.joblib", TEST[["text"]], max_drop=1)
+    changed = (PIPELINE.predict(NOISED) != PIPELINE.predict(TEST.text)).mean()
+    assert found.drop == pytest.approx(100 * changed) and found.passed is False
+    assert found.accuracy is None and found.table["accuracy"].isna().all()
+
+
+def test_rows_without_a_label_or_a_text_are_scored_as_far_as_they_can_be():
+    rows = TEST.copy()
+    rows.loc[:9, "label"], rows.loc[10:11, "text"] = None, None
+    found = stress("model.joblib", rows)
+    assert (found.rows, found.labelled_rows) == (120, 110)
+    assert found.table["accuracy"][0] == PIPELINE.score(rows.text[10:].fillna(""), rows.label[10:])
+
+
+def test_classes_under_other_names_are_refused_until_they_are_mapped():
+    def shouting(texts):
+        return [label.upper() for label in PIPELINE.predict(texts)]
+
+    with pytest.raises(BadInput, match="--class BILLING=billing"):
+        stress(shouting)
+    right = {name.upper(): name for name in PIPELINE.classes_}
+    assert stress(shouting, classes=right).accuracy.estimate == ACCURACY
+    swapped = stress(shouting, classes=right | {"BUG": "billing", "BILLING": "bug"})
+    assert f"look mixed up. The accuracy would be {ACCURACY:.1%}" in repr(swapped)
+
+
+@pytest.mark.parametrize("stop", [ValueError("too odd"), SystemExit(0)])
+def test_a_model_that_fails_under_noise_gives_no_verdict_and_no_old_report(here, stop):
+    def brittle(texts):
+        if NOISED[0] in texts:
+            raise stop
+        return PIPELINE.predict(texts)
+
+    stress(PIPELINE, max_drop=100)
+    with pytest.raises(CellsFailed, match="typos 0.1"):
+        stress(brittle, max_drop=100)
+    assert "Passed" not in (here / "out/report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("model", "keys", "message"),
+    [
+        ("gone.pkl", {}, "no file or folder gone.pkl"),
+        ("test.csv", {}, "The model comes first"),
+        ("absent:label", {}, "No module named 'absent'"),
+        (LinearSVC().fit([[0], [1]], [0, 1]), {}, "include its vectoriser"),
+        (lambda texts: ["bug"], {}, "a label for each"),
+        ("model.joblib", {"noise": "flip"}, "changes labels"),
+        ("model.joblib", {"noise": "learnt"}, "pairs: this key is missing"),
+        ("model.joblib", {"levels": [0]}, "a level above"),
+        ("model.joblib", {"classes": {"bugs": "bug"}}, 'Did you mean "bug"'),
+        ("model.joblib", {"max_drop": float("nan")}, "points"),
+    ],
+)
+def test_bad_input_is_explained_before_any_work(here, model, keys, message):
+    with pytest.raises(BadInput, match=message):
+        stress(model, **keys)
+    assert not (here / "out/store").exists()
+
+
+def test_a_study_sets_an_existing_model_beside_a_trained_one(here):
+    existing = {"kind": "existing", "name": "production", "model": "model.joblib"}
+    study = {"datasets": [{"data": TRAIN, "test": TEST}], "models": ["svm", existing]}
+    study |= {"noise": ["typos", "flip"], "levels": [0, 0.2], "evaluate": "noisy"}
+    table = sweep.run(study | {"save_models": True}, out="out", quiet=True)
+    own = table.query("model == 'production'")
+    assert {*own.query("level == 0 or noise == 'flip'")["accuracy"]} == {ACCURACY}
+    assert (own.query("level > 0 and noise == 'typos'")["accuracy"] < ACCURACY).all()
+    assert own["saved_model"].isna().all() and {*table["status"]} == {"done"}
+
+
+def test_pairs_are_read_like_any_file_and_their_content_is_in_the_key(here):
+    def with_pairs(old, new):
+        pairs = pd.DataFrame({"Text": TRAIN.text, "Noisy Text": TRAIN.text.str.replace(old, new)})
+        pairs.iloc[:3, 1] = ""
+        pairs.to_csv("pairs.csv", sep=";", index=False)
+        return stress("model.joblib", noise={"kind": "learnt", "pairs": "pairs.csv"}, levels=[1])
+
+    assert with_pairs("a", "A").drop == 0 < with_pairs("a", "ä").drop
+    shown = said("preview", "--noise", "learnt", "--level", "1", "--set", "pairs=pairs.csv")
+    assert "learnt from 297 pairs" in shown and "left out 3 pairs" in shown
+    word = TRAIN.text[3:].str.split().explode().loc[lambda x: x.str.contains("a")].mode()[0]
+    assert f"{word} → {word.replace('a', 'ä')}" in shown
