@@ -39,11 +39,15 @@ class OwnModel(Model):
         last = self.steps[-1]
         if isinstance(last.load(), type):
             return ""
-        command = f"run noisesweep stress {last.path} FILE"
+        if last.module == IN_MEMORY:
+            way_on = "give the fitted object to sweep.stress"
+        elif hasattr(last.load(), "fit"):
+            way_on = f"run noisesweep stress {last.path} FILE"
+        else:  # `stress` would call the function with texts.
+            way_on = "save it with joblib.dump, and run noisesweep stress MODEL.joblib FILE"
         return (
             f"{last.path} is already fitted, but it is fitted again for each score, so the scores "
-            "are not those of the model that you have. To test that model as it is, "
-            + ("give it to sweep.stress" if last.module == IN_MEMORY else command)
+            f"are not those of the model that you have. To test that model as it is, {way_on}"
         )
 
     def is_already_fitted(self) -> bool:

@@ -123,8 +123,8 @@ def said(folder, **keys):
 def test_a_fitted_model_gets_a_warning_that_points_to_stress(tmp_path, name):
     write(tmp_path, {"mine.py": PIPELINE})
     warnings = said(tmp_path, models=[f"mine:{name}"])
-    expected = [True] if name in ("fitted", "load") else []
-    assert [f"noisesweep stress mine:{name} FILE" in each for each in warnings] == expected
+    expected = {"fitted": ["mine:fitted FILE"], "load": ["MODEL.joblib FILE"]}.get(name, [])
+    assert [each.partition("noisesweep stress ")[2] for each in warnings] == expected
     model = OwnModel((Code.find(f"mine:{name}", {}, tmp_path),))
     training = Training(Texts.of(["cc", "dd"]), np.arange(2), 2, names=("c", "d"))
     assert model.fit(training).warning == "".join(warnings)
