@@ -7,9 +7,9 @@ import pandas as pd
 
 from sweep.analysis.noise_kind import noise_statistics
 from sweep.analysis.points import points_of
-from sweep.report.curves import draw_curves
-from sweep.report.files import by_file_name
-from sweep.report.sections import Section
+from sweep.report.study.curves import draw_curves
+from sweep.report.study.files import by_file_name
+from sweep.report.study.sections import Section
 from sweep.study.loading import load_study
 
 REPORTS = Path(__file__).parent

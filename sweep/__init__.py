@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
     from sweep.cli.python_data import Data
     from sweep.commands.stress import StressResult
-    from sweep.report.audit_result import AuditResult
-    from sweep.report.repair_result import RepairResult
+    from sweep.report.audit.result import AuditResult
+    from sweep.report.repair.result import RepairResult
 
 __all__ = ["BadInput", "audit", "repair", "run", "stress"]
 

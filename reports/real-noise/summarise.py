@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sweep.report.drawing import Drawing, line_style, panels, show_panel
+from sweep.report.study.drawing import Drawing, line_style, panels, show_panel
 
 HERE = Path(__file__).parent
 SYNTHETIC = ["systematic", "confusable", "flip"]

@@ -14,12 +14,12 @@ from sweep.cli.display import console
 from sweep.commands.dry_run import Outlook
 from sweep.data.catalogue.fetching import how_to_fetch
 from sweep.output.folder import Folder
-from sweep.report import repair_sentences
-from sweep.report.audit_sentences import sentences
-from sweep.report.curve_tables import accuracies, by_test_level
-from sweep.report.sentences import in_words
+from sweep.report.audit.sentences import sentences
+from sweep.report.repair import sentences as repair_sentences
 from sweep.report.stress import sentences as stress
 from sweep.report.stress.tables import ranking
+from sweep.report.study.curve_tables import accuracies, by_test_level
+from sweep.report.study.sentences import in_words
 from sweep.report.table import Table
 from sweep.store.audits import Audit
 from sweep.store.repairs import Repair

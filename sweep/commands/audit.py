@@ -14,8 +14,8 @@ from sweep.labels.audit_inputs import AuditInputs
 from sweep.labels.forms import rank_suspects, top_suspects
 from sweep.labels.signs import signs_of
 from sweep.output.folder import Folder
-from sweep.report.audit_page import write_audit_report
-from sweep.report.audit_result import AuditResult
+from sweep.report.audit.page import write_audit_report
+from sweep.report.audit.result import AuditResult
 from sweep.report.check_page import sample_page
 from sweep.store.audits import Audit, Figures
 from sweep.study.audit_request import FINDER, AuditRequest

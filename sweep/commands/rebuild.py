@@ -11,9 +11,9 @@ from sweep.errors import BadInput
 from sweep.grid.corrections import corrected
 from sweep.output.folder import Folder
 from sweep.output.saved_models import saved_models
-from sweep.report.audit_page import write_audit_report
-from sweep.report.repair_page import write_repair_report
-from sweep.report.study_page import write_study_report
+from sweep.report.audit.page import write_audit_report
+from sweep.report.repair.page import write_repair_report
+from sweep.report.study.page import write_study_report
 from sweep.store.audits import Audit
 from sweep.store.plans import Plan
 from sweep.store.repairs import Repair

@@ -15,9 +15,9 @@ from sweep.grid.repair_cells import Candidate, RepairGrid
 from sweep.labels.repair_inputs import RepairInputs
 from sweep.labels.repaired_rows import repaired_rows, repaired_table, rows_to_check_next
 from sweep.output.saved_models import install_model
-from sweep.report.repair_files import write_review_files
-from sweep.report.repair_page import write_repair_report
-from sweep.report.repair_result import RepairResult
+from sweep.report.repair.files import write_review_files
+from sweep.report.repair.page import write_repair_report
+from sweep.report.repair.result import RepairResult
 from sweep.store.repairs import Method, Repair, RepairFigures
 from sweep.store.store import Store
 from sweep.study.repair_request import LEARNING_REMEDIES, RepairRequest

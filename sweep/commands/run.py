@@ -6,7 +6,7 @@ from sweep.commands.own_code_notes import explain_own_code
 from sweep.commands.workspace import Workspace
 from sweep.data.inputs import Inputs
 from sweep.grid.expand import expand
-from sweep.report.study_page import write_study_report
+from sweep.report.study.page import write_study_report
 from sweep.study.schema import Study
 
 

@@ -1,1 +1,1 @@
-"""What a study found on one dataset, as typed values. `sweep.report.sentences` words them."""
+"""What a study found on one dataset, as typed values. `sweep.report.study.sentences` words them."""

@@ -5,7 +5,7 @@ import pandas as pd
 
 from sweep.analysis.dataset import DatasetResults
 from sweep.analysis.findings.summary import summarise
-from sweep.report.sentences import in_words
+from sweep.report.study.sentences import in_words
 from sweep.store.records import Corpus, Part
 
 BASELINE = 0.3

@@ -7,8 +7,8 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from sweep.analysis.audit_classes import class_figures
 from sweep.analysis.audit_figures import OutOfFold, figures_of
-from sweep.report.audit_page import audit_summary
-from sweep.report.audit_sentences import details
+from sweep.report.audit.page import audit_summary
+from sweep.report.audit.sentences import details
 from sweep.store.audits import Audit
 
 

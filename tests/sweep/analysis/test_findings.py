@@ -9,8 +9,8 @@ from sweep.analysis.findings.summary import summarise
 from sweep.analysis.results import Results
 from sweep.analysis.study import analyse_study
 from sweep.output.folder import Folder
-from sweep.report import tables
-from sweep.report.sentences.scores import worst_part
+from sweep.report.study import tables
+from sweep.report.study.sentences.scores import worst_part
 from sweep.study.loading import load_study
 from tests.sweep.analysis.made_up import curves, made_up, sentences
 

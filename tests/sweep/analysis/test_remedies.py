@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from sweep.analysis.findings.remedies import remedy_effects
 from sweep.analysis.findings.summary import summarise
-from sweep.report import tables
-from sweep.report.sentences import in_words
+from sweep.report.study import tables
+from sweep.report.study.sentences import in_words
 from tests.sweep.analysis.made_up import curves, made_up, sentences
 
 REMEDY_COLUMNS = {

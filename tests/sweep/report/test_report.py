@@ -26,13 +26,13 @@ from sweep.analysis.study import analyse_study
 from sweep.cli.display import console
 from sweep.output.folder import Folder
 from sweep.output.spreadsheet import as_csv
-from sweep.report.curve_tables import by_test_level, noise_rates
-from sweep.report.curves import draw_models
 from sweep.report.edits import pieces
-from sweep.report.heat_map import draw_heat_maps
-from sweep.report.paper import slopes
-from sweep.report.sections import Section
-from sweep.report.study_page import write_study_report
+from sweep.report.study.curve_tables import by_test_level, noise_rates
+from sweep.report.study.curves import draw_models
+from sweep.report.study.heat_map import draw_heat_maps
+from sweep.report.study.page import write_study_report
+from sweep.report.study.paper import slopes
+from sweep.report.study.sections import Section
 from sweep.report.table import Table, with_margin
 from sweep.study.loading import load_study
 from sweep.study.schema import Reference

@@ -8,7 +8,7 @@ from matplotlib.colors import Normalize
 from matplotlib.patches import Rectangle
 
 from sweep.analysis.noise_kind import LevelGrid
-from sweep.report.drawing import Drawing, panels, show_panel
+from sweep.report.study.drawing import Drawing, panels, show_panel
 
 _INCHES_A_SQUARE = 0.42
 

@@ -6,8 +6,8 @@ from typing import Self
 
 import pandas as pd
 
-from sweep.report.audit_page import audit_summary
-from sweep.report.audit_sentences import sentences
+from sweep.report.audit.page import audit_summary
+from sweep.report.audit.sentences import sentences
 from sweep.store.audits import Audit, Figures, Interval
 
 

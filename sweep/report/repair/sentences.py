@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sweep.analysis.repair_choice import ENOUGH_ROWS
-from sweep.report.audit_sentences import quoted, shown
+from sweep.report.audit.sentences import quoted, shown
 from sweep.store.audits import Interval
 from sweep.store.repairs import Method, Repair, RepairFigures
 from sweep.study.repair_request import LEARNING_REMEDIES

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from sweep.output.folder import Folder
-from sweep.report.sections import Section
+from sweep.report.study.sections import Section
 from sweep.report.table import Table
 
 _OUR_FIGURE = re.compile(r"(curves|accuracy|binary_f1|levels)-.*\.(svg|pdf|png)")

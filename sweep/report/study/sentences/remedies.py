@@ -7,7 +7,7 @@ from sweep.analysis.findings.remedies import (
     RemedyEffect,
     RemedyEffects,
 )
-from sweep.report.sentences.trust import noise_and_level
+from sweep.report.study.sentences.trust import noise_and_level
 from sweep.wording import counted, listed
 
 _TESTED: dict[Scenario, str] = {

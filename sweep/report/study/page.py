@@ -6,12 +6,13 @@ from sweep.analysis.results import Results
 from sweep.analysis.study import StudyAnalysis
 from sweep.output.folder import Folder
 from sweep.output.spreadsheet import as_csv
-from sweep.report import paper, tables
-from sweep.report.files import write_files
+from sweep.report.problems import model_warnings, unfinished_cells
 from sweep.report.rendering import rendered
-from sweep.report.sections import Section
-from sweep.report.sentences import in_words
-from sweep.report.sentences.scores import worst_part
+from sweep.report.study import paper, tables
+from sweep.report.study.files import write_files
+from sweep.report.study.sections import Section
+from sweep.report.study.sentences import in_words
+from sweep.report.study.sentences.scores import worst_part
 from sweep.store.plans import Cell
 from sweep.store.records import Example
 from sweep.study.entries import LEARNT
@@ -44,8 +45,8 @@ def write_study_report(analysis: StudyAnalysis, folder: Folder) -> None:
         own_vectors=dict.fromkeys(model.name for model in study.models if model.vectors == LEARNT),
         spell_checked=results.spell_checked,
         corpora=tables.corpora(results.plan.corpora, datasets),
-        unfinished=tables.unfinished(results),
-        warnings=tables.warnings(results),
+        unfinished=unfinished_cells(results),
+        warnings=model_warnings(results),
         ablations=[(x.recipe, _worst_parts(x), tables.ablation(x)) for x in analysis.ablations],
         sections=sections,
         classes={noise: tables.recalls(each) for noise, each in analysis.recalls.items()},

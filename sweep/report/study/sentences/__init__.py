@@ -12,7 +12,7 @@ from sweep.analysis.findings.remedies import (
     RemedyEffects,
 )
 from sweep.analysis.findings.summary import Finding
-from sweep.report.sentences import remedies, scores, trust
+from sweep.report.study.sentences import remedies, scores, trust
 
 _WORDINGS: dict[type, Callable[[Any], str]] = {
     RemedyEffects: remedies.effects,

@@ -7,7 +7,6 @@ from sweep.analysis.class_recall import RecallLoss
 from sweep.analysis.curves import Scenario
 from sweep.analysis.findings.noise_loss import ModelLoss
 from sweep.analysis.findings.summary import DatasetSummary
-from sweep.analysis.results import Results
 from sweep.report.table import MISSING, Table, with_margin
 from sweep.store.records import Corpus
 
@@ -116,20 +115,3 @@ def corpora(by_name: Mapping[str, Corpus], datasets: Mapping[str, DatasetSummary
         rows.append([name, _SPLITS[corpus.split], *(f"{count:,}" for count in counts), errors])
     header = ["dataset", "split", "classes", "training rows", "test rows", "test sampling error"]
     return Table(header, rows, names=2)
-
-
-def unfinished(results: Results) -> Table:
-    """Give the cells that failed or have not run, with the cause."""
-    rows = [[each.cell.title, each.status, each.error] for each in results.unfinished]
-    return Table(["cell", "status", "cause"], rows, names=3)
-
-
-def warnings(results: Results) -> Table:
-    """Give the warnings that models and remedies raised in each cell."""
-    rows = [
-        [each.cell.title, warning]
-        for each in results.cells
-        for warning in dict.fromkeys(result.warning for result in each.evaluations)
-        if warning
-    ]
-    return Table(["cell", "warning"], rows, names=2)

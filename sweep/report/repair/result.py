@@ -10,8 +10,8 @@ import pyarrow as pa
 from sweep.labels import forms
 from sweep.labels.repair_inputs import RepairInputs
 from sweep.output.folder import Folder
-from sweep.report.repair_page import repair_summary
-from sweep.report.repair_sentences import sentences
+from sweep.report.repair.page import repair_summary
+from sweep.report.repair.sentences import sentences
 from sweep.store.audits import Interval
 from sweep.store.repairs import Outcome, Repair, RepairFigures
 

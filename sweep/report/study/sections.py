@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sweep.analysis.noise_kind import NoiseStatistics
-from sweep.report import curve_tables, paper
-from sweep.report.curves import draw_curves, draw_models
-from sweep.report.drawing import Drawing
-from sweep.report.heat_map import draw_heat_maps
+from sweep.report.study import curve_tables, paper
+from sweep.report.study.curves import draw_curves, draw_models
+from sweep.report.study.drawing import Drawing
+from sweep.report.study.heat_map import draw_heat_maps
 from sweep.report.table import Table
 from sweep.study.schema import Reference
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sweep.analysis.results import Results
 from sweep.output.folder import Folder
-from sweep.report import repair_sentences as words
-from sweep.report import tables
-from sweep.report.audit_sentences import shown
+from sweep.report.audit.sentences import shown
+from sweep.report.problems import model_warnings
 from sweep.report.rendering import rendered
+from sweep.report.repair import sentences as words
 from sweep.report.table import Table
 from sweep.store.repairs import CurvePoint, Repair, RepairFigures
 
@@ -49,7 +49,7 @@ def write_repair_report(repair: Repair, results: Results, folder: Folder) -> Non
         curve=_curve(figures),
         classes=_classes(figures),
         corpus=next(iter(results.plan.corpora.values())),
-        model_warnings=tables.warnings(results),
+        model_warnings=model_warnings(results),
     )
     folder.write(folder.repair_report, page)
 

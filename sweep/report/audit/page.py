@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from sweep.analysis.results import Results
 from sweep.output.folder import Folder
 from sweep.output.spreadsheet import as_csv
-from sweep.report import audit_sentences as words
-from sweep.report import tables
-from sweep.report.audit_sentences import shown, shown_p
+from sweep.report.audit import sentences as words
+from sweep.report.audit.sentences import shown, shown_p
+from sweep.report.problems import model_warnings
 from sweep.report.rendering import rendered
 from sweep.report.table import Table
 from sweep.store.audits import Accuracy, Audit, ClassFigures, Figures, Interval
@@ -49,7 +49,7 @@ def write_audit_report(audit: Audit, results: Results, folder: Folder) -> None:
         comparisons=_comparisons(figures),
         corpus=next(iter(results.plan.corpora.values())),
         folds=len(results.plan.cells[0].evaluations[0].scores),
-        warnings=tables.warnings(results),
+        warnings=model_warnings(results),
         scope=words.SCOPE,
     )
     folder.write(folder.report, page)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from sweep.analysis.points import CurvePoint
-from sweep.report.drawing import (
+from sweep.report.study.drawing import (
     NOT_IN_LEGEND,
     Drawing,
     finish_lines,

@@ -1,0 +1,1 @@
+"""The report of `audit`: its page, its sentences, and the result that Python gets."""

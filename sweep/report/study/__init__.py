@@ -1,0 +1,1 @@
+"""The report of `run`: its page, sentences, tables and figures."""
