@@ -16,7 +16,7 @@ from sweep.errors import CellsFailed
 def repair(
     file: Annotated[Path, Argument(metavar="FILE", help="Texts with labels that you distrust.")],
     out: Annotated[
-        Path | None, Option(metavar="DIR", help="A new folder, or the audit's. By default that.")
+        Path | None, Option(metavar="DIR", help="By default the audit's, out/audit-of-NAME.")
     ] = None,
     checked: Annotated[Path | None, Option(metavar="FILE", help="check.csv, filled in.")] = None,
     fixes: Annotated[

@@ -60,7 +60,7 @@ class RepairInputs:
             sample=request.sample,
             seed=request.seed,
         )
-        earlier = (repair.review_files if repair else {}) | (audit.review_files if audit else {})
+        earlier = (audit.review_files if audit else {}) | (repair.review_files if repair else {})
         paths = filter(None, (file, request.checked, request.fixes))
         return cls(request, data, answers, ReviewFiles(folder, earlier, paths))
 

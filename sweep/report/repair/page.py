@@ -81,7 +81,9 @@ def _methods(figures: RepairFigures) -> Table:
             each.remedy
             + " (chosen)" * ((each.model, each.remedy) == (figures.model, figures.remedy)),
             shown(each.after),
-            words.points(each.gain),
+            words.points(
+                None if each.model == figures.baseline and each.remedy == "none" else each.gain
+            ),
         ]
         for each in figures.outcomes
         if each.after

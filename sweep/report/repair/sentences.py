@@ -36,8 +36,8 @@ def lead(figures: RepairFigures) -> str:
     by, before = f"By {counted(figures.checked, 'checked row')}", f"{figures.before.estimate:.1%}"
     if (figures.model, figures.remedy) == (figures.baseline, "none"):
         return (
-            f"{by}, nothing is likely to beat {figures.baseline} on your labels, whose true "
-            f"accuracy is {shown(figures.after)}."
+            f"{by}, nothing that was tried is likely to beat {figures.baseline} on your labels. "
+            f"Its true accuracy is {shown(figures.after)}."
         )
     if figures.is_proven:
         return (
@@ -92,7 +92,7 @@ def warnings(figures: RepairFigures) -> Iterator[str]:
             f"{_USUAL_SAMPLE}."
         )
     few = [each for each in figures.classes if each.before and each.checked < FEWEST_CHECKED]
-    if few and figures.checked:
+    if few and figures.checked and figures.remedy not in ("none", "checked-only"):
         names = listed([quoted(each.label) for each in few])
         yield (
             f"Too few rows are checked to relabel {len(few):,} of the {len(figures.classes):,} "
@@ -101,7 +101,7 @@ def warnings(figures: RepairFigures) -> Iterator[str]:
         )
     if figures.remedy != "checked-only" and (shrunk := [x for x in figures.classes if x.lost_half]):
         names = listed([f"{quoted(x.label)} ({x.before:,} to {x.after:,})" for x in shrunk])
-        yield f"Half of the rows or more have left {names}. Look at some before you use the labels."
+        yield f"These classes lose half of their rows or more: {names}. Look at those rows."
 
 
 def next_steps(repair: Repair, in_python: bool) -> Iterator[str]:
