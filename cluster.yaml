@@ -55,7 +55,7 @@ rsync_exclude: ["**/__pycache__"]
 
 setup_commands:
   - sudo apt-get -qq update && sudo apt-get -qq -o DPkg::Lock::Timeout=600 install python3-venv
-  - bash ~/noisesweep/cluster/node.sh install spelling,aws
+  - bash ~/noisesweep/cluster/node.sh install spelling,transformer,datasets,aws
 head_setup_commands: []
 worker_start_ray_commands:
   - bash ~/noisesweep/cluster/node.sh worker

@@ -26,6 +26,6 @@ file_mounts:
 rsync_exclude: ["**/__pycache__"]
 
 setup_commands:
-  - bash ~/noisesweep/cluster/node.sh install spelling
+  - bash ~/noisesweep/cluster/node.sh install spelling,transformer,datasets
 worker_start_ray_commands:
   - bash ~/noisesweep/cluster/node.sh worker

@@ -168,12 +168,24 @@ app.command()(stress)
 
 
 @app.command()
-def report(path: Dir, store: Store = None) -> None:
+def report(
+    path: Dir,
+    store: Store = None,
+    study: Annotated[
+        str | None, Option(metavar="NAME", help="Of the store's studies. By default, the last.")
+    ] = None,
+) -> None:
     """Rebuild the report and results.csv from the store."""
+    from sweep.cli.studies import print_studies
     from sweep.commands.rebuild import rebuild_report
     from sweep.output.folder import Folder
 
-    for page in rebuild_report(Folder(path, store)):
+    folder = Folder(path, store)
+    if study:
+        folder.choose_study(study)
+    elif not (folder.earlier_plan() or folder.has_repair):
+        print_studies(folder.store.plans_latest_first())
+    for page in rebuild_report(folder):
         console().print(page)
 
 

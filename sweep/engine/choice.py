@@ -45,5 +45,5 @@ def engine_for(
     progress.stage("Starting Ray" if is_local(address) else "Reaching the cluster's workers")
     from sweep.engine.on_ray import ray_engine
 
-    with ray_engine(address, log) as engine:
+    with ray_engine(address, log, progress) as engine:
         yield engine

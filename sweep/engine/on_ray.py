@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from sweep.data.vectors.learnt import LearntVectors
@@ -9,11 +10,14 @@ from sweep.engine.cluster import cluster
 from sweep.engine.encoding import run_encoding
 from sweep.engine.injection import run_injections
 from sweep.engine.interface import Engine, TrialListener
-from sweep.engine.resources import node_shapes, request
+from sweep.engine.ordering import WholeTrials, in_order
+from sweep.engine.resources import largest_cluster, node_shapes, request, slots_for
 from sweep.engine.store_access import require_store_access
 from sweep.engine.trials import run_trials
 from sweep.engine.vectors import learn_vectors
+from sweep.engine.waiting import explaining_waits
 from sweep.grid.work import Trial
+from sweep.progress import Progress
 from sweep.store.path import StorePath
 from sweep.store.store import Store
 from sweep.tasks.encoding import ENCODER_NEEDS, EncodingJob
@@ -42,11 +46,14 @@ class OnRay(Engine):
 
     def run_trials(self, trials: Sequence[Trial], store: Store, listener: TrialListener) -> None:
         requests = {trial.key: request(trial.needs, self._nodes, trial.key) for trial in trials}
-        run_trials(trials, requests, store, listener, self._scratch)
+        nodes = largest_cluster()
+        slots = cache(lambda items: slots_for(dict(items), nodes))
+        units = in_order(trials, {key: slots(tuple(x.items())) for key, x in requests.items()})
+        run_trials(units, requests, store, WholeTrials(units, listener), self._scratch)
 
 
 @contextmanager
-def ray_engine(address: str | None, log: Path | None) -> Iterator[Engine]:
+def ray_engine(address: str | None, log: Path | None, progress: Progress) -> Iterator[Engine]:
     """Start Ray or connect to it, for the length of a `with`. Ray's own messages go to `log`."""
-    with cluster(address, log) as scratch:
+    with cluster(address, log) as scratch, explaining_waits(progress):
         yield OnRay(scratch)

@@ -124,6 +124,14 @@ class Folder:
         self.store.plans[_key(plan)] = plan
         self._mark(_key(plan))
 
+    def choose_study(self, study: str) -> None:
+        """Make one of the store's studies the folder's. `study` is its name or its key."""
+        key = self.store.find_plan(study)
+        if (held := self.earlier_plan()) and held.name != self.store.plans[key].name:
+            raise BadInput(f"{self.path} holds {held.name}. Give a new folder for {study}.")
+        with self.claimed():
+            self._mark(key)
+
     def remember_plan(self) -> None:
         """Make the study that `plan` gives the folder's own. This writes nothing to the store."""
         self._mark(self._plan_key())
@@ -195,9 +203,7 @@ class Folder:
         raise BadInput(f"No study has run in {self._store_uri or self.path}.")
 
     def _latest_plan_key(self) -> str | None:
-        plans = {key: self.store.plans.get(key) for key in self.store.plans.keys()}  # noqa: SIM118
-        starts = {key: plan.started for key, plan in plans.items() if plan}
-        return max(starts, key=starts.__getitem__, default=None)
+        return next(iter(self.store.plans_latest_first()), None)
 
     def _read_marker(self) -> _Marker | None:
         """Give None if it is damaged."""

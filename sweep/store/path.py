@@ -2,10 +2,11 @@
 
 import errno
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -40,6 +41,13 @@ def explaining_write_errors(folder: str | Path) -> Iterator[None]:
         ) from None
 
 
+def _with_single_puts(uri: str) -> str:
+    """By default, Arrow spends the three requests of a multipart upload even on a tiny file."""
+    if not uri.startswith("s3://"):
+        return uri
+    return f"{uri}{'&' if '?' in uri else '?'}allow_delayed_open=true"
+
+
 @dataclass(frozen=True)
 class StorePath:
     system: fs.FileSystem
@@ -50,7 +58,7 @@ class StorePath:
         if "://" not in str(uri):
             return cls(fs.LocalFileSystem(), str(Path(uri).expanduser().absolute()))
         try:
-            return cls(*fs.FileSystem.from_uri(uri))
+            return cls(*fs.FileSystem.from_uri(_with_single_puts(str(uri))))
         except (pa.ArrowException, OSError) as error:
             raise BadInput(f"Cannot open {uri}: {error}") from None
 
@@ -59,6 +67,15 @@ class StorePath:
 
     def part(self, number: int) -> "StorePath":
         return self / f"part-{number:05}.parquet"
+
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.system, fs.LocalFileSystem)
+
+    @property
+    def _is_object(self) -> bool:
+        """An object store needs no folders, and its put is atomic already."""
+        return self.system.type_name in ("s3", "gcs")
 
     def exists(self) -> bool:
         return bool(self.system.get_file_info(self.path).type != fs.FileType.NotFound)
@@ -72,11 +89,13 @@ class StorePath:
             return bytes(stream.read())
 
     def mapped(self) -> pa.Buffer:
-        """The bytes. Those of a local file are read as they are used, and shared by processes."""
-        local = isinstance(self.system, fs.LocalFileSystem)
-        system = fs.LocalFileSystem(use_mmap=True) if local else self.system
-        with system.open_input_file(self.path) as file:
+        """Give a local file's bytes. They are read as they are used, and shared by processes."""
+        with pa.memory_map(self.path) as file:
             return file.read_buffer()
+
+    def copy_to(self, target: "StorePath") -> None:
+        with self.system.open_input_stream(self.path, None) as source, target.writing() as stream:
+            shutil.copyfileobj(source, stream, 2**24)
 
     def read_table(self, columns: list[str] | None = None) -> pa.Table:
         content = self.read_bytes()  # first, so that a network's error is not taken for damage
@@ -86,21 +105,21 @@ class StorePath:
         except (pa.ArrowException, OSError) as error:
             raise Damaged(f"{self.path} is damaged: {error}") from None
 
-    def write_bytes(self, data: bytes) -> None:
-        with self.writing() as stream:
+    def write_bytes(self, data: bytes | pa.Buffer) -> None:
+        with self._open() if self._is_object else self.writing() as stream:
             stream.write(data)
 
     def write_table(self, table: pa.Table) -> None:
         labels = [name for name in table.column_names if name.endswith(("label", "predicted"))]
-        with self.writing() as stream:
-            pq.write_table(
-                table,
-                stream,
-                compression="zstd",
-                use_dictionary=labels,
-                write_statistics=False,
-                write_page_checksum=True,
-            )
+        pq.write_table(
+            table,
+            content := pa.BufferOutputStream(),
+            compression="zstd",
+            use_dictionary=labels,
+            write_statistics=False,
+            write_page_checksum=True,
+        )
+        self.write_bytes(content.getvalue())
 
     def delete(self) -> None:
         with explaining_write_errors(self.path), suppress(FileNotFoundError):
@@ -113,14 +132,20 @@ class StorePath:
     def writing(self) -> Iterator[pa.NativeFile]:
         """Give a stream. The file appears when the `with` ends well, and then appears whole."""
         folder = self.path.rpartition("/")[0]
-        draft = StorePath(self.system, f"{folder}/.{uuid.uuid4().hex}.tmp")
+        # Arrow cannot abandon an upload, so one that the caller breaks off is deleted afterwards.
+        draft = self if self._is_object else replace(self, path=f"{folder}/.{uuid.uuid4().hex}.tmp")
         try:
             with explaining_write_errors(folder):
-                self.system.create_dir(folder)
-                with self.system.open_output_stream(draft.path, compression=None) as stream:
+                if not self._is_object:
+                    self.system.create_dir(folder)
+                with draft._open() as stream:
                     yield stream
-                self.system.move(draft.path, self.path)
+                if not self._is_object:
+                    self.system.move(draft.path, self.path)
         except BaseException:
             with suppress(OSError, CannotWrite):
                 draft.delete()
             raise
+
+    def _open(self) -> pa.NativeFile:
+        return self.system.open_output_stream(self.path, compression=None)

@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 import pyarrow as pa
 from pydantic import ValidationError
 
-from sweep.errors import BadInput
+from sweep.errors import BadInput, nearest
 from sweep.store.audits import Audit
 from sweep.store.path import Damaged, StorePath
 from sweep.store.plans import Plan
@@ -109,6 +109,20 @@ class Store:
                 self._identity["store"] = Identity(format=FORMAT, id=uuid.uuid4().hex)
             except OSError as error:
                 raise BadInput(f"Cannot write to the store {self.uri}: {error}") from None
+
+    def plans_latest_first(self) -> dict[str, Plan]:
+        """Give the plan of every study that has run on this store, by its key."""
+        plans = ((key, plan) for key in self.plans.keys() if (plan := self.plans.get(key)))  # noqa: SIM118
+        return dict(sorted(plans, key=lambda each: -each[1].started))
+
+    def find_plan(self, study: str) -> str:
+        """Give the key of the latest plan that has this name, or whose key begins so."""
+        plans = self.plans_latest_first()
+        named = [key for key, plan in plans.items() if plan.name == study]
+        if found := named or [key for key in plans if len(study) >= 8 and key.startswith(study)]:
+            return found[0]
+        hint = nearest(study, {plan.name for plan in plans.values()}) if plans else ""
+        raise BadInput(f'No study "{study}" has run on the store {self.uri}. {hint}'.strip())
 
     def documents(self, key: str) -> pa.Table:
         """Read a whole set, in the order of its ids, which no sharding can change."""

@@ -4,11 +4,14 @@ import math
 import tempfile
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
+from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
+from sweep.errors import BadInput
 from sweep.tracking.database import open_database
 from sweep.tracking.moved_folder import all_runs
 from sweep.tracking.run import CONTENT_TAG, Destination, Receipt, Run, StudyName, millis
@@ -25,7 +28,7 @@ class Tracker:
 
     def __init__(self, to: Destination, study: StudyName) -> None:
         self._study, self._notes = study, list[str]()
-        self._client = MlflowClient(to.uri) if to.uri else open_database(to, self._notes)
+        self._client = _client_at(to.uri) if to.uri else open_database(to, self._notes)
         # MLflow's default for a database is the working directory. A server has its own place.
         is_local = (to.uri or "sqlite:").startswith("sqlite:")
         artifacts = to.artifacts.as_uri() if is_local else None
@@ -94,6 +97,18 @@ class Tracker:
             run.data.tags[_IDENTITY]: (run.info.run_id, run.data.tags.get(_STATE), run.info.status)
             for run in all_runs(self._client, self._experiment, query)
         }
+
+
+def _client_at(uri: str) -> MlflowClient:
+    try:
+        return MlflowClient(uri)
+    except MlflowException:
+        if urlsplit(uri).scheme not in ("", "file") or uri == "databricks":
+            raise
+        raise BadInput(
+            f"{uri} is a folder, and MLflow now needs a database or a server. Use --tracking-uri "
+            "sqlite:///mlflow.db, or leave the option out to keep the runs in the output folder."
+        ) from None
 
 
 def _contradicts(known: Any, run: Run) -> bool:

@@ -27,7 +27,9 @@ class Mirror:
         self._tracker, self._folder, self._plan = tracker, folder, plan
         # On a shared server, another store's study of the same name is another study.
         store = folder.store.id if tracker.destination.uri else None
-        self._study = StudyName(plan.name, identity=key_of(store, plan.name))
+        self._study = StudyName(
+            tracker.destination.experiment_for(plan.name), key_of(store, plan.name)
+        )
         evaluations = ((cell, each) for cell in plan.cells for each in cell.evaluations)
         self._name_levels = any(e.test_level not in (None, cell.level) for cell, e in evaluations)
         self._thread = ThreadPoolExecutor(max_workers=1)

@@ -18,6 +18,11 @@ class Destination:
     database: Path
     artifacts: Path
 
+    def experiment_for(self, study: str) -> str:
+        """On Databricks, an experiment's name must be an absolute path in the workspace."""
+        on_databricks = (self.uri or "").startswith("databricks")
+        return f"/Shared/{study.replace('/', '-')}" if on_databricks else study
+
 
 class StudyName(NamedTuple):
     experiment: str

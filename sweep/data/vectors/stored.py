@@ -4,8 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
+from filelock import FileLock
+from platformdirs import user_cache_path
 
 from sweep.errors import BadInput
+from sweep.store.path import StorePath
 from sweep.store.records import Vectors
 from sweep.store.store import Store
 from trainables.vectors import WordVectors
@@ -28,6 +31,21 @@ def save_pieces(
     store.vectors[key] = shape
 
 
+def _node_copy(key: str) -> StorePath:
+    return StorePath.at(user_cache_path("noisesweep") / "store-vectors" / f"{key}.float32")
+
+
+def _matrix_on_this_node(store: Store, key: str) -> StorePath:
+    """From an object store, a node's first worker copies the matrix for all the others."""
+    if store.root.is_local:
+        return store.vectors.matrix(key)
+    copy = _node_copy(key)
+    with FileLock(f"{copy.path}.lock"):
+        if not copy.exists():
+            store.vectors.matrix(key).copy_to(copy)
+    return copy
+
+
 def load(store: Store, key: str) -> WordVectors:
     """Map stored vectors into memory.
 
@@ -35,12 +53,15 @@ def load(store: Store, key: str) -> WordVectors:
     """
     try:
         shape, words = store.vectors[key], store.vectors.table(key).read_table()["word"]
-        matrix = np.frombuffer(store.vectors.matrix(key).mapped(), "<f4").reshape(-1, shape.dim)
+        matrix = np.frombuffer(_matrix_on_this_node(store, key).mapped(), "<f4").reshape(
+            -1, shape.dim
+        )
         if len(matrix) >= len(words):
             return WordVectors(words.combine_chunks(), matrix, shape.ngrams)
     except (FileNotFoundError, ValueError):
         pass
     store.vectors.discard(key)
+    _node_copy(key).delete()
     raise BadInput(
         f"The vectors {key} in {store.vectors.folder.path} are damaged. "
         "Run the same command again, and they are made anew."

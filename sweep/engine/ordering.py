@@ -1,0 +1,70 @@
+"""The order in which Tune is given work, and which trials are split into their fits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from sweep.engine.interface import TrialListener
+from sweep.grid.work import Trial
+from sweep.store.records import Failure
+
+# A trial stays whole if it would end in time even when it takes this many times its estimate.
+_MARGIN = 2
+# Handing a fit to another worker costs Tune's bookkeeping, and reading and tokenising its set.
+_SECONDS_WORTH_SPLITTING = 1
+
+
+def in_order(trials: Sequence[Trial], slots: Mapping[str, int]) -> list[Trial]:
+    """Give the units that Tune schedules, longest first. A unit is a trial, or one fit of it.
+
+    A whole trial tokenises its set once for all its fits, so it is split only if it could still be
+    running when other workers have nothing left to do. `slots` says, by a trial's key, how many
+    like it the cluster can run at once. Trials with the same number compete for those slots.
+    """
+    pools: dict[int, list[Trial]] = defaultdict(list)
+    for trial in _longest_first(trials):
+        pools[slots[trial.key]].append(trial)
+    return _longest_first([unit for count, pool in pools.items() for unit in _units(pool, count)])
+
+
+def _units(trials: Sequence[Trial], slots: int) -> Iterator[Trial]:
+    seconds_left = sum(trial.seconds for trial in trials)
+    for trial in trials:
+        could_end_last = slots > 1 and _MARGIN * trial.seconds > seconds_left / slots
+        is_worth_it = trial.needs.seconds >= _SECONDS_WORTH_SPLITTING
+        if len(trials) < slots or (could_end_last and is_worth_it):
+            yield from _fits(trial)
+        else:
+            yield trial
+        seconds_left -= trial.seconds
+
+
+def _fits(trial: Trial) -> list[Trial]:
+    return [
+        replace(trial, scorings=tuple(scorings), card=None if fold else trial.card)
+        for fold, scorings in trial.fits.items()
+    ]
+
+
+def _longest_first(trials: Sequence[Trial]) -> list[Trial]:
+    return sorted(trials, key=lambda trial: -trial.seconds)
+
+
+class WholeTrials(TrialListener):
+    """Tells a listener that a trial has ended when its last unit has, with its first failure."""
+
+    def __init__(self, units: Sequence[Trial], listener: TrialListener) -> None:
+        self._units_left, self._listener = Counter(unit.key for unit in units), listener
+        self._failures: dict[str, Failure] = {}
+
+    def fitted(self, trial: Trial) -> None:
+        self._listener.fitted(trial)
+
+    def ended(self, trial: Trial, failure: Failure | None) -> None:
+        if failure:
+            self._failures.setdefault(trial.key, failure)
+        self._units_left[trial.key] -= 1
+        if self._units_left[trial.key]:
+            self._listener.fitted(trial)
+        else:
+            self._listener.ended(trial, self._failures.get(trial.key))
