@@ -11,6 +11,7 @@ from noise.operation import Rate, Step
 from noise.steps import as_documents, pooled, run_steps
 from sweep.store.path import StorePath
 from sweep.store.records import REVISION, DocumentSet, Example, Record
+from sweep.study.own.noise import OwnNoise
 
 _EXAMPLES = 5
 _EXAMPLES_AMONG = 500  # the first rows of a shard
@@ -24,10 +25,14 @@ class NoiseSettings:
     context: Context
 
     def warm_up(self) -> None:
-        """Compile the kernels here, so that workers load them from numba's cache."""
+        """Compile the kernels here, so that workers load them from numba's cache.
+
+        A user's own noise is left out, since it could end this process.
+        """
+        steps = tuple(step for step in self.steps if not isinstance(step.operation, OwnNoise))
         label = self.context.classes[:1] or pa.nulls(1, pa.large_string())
         documents = as_documents(pa.table({"text": ["two words"], "label": label}))
-        run_steps(documents, self.steps, self.seed, self.context)
+        run_steps(documents, steps, self.seed, self.context)
 
 
 @dataclass(frozen=True)
