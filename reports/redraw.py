@@ -18,7 +18,8 @@ for name in ("historical-noise", "typo-noise"):
     file, figures = REPORTS / name / "study.yaml", REPORTS / name / "figures"
     study, table = load_study(file), pd.read_csv(file.with_name("results.csv"))
     noises = (noise_statistics(noise, study, table) for noise in study.noise)
-    sections = by_file_name(Section.of(noise, study.reference) for noise in noises)
+    models = list(table["model"].unique())
+    sections = by_file_name(Section.of(noise, study.reference, models) for noise in noises)
     for path in sorted(figures.glob("*.png")):
         kind, _, noise = path.stem.partition("-")
         path.write_bytes(sections[noise].figures[kind].png)

@@ -13,9 +13,13 @@ def counted(count: int, noun: str) -> str:
 
 
 def quoted(name: str, most: int = 40) -> str:
-    """Show a user's label or column name on one line, with no character that steers a terminal."""
-    shown = "".join(each if each.isprintable() else repr(each)[1:-1] for each in name[:most])
-    return f'"{shown}{"…" * (len(name) > most)}"'
+    """Show a user's label or column name on one line, with no character that steers a terminal.
+
+    A long name loses its middle, since names such as paths and categories differ at their end.
+    """
+    if len(name) > most:
+        name = f"{name[: most // 2]}…{name[-most // 2 :]}"
+    return '"' + "".join(each if each.isprintable() else repr(each)[1:-1] for each in name) + '"'
 
 
 def first_few(names: list[str], most: int = 5) -> str:

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sweep.report.study.drawing import Drawing, line_style, panels, show_panel
+from sweep.report.study.drawing import Drawing, panels, show_panel
+from sweep.report.study.line_styles import model_style
 
 HERE = Path(__file__).parent
 SYNTHETIC = ["systematic", "confusable", "flip"]
@@ -44,7 +45,7 @@ def draw_gaps(svm: pd.DataFrame) -> Drawing:
         axes.axvline(0, color="#666666", linewidth=1)
         axes.errorbar(real["gap"], rows, xerr=real["margin"], fmt="ko", ms=6, label="real noise")
         for number, kind in enumerate(SYNTHETIC):
-            style = line_style(number) | {"linestyle": "", "fillstyle": "none", "ms": 6}
+            style = model_style(number) | {"linestyle": "", "fillstyle": "none", "ms": 6}
             axes.plot(svm.xs(kind)["gap"][real.index], rows, label=kind, **style)
         axes.set_yticks(rows, real.index)
         axes.invert_yaxis()

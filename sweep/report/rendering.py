@@ -5,6 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from sweep.report import colours
 from sweep.report.edits import pieces
 from sweep.wording import counted, printable
 
@@ -18,5 +19,6 @@ def rendered(template: str, **values: Any) -> str:
         finalize=lambda value: printable(value, keep="\n\t") if type(value) is str else value,
     )
     templates.filters["base64"] = lambda data: b64encode(data).decode()
-    templates.globals.update(pieces=pieces, counted=counted)
+    templates.filters["capital"] = lambda text: text[:1].upper() + text[1:]
+    templates.globals.update(colours=colours, pieces=pieces, counted=counted)
     return templates.get_template(f"{template}.html.jinja").render(values)

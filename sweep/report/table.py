@@ -1,6 +1,7 @@
 """A table of text, which the page, the terminal, Markdown and LaTeX all can show."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sweep.analysis.statistics import Estimate
@@ -40,6 +41,11 @@ class Table:
                     break
                 row[column] = ""
         return rows
+
+    def with_columns(self, columns: Sequence[int], names: int) -> "Table":
+        """Keep the columns of these numbers, in this order. The first `names` hold names."""
+        header, *rows = ([row[number] for number in columns] for row in (self.header, *self.rows))
+        return Table(header, rows, names)
 
     def markdown(self) -> str:
         """Give the table as Markdown, with any markup in its cells escaped."""

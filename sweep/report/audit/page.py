@@ -18,15 +18,6 @@ _MOST_CLASSES_IN_A_MATRIX = 20
 
 
 @dataclass(frozen=True)
-class Bar:
-    """One line of the figure: a share that was counted, one that was estimated, or both."""
-
-    name: str
-    counted: Interval | None
-    estimated: Interval | None
-
-
-@dataclass(frozen=True)
 class Matrix:
     """The checked rows by given label and true label. Both axes have the same names."""
 
@@ -57,32 +48,34 @@ def write_audit_report(audit: Audit, results: Results, folder: Folder) -> None:
 
 def audit_summary(audit: Audit) -> str:
     """Give the top of the report as a piece of HTML, for a notebook."""
-    return rendered("audit_summary", **_summary(audit, in_python=True))
+    return rendered("notebook", report="audit", **_summary(audit, in_python=True))
 
 
 def _summary(audit: Audit, in_python: bool) -> dict[str, object]:
     return {
         "lead": words.lead(audit.figures),
-        "bars": list(_bars(audit.figures)),
+        "lines": list(_lines(audit.figures)),
         "details": list(words.details(audit.figures)),
         "next_steps": list(words.next_steps(audit, in_python)),
     }
 
 
-def _bars(figures: Figures) -> Iterator[Bar]:
-    def bar(name: str, accuracy: Accuracy) -> Bar:
-        return Bar(name, accuracy.dirty_accuracy, accuracy.true_accuracy)
+def _lines(figures: Figures) -> Iterator[tuple[str, Interval | None, Interval | None]]:
+    """Give each line of the figure: a name, the true accuracy, and the score against the labels."""
+
+    def line(name: str, accuracy: Accuracy) -> tuple[str, Interval | None, Interval]:
+        return name, accuracy.true_accuracy, accuracy.dirty_accuracy
 
     fixes = figures.after_fixes
     for name, accuracy in figures.models.items():
-        yield bar(name, accuracy)
+        yield line(name, accuracy)
         if fixes and name in fixes.models:
-            yield bar(f"{name}, with your fixes", fixes.models[name])
+            yield line(f"{name}, with your fixes", fixes.models[name])
     if figures.baseline:
-        yield bar(f"always {words.quoted(figures.baseline.label)}", figures.baseline)
+        yield line(f"always {words.quoted(figures.baseline.label)}", figures.baseline)
     if wrong := figures.label_error_rate:
         right = Interval(estimate=1 - wrong.estimate, low=1 - wrong.high, high=1 - wrong.low)
-        yield Bar("your labels", None, right)
+        yield "your labels", right, None
 
 
 def _matrix(figures: Figures) -> Matrix | None:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import count
 
 from sweep.analysis.results import Results
 from sweep.output.folder import Folder
@@ -27,8 +28,15 @@ class CurveAxes:
         step = 10 if high - low > 0.25 else 5
         return range(step * math.floor(100 * low / step), math.ceil(100 * high) + step, step)
 
-    def x(self, point: CurvePoint) -> str:
-        return f"{9 + 87 * point.checked / self.points[-1].checked:.1f}%"
+    @property
+    def row_ticks(self) -> range:
+        """The numbers of rows that are marked: at most six, and round ones."""
+        most = self.points[-1].checked
+        steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
+        return range(0, most + 1, next(step for step in steps if 5 * step >= most))
+
+    def x(self, checked: int) -> str:
+        return f"{12 + 84 * checked / self.points[-1].checked:.1f}%"
 
     def y(self, accuracy: float) -> str:
         top, bottom = self.ticks[-1], self.ticks[0]
@@ -56,18 +64,18 @@ def write_repair_report(repair: Repair, results: Results, folder: Folder) -> Non
 
 def repair_summary(repair: Repair) -> str:
     """Give the top of the report as a piece of HTML, for a notebook."""
-    return rendered("repair_summary", **_summary(repair, in_python=True))
+    return rendered("notebook", report="repair", **_summary(repair, in_python=True))
 
 
 def _summary(repair: Repair, in_python: bool) -> dict[str, object]:
     figures = repair.figures
-    bars = {
-        f"before: {figures.baseline}": figures.before,
-        f"after: {words.name_of(figures)}": figures.after,
-    }
+    lines = [
+        (f"before: {figures.baseline}", figures.before, None),
+        (f"after: {words.name_of(figures)}", figures.after, None),
+    ]
     return {
         "lead": words.lead(figures),
-        "bars": bars if figures.after else {},
+        "lines": lines if figures.after else [],
         "details": list(words.details(figures)),
         "warnings": list(words.warnings(figures)),
         "next_steps": list(words.next_steps(repair, in_python)),
@@ -106,6 +114,6 @@ def _curve(figures: RepairFigures) -> Table:
 def _classes(figures: RepairFigures) -> Table:
     rows = [
         [x.label, f"{x.before:,}", f"{x.after:,}", f"{x.checked:,}", "lost half" * x.lost_half]
-        for x in figures.classes
+        for x in sorted(figures.classes, key=lambda x: -abs(x.after - x.before))
     ]
     return Table(["class", "rows before", "rows after", "checked", ""], rows, names=1)

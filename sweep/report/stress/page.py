@@ -11,6 +11,7 @@ from sweep.output.spreadsheet import as_csv
 from sweep.report.rendering import rendered
 from sweep.report.stress import tables
 from sweep.report.stress.sentences import named, sentences, verdict, warnings
+from sweep.report.table import Table
 from sweep.study.loading import stored_study
 
 
@@ -32,7 +33,9 @@ def write_stress_report(results: Results, found: StressFindings | None, folder: 
 
 
 def notebook_html(found: StressFindings) -> str:
-    return rendered("stress_summary", **_parts(found))
+    """Give the top of the report and its first table as a piece of HTML."""
+    title = f"Stress test of {found.test.model} on {found.test.file}"
+    return rendered("notebook", report="stress", title=title, **_parts(found))
 
 
 def _parts(found: StressFindings) -> dict[str, Any]:
@@ -42,11 +45,17 @@ def _parts(found: StressFindings) -> dict[str, Any]:
         "warnings": list(warnings(found)),
         "sentences": sentences(found),
         "worst": named(found.damages[0]),
-        "ranking": tables.ranking(found),
+        "ranking": _damage_first(tables.ranking(found)),
         "ranking_bars": _bars([each.drop for each in found.damages]),
         "classes": tables.classes(found),
         "class_bars": _bars([each.drop for each in found.classes]),
     }
+
+
+def _damage_first(ranking: Table) -> Table:
+    """Put the figure that ranks the noises beside their names, where a phone shows it."""
+    damage = [5, 4, 6] if "accuracy" in ranking.header else [4]
+    return ranking.with_columns([0, 1, *damage, 3, 2], names=2)
 
 
 def _bars(drops: Sequence[Share]) -> list[tuple[float, ...]]:

@@ -1,51 +1,52 @@
 """Score against level, for the points of one kind of noise. A dataset is a row of panels."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from sweep.analysis.points import CurvePoint
+from sweep.report import colours
 from sweep.report.study.drawing import (
     NOT_IN_LEGEND,
     Drawing,
     finish_lines,
-    line_style,
     panels,
     plot_line,
     show_panel,
 )
+from sweep.report.study.line_styles import HOLLOW, evaluation_style, model_style
 from sweep.study.schema import ReferenceFigure
 
-# In this order clean is orange and dirty is blue, as in Figure 1 of Apostolova and Kreek.
-_USUAL_LINES = ("clean", "dirty-cv", "noisy", "dirty-cv-grouped", "original")
-_OFTEN_ON_ANOTHER = ("dirty-cv-grouped", "original")
-_OPEN: Any = {"linestyle": ":", "fillstyle": "none", "ms": 6}
 _MOST_BANDS = 5  # in one panel. More would hide the lines
 
 
 def draw_curves(points: Sequence[CurvePoint]) -> Drawing:
     """Draw a panel for each model, and a line for each evaluation."""
     datasets, models = _datasets_and_models(points)
-    lines = list(dict.fromkeys([*_USUAL_LINES, *(line for p in points for line in p.scores)]))
+    lines = list(dict.fromkeys(line for point in points for line in point.scores))
     with panels(len(datasets), len(models)) as (figure, grid):
         for (dataset, model), curve in _curves(points).items():
             axes = grid[datasets.index(dataset), models.index(model)]
             show_panel(axes, dataset, model)
             for line in curve[0].scores:
-                style = line_style(lines.index(line)) | (_OPEN if line in _OFTEN_ON_ANOTHER else {})
-                plot_line(axes, curve, line, label=line, **style)
+                plot_line(axes, curve, line, label=line, **evaluation_style(line, lines))
         return finish_lines(figure, grid, points, "accuracy")
 
 
 def draw_models(
-    points: Sequence[CurvePoint], measure: str, reference: Sequence[ReferenceFigure]
+    points: Sequence[CurvePoint],
+    measure: str,
+    reference: Sequence[ReferenceFigure],
+    all_models: Sequence[str],
 ) -> Drawing:
-    """Draw a panel for each evaluation and a line for each model, as Malykh and Lyalin do."""
+    """Draw a panel for each evaluation and a line for each model, as Malykh and Lyalin do.
+
+    A model's colour is set by its place in `all_models`, which are those of the whole report.
+    """
     datasets, models = _datasets_and_models(points)
     lines = list(dict.fromkeys(line for point in points for line in point.scores))
     few = len(models) <= _MOST_BANDS
     with panels(len(datasets), len(lines), (3.3, 2.9) if few else (4.5, 5)) as (figure, grid):
         for (dataset, model), curve in _curves(points).items():
-            style = line_style(models.index(model))
+            style = model_style(all_models.index(model))
             for line in curve[0].scores:
                 axes = grid[datasets.index(dataset), lines.index(line)]
                 show_panel(axes, dataset, line)
@@ -59,9 +60,9 @@ def draw_models(
                 )
                 if theirs:
                     axes.plot(
-                        *zip(*theirs, strict=True), label=NOT_IN_LEGEND, lw=0.8, **style | _OPEN
+                        *zip(*theirs, strict=True), label=NOT_IN_LEGEND, lw=0.8, **style | HOLLOW
                     )
-                    grid[-1, -1].plot([], "o", color="#666666", label="reference", **_OPEN)
+                    grid[-1, -1].plot([], "o", color=colours.GREY, label="reference", **HOLLOW)
         return finish_lines(figure, grid, points, measure)
 
 

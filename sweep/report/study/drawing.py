@@ -2,9 +2,9 @@
 
 import io
 import math
-import textwrap
+import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -13,19 +13,20 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 
 from sweep.analysis.points import CurvePoint
+from sweep.report import colours
 from sweep.wording import printable
 
 _AXIS_LABELS = {"accuracy": "accuracy", "binary_f1": "F1 of the positive class"}
 NOT_IN_LEGEND = "_nolegend_"
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ("#E69F00", "#0072B2", "#009E73", "#CC79A7", "#000000", "#D55E00", "#56B4E9")
-_MARKERS = "osD^vPX*"  # one more than the colours, so that the pairs go on differing
-_DASHES = ("-", "--", "-.")
 _MOST_COLUMNS = 4
+_LETTERS_AN_INCH = 14
+_INCHES_A_LINE = 0.16
+_LONGEST_LINE = 32  # letters
 _STYLE: Any = {
     "text.parse_math": False,  # a $ in a user's name is a dollar
     "svg.fonttype": "none",  # the browser has fonts for every script
@@ -56,6 +57,7 @@ class Drawing:
         """Save a figure in each format. The same figure always gives the same bytes."""
         for text in figure.findobj(Text):
             text.set_text(printable(text.get_text(), keep="\n"))
+        _make_room_for_long_names(figure)
         svg, pdf, png = io.BytesIO(), io.BytesIO(), io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None})  # or no two would be the same
         figure.set_layout_engine("none")  # it is laid out now
@@ -73,7 +75,7 @@ def panels(
     across = math.ceil(columns / lines)
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        inches = (max(size[0] * across + 0.4, 5.5), size[1] * rows * lines + 0.9)
+        inches = (max(size[0] * across + 0.4, 4.2), size[1] * rows * lines + 0.6)
         figure = Figure(inches, layout="constrained")
         grid = figure.subplots(rows * lines, across, squeeze=False).reshape(rows, -1)
         for (row, column), axes in np.ndenumerate(grid):
@@ -87,14 +89,7 @@ def panels(
 def show_panel(axes: Axes, *names: str) -> None:
     """Switch a panel on, and give it a title made of these names."""
     axes.set_axis_on()
-    axes.set_title(textwrap.fill(" · ".join(names), 32, break_on_hyphens=False))
-
-
-def line_style(number: int) -> dict[str, Any]:
-    """Give the colour, marker and dashes of a figure's line of this number."""
-    lap, colour = divmod(number, len(_COLOURS))
-    marker, dash = _MARKERS[number % len(_MARKERS)], _DASHES[lap % len(_DASHES)]
-    return {"color": _COLOURS[colour], "marker": marker, "linestyle": dash}
+    axes.set_title(_wrapped(" · ".join(names)))
 
 
 def plot_line(
@@ -113,8 +108,10 @@ def plot_line(
     if gaps := [point.level for point in curve if point.unfinished]:
         at_foot = axes.get_xaxis_transform()
         label = "cells failed or missing"
-        axes.plot(gaps, [0.04] * len(gaps), "x", color="#b00020", transform=at_foot, label=label)
-    axes.set_xlabel(textwrap.fill(f"{curve[0].noise} level", 36))
+        axes.plot(
+            gaps, [0.04] * len(gaps), "x", color=colours.TROUBLE, transform=at_foot, label=label
+        )
+    axes.set_xlabel(_wrapped(f"{curve[0].noise} level"))
     if len(levels) <= 6 and np.all(np.diff(levels) >= np.ptp(levels) / 8):
         axes.set_xticks(levels, [f"{level:g}" for level in levels])
 
@@ -127,14 +124,42 @@ def finish_lines(figure: Figure, grid: Any, points: Sequence[CurvePoint], measur
     lines = (line for axes in grid.flat for line in axes.get_lines())
     handles = {line.get_label(): line for line in lines}  # by hand, or a name like _x is left out
     handles.pop(NOT_IN_LEGEND, None)
-    figure.legend(
-        list(handles.values()),
-        list(handles),
-        loc="outside upper center",
-        ncols=min(len(handles), 2 + min(len(grid[0]), _MOST_COLUMNS)),
-        frameon=False,
-    )
+    _add_legend(figure, handles)
     seeded = any(each and each.seeds > 1 for point in points for each in point.scores.values())
     if seeded and any(axes.collections for axes in grid.flat):
-        figure.supxlabel("Bands: 95% t intervals over seeds", fontsize=8, color="#666666")
+        figure.supxlabel("Bands: 95% t intervals over seeds", fontsize=8, color=colours.GREY)
     return Drawing.of(figure)
+
+
+def _add_legend(figure: Figure, lines: Mapping[Any, Line2D]) -> None:
+    """Put it at the top left, which a phone shows first, in as many columns as fit."""
+    names = [_wrapped(name) for name in lines]
+    longest = max(len(part) for name in names for part in name.split("\n"))
+    width, height = figure.get_size_inches()
+    columns = max(1, int(width / (0.7 + longest / _LETTERS_AN_INCH)))
+    legend = figure.legend(
+        list(lines.values()),
+        names,
+        loc="outside upper left",
+        ncols=columns,
+        handlelength=3,  # or the dashes do not show
+        frameon=False,
+    )
+    figure.set_figheight(height + legend.get_window_extent().height / figure.dpi)
+
+
+def _make_room_for_long_names(figure: Figure) -> None:
+    """Make the figure taller by the lines that wrapping has added, or its panels would shrink."""
+    added = max((axes.get_title() + axes.get_xlabel()).count("\n") for axes in figure.axes)
+    rows = len({axes.get_position().y0 for axes in figure.axes})
+    figure.set_figheight(figure.get_figheight() + rows * added * _INCHES_A_LINE)
+
+
+def _wrapped(name: str) -> str:
+    """Break a long name into lines: between words, or after an underscore or a hyphen."""
+    lines = [""]
+    for part in re.findall(r"[^ _-]{0,27}[ _-]|[^ _-]{1,28}", name):
+        if len(lines[-1] + part.rstrip()) > _LONGEST_LINE:
+            lines.append("")
+        lines[-1] += part
+    return "\n".join(line.rstrip() for line in lines)

@@ -25,7 +25,8 @@ def write_study_report(analysis: StudyAnalysis, folder: Folder) -> None:
     results, study, datasets = analysis.results, analysis.study, analysis.datasets
     folder.write(folder.results, as_csv(results.table))
     folder.write(folder.study, results.plan.study)
-    sections = [Section.of(noise, study.reference) for noise in analysis.noises]
+    models = list(dict.fromkeys(point.model for point in analysis.points))
+    sections = [Section.of(noise, study.reference, models) for noise in analysis.noises]
     overall = {
         "ranking": tables.ranking(datasets),
         "remedies": tables.remedies(datasets),

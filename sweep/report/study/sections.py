@@ -1,6 +1,6 @@
 """The report's section on one kind of noise."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sweep.analysis.noise_kind import NoiseStatistics
@@ -28,14 +28,16 @@ class Section:
     rates: Table
 
     @classmethod
-    def of(cls, noise: NoiseStatistics, reference: Reference | None) -> "Section":
+    def of(
+        cls, noise: NoiseStatistics, reference: Reference | None, all_models: Sequence[str]
+    ) -> "Section":
         """Draw the figures and lay out the tables of one kind of noise."""
         points = noise.points["accuracy"]
         return cls(
             noise=noise.entry.name,
             meaning=noise.entry.meaning,
             is_added=noise.is_added,
-            figures=dict(_figures(noise, reference)),
+            figures=dict(_figures(noise, reference, all_models)),
             scores=curve_tables.every_level(points),
             has_slopes=any(point.slope for point in points),
             has_gains=any(point.gains for point in points),
@@ -45,7 +47,9 @@ class Section:
         )
 
 
-def _figures(noise: NoiseStatistics, reference: Reference | None) -> Iterator[tuple[str, Drawing]]:
+def _figures(
+    noise: NoiseStatistics, reference: Reference | None, all_models: Sequence[str]
+) -> Iterator[tuple[str, Drawing]]:
     """A dataset that is trained at level 0 alone has no curve, and is left to the tables."""
     with_curves = {point.dataset for point in noise.points["accuracy"] if point.level}
     for measure, every in noise.points.items():
@@ -54,6 +58,7 @@ def _figures(noise: NoiseStatistics, reference: Reference | None) -> Iterator[tu
         if measure == "accuracy":
             yield "curves", draw_curves(points)
         if measure != "accuracy" or len({point.model for point in points}) > 1:
-            yield measure, draw_models(points, measure, reference.figures if reference else ())
+            theirs = reference.figures if reference else ()
+            yield measure, draw_models(points, measure, theirs, all_models)
     if noise.grids:
         yield "levels", draw_heat_maps(noise.grids)

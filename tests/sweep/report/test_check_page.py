@@ -1,10 +1,7 @@
 """The page for checking, in a real browser. These tests skip where there is no Chromium."""
 
-import shutil
-
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
 
 from sweep.labels import forms
 from sweep.labels.answer_files import read_checked, read_fixes
@@ -19,15 +16,6 @@ HOSTILE = [
     "مرحبا \u2028 😀 \\u0041",
 ]
 CLASSES = ["+ve", "1.1", "1.10", "<b>bold</b>"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)):
-        pytest.skip("needs Chromium")
-    with sync_playwright() as driver:
-        arguments = ["--host-resolver-rules=MAP * ~NOTFOUND"]
-        yield driver.chromium.launch(executable_path=path, args=arguments)
 
 
 class Checker:

@@ -26,9 +26,11 @@ from sweep.analysis.study import analyse_study
 from sweep.cli.display import console
 from sweep.output.folder import Folder
 from sweep.output.spreadsheet import as_csv
+from sweep.report import colours
 from sweep.report.edits import pieces
 from sweep.report.study.curve_tables import by_test_level, noise_rates
 from sweep.report.study.curves import draw_models
+from sweep.report.study.drawing import Drawing
 from sweep.report.study.heat_map import draw_heat_maps
 from sweep.report.study.page import write_study_report
 from sweep.report.study.paper import slopes
@@ -36,6 +38,7 @@ from sweep.report.study.sections import Section
 from sweep.report.table import Table, with_margin
 from sweep.study.loading import load_study
 from sweep.study.schema import Reference
+from sweep.wording import quoted
 from tests.support import ISOLATED, printed, tickets, write_study
 
 
@@ -194,8 +197,9 @@ def test_a_title_wider_than_its_panel_is_not_cut_off():
 
 @pytest.mark.parametrize(("models", "banded"), [(5, True), (6, False)])
 def test_many_models_in_one_panel_have_no_bands(models, banded):
-    table = pd.concat(CURVE.assign(model=f"m{number}") for number in range(models))
-    assert (b"Bands:" in draw_models(points_of(table), "accuracy", []).svg) == banded
+    names = [f"m{number}" for number in range(models)]
+    table = pd.concat(CURVE.assign(model=name) for name in names)
+    assert (b"Bands:" in draw_models(points_of(table), "accuracy", [], names).svg) == banded
 
 
 def test_a_dataset_that_is_trained_at_level_0_alone_gets_no_panel():
@@ -203,9 +207,36 @@ def test_a_dataset_that_is_trained_at_level_0_alone_gets_no_panel():
     table = pd.concat([CURVE.assign(noise="flip"), only_tested.assign(dataset="untrained")])
     study = load_study({"datasets": "d", "models": "svm", "noise": "flip"})
     statistics = noise_statistics(study.noise[0], study, table.assign(binary_f1=np.nan))
-    section = Section.of(statistics, None)
+    section = Section.of(statistics, None, ["m"])
     assert b"untrained" not in section.figures["curves"].svg
     assert section.scores.rows[-1][0] == "untrained"
+
+
+def test_a_colour_means_one_thing_in_all_figures(monkeypatch):
+    """The first model has no F1, so the others would move up a colour in that figure."""
+    evaluations = ["clean", "original", "noisy", "dirty-cv", "dirty-cv-grouped"]
+    models = [f"model {number}" for number in range(7)]
+    curve = results_table({("flip", x, name): [0.5] for x in (0.0, 0.5) for name in evaluations})
+    table = pd.concat(
+        curve.assign(model=name, dataset="binary", binary_f1=0.5) for name in models[1:]
+    )
+    table = pd.concat([curve.assign(model=models[0]), table], ignore_index=True)
+    study = load_study({"datasets": "d", "models": "svm", "noise": "flip"})
+    monkeypatch.setattr(Drawing, "of", lambda figure: figure)
+    figures = Section.of(noise_statistics(study.noise[0], study, table), None, models).figures
+    assert list(figures) == ["curves", "accuracy", "binary_f1"]
+
+    same_idea = {"original": "clean", "dirty-cv-grouped": "dirty-cv"}
+    lines = [line for figure in figures.values() for axes in figure.axes for line in axes.lines]
+    pairs = {(x.get_color(), same_idea.get(x.get_label(), x.get_label())) for x in lines}
+    assert sorted(name for _, name in pairs) == ["clean", "dirty-cv", *models, "noisy"]
+    assert len(dict(pairs)) == len(pairs)
+    assert {(colours.TRUE, "clean"), (colours.DIRTY, "dirty-cv")} <= pairs  # as in an audit
+
+
+def test_two_long_names_that_differ_at_their_end_are_told_apart():
+    first, second = (quoted("Support / Billing and payments / Refunds / " + x) for x in "AB")
+    assert first != second and len(first) < 45
 
 
 def test_a_long_example_is_shortened_between_words():
@@ -232,7 +263,7 @@ def test_a_tables_text_stays_text_in_markdown_and_latex():
 def test_control_characters_in_a_name_are_spelt_out_wherever_it_is_written(capsys):
     name, spelt = "a\x00\x1b[2J\x0b\x9b\uffff", r"a\x00\x1b[2J \x9b\uffff"
     svg = draw_models(
-        points_of(CURVE.assign(dataset=name, model=name, noise=name)), "accuracy", []
+        points_of(CURVE.assign(dataset=name, model=name, noise=name)), "accuracy", [], [name]
     ).svg
     texts = xml.dom.minidom.parseString(svg).getElementsByTagName("text")
     assert spelt in [each.firstChild.data for each in texts]
