@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from sweep.report.audit.result import AuditResult
     from sweep.report.repair.result import RepairResult
 
-__all__ = ["BadInput", "audit", "repair", "run", "stress"]
+__all__ = ["BadInput", "audit", "example_data", "repair", "run", "stress"]
 
 
 def run(
@@ -330,3 +330,20 @@ def stress(
             is_of_a_file=isinstance(data, str | PathLike),
         )
         return run_stress(request, space)
+
+
+def example_data() -> "pd.DataFrame":
+    """Give the built-in corpus `docstrings`, which needs no download.
+
+    Returns:
+        Some thousands of rows. `text` is a docstring of a library that noisesweep depends on, and
+        `label` is its subpackage, one of 14. The rows change with those libraries' versions.
+
+    Example:
+        >>> import sweep
+        >>> sweep.example_data()["label"].nunique()
+        14
+    """
+    from sweep.data.corpus.docstrings import docstrings
+
+    return docstrings().to_pandas()
