@@ -14,7 +14,7 @@ _EVALUATIONS: dict[str, dict[str, Any]] = {
     "dirty-cv-grouped": {"color": colours.DIRTY, "marker": "^"} | HOLLOW,
 }
 _MARKERS = "osD^vPX*"  # one more than the models' colours, so that the pairs go on differing
-_DASHES = ("-", "--", "-.")
+_DASHES = ("-", "--", "-.", ":")
 
 
 def evaluation_style(line: str, lines: Sequence[str]) -> dict[str, Any]:
@@ -23,7 +23,7 @@ def evaluation_style(line: str, lines: Sequence[str]) -> dict[str, Any]:
         return _EVALUATIONS[line]
     number = [each for each in lines if each not in _EVALUATIONS].index(line)
     marker, dash = _MARKERS[(number + 4) % len(_MARKERS)], _DASHES[number % len(_DASHES)]
-    return {"color": colours.NOISY, "marker": marker, "linestyle": dash, "lw": 1}
+    return {"color": colours.NOISY, "marker": marker, "linestyle": dash, "lw": 1, "ms": 5}
 
 
 def model_style(number: int) -> dict[str, Any]:
