@@ -1,7 +1,7 @@
 """A temporary folder that does not outlive this process, even after `kill -9`.
 
-A small watcher process waits for this one to end. It then stops the processes that were started
-with the folder on their command line, as those of our private Ray are, and deletes the folder.
+A small watcher process waits for this one to end. It then stops the processes of our private Ray,
+which it knows by their use of the folder, and deletes the folder.
 """
 
 import shutil
@@ -37,8 +37,11 @@ def _watch(folder: str) -> None:
 
     doomed = []
     for process in psutil.process_iter(["cmdline"]):
-        if any(f"{folder}/session_" in word for word in process.info["cmdline"] or ()):
-            with suppress(psutil.Error):
+        with suppress(psutil.Error):
+            paths = process.info["cmdline"] or [""]
+            if paths[0].startswith("ray::"):  # it has renamed itself, but still writes its log
+                paths = [file.path for file in process.open_files()]
+            if any(f"{folder}/session_" in path for path in paths):
                 doomed += [process, *process.children(recursive=True)]
     for process in doomed:
         with suppress(psutil.Error):
