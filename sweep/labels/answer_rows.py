@@ -21,7 +21,9 @@ _FEWEST_LETTERS = 12  # a spreadsheet may have taken a shorter text for a number
 def open_answers(path: Path, *answer_columns: str) -> DataFile:
     """Open a file that must have the column `row` and one of `answer_columns`."""
     try:
-        file = open_file(path, ReadOptions(names=_COLUMNS, pad_short_rows=True))
+        file = open_file(
+            path, ReadOptions(names=_COLUMNS, pad_short_rows=True, may_have_footer=False)
+        )
         for _ in file.batches(file.columns[:1]):
             pass
     except NotText:

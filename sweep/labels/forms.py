@@ -6,9 +6,11 @@ from contextlib import suppress
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from sweep.data.formats.data_file import as_strings, column_key
+from sweep.data.labelling.tools import export_of
 from sweep.errors import BadInput
 from sweep.labels.class_names import NO_CLASS, equal_as_numbers, safe_spellings
 from sweep.labels.labelled_file import LabelledFile
@@ -84,7 +86,13 @@ def cleaned(data: LabelledFile, fixes: pd.Series) -> pa.Table:
     column = pa.array(labels)
     with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # a new class may be no number
         column = column.cast(table[label].type)
-    return table.set_column(table.column_names.index(label), label, column)
+    table = table.set_column(table.column_names.index(label), label, column)
+    export = export_of(file)
+    if export and export.tool == "Prodigy" and export.questions[0].name == label:
+        # The label is now the outcome, which an old "reject" or "ignore" would overturn.
+        answers = pc.if_else(pc.is_valid(column), "accept", as_strings(table["answer"]))
+        table = table.set_column(table.column_names.index("answer"), "answer", answers)
+    return table
 
 
 def as_parquet(table: pa.Table) -> bytes:

@@ -45,6 +45,8 @@ class Columns:
             if question
             else entry.label and _named(file, export, entry.label, "label")
         )
+        if question and question.name in {*file.columns} - {*question.columns, *file.nested}:
+            question = None  # the answers have been settled in that column, as in cleaned.csv
 
         taken = {label, *others.values(), *export.own_columns}
         text = tuple(_named(file, export, name, "text") for name in entry.text or ())

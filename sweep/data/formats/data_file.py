@@ -36,6 +36,7 @@ class ReadOptions:
     separator: str | None = None
     quote: str | None = None  # a character, or "none"
     pad_short_rows: bool = False  # a row may lack its last fields, which are then empty
+    may_have_footer: bool = True  # a last row that looks like a total is left out
 
 
 class Notes(dict[str, None]):

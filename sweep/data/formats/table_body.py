@@ -35,7 +35,7 @@ def table_under_header(
     shape = _RowShape(name, header, len(names), options.pad_short_rows, notes)
 
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
-        data = _data_rows(rows(), header.cells if headed else None, shape)
+        data = _data_rows(rows(), header.cells if headed else None, shape, options.may_have_footer)
         return rows_to_tables(data, columns, [names.index(column) for column in columns])
 
     if header.number > 1 and options.header_row is None:
@@ -80,7 +80,7 @@ class _RowShape:
 
 
 def _data_rows(
-    rows: NumberedRows, header: list[str] | None, shape: _RowShape
+    rows: NumberedRows, header: list[str] | None, shape: _RowShape, may_have_footer: bool
 ) -> Iterator[list[str]]:
     """Leave out blank rows, the header wherever it recurs (as in joined files), and a footer."""
     above: list[str] = []
@@ -97,7 +97,11 @@ def _data_rows(
                 blanks += after_blank
             above, held, number, after_blank, in_blank = held, cells, next_number, in_blank, False
     after_blank = after_blank and blanks < count / 2  # which means nothing if most rows have one
-    if count and is_footer(shape.padded(held), above, count, after_blank=after_blank):
+    if (
+        may_have_footer
+        and count
+        and is_footer(shape.padded(held), above, count, after_blank=after_blank)
+    ):
         shown = quoted(", ".join(filter(str.strip, held)), 80)
         shape.notes.add(f"left out the footer in row {number:,}: {shown}")
     elif held:

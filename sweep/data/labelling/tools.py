@@ -67,7 +67,7 @@ def export_of(file: DataFile) -> Export | None:
 
 def _label_studio(file: DataFile) -> Export | None:
     """In Label Studio's JSON, a task has `data`, and `annotations` that list the choices made."""
-    if "annotations" not in file.nested or not any(x.startswith("data.") for x in file.columns):
+    if "annotations" not in file.columns or not any(x.startswith("data.") for x in file.columns):
         return None
 
     def annotations(record: Record) -> list[dict[str, Any]]:
@@ -120,7 +120,7 @@ def _argilla(file: DataFile) -> Export | None:
         ):
             questions.append(_argilla_question(file, column, column))
         elif (found := _ARGILLAS_ANSWERS.fullmatch(column)) and (
-            column in file.nested or f"{column}.status" in file.columns
+            column in file.nested or {f"{column}.status", found[2]} & {*file.columns}
         ):
             questions.append(_argilla_question(file, found[1] or found[2], column))
     own = tuple(filter(_ARGILLAS_OWN.search, file.columns))

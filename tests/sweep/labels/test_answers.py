@@ -174,3 +174,8 @@ def test_a_check_that_was_saved_without_its_trailing_commas_is_read(rounds):
     texts = rounds.data.texts
     saved = f"row,text,true_label\n{a},{texts[a]}\n{b},{texts[b]},bug\n{c},{texts[c]}\n"
     assert rounds.give(checked=saved).checked == {b: "bug"}
+
+
+def test_a_last_answer_after_a_blank_line_is_no_footer(tmp_path):
+    rounds = Rounds(tmp_path, tickets(classes=("0", "1", "2")))
+    assert rounds.give(fixes="row,label\n0,1\n1,0\n\n6,2\n").fixes == {0: "1", 1: "0", 6: "2"}
