@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from noise.words import find_words
 Span = tuple[int, int]  # of bytes
 
 _MOST_PAIRINGS = 400  # in one stretch of changed words. A longer one is paired off in order
-_LONGEST_MERGE = 40  # characters
+_MOST_MERGED = 8  # words that may become one
 
 
 class Alignment(NamedTuple):
@@ -94,8 +94,9 @@ def _paired(words: list[str], new: _Words, news: range) -> tuple[Span | None, ..
         ways.append((len(words[i]) + 1, (None,), 0))
         if j < news.stop:
             ways.append((len(new.words[j]) + 1, (), 1))
-            if merge := _merged(words[i : i + 2], new.words[j], new.spans[j][0]):
-                ways.append((*merge, 1))
+            for stop in range(i + 2, min(i + _MOST_MERGED, len(words)) + 1):
+                if merge := _merged(words[i:stop], new.words[j], new.spans[j][0]):
+                    ways.append((*merge, 1))
         rests = ((cost, own, best(i + len(own), j + used)) for cost, own, used in ways)
         return min(((c + r[0], own + r[1]) for c, own, r in rests), key=lambda way: way[0])
 
@@ -104,24 +105,18 @@ def _paired(words: list[str], new: _Words, news: range) -> tuple[Span | None, ..
     return best(0, news.start)[1]
 
 
-def _merged(words: list[str], noisy: str, start: int) -> tuple[int, tuple[Span, Span]] | None:
-    """Find two words in one that joins them, with nothing between or one character such as "-"."""
-    if len(words) < 2 or len(noisy) > _LONGEST_MERGE:
+def _merged(words: list[str], noisy: str, start: int) -> tuple[int, tuple[Span, ...]] | None:
+    """Find these words in one that joins them, and give the cost and their images."""
+    spaced, letters = " ".join(words), sum(map(len, words))
+    most = len(words) - 1 + letters // 3  # each space, and a third of the other characters
+    if (cost := Levenshtein.distance(spaced, noisy, score_cutoff=most)) > most:
         return None
-    distance = Levenshtein.distance
-    cuts = (
-        (
-            distance(words[0], noisy[:a]) + distance(words[1], noisy[b:]),
-            b,
-            a,
-        )
-        for a in range(1, len(noisy))
-        for b in range(a, min(a + 2, len(noisy)))
-    )
-    if not (best := min(cuts, default=None)) or 2 * best[0] > len(words[0] + words[1]):
-        return None
-    second, first, stop = (start + len(noisy[:n].encode()) for n in (*best[1:], len(noisy)))
-    return 1 + best[0], ((start, first), (second, stop))
+    sizes = (len(each.encode()) for each in align_characters(spaced, noisy))
+    places, images, at = list(accumulate(sizes, initial=start)), [], 0
+    for word in words:
+        images.append((places[at], places[at + len(word)]))
+        at += len(word) + 1
+    return (cost, tuple(images)) if all(first < last for first, last in images) else None
 
 
 def _attach_inserted_words(images: list[Span | None], new: _Words) -> None:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from noise.buffers import Buffers, Bytes, Offsets, append, decode, longest, with_room
 from noise.channel.back_off import risk_group
+from noise.channel.runs import Runs
 from noise.channel.table import (
     APPEND,
-    BACK_OFF,
     CHARACTER,
     EDIT_CHARACTERS,
     GAP,
@@ -32,18 +32,16 @@ from noise.words import find_words, room_for_words
 _BYTES = np.arange(256, dtype=np.uint8)
 _CHOSEN = -1.0  # in place of a character's rate
 _DRAWS_A_TRY = 4
-_BURST_DRAW = 11  # tries use three of their four draws, and characters use 3 and 7
+_WORD_DRAW, _TEXT_DRAW = 11, 15  # a try leaves its fourth draw free, and characters use 3 and 7
 
 
 @njit(cache=True, nogil=True)
 def transmit(
-    texts: Buffers, ids: Offsets, table: EditTable, burst: float, key: np.uint64, tries: float
+    texts: Buffers, ids: Offsets, table: EditTable, runs: Runs, key: np.uint64, tries: float
 ) -> tuple[Buffers, int, int, int, int]:
     """Give the new texts, the words and those changed, and the gaps and those changed.
 
-    Each word and gap has `tries` chances of an edit, of which the last may be a fraction. With
-    probability `burst` a word has the draws of the word before it. So errors come in runs, while
-    each word keeps its own error rate.
+    Each word and gap has `tries` chances of an edit, of which the last may be a fraction.
     """
     data, slots, firsts, cumulative = texts.data, table.slots, table.firsts, table.cumulative
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 5 // 4, np.uint8)
@@ -57,6 +55,7 @@ def transmit(
         if size + last - first + growth > len(out):
             out = with_room(out, size + last - first + growth)
         luck = draw(state, 0)
+        sharing = 1.0 if uniform(luck, _TEXT_DRAW) < runs.whole_text else runs.neighbour
         size = append(out, size, data, first, spans[0, 0] if count else last)
         for word in range(count):
             start, stop, mark = spans[word, 0], spans[word, 1], size
@@ -78,15 +77,16 @@ def transmit(
                 size = append(out, size, data, spans[word - 1, 1], start)
 
             own = row_of(slots, hash_of(WORD, data, start, stop))
-            if uniform(draw(state, 2 * word), _BURST_DRAW) >= burst:
+            unsure = 1.0 if own == MISSING else cumulative[firsts[own]]  # the chance of BACK_OFF
+            if uniform(draw(state, 2 * word), _WORD_DRAW) >= sharing:
                 luck = draw(state, 2 * word)
             chances, attempt, edit = luck, 0, MISSING
             while edit == MISSING and _is_due(chances, attempt, tries):
                 chance = uniform(chances, _DRAWS_A_TRY * attempt + 1)
-                edit = edit_for(firsts, cumulative, own, chance) if own != MISSING else MISSING
-                if own == MISSING or (edit != MISSING and table.actions[edit] == BACK_OFF):
-                    chance = uniform(chances, _DRAWS_A_TRY * attempt + 2)
+                if uniform(chances, _DRAWS_A_TRY * attempt + 2) < unsure:
                     edit = _backed_off(data, start, stop, table, chance, rates)
+                else:
+                    edit = edit_for(firsts, cumulative, own, unsure + (1 - unsure) * chance)
                 attempt += 1
             begun = size
             if edit == MISSING:

@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
-from noise.channel.alignment import Alignment, align
+from noise.channel.alignment import align
 from noise.channel.back_off import back_off_rows, rarity
 from noise.channel.pairs import Pair, usable
+from noise.channel.runs import Runs, runs_in
 from noise.channel.table import BACK_OFF, GAP, REPLACE, WORD, WORD_PAIR, Edit, EditTable, Rows
 
 _COMMONEST = 15
@@ -20,7 +20,7 @@ _COMMONEST = 15
 class Channel:
     digest: str  # of the pairs, in any order
     table: EditTable
-    burst: float  # the probability that a word has the luck of the word before it
+    runs: Runs
     pairs: int  # that it was learnt from
     left_out: int  # pairs that do not belong together
     words_changed: float  # the share of the words of those pairs
@@ -53,7 +53,7 @@ def learn_channel(pairs: tuple[Pair, ...]) -> Channel:
     return Channel(
         digest=hashlib.sha256(json.dumps(kept).encode()).hexdigest()[:24],
         table=EditTable.of({**rows, **_gap_rows(gaps), **back_off_rows(words)}),
-        burst=_burst(alignments, words),
+        runs=runs_in(alignments, words),
         pairs=len(kept),
         left_out=len(pairs) - len(kept),
         words_changed=words_changed,
@@ -67,27 +67,6 @@ def _row(old: str, results: Counter[str]) -> dict[Edit, float]:
     unsure = 1 / (seen**2 + 1)
     row = {Edit(REPLACE, new): (1 - unsure) * n / seen for new, n in results.items() if new != old}
     return row | {Edit(BACK_OFF): unsure}
-
-
-def _burst(alignments: list[Alignment], words: Mapping[str, Counter[str]]) -> float:
-    """Say how much more often neighbours are both wrong than their own error rates explain.
-
-    It is 0 if they go wrong independently, and 1 if they go wrong together as often as they can.
-    A word's rate leaves out the occurrence at hand, and leans towards that of words seen once.
-    """
-    once = [word not in results for word, results in words.items() if results.total() == 1]
-    usual = sum(once) / (len(once) or 1)
-    seen = {word: results.total() for word, results in words.items()}
-    together = apart = most = 0.0
-    for alignment in alignments:
-        fates = [
-            (new != old, (seen[old] - words[old][old] - (new != old) + usual) / seen[old])
-            for old, new in alignment.words
-        ]
-        for (is_wrong, rate), (next_is_wrong, next_rate) in pairwise(fates):
-            together += is_wrong and next_is_wrong
-            apart, most = apart + rate * next_rate, most + min(rate, next_rate)
-    return min(max((together - apart) / (most - apart), 0), 1) if most > apart else 0.0
 
 
 def _gap_rows(gaps: Mapping[tuple[str, str], Counter[str]]) -> Rows:

@@ -11,8 +11,8 @@ from noise.buffers import Bytes, Offsets, frozen, index
 
 # What a row of the table is about. The same bytes have another hash in each role.
 WORD, WORD_PAIR, GAP, CHARACTER, RISK = range(1, 6)
-# What an edit does. The first three use its text.
-REPLACE, APPEND, PREPEND, EDIT_CHARACTERS, BACK_OFF = range(5)
+# What an edit does. BACK_OFF sorts first in a row, and the next three use its text.
+BACK_OFF, REPLACE, APPEND, PREPEND, EDIT_CHARACTERS = range(5)
 MISSING = -1
 
 _PRIME, _GOLDEN = np.uint64(0x100000001B3), np.uint64(0x9E3779B97F4A7C15)

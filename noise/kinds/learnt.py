@@ -64,7 +64,7 @@ class LearntEdits(Operation):
             buffers_of(table["text"]),
             ids,
             edits,
-            float(self.channel.burst),
+            self.channel.runs,
             draws.key,
             level * self.strength,
         )
