@@ -42,6 +42,10 @@ def rarity(seen: int) -> float:
     return 1 / seen**3
 
 
+def is_beyond_recognition(word: str, result: str) -> bool:
+    return Levenshtein.normalized_distance(word.lower(), result.lower()) > _BEYOND_RECOGNITION
+
+
 def back_off_rows(words: Mapping[str, Counter[str]]) -> Rows:
     fates, of_character = [], defaultdict[str, Weights](lambda: defaultdict(float))
     for word, results in words.items():
@@ -78,7 +82,7 @@ def _fate(word: str, result: str) -> tuple[Edit | None, list[str]]:
     if not result or result.startswith(f"{word} ") or result.endswith(f" {word}"):
         return _edit(word, result), list(word)
     characters = align_characters(word, result)
-    if Levenshtein.normalized_distance(word.lower(), result.lower()) > _BEYOND_RECOGNITION:
+    if is_beyond_recognition(word, result):
         return Edit(REPLACE, result), characters
     edited = sum(old != new for old, new in zip(word, characters, strict=True))
     return Edit(EDIT_CHARACTERS, characters=edited), characters

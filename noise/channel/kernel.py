@@ -16,6 +16,7 @@ from noise.channel.table import (
     CHARACTER,
     EDIT_CHARACTERS,
     GAP,
+    GARBLED,
     MISSING,
     PREPEND,
     RISK,
@@ -32,7 +33,8 @@ from noise.words import find_words, room_for_words
 _BYTES = np.arange(256, dtype=np.uint8)
 _CHOSEN = -1.0  # in place of a character's rate
 _DRAWS_A_TRY = 4
-_WORD_DRAW, _TEXT_DRAW = 11, 15  # a try leaves its fourth draw free, and characters use 3 and 7
+# A try leaves its fourth draw free, and characters use 3 and 7.
+_WORD_DRAW, _TEXT_DRAW, _GARBLE_DRAW = 11, 15, 19
 
 
 @njit(cache=True, nogil=True)
@@ -48,6 +50,7 @@ def transmit(
     offsets, spans = np.zeros(len(ids) + 1, np.int64), room_for_words(texts)
     rates, most = np.empty(longest(texts)), int(np.diff(table.text_starts).max())
     growth = most * (2 + int(table.characters.max()))  # of one word and its gap
+    garbled_row = row_of(slots, hash_of(GARBLED, data, 0, 0))
     size = words = edited = gaps = joined = 0
     for row in range(len(ids)):
         first, last, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
@@ -55,7 +58,7 @@ def transmit(
         if size + last - first + growth > len(out):
             out = with_room(out, size + last - first + growth)
         luck = draw(state, 0)
-        sharing = 1.0 if uniform(luck, _TEXT_DRAW) < runs.whole_text else runs.neighbour
+        is_garbled = uniform(luck, _TEXT_DRAW) < runs.garbled * tries
         size = append(out, size, data, first, spans[0, 0] if count else last)
         for word in range(count):
             start, stop, mark = spans[word, 0], spans[word, 1], size
@@ -78,9 +81,12 @@ def transmit(
 
             own = row_of(slots, hash_of(WORD, data, start, stop))
             unsure = 1.0 if own == MISSING else cumulative[firsts[own]]  # the chance of BACK_OFF
-            if uniform(draw(state, 2 * word), _WORD_DRAW) >= sharing:
+            if uniform(draw(state, 2 * word), _WORD_DRAW) >= runs.sharing:
                 luck = draw(state, 2 * word)
             chances, attempt, edit = luck, 0, MISSING
+            if is_garbled:
+                chance = uniform(draw(state, 2 * word), _GARBLE_DRAW)
+                edit = edit_for(firsts, cumulative, garbled_row, chance)
             while edit == MISSING and _is_due(chances, attempt, tries):
                 chance = uniform(chances, _DRAWS_A_TRY * attempt + 1)
                 if uniform(chances, _DRAWS_A_TRY * attempt + 2) < unsure:

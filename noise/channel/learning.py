@@ -6,12 +6,23 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from noise.channel.alignment import align
 from noise.channel.back_off import back_off_rows, rarity
 from noise.channel.pairs import Pair, usable
-from noise.channel.runs import Runs, runs_in
-from noise.channel.table import BACK_OFF, GAP, REPLACE, WORD, WORD_PAIR, Edit, EditTable, Rows
+from noise.channel.runs import Runs, sharing_in, split_garbled
+from noise.channel.table import (
+    BACK_OFF,
+    GAP,
+    GARBLED,
+    REPLACE,
+    WORD,
+    WORD_PAIR,
+    Edit,
+    EditTable,
+    Rows,
+)
 
 _COMMONEST = 15
 
@@ -31,29 +42,33 @@ class Channel:
 def learn_channel(pairs: tuple[Pair, ...]) -> Channel:
     """Raises `ValueError` if the pairs are too few, do not belong together, or show no noise."""
     kept = usable(pairs)
-    words = defaultdict[str, Counter[str]](Counter)
-    gaps = defaultdict[tuple[str, str], Counter[str]](Counter)
     alignments = [align(*pair) for pair in kept]
-    for alignment in alignments:
-        for word, result in alignment.words:
-            words[word][result] += 1
-        for both, gap, result in alignment.gaps:
-            gaps[both, gap][result] += 1
+    every = [alignment.words for alignment in alignments]
+    texts, garbled, garbled_row = split_garbled(every)
+    words = defaultdict[str, Counter[str]](Counter)
+    for word, result in chain.from_iterable(texts):
+        words[word][result] += 1
+    gaps = defaultdict[tuple[str, str], Counter[str]](Counter)
+    for both, gap, result in chain.from_iterable(alignment.gaps for alignment in alignments):
+        gaps[both, gap][result] += 1
 
-    edits = Counter({(w, r): n for w in words for r, n in words[w].items() if r != w})
-    words_changed = edits.total() / sum(results.total() for results in words.values())
+    edits = Counter((old, new) for old, new in chain.from_iterable(every) if new != old)
+    words_changed = edits.total() / sum(map(len, every))
     for (both, gap), results in gaps.items():
-        merged = {both.replace(gap, r, 1): n for r, n in results.items() if gap and r != gap}
-        edits.update({(both, result): count for result, count in merged.items()})
-    if not edits and all(set(results) == {gap} for (_, gap), results in gaps.items()):
-        raise ValueError(
-            "noisy_text is the same as text in every pair, so there is no noise to learn"
-        )
+        for result in filter(gap.__ne__, results):
+            # Without white space, as in Chinese, a letter is a word.
+            merged = both.replace(gap, result, 1) if gap else f"{both[0]}{result}{both[1:]}"
+            edits[both, merged] += results[result]
+    if not words:
+        raise ValueError("no word of text can be recognised in noisy_text, in any pair")
+    if not edits:
+        raise ValueError("noisy_text is the same as text in every pair, so there is no noise")
     rows = {(WORD, word.encode()): _row(word, results) for word, results in words.items()}
+    rows[GARBLED, b""] = garbled_row
     return Channel(
         digest=hashlib.sha256(json.dumps(kept).encode()).hexdigest()[:24],
         table=EditTable.of({**rows, **_gap_rows(gaps), **back_off_rows(words)}),
-        runs=runs_in(alignments, words),
+        runs=Runs(garbled, sharing_in(texts, words)),
         pairs=len(kept),
         left_out=len(pairs) - len(kept),
         words_changed=words_changed,

@@ -1,44 +1,58 @@
-"""How errors cluster. Words that share their draws fail together, and each keeps its own rate."""
+"""How errors cluster. That decides an accuracy, since a text seldom hangs on one word alone."""
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
-from noise.channel.alignment import Alignment
+from noise.channel.back_off import is_beyond_recognition
+from noise.channel.table import REPLACE, Edit
 
-Fate = tuple[bool, float]  # whether a word went wrong, and how likely that was
+Results = list[tuple[str, str]]  # each word of a text, and what it became
 
-_FAR = 5  # words apart, which a run seldom spans
+_FEWEST_WORDS = 3
+_GARBLED = 0.6  # the share of a text's words that are beyond recognition
 
 
 class Runs(NamedTuple):
-    whole_text: float  # the probability that all words of a text share their draws
-    neighbour: float  # in other texts, the probability that a word has those of the word before
+    garbled: float  # the probability that a text fails as a whole
+    sharing: float  # that a word has the draws of the word before, and so fails along with it
 
 
-def runs_in(alignments: list[Alignment], words: Mapping[str, Counter[str]]) -> Runs:
-    """A word's rate leaves out the occurrence at hand, and leans towards that of rare words."""
+def split_garbled(texts: list[Results]) -> tuple[list[Results], float, dict[Edit, float]]:
+    """Set apart what happens in texts that failed as a whole, whichever their words were.
+
+    Gives the results that remain, the share of such texts, and the edits of any word in one.
+    """
+    remaining, edits, garbled, words = [], Counter[str](), 0, 0
+    for results in texts:
+        lost = [new for old, new in results if is_beyond_recognition(old, new)]
+        if len(lost) >= max(_GARBLED * len(results), _FEWEST_WORDS):
+            edits.update(lost)
+            garbled, words = garbled + 1, words + len(results)
+            results = [each for each in results if not is_beyond_recognition(*each)]
+        remaining.append(results)
+    row = {Edit(REPLACE, new): count / words for new, count in edits.items()}
+    return remaining, garbled / len(texts), row
+
+
+def sharing_in(texts: list[Results], words: Mapping[str, Counter[str]]) -> float:
+    """Give 0 if neighbours fail independently, and 1 if they fail together whenever they can.
+
+    A word's error rate leaves out the occurrence at hand, and leans towards that of rare words.
+    """
     seen = {word: results.total() for word, results in words.items()}
     once = [word not in words[word] for word in words if seen[word] == 1]
     usual = sum(once) / (len(once) or 1)
-    texts = [
-        [
-            (new != old, (seen[old] - words[old][old] - (new != old) + usual) / seen[old])
-            for old, new in alignment.words
-        ]
-        for alignment in alignments
-    ]
-    near, far = _dependence(texts, 1), _dependence(texts, _FAR)
-    return Runs(far, (near - far) / (1 - far) if near > far else 0.0)
-
-
-def _dependence(texts: list[list[Fate]], distance: int) -> float:
-    """Give 0 if words so far apart fail independently, and 1 if together whenever they can."""
     together = by_chance = most = 0.0
-    for fates in texts:
-        for (first, rate), (second, other) in zip(fates, fates[distance:], strict=False):
-            together += first and second
-            by_chance, most = by_chance + rate * other, most + min(rate, other)
+    for results in texts:
+        fates = [
+            (new != old, (seen[old] - words[old][old] - (new != old) + usual) / seen[old])
+            for old, new in results
+        ]
+        for (is_wrong, rate), (next_is_wrong, next_rate) in pairwise(fates):
+            together += is_wrong and next_is_wrong
+            by_chance, most = by_chance + rate * next_rate, most + min(rate, next_rate)
     if most <= by_chance:
         return 0.0
     return min(max((together - by_chance) / (most - by_chance), 0.0), 1.0)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from noise.buffers import Bytes, Offsets, frozen, index
 
 # What a row of the table is about. The same bytes have another hash in each role.
-WORD, WORD_PAIR, GAP, CHARACTER, RISK = range(1, 6)
+WORD, WORD_PAIR, GAP, CHARACTER, RISK, GARBLED = range(1, 7)
 # What an edit does. BACK_OFF sorts first in a row, and the next three use its text.
 BACK_OFF, REPLACE, APPEND, PREPEND, EDIT_CHARACTERS = range(5)
 MISSING = -1
