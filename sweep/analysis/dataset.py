@@ -24,6 +24,7 @@ class DatasetResults:
     has_true_labels: bool  # in its test set
     is_right: IsRight
     checked_rows: Mapping[str, int] = field(default_factory=dict)  # by the name of each remedy
+    existing_models: tuple[str, ...] = ()  # the names of those that were trained elsewhere
 
     @property
     def models(self) -> list[str]:

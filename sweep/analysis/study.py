@@ -58,6 +58,7 @@ def analyse_study(results: Results, store: Store) -> StudyAnalysis:
             has_true_labels=has_true_labels(entry),
             is_right=is_right,
             checked_rows=checked_rows,
+            existing_models=tuple(x.name for x in study.models_on(entry) if x.kind == "existing"),
         )
         for entry in study.datasets
     }

@@ -69,7 +69,7 @@ def _require_noise_of_texts(study: Study) -> None:
 
 
 def _require_same_classes_on_a_sample(model: ExistingModel, file: ScoredFile, store: Store) -> None:
-    with errors_as_bad_input(model.location.given):
+    with errors_as_bad_input(model.name):
         predicted = loaded_once(model, store).predict(file.some_texts(_TEXTS_TO_FIND_CLASSES))
     require_same_classes(model, {*predicted}, file.name, file.corpus.classes)
 

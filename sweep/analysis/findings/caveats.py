@@ -28,6 +28,13 @@ class MissingScores:
 
 
 @dataclass(frozen=True)
+class NotTrained:
+    """These models were trained elsewhere, so the study's training noise never reached them."""
+
+    models: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class NoRanking:
     """No model has all its scores on the test set."""
 

@@ -29,6 +29,7 @@ Finding = (
     data_quality.Overlap
     | caveats.ModelWarning
     | caveats.MissingScores
+    | caveats.NotTrained
     | data_quality.WrongLabels
     | RemedyEffects
     | NothingToCompareWith
@@ -70,6 +71,7 @@ def summarise(data: DatasetResults) -> DatasetSummary:
         *data_quality.overlap(data),
         *caveats.model_warning(data),
         *caveats.missing_scores(data),
+        *[caveats.NotTrained(data.existing_models)] * bool(data.existing_models),
         *data_quality.wrong_labels(data),
         *remedies,
         *limit_of_checker(data),

@@ -18,7 +18,7 @@ def require_same_classes(
     sample. Either side may have classes that the other lacks. If both do, the user must confirm
     that by mapping one of them to itself.
     """
-    given, renamed = model.location.given, model.renamed
+    given, renamed = model.name, model.renamed
     for own, new in renamed.items():
         if model.classes and own not in model.classes:
             hint = nearest(own, model.classes)[:500]
@@ -31,13 +31,14 @@ def require_same_classes(
     shared = reached & {*labels}
     if not (strange and unreached) or (shared and renamed.keys() & strange):
         return
-    confirming = f" If the classes really differ, confirm it with {_option(*strange[:1] * 2)}."
+    otherwise = "If that column holds no labels, give stress --no-labels."
+    if shared:
+        otherwise = f"If the classes really differ, confirm it with {_option(*strange[:1] * 2)}."
     raise BadInput(
         f"{given} predicts {listed(strange)}, which {dataset} does not have, and {dataset} has "
         f"{listed(unreached)}. Say which is which with --class FROM=TO for each class (in a "
         f"study, classes:), such as {_option(strange[0], unreached[0])} if those two are the same."
-        + confirming
-        * bool(shared)
+        f" {otherwise}"
     )
 
 

@@ -25,6 +25,7 @@ class Location:
 class ExistingModel(Model):
     """A model that was trained elsewhere."""
 
+    name: str  # for messages
     location: Location
     identity: str  # of its predictions. It is new in every run where `reusable` is false
     reusable: bool

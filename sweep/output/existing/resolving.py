@@ -24,11 +24,13 @@ def resolve(entry: ExistingEntry) -> ExistingModel:
         require_extra("transformer", location.given, "transformers")
         identity = key_of(location.version, version("transformers"))
         classes = _classes_in(_config_of(location), location.given)
-        return ExistingModel(location, identity, True, classes, entry.classes, neural=True)
+        return ExistingModel(
+            entry.name, location, identity, True, classes, entry.classes, neural=True
+        )
     loaded = load(location, Path(location.path) if location.path else None)
     code = _code_behind(location, loaded)
     identity = key_of(location.version, code) if code else uuid.uuid4().hex
-    model = ExistingModel(location, identity, bool(code), loaded.classes, entry.classes)
+    model = ExistingModel(entry.name, location, identity, bool(code), loaded.classes, entry.classes)
     keep_loaded(model, loaded)
     return model
 

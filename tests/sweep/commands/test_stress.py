@@ -243,6 +243,7 @@ def test_a_study_sets_an_existing_model_beside_a_trained_one(here):
     assert {*own.query("level == 0 or noise == 'flip'")["accuracy"]} == {ACCURACY}
     assert (own.query("level > 0 and noise == 'typos'")["accuracy"] < ACCURACY).all()
     assert own["saved_model"].isna().all() and {*table["status"]} == {"done"}
+    assert "This study did not train production." in (here / "out/report.html").read_text()
 
 
 def test_pairs_are_read_like_any_file_and_their_content_is_in_the_key(here):

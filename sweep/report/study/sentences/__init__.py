@@ -30,6 +30,7 @@ _WORDINGS: dict[type, Callable[[Any], str]] = {
     data_quality.Baseline: trust.baseline,
     caveats.ModelWarning: trust.model_warning,
     caveats.MissingScores: trust.missing_scores,
+    caveats.NotTrained: trust.not_trained,
     caveats.NoRanking: trust.no_ranking,
     caveats.OneSeed: trust.one_seed,
     caveats.GivenLabels: trust.given_labels,

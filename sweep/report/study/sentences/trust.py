@@ -122,6 +122,15 @@ def no_ranking(_: caveats.NoRanking) -> str:
     return "No model has a score on the test set in all of its cells, so the models are not ranked."
 
 
+def not_trained(found: caveats.NotTrained) -> str:
+    names = listed(found.models)
+    return (
+        f'This study did not train {names}. Below, "trained with" holds for the other models '
+        f"only: no noise reached {names} but that of the test texts. A model that was trained on "
+        "these test rows is flattered here."
+    )
+
+
 def one_seed(_: caveats.OneSeed) -> str:
     return (
         "Some figures rest on one seed, which cannot tell how much they would change with another "
