@@ -12,6 +12,9 @@ from rich.text import Text
 from sweep.progress import Progress
 from sweep.wording import printable
 
+_SECONDS_BETWEEN_LINES = 1
+_FEWEST_SECONDS_WORTH_SAYING = 5
+
 
 class _TextConsole(Console):
     """A console on which a control character in a user's name cannot act."""
@@ -31,6 +34,8 @@ class Display(Progress):
     def __init__(self, quiet: bool = False) -> None:
         self._console = console(stderr=True, quiet=quiet)
         self._live = self._console.is_interactive and not quiet
+        self._held_line: str | None = None
+        self._quiet_until = 0.0
         self._progress = ProgressBar(
             SpinnerColumn(),
             TextColumn("{task.description}", markup=False),
@@ -48,10 +53,12 @@ class Display(Progress):
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._print_held_line()
         if self._live:
             self._progress.stop()
 
     def stage(self, name: str, total: float | None = None) -> None:
+        self._print_held_line()
         for task in self._progress.task_ids:
             self._progress.remove_task(task)
         self._task = self._progress.add_task(name, total=total, tally="")
@@ -64,13 +71,20 @@ class Display(Progress):
     def tally(self, counts: str, news: str | None = None) -> None:
         self._progress.update(self._task, tally=counts)
         if news and not self._live:
-            self._line(f"{news}: {counts}{_time_left(self._progress.tasks[0])}")
+            self._held_line = f"{news}: {counts}{_time_left(self._progress.tasks[0])}"
+            if time.monotonic() >= self._quiet_until:  # of a burst, only the last line is shown
+                self._print_held_line()
 
     def note(self, text: str) -> None:
         self._console.print(text)
 
     def warn(self, text: str) -> None:
         self._console.print(text, style="red")
+
+    def _print_held_line(self) -> None:
+        if self._held_line:
+            self._line(self._held_line)
+            self._held_line, self._quiet_until = None, time.monotonic() + _SECONDS_BETWEEN_LINES
 
     def _line(self, text: str) -> None:
         self._console.print(f"{time.strftime('%H:%M:%S')} {text}")
@@ -88,4 +102,4 @@ def _time_left(task: Task) -> str:
     if task.percentage < 10 and task.elapsed < 120:  # so far, that is the start of the workers
         return ""
     seconds = round(task.elapsed * task.remaining / task.completed)
-    return f", about {timedelta(seconds=seconds)} to go"
+    return f", about {timedelta(seconds=seconds)} to go" * (seconds >= _FEWEST_SECONDS_WORTH_SAYING)

@@ -2,7 +2,6 @@
 
 A command that reads a user's file is written like this:
 
-    @app.command()
     @with_file_options()
     def audit(file: Path, *, file_options: FileOptions) -> None:
         entry = load_table(file, **file_options)
@@ -21,35 +20,37 @@ from sweep.errors import BadInput
 FileOptions: TypeAlias = dict[str, Any]
 """The options that the user gave, under the names of a dataset's keys in a study."""
 
-Command: TypeAlias = Callable[..., None]
+Command: TypeAlias = Callable[..., Any]
+
+
+def _reading(metavar: str, help: str, *names: str, **limits: Any) -> Any:
+    return Option(*names, metavar=metavar, help=help, rich_help_panel="Reading the file", **limits)
+
 
 _OPTIONS = {
     "text": Annotated[
         list[str] | None,
-        Option(
-            metavar="COL", help="The column of texts, if not obvious. Repeat it to join several."
-        ),
+        _reading("COL", "The column of texts, if not obvious. Repeat it to join several."),
     ],
-    "label": Annotated[
-        str | None, Option(metavar="COL", help="The column of labels, if not obvious.")
-    ],
-    "id": Annotated[str | None, Option("--id", metavar="COL", help="Your own column of ids.")],
-    "encoding": Annotated[str | None, Option(metavar="NAME", help="The file's, if not UTF-8.")],
+    "label": Annotated[str | None, _reading("COL", "The column of labels, if not obvious.")],
+    "id": Annotated[str | None, _reading("COL", "Your own column of ids.", "--id")],
+    "encoding": Annotated[str | None, _reading("NAME", "The encoding, if it is not UTF-8.")],
     "header_row": Annotated[
-        int | None, Option(metavar="N", min=0, help="The header's row, from 1; 0 if there is none.")
+        int | None, _reading("N", "The header's row, from 1; 0 if there is none.", min=0)
     ],
-    "sheet": Annotated[str | None, Option(metavar="NAME", help="Of a workbook that has several.")],
+    "sheet": Annotated[str | None, _reading("NAME", "The sheet, if a workbook has several.")],
     "separator": Annotated[
-        str | None, Option(metavar="CHAR", help="Between the fields, if not obvious: ; or tab.")
+        str | None, _reading("CHAR", "What separates fields, if not obvious: ; or tab.")
     ],
     "quote": Annotated[
-        str | None, Option(metavar="CHAR", help="Around a field, if not obvious: \", ' or none.")
+        str | None, _reading("CHAR", "What encloses a field, if not obvious: \", ' or none.")
     ],
     "label_map": Annotated[
         list[str] | None,
-        Option(metavar="OLD=NEW", help="Rename or merge a class; OLD= drops it. May be repeated."),
+        _reading("OLD=NEW", "Rename or merge a class; OLD= drops it. May be repeated."),
     ],
 }
+READING = tuple(_OPTIONS)
 
 
 def with_file_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
@@ -62,11 +63,11 @@ def with_file_options(without: Collection[str] = ()) -> Callable[[Command], Comm
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
-        def collecting(**arguments: Any) -> None:
+        def collecting(**arguments: Any) -> Any:
             file_options = given(**{name: arguments.pop(name) for name in names})
             if pairs := file_options.get("label_map"):
                 file_options["label_map"] = dict(map(_old_and_new, pairs))
-            command(**arguments, file_options=file_options)
+            return command(**arguments, file_options=file_options)
 
         parameters = []
         for own in inspect.signature(command).parameters.values():

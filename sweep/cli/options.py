@@ -5,27 +5,78 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-Dir = Annotated[Path, Argument(metavar="DIR", help="A study's output folder.")]
+from sweep.cli.completion import noise_kinds
+
+_WHERE = "Where the work runs and is kept"
+
+Dir = Annotated[Path, Argument(metavar="DIR", help="The output folder of an earlier command.")]
 Settings = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key. May be repeated.")
+    list[str] | None,
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change a key of the study, a model or a noise. May be repeated.",
+    ),
 ]
+Json = Annotated[bool, Option("--json", help="Print the findings as JSON, and nothing else.")]
+
 Address = Annotated[
     str | None,
-    Option(envvar="NOISESWEEP_ADDRESS", help="A Ray cluster, or local to force Ray here."),
+    Option(
+        metavar="HOST:PORT",
+        envvar="NOISESWEEP_ADDRESS",
+        help='A running Ray cluster, or "local" to force Ray on this machine.',
+        rich_help_panel=_WHERE,
+    ),
 ]
 Store = Annotated[
     str | None,
-    Option(metavar="URI", envvar="NOISESWEEP_STORE", help="The store, in place of DIR/store."),
+    Option(
+        metavar="URI",
+        envvar="NOISESWEEP_STORE",
+        help="Where all that is computed is kept. By default DIR/store.",
+        rich_help_panel=_WHERE,
+    ),
 ]
 Tracking = Annotated[
     str | None,
     Option(
-        metavar="URI", envvar="NOISESWEEP_TRACKING_URI", help="MLflow, in place of DIR/mlflow.db."
+        metavar="URI",
+        envvar="NOISESWEEP_TRACKING_URI",
+        help="An MLflow server or database. By default DIR/mlflow.db.",
+        rich_help_panel=_WHERE,
     ),
 ]
-Kind = Annotated[str, Option("--noise", metavar="KIND", help="See `noisesweep list`.")]
-Level = Annotated[float, Option(metavar="P", help="From 0 to 1.")]
+
+Kind = Annotated[
+    str,
+    Option(
+        "--noise",
+        metavar="KIND",
+        help="The kind of noise. `noisesweep list` shows all.",
+        autocompletion=noise_kinds,
+    ),
+]
+Level = Annotated[float, Option(metavar="P", help="How much noise, from 0 to 1.")]
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same noise.")]
+
+LabelledFile = Annotated[
+    Path, Argument(metavar="FILE", help="Texts with labels that you distrust.")
+]
+Checked = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="The random sample with your labels, from check.html or .csv."),
+]
+NewClasses = Annotated[
+    list[str] | None,
+    Option(metavar="NAME", help="A class that only your answers have. May be repeated."),
+]
+Sample = Annotated[
+    int | None, Option(metavar="N", min=1, help="How many rows to check. By default 200.")
+]
+SampleSeed = Annotated[
+    int | None, Option(metavar="N", help="The seed of the folds and the sample. By default 0.")
+]
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -16,12 +16,24 @@ from sweep.study.datasets import TableEntry
 from sweep.study.text_columns import joined
 
 
-def predict_file(model: Path, entry: TableEntry, out: Path | None, progress: Progress) -> None:
+def predict_file(
+    model: Path, entry: TableEntry, out: Path | None, progress: Progress
+) -> tuple[str, ...]:
+    """Write the file with its predictions, and give the columns that held its texts."""
     if out and out.exists():
         raise BadInput(f"{out} would be overwritten. Delete it, or choose another name.")
-    pieces = (piece.encode() for piece in _predictions(SavedModel.load(model), entry, progress))
+    saved = SavedModel.load(model)
+    if not entry.text and all(map(open_entry(entry).find, saved.card.text_columns)):
+        entry = entry.model_copy(update={"text": saved.card.text_columns})
+    columns = Columns.of(entry, labelled=False)
+    _write((piece.encode() for piece in _predictions(saved, entry.name, columns, progress)), out)
+    return columns.text
+
+
+def _write(pieces: Iterator[bytes], out: Path | None) -> None:
     if not out:
         sys.stdout.buffer.writelines(pieces)
+        sys.stdout.buffer.flush()  # so that on a terminal the next step comes after the rows
         return
     try:
         with StorePath.at(out).writing() as stream:
@@ -30,15 +42,14 @@ def predict_file(model: Path, entry: TableEntry, out: Path | None, progress: Pro
         raise BadInput(f"Cannot write {out}: {error}") from None
 
 
-def _predictions(model: SavedModel, entry: TableEntry, progress: Progress) -> Iterator[str]:
+def _predictions(
+    model: SavedModel, name: str, columns: Columns, progress: Progress
+) -> Iterator[str]:
     """A CSV in pieces: the file's own columns, then `predicted` and `score`."""
-    if not entry.text and all(map(open_entry(entry).find, model.card.text_columns)):
-        entry = entry.model_copy(update={"text": model.card.text_columns})
-    columns = Columns.of(entry, labelled=False)
     file = columns.file
     if not (count := sum(map(len, file.batches(columns.text)))):
         raise BadInput(f"{file.name} has no rows.")
-    progress.notes(entry.name, [*columns.notes, rows_and_classes(count)])
+    progress.notes(name, [*columns.notes, rows_and_classes(count)])
     rows = blank = 0
     for table in file.strings([name for name in file.columns if name not in file.nested]):
         texts = joined(table, columns.text)

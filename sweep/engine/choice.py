@@ -38,7 +38,7 @@ def engine_for(
 ) -> Iterator[Engine]:
     """Choose an engine, tell the user which, and keep it running for the length of a `with`."""
     if not (reason := reason_for_ray(workload, address)):
-        progress.note("The work is small, so it runs in this process. --address local forces Ray.")
+        progress.note("The work is small, so it runs in this process.")
         yield InProcess()
         return
     progress.note(f"The work runs on Ray, since {reason}.")

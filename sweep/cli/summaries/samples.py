@@ -1,7 +1,6 @@
 """Noise in the terminal."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 from rich.text import Text
 
@@ -14,8 +13,6 @@ from sweep.store.records import DocumentSet, Example
 from sweep.tasks.noise_file import FileToNoise
 from sweep.tasks.noise_shards import changed_rows
 from sweep.wording import counted, printable, shortened
-
-SAMPLES = Path(__file__).with_name("samples.csv")
 
 _ROWS = 1000
 _SHOWN = 5

@@ -1,4 +1,4 @@
-"""`list`."""
+"""What `list` prints."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import fields

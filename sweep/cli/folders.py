@@ -1,0 +1,94 @@
+"""The commands that work on an output folder: `report`, `ui` and `sync`."""
+
+import webbrowser
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from sweep.cli.display import Display, console
+from sweep.cli.next_step import NextStep, browsing
+from sweep.cli.options import Dir, Store, Tracking
+from sweep.errors import BadInput
+
+
+def report(
+    path: Dir,
+    store: Store = None,
+    study: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Which of the store's studies. By default the last."),
+    ] = None,
+) -> None:
+    """Write a folder's report and results.csv again.
+
+    Examples:
+        noisesweep report out/demo
+    """
+    from sweep.cli.summaries.studies import print_studies
+    from sweep.commands.rebuild import rebuild_report
+    from sweep.output.folder import Folder
+
+    folder = Folder(path, store)
+    if study:
+        folder.choose_study(study)
+    elif not (folder.earlier_plan() or folder.has_repair):
+        print_studies(folder.store.plans_latest_first())
+    for page in rebuild_report(folder):
+        console().print(page)
+    browsing(path).show(stderr=True)
+
+
+def ui(
+    path: Dir,
+    store: Store = None,
+    port: Annotated[
+        int | None,
+        Option(metavar="N", min=1, max=65535, help="By default 5000, if that port is free."),
+    ] = None,
+    browser: Annotated[bool, Option(help="Open it in a browser.")] = True,
+) -> None:
+    """Browse a folder's runs in MLflow, on this machine, until Ctrl-C.
+
+    Examples:
+        noisesweep ui out/demo
+    """
+    from sweep.commands.rebuild import rebuild_mirror
+    from sweep.commands.workspace import open_workspace
+    from sweep.output.folder import Folder, InUse
+    from sweep.tracking.ui import serving
+
+    folder = Folder(path, store)
+    experiment_id = None
+    # A run that is using the folder keeps MLflow up to date itself.
+    with suppress(InUse), Display() as display, open_workspace(folder, display) as workspace:
+        mirror = rebuild_mirror(workspace)
+        if mirror.problem:
+            raise BadInput(mirror.problem)
+        experiment_id = mirror.experiment_id
+    with serving(folder, port, experiment_id) as (url, server):
+        console().print(f"MLflow is at {url} until Ctrl-C.")
+        if browser:
+            webbrowser.open(url)
+        raise typer.Exit(bool(server.wait()))
+
+
+def sync(path: Dir, store: Store = None, tracking_uri: Tracking = None) -> None:
+    """Send a folder's results to MLflow, if it lacks some.
+
+    Examples:
+        noisesweep sync out/demo --tracking-uri http://localhost:5000
+    """
+    from sweep.commands.rebuild import rebuild_mirror
+    from sweep.commands.workspace import open_workspace
+    from sweep.output.folder import Folder
+
+    folder = Folder(path, store)
+    with Display() as display, open_workspace(folder, display, None, tracking_uri) as workspace:
+        mirror = rebuild_mirror(workspace)
+    if mirror.problem:
+        console(stderr=True).print(mirror.problem)
+        raise typer.Exit(1)
+    console().print(f"{'MLflow at that URI' if tracking_uri else folder.database} is up to date.")
+    NextStep("Next, to browse the runs on this machine, run:", ["ui", path]).show()

@@ -1,0 +1,85 @@
+"""The next step that a command ends with: a sentence, and a command that can be pasted."""
+
+import os
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from typer import Context
+
+from sweep.cli.display import console
+
+
+@dataclass(frozen=True)
+class NextStep:
+    sentence: str
+    words: list[str | Path]  # those after `noisesweep`
+
+    @property
+    def command(self) -> str:
+        return " ".join(["noisesweep", *map(_quoted, self.words)])
+
+    def show(self, *, stderr: bool = False) -> None:
+        """A command whose output is data shows its next step on standard error."""
+        console(stderr=stderr).print(f"\n{self.sentence}")
+        console(stderr=stderr).print(f"  {self.command}", style="bold")
+
+
+def browsing(folder: Path) -> NextStep:
+    return NextStep("Next, open the report. To browse the runs in MLflow, run:", ["ui", folder])
+
+
+def checking(context: Context, file: Path, page: Path) -> NextStep:
+    """Send the user to the page of the random sample, and then to the same command again."""
+    options = typed_but(context, "checked", "fixes")
+    return NextStep(
+        f"Next, label the rows in {near(page)}.\n"
+        "Save them as check-filled.csv in the current folder, and run:",
+        [str(context.info_name), file, *options, "--checked", "check-filled.csv"],
+    )
+
+
+def typed(context: Context, names: Iterable[str]) -> list[str]:
+    """Give those of these options that the user typed, so that the next command has them too.
+
+    A URI with a password is left out, since what we print may end up in a log.
+    """
+    wanted, words = set(names), []
+    for option in context.command.params:
+        source = context.get_parameter_source(option.name)
+        if option.name in wanted and source and source.name == "COMMANDLINE":
+            value = context.params[option.name]
+            for each in map(str, value if isinstance(value, list | tuple) else [value]):
+                if not _has_password(each):
+                    words += [option.opts[0]] if value is True else [option.opts[0], each]
+    return words
+
+
+def typed_but(context: Context, *names: str) -> list[str]:
+    """Give all the options that the user typed, except for these."""
+    options = (each.name for each in context.command.params if each.param_type_name == "option")
+    return typed(context, set(options) - {*names})
+
+
+def near(path: Path) -> str:
+    """Write a path from the current folder, if it is in there."""
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _has_password(value: str) -> bool:
+    try:
+        return urlsplit(value).password is not None
+    except ValueError:
+        return False
+
+
+def _quoted(word: str | Path) -> str:
+    if isinstance(word, Path):
+        word = near(word)
+        word = f"./{word}" if word.startswith("-") else word  # or it would be read as an option
+    if word.isprintable():
+        return shlex.quote(word)
+    # A tab or the like cannot be shown, nor pasted. Bash and zsh read this form.
+    return "$'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(word)) + "'"

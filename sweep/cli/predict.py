@@ -1,0 +1,38 @@
+"""The command `predict`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option
+
+from sweep.cli.display import Display
+from sweep.cli.file_options import READING, FileOptions, with_file_options
+from sweep.cli.next_step import NextStep, typed
+
+
+@with_file_options(without=["id", "label"])
+def predict(
+    context: Context,
+    model: Annotated[
+        Path, Argument(metavar="MODEL", help="The folder of a model that repair or run saved.")
+    ],
+    file: Annotated[Path, Argument(metavar="FILE", help="The texts to label.")],
+    out: Annotated[
+        Path | None, Option(metavar="CSV", help="The file to write. By default, standard output.")
+    ] = None,
+    *,
+    file_options: FileOptions,
+) -> None:
+    """Label new texts with a saved model.
+
+    Examples:
+        noisesweep predict out/audit-of-tickets/model new.csv --out labelled.csv
+    """
+    from sweep.commands.predict import predict_file
+    from sweep.study.loading import load_table
+
+    columns = predict_file(model, load_table(file, **file_options), out, Display())
+    words: list[str | Path] = ["stress", model, file, "--no-labels"]
+    words += [word for column in columns for word in ("--text", column)]
+    words += typed(context, {*READING} - {"text"})
+    NextStep("Next, see how many of these labels noise would change:", words).show(stderr=True)

@@ -1,0 +1,120 @@
+"""The command `run`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Context, Option
+
+from sweep.cli.completion import studies
+from sweep.cli.display import Display
+from sweep.cli.ending import Ending, gives_findings
+from sweep.cli.file_options import READING, FileOptions, with_file_options
+from sweep.cli.next_step import NextStep, browsing, typed, typed_but
+from sweep.cli.options import Address, Json, Settings, Store, Tracking, given
+from sweep.errors import BadInput
+
+if TYPE_CHECKING:
+    from sweep.study.schema import Study
+
+
+def _testing(metavar: str, help: str) -> Any:
+    return Option(metavar=metavar, help=help, rich_help_panel="Testing, with --data")
+
+
+@gives_findings
+@with_file_options()
+def run(
+    context: Context,
+    study: Annotated[
+        str | None,
+        Argument(
+            metavar="STUDY",
+            help="A YAML file, or the name of a preset such as demo.",
+            autocompletion=studies,
+        ),
+    ] = None,
+    data: Annotated[
+        Path | None, Option(metavar="FILE", help="Run a ready-made study on this file.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The output folder. By default out/NAME.")
+    ] = None,
+    settings: Settings = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show what would be computed, and compute nothing.")
+    ] = False,
+    as_json: Json = False,
+    *,
+    file_options: FileOptions,
+    true_label: Annotated[str | None, _testing("COL", "Score on this column of labels.")] = None,
+    test: Annotated[Path | None, _testing("FILE", "Score on this file.")] = None,
+    split_by_date: Annotated[
+        str | None, _testing("COL", "Score on the rows that are newest by this column.")
+    ] = None,
+    date_format: Annotated[
+        str | None, _testing("FORM", "How those dates are written, such as %d/%m/%Y.")
+    ] = None,
+    split_by_group: Annotated[
+        str | None, _testing("COL", "Keep rows that share this value on one side of the split.")
+    ] = None,
+    address: Address = None,
+    store: Store = None,
+    tracking_uri: Tracking = None,
+) -> Ending:
+    """Train models on data with more and more noise, and compare them.
+
+    Give a study, or your own file as --data. Running again computes only what is new.
+
+    Examples:
+        noisesweep run demo
+        noisesweep run --data tickets.csv --text body --label queue
+        noisesweep run study.yaml --set 'seeds=[0,1,2]' --dry-run
+    """
+    keys = file_options | given(true_label=true_label, test=test, date_format=date_format)
+    keys |= given(split_by_date=split_by_date, split_by_group=split_by_group)
+    loaded = _study(study, data, keys, settings or [])
+    from sweep.commands.workspace import open_workspace
+    from sweep.output.folder import Folder, default_path
+
+    folder = Folder(out or default_path(loaded.name), store)
+    again: list[str | Path] = ["run", *filter(None, [study]), *typed_but(context, "dry_run")]
+    if dry_run:
+        from sweep.cli.summaries.dry_run import dry_run_summary
+        from sweep.commands.dry_run import dry_run as look_ahead
+
+        with Display() as display:
+            outlook = look_ahead(loaded, folder, display)
+        return Ending(dry_run_summary(outlook), NextStep("Next, run the study:", again))
+    with Display() as display, open_workspace(folder, display, address, tracking_uri) as workspace:
+        from sweep.cli.summaries.study import study_summary
+        from sweep.commands.run import run_study
+
+        analysis = run_study(loaded, workspace)
+    summary = study_summary(analysis, folder, tracking_uri)
+    if analysis.results.unfinished:
+        return Ending(summary, NextStep("Next, mend the cause and run again:", again), status=1)
+    if data and not true_label:
+        audit: list[str | Path] = ["audit", data, *typed(context, READING)]
+        return Ending(summary, NextStep("Next, find out how many of your labels are wrong:", audit))
+    return Ending(summary, browsing(folder.path))
+
+
+def _study(
+    study: str | None, data: Path | None, keys: dict[str, Any], settings: list[str]
+) -> "Study":
+    """Load the study that was named, or make one of the file. `keys` describe that file."""
+    from sweep.study.default import study_of
+    from sweep.study.loading import load_study, load_table
+
+    if data and not study:
+        loaded = load_study(study_of(load_table(data).name, {"path": data, **keys}), settings)
+        from sweep.data.corpus.language import with_letters_of_its_file
+
+        with Display() as display:
+            return with_letters_of_its_file(loaded, display)
+    if not study or data:
+        raise BadInput("Give either a study or --data FILE.")
+    if keys:
+        option = min(keys).replace("_", "-")
+        raise BadInput(f"--{option} is for --data. In a study, give the dataset {min(keys)}:.")
+    return load_study(study, settings)

@@ -1,0 +1,1 @@
+"""What each command prints when it is done. These modules import the heavy libraries."""

@@ -1,0 +1,65 @@
+"""How tables, findings and lists of files look in the terminal."""
+
+import textwrap
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import rich.box
+import rich.table
+
+from sweep.cli.display import console
+from sweep.cli.next_step import near
+from sweep.report.table import Table
+from sweep.wording import counted
+
+_MOST_ROWS = 40
+_PURPOSES = {
+    "report.html": "the report",
+    "repair.html": "the report",
+    "audit.json": "its figures",
+    "repair.json": "its figures",
+    "model": "the saved model",
+    "suspects.csv": "all rows, likeliest wrong first",
+    "labels.txt": "the classes",
+    "check.html": "the random sample, for a browser",
+    "check.csv": "the same, for a spreadsheet",
+    "next.csv": "rows worth checking next",
+    "next.html": "the same, for a browser",
+    "cleaned.parquet": "your data with the fixes",
+    "cleaned.csv": "the same, for a spreadsheet",
+    "repaired.parquet": "your data with repaired labels",
+    "repaired.csv": "the same, for a spreadsheet",
+}
+
+
+def print_findings(title: str, findings: Iterable[str]) -> None:
+    bullet = textwrap.TextWrapper(min(console().width, 100), "- ", "  ", break_on_hyphens=False)
+    console().print(title, style="bold")
+    console().print("\n".join(map(bullet.fill, findings)), end="\n\n")
+
+
+def print_table(table: Table) -> None:
+    shown = rich.table.Table(box=rich.box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for place, name in enumerate(table.header):
+        shown.add_column(name, justify="left" if place < table.names else "right", overflow="fold")
+    for row in table.rows_without_repeats:
+        shown.add_row(*row)
+    output = console()
+    if not output.is_terminal:
+        output.width = 1000
+    output.print(shown, soft_wrap=False)
+
+
+def print_top_of_table(table: Table) -> None:
+    print_table(Table(table.header, table.rows[:_MOST_ROWS], table.names))
+    if (more := len(table.rows) - _MOST_ROWS) > 0:
+        console().print(f"The report has {counted(more, 'more row')}.\n")
+
+
+def print_files(files: Mapping[str, Path]) -> None:
+    """List files, which are given by their usual names. A pipe gets only the paths."""
+    output, paths = console(), {name: near(path) for name, path in files.items()}
+    width = max(map(len, paths.values()))
+    for name, path in paths.items():
+        purpose = output.is_terminal and _PURPOSES.get(name)
+        output.print(f"{path:{width}}  {purpose}" if purpose else path)
