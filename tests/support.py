@@ -2,12 +2,14 @@
 
 import os
 import random
+import shlex
 import string
 import subprocess
 import sys
 
 import pandas as pd
 import yaml
+from typer.main import get_command
 from typer.testing import CliRunner
 
 from sweep.cli.app import app
@@ -53,6 +55,13 @@ def planned(study, store):
 def noisesweep(*arguments, **options):
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=400, **options)
+
+
+def parsed(line):
+    """The command and the options of a line for the shell. It raises if they are not real."""
+    program, name, *words = shlex.split(line)
+    assert program == "noisesweep"
+    return name, get_command(app).commands[name].make_context(name, words).params
 
 
 def said(*arguments):

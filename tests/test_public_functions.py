@@ -7,6 +7,7 @@ import pytest
 
 import noise
 import sweep
+from docs import python_page
 
 PUBLIC = [
     found
@@ -29,3 +30,8 @@ def test_a_public_function_documents_each_parameter_and_its_example_runs(
     example = doctest.DocTestParser().get_doctest(text, {}, function.__name__, None, 0)
     failed, attempted = doctest.DocTestRunner().run(example)
     assert attempted and not failed
+
+
+def test_the_reference_page_is_that_of_todays_docstrings():
+    is_fresh = python_page.PAGE.read_text(encoding="utf-8") == python_page.page()
+    assert is_fresh, "Run: python docs/python_page.py"

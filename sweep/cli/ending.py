@@ -70,9 +70,9 @@ def _end_with_json(command: Callable[[], Ending]) -> int:
 @contextmanager
 def _reserved_stdout() -> Iterator[TextIO]:
     """Give standard output, and send what a model or a library prints to standard error."""
-    stdout = sys.stdout
+    stdout, is_the_real_one = sys.stdout, sys.stdout is sys.__stdout__
     with redirect_stdout(sys.stderr):
-        if stdout is not sys.__stdout__:
+        if not is_the_real_one:
             yield stdout
             return
         # C code and child processes write to the descriptor, some as late as at exit.

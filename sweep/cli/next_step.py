@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,7 @@ class NextStep:
 
     def show(self, *, stderr: bool = False) -> None:
         """A command whose output is data shows its next step on standard error."""
+        sys.stdout.flush()  # so that this comes last where both streams go to one place
         console(stderr=stderr).print(f"\n{self.sentence}")
         console(stderr=stderr).print(f"  {self.command}", style="bold")
 

@@ -27,7 +27,7 @@ def stress(
     file: Annotated[Path, Argument(metavar="FILE", help="Texts, with or without labels.")],
     out: Annotated[
         Path | None,
-        Option(metavar="DIR", help="The output folder. By default out/stress-of-MODEL-on-NAME."),
+        Option(metavar="DIR", help="The output folder. By default one under out/."),
     ] = None,
     noise: Annotated[
         list[str] | None,

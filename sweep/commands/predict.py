@@ -33,7 +33,6 @@ def predict_file(
 def _write(pieces: Iterator[bytes], out: Path | None) -> None:
     if not out:
         sys.stdout.buffer.writelines(pieces)
-        sys.stdout.buffer.flush()  # so that on a terminal the next step comes after the rows
         return
     try:
         with StorePath.at(out).writing() as stream:
