@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 # Control characters, and the others that XML forbids.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
 def counted(count: int, noun: str) -> str:
@@ -57,3 +59,10 @@ def printable(text: str, keep: str = "") -> str:
         return " " if character.isspace() else ascii(character)[1:-1]
 
     return _UNPRINTABLE.sub(replacement, text)
+
+
+def inert(value: object) -> object:
+    """Put an apostrophe before a text that a spreadsheet would run as a formula."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return f"'{value}"
+    return value

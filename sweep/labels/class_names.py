@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal, InvalidOperation
 
 from sweep.data.corpus.label_warnings import loosely
-from sweep.output.spreadsheet import inert
+from sweep.wording import inert
 
 NO_CLASS = "none of these"
 

@@ -15,7 +15,6 @@ from sweep.data.corpus.ingest import write_shards
 from sweep.data.corpus.scan import ChosenRows, usable_rows
 from sweep.data.corpus.sources import source_of
 from sweep.errors import BadInput
-from sweep.output.spreadsheet import inert
 from sweep.store.keys import key_of_bytes
 from sweep.store.records import Corpus
 from sweep.store.store import Store
@@ -45,7 +44,6 @@ class LabelledFile:
         assert columns
         notes = list(columns.notes)
         index = index_of(batches)[["id", "hash", "bytes", "label", "has_text"]]
-        index = index.assign(label=_without_apostrophes(index["label"], notes))
         usable = _with_source_ids(usable_rows(entry.name, index, notes))
         if usable["hash"].nunique() < 2:
             raise BadInput(f"All rows of {entry.name} have the same text. Is that the text column?")
@@ -125,15 +123,6 @@ class LabelledFile:
 
 def _with_source_ids(rows: Index) -> Index:
     return rows.assign(source_id=rows.groupby("hash")["id"].transform("first"))
-
-
-def _without_apostrophes(labels: pd.Series, notes: list[str]) -> pd.Series:
-    """Read '+ve as +ve. Our CSV files have that apostrophe, so that no spreadsheet runs a label."""
-    names = labels.dropna().unique()
-    meant = {name: name[1:] for name in names if name != name[1:] and inert(name[1:]) == name}
-    for name, plain in list(meant.items())[:1]:
-        notes.append(f'read the label "{name}" as "{plain}": the apostrophe is for spreadsheets')
-    return labels.replace(meant) if meant else labels
 
 
 def _answered_in_repair(columns: Columns) -> pd.Index:

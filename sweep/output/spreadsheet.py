@@ -2,13 +2,11 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable
 
 import pandas as pd
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+from sweep.wording import inert
 
 
 def csv_of(rows: Iterable[Iterable[object]]) -> str:
@@ -26,9 +24,3 @@ def for_excel(table: pd.DataFrame) -> bytes:
     """Excel takes a file for UTF-8 only by its mark, which plain ASCII does not need."""
     text = as_csv(table)
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
-
-
-def inert(value: object) -> object:
-    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
-        return f"'{value}"
-    return value

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sweep.data.corpus.annotated_column import annotated_column
 from sweep.data.corpus.entry_files import open_entry
 from sweep.data.corpus.guessing import USUAL_NAMES, ColumnGuesser, listed_columns, option_for
 from sweep.data.corpus.label_values import with_plain_labels
@@ -57,6 +58,8 @@ class Columns:
             raise BadInput(f'{file.name}: "{label}" cannot be both text and label.')
 
         if needs_label:
+            if export.annotation and not label:
+                label = annotated_column(file, export, guesser, {*taken, *text})
             label = label or guesser.guess("label", {*taken, *text})
             if export.item and not export.questions:
                 question = column_as_question(file, label)

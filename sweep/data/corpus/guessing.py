@@ -48,6 +48,10 @@ class ColumnGuesser:
             "If those are not its header, see --header-row."
         )
 
+    def class_columns(self) -> list[str]:
+        """List the columns whose values look like classes."""
+        return [name for name, values in self._samples.items() if _is_classes(values)]
+
     @cached_property
     def _samples(self) -> dict[str, list[str]]:
         """Take filled values from all through the file, since it may be sorted by class."""

@@ -1,4 +1,8 @@
-"""What is done to a label as it is read: a list of one is unpacked, and `label_map` is applied."""
+"""What is done to a label as it is read.
+
+A list of one is unpacked, the apostrophe of our own CSV files is taken off, and `label_map` is
+applied.
+"""
 
 import unicodedata
 from collections import Counter
@@ -8,9 +12,9 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sweep.data.formats.data_file import DataFile, as_strings
+from sweep.data.formats.data_file import DataFile, Notes, as_strings
 from sweep.data.labelling.lists import as_list, is_printed_list, only_label
-from sweep.wording import counted, quoted
+from sweep.wording import counted, inert, quoted
 
 _TEXT = pa.large_string()
 
@@ -22,13 +26,16 @@ def with_plain_labels(file: DataFile, column: str, label_map: Mapping[str, str])
 
     def plain(values: pa.ChunkedArray, used: Counter[str]) -> pa.ChunkedArray:
         strings = as_strings(values)
-        if not (is_nested or rules or pc.any(pc.starts_with(strings, "[")).as_py()):
+        marked = pc.or_(pc.starts_with(strings, "["), pc.starts_with(strings, "'"))
+        if not (is_nested or rules or pc.any(marked).as_py()):
             return values  # with their own type
         counts = strings.drop_null().value_counts()
         labels = []
         for label, count in zip(*(each.to_pylist() for each in counts.flatten()), strict=True):
             if is_nested or is_printed_list(label):
                 label = only_label(as_list(label), column, file.name)
+            if label and _nfc(label) not in rules:
+                label = _without_apostrophe(label, file.notes)
             if label and (rule := _rule_for(_nfc(label), rules)):
                 label = rules[rule] or None
                 used[rule] += count
@@ -51,6 +58,16 @@ def nfc_labels(labels: pa.ChunkedArray) -> pa.ChunkedArray:
     """Normalise labels, so that é is the same whether it is stored as one code point or two."""
     names = labels.unique().drop_null()
     return pa.array(list(map(_nfc, names.to_pylist())), _TEXT).take(pc.index_in(labels, names))
+
+
+def _without_apostrophe(label: str, notes: Notes) -> str:
+    """Read '+ve as +ve. Our CSV files have that apostrophe, so that no spreadsheet runs a label."""
+    if inert(plain := label[1:]) != label:
+        return label
+    notes.add(
+        f"read the label {quoted(label)} as {quoted(plain)}: the apostrophe is for spreadsheets"
+    )
+    return plain
 
 
 def _rule_for(label: str, rules: Mapping[str, str]) -> str | None:

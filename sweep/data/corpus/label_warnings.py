@@ -21,7 +21,7 @@ def loosely(label: str) -> str:
 def label_warnings(counts: Mapping[str, int]) -> Iterator[str]:
     """Give a sentence for each doubt about the classes. `counts` has their numbers of rows."""
     yield from _same_meaning_warnings(counts, loosely, "differ only in case or spacing")
-    yield from _same_meaning_warnings(counts, _as_number, "are the same number")
+    yield from _same_meaning_warnings(counts, number_in, "are the same number")
     yield from _multi_label_warnings(counts)
     if lone := sorted(label for label in counts if counts[label] == 1):
         advice = how_to_map(lone[0], "")
@@ -53,7 +53,8 @@ def _same_meaning_warnings(
         yield f"{counted(len(pairs) - _MOST_PAIRS, 'more pair')} of classes {how}"
 
 
-def _as_number(label: str) -> Hashable:
+def number_in(label: str) -> Hashable:
+    """Give the number that a label spells, or else the label itself."""
     if label.strip().lower() in ("true", "false"):
         return Decimal(label.strip().lower() == "true")
     return Decimal(label.replace(",", ".")) if _NUMBER.fullmatch(label) else label

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sweep.data.corpus.checks import check_labels, check_sizes
 from sweep.data.corpus.index import Index, index_of, keep_rows, part_of, sample
 from sweep.data.corpus.label_warnings import how_to_map
+from sweep.data.corpus.reference_labels import spelt_as_classes
 from sweep.data.corpus.sources import Source, Tables, source_of
 from sweep.data.corpus.split import split
 from sweep.data.corpus.summary import rows_and_classes
@@ -17,7 +18,7 @@ from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
 from sweep.wording import first_few
 
-_VERSION = 2  # raised whenever the same source would give other rows
+_VERSION = 3  # raised whenever the same source would give other rows
 _FILLER_DOCUMENTS = 5000
 
 
@@ -54,6 +55,7 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
     source = source_of(entry)
     index = index_of(source.batches())
     notes = _notes_on_columns(source)
+    index = spelt_as_classes(index, entry, notes)
     how, train, test = split(usable_rows(entry.name, index, notes), entry, notes)
     known, wrong_labels = train.iloc[:0], None
     if entry.true_label:

@@ -3,9 +3,10 @@
 import pandas as pd
 
 from noise.draws import Draws
+from sweep.data.corpus.dates import rows_of_newest_dates
 from sweep.data.corpus.index import Index, keep_rows, sample
 from sweep.data.corpus.label_warnings import how_to_map
-from sweep.data.formats.splits import VALIDATION
+from sweep.data.formats.splits import HELD_OUT
 from sweep.errors import BadInput
 from sweep.store.records import Split
 from sweep.study.datasets import DatasetEntry
@@ -17,13 +18,14 @@ TEST_SHARE = 0.3
 def split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, Index, Index]:
     """Give how the split was made, the training rows and the test rows."""
     how: Split
+    rows = rows.assign(split=rows["split"].replace({"training": "train", "testing": "test"}))
     held_out = _published_test_split(rows)
     if entry.test:
         how, tested = "file", rows["split"] == "test"
         rows = pd.concat([sample(rows[~tested], entry.limit), rows[tested]])
     elif entry.split_by_date:
         rows = sample(keep_rows(rows, rows["split_by_date"].notna(), "no date", notes), entry.limit)
-        how, tested = "date", _test_rows_by_date(_dates(rows["split_by_date"], entry))
+        how, tested = "date", rows_of_newest_dates(rows["split_by_date"], entry, TEST_SHARE, notes)
     elif entry.split_by_group:
         rows = sample(
             keep_rows(rows, rows["split_by_group"].notna(), "no group", notes), entry.limit
@@ -72,7 +74,7 @@ def _published_test_split(rows: Index) -> str | None:
     names = {*rows["split"].dropna().unique()}
     if "train" not in names:
         return None
-    validation = next((name for name in VALIDATION if name in names), None)
+    validation = next((name for name in HELD_OUT if name in names), None)
     if "test" in names and validation:
         train, test = ({*rows["label"][rows["split"] == x].unique()} for x in ("train", "test"))
         return validation if len(test) == 1 and not test & train else "test"
@@ -92,25 +94,3 @@ def _test_rows_by_group(rows: Index, column: str) -> pd.Series:
     if column != "hash" and len(groups) > 1:
         tested.iloc[0] = True  # however few the groups
     return rows[column].isin(groups.index[tested])
-
-
-def _test_rows_by_date(dates: pd.Series) -> pd.Series:
-    """Mark the newest rows. Rows of one date stay together."""
-    return dates.rank() > min((1 - TEST_SHARE) * len(dates) + 0.5, dates.rank().max() - 0.5)
-
-
-def _dates(typed: pd.Series, entry: DatasetEntry) -> pd.Series:
-    if not entry.date_format and (numbers := pd.to_numeric(typed, errors="coerce")).notna().all():
-        return numbers  # years, or Unix times
-    try:
-        form = entry.date_format or "ISO8601"
-        dates = pd.to_datetime(typed.str.strip(), format=form, errors="coerce", utc=True)
-    except ValueError as error:
-        raise BadInput(f"{entry.name}: date_format: {error}.") from None
-    if dates.isna().any():
-        raise BadInput(
-            f'{entry.name}: cannot read "{typed[dates.isna()].iloc[0][:60]}" as a date like '
-            f"{entry.date_format or '2024-01-31'}. Give the form with --date-format (in a study, "
-            'date_format:), such as "%d/%m/%Y".'
-        )
-    return dates

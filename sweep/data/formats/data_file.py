@@ -36,7 +36,7 @@ class ReadOptions:
     separator: str | None = None
     quote: str | None = None  # a character, or "none"
     pad_short_rows: bool = False  # a row may lack its last fields, which are then empty
-    may_have_footer: bool = True  # a last row that looks like a total is left out
+    may_have_footer: bool = True  # last rows that look like totals are left out
 
 
 class Notes(dict[str, None]):
@@ -57,6 +57,7 @@ class DataFile:
     nested: frozenset[str] = frozenset()  # columns that hold lists or objects
     # What the reader chose or left out. They are complete once the file has been read to its end.
     notes: Notes = field(default_factory=Notes)
+    shards: int = 1  # how many files of a folder were joined
 
     def __post_init__(self) -> None:
         require_few_columns(self.name, len(self.columns))

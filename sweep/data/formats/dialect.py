@@ -2,6 +2,7 @@
 
 DuckDB's sniffer decides, from the file's beginning. It is told what is known already: the user's
 options, and the separator that the suffix .tsv or a header with the expected names implies.
+Its options can fix the quote, but not say which quote to prefer, so its choice is checked.
 """
 
 import csv

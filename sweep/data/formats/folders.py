@@ -1,7 +1,7 @@
 """A folder of shards, or one that has a folder of texts for each class."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,16 +16,22 @@ from sweep.data.formats.data_file import (
     explain_read_errors,
     rows_to_tables,
 )
-from sweep.data.formats.splits import are_splits, split_in
+from sweep.data.formats.splits import are_splits, splits_in
 from sweep.errors import BadInput
+from sweep.wording import first_few, quoted
+
+_LEFT_BY_SYSTEMS = re.compile(
+    r"\..*|~\$.*|Thumbs\.db|desktop\.ini|__MACOSX|__pycache__"
+    r"|_SUCCESS|_temporary|_delta_log|_(common_|spark_)?metadata|_(started|committed)_\d+"
+)
 
 
 def data_files_in(folder: Path) -> list[Path]:
     """List a folder's files, with part 2 before part 10, and without what systems leave there."""
 
     def is_data(path: Path) -> bool:
-        hidden = any(part.startswith((".", "_", "~$")) for part in path.relative_to(folder).parts)
-        return path.is_file() and not hidden and path.name not in ("Thumbs.db", "desktop.ini")
+        hidden = any(map(_LEFT_BY_SYSTEMS.fullmatch, path.relative_to(folder).parts))
+        return path.is_file() and not hidden
 
     def place(path: Path) -> tuple[str, Path]:
         return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(path)), path
@@ -35,7 +41,7 @@ def data_files_in(folder: Path) -> list[Path]:
 
 def open_shards(folder: Path, shards: Mapping[Path, DataFile], notes: Notes) -> DataFile:
     """Join files that have the same columns. Only a test file may lack some, such as its labels."""
-    added = _columns_from_paths(folder, list(shards))
+    added = _columns_from_paths(folder, list(shards), notes)
     names = {
         path: {column_key(name): name for name in (*added[path], *shard.columns)}
         for path, shard in shards.items()
@@ -70,16 +76,25 @@ def open_shards(folder: Path, shards: Mapping[Path, DataFile], notes: Notes) -> 
             notes.add(*(f"in {path.name}, {note}" for note in shard.notes))
 
     nested = frozenset().union(*(shard.nested for shard in shards.values()))
-    return DataFile(folder.name, tuple(columns.values()), read, nested, notes)
+    return DataFile(folder.name, tuple(columns.values()), read, nested, notes, len(shards))
 
 
-def _columns_from_paths(folder: Path, shards: list[Path]) -> dict[Path, dict[str, str]]:
+def _columns_from_paths(
+    folder: Path, shards: list[Path], notes: Notes
+) -> dict[Path, dict[str, str]]:
     """A name such as train.csv gives the column `split`, and a folder key=value gives `key`."""
-    splits = {path: split_in(str(path.relative_to(folder))) or "" for path in shards}
+    names = {path: str(path.relative_to(folder)) for path in shards}
+    splits = splits_in(names.values())
+    unnamed = [name for name in names.values() if name not in splits]
+    if unnamed and "train" in splits.values():
+        notes.add(
+            f"pooled the files, since no split is named by {first_few(unnamed)}. To keep a split, "
+            "give the training file as the data and the other with --test (in a study, test:)"
+        )
     added = {}
     for path in shards:
         folders = path.relative_to(folder).parent.parts
-        added[path] = {"split": splits[path]} if all(splits.values()) else {}
+        added[path] = {} if unnamed else {"split": splits[names[path]]}
         added[path] |= dict(unquote(name).split("=", 1) for name in folders if "=" in name)
     return added
 
@@ -96,8 +111,8 @@ def open_class_folders(folder: Path, files: Sequence[Path], options: ReadOptions
         if len(inner) > 1 or not any(len(parts) > 2 for parts in places.values()):
             break
         root, files = root / inner.pop(), list(places)
-    splits = {parts[0]: split_in(parts[0]) or parts[0] for parts in places.values()}
-    is_split = are_splits({splits[parts[0]] for parts in places.values() if len(parts) > 2})
+    splits = _splits_of_outer_folders(places.values(), notes)
+    is_split = bool(splits)
 
     def rows(columns: Sequence[str]) -> Iterator[list[str | None]]:
         for path, parts in places.items():
@@ -107,7 +122,7 @@ def open_class_folders(folder: Path, files: Sequence[Path], options: ReadOptions
                     path, options.encoding, MOST_LINE_BYTES, "Cut it, or take it out."
                 )
             label = parts[is_split] if len(parts) > 1 + is_split else None
-            row = {"text": text, "label": label, "file": name, "split": splits[parts[0]]}
+            row = {"text": text, "label": label, "file": name, "split": splits.get(parts[0])}
             yield [row[column] for column in columns]
 
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
@@ -119,3 +134,21 @@ def open_class_folders(folder: Path, files: Sequence[Path], options: ReadOptions
         notes.add(f"passed over {passed_over:,} of the files, which lie in no class's folder")
     columns = ("text", "label", "file", *["split"] * is_split)
     return DataFile(folder.name, columns, read, notes=notes)
+
+
+def _splits_of_outer_folders(places: Iterable[Sequence[str]], notes: Notes) -> dict[str, str]:
+    """Give the split that each outer folder holds, or nothing if those folders are the classes."""
+    inner: dict[str, set[str]] = {}
+    for outer, *below in places:
+        inner.setdefault(outer, set()).update(below[:-1][:1])
+    splits = {name: name for name in inner} | splits_in(inner)
+    shared = sorted(set.intersection(*inner.values())) if len(inner) > 1 else []
+    has_training_classes = any(inner[name] for name in inner if splits[name] == "train")
+    if has_training_classes and (are_splits({*splits.values()}) or len(shared) > 1):
+        return splits
+    if len(shared) > 1:
+        notes.add(
+            f"took the outer folders, such as {quoted(min(inner))}, for the classes, though each "
+            f"holds {first_few(shared)}. If they are splits, call them train and test"
+        )
+    return {}

@@ -60,15 +60,17 @@ def _reader(path: Path, options: ReadOptions) -> Reader:
 
 def _folder(folder: Path, options: ReadOptions) -> DataFile:
     files = data_files_in(folder)
-    if is_saved_dataset(inner := Path(os.path.commonpath(files or [folder]))):
+    # By custom, a name such as _old is no part of a table. A class may well be called _misc.
+    plain = [x for x in files if not any(part[0] == "_" for part in x.relative_to(folder).parts)]
+    if is_saved_dataset(inner := Path(os.path.commonpath(plain or [folder]))):
         return open_saved_dataset(inner)
-    tables = [path for path in files if content_suffix(path) in _TABLES]
+    tables = [path for path in plain if content_suffix(path) in _TABLES]
     others = [path for path in files if content_suffix(path) not in _TABLES]
-    texts = [path for path in others if path.parent != folder and not _NOTE.match(path.name)]
+    texts = [x for x in {*others} & {*plain} if x.parent != folder and not _NOTE.match(x.name)]
     if len(texts) > len(tables):
         return open_class_folders(folder, others, options)
     shards = _open_shards_only(
-        tables or [path for path in files if has_fasttext_labels(path, options)], options
+        tables or [path for path in plain if has_fasttext_labels(path, options)], options
     )
     if not shards:
         raise BadInput(f"{folder} holds neither tables nor a folder of texts for each class.")

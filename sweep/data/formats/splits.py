@@ -1,17 +1,31 @@
 """The names that datasets give to their splits."""
 
 import re
+from collections.abc import Collection
+from itertools import takewhile
 
-VALIDATION = ("validation", "valid", "val", "dev", "validation_matched")
-SPLITS = ("train", "test", *VALIDATION)
+# The splits that can stand in for "test", with the best first.
+HELD_OUT = (
+    *("holdout", "heldout", "validation", "valid", "val", "dev", "validation_matched"),
+    *("eval", "evaluation"),
+)
+SPLITS = ("train", "test", *HELD_OUT)
 
-_IN_A_NAME = re.compile(rf"(?:^|[^a-z])({'|'.join(SPLITS)})(?:ing)?(?:$|[^a-z])", re.I)
+_WORD = re.compile(r"(?i:h[eo]ld[-_ ]?out)|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SPLIT_WORD = re.compile(rf"({'|'.join(SPLITS)})(?:ing)?(?:set|data)?")
 
 
-def split_in(name: str) -> str | None:
-    """Give the split that a file's name mentions: "train" for tickets-training.csv."""
-    found = _IN_A_NAME.search(name)
-    return found[1] if found else None
+def splits_in(names: Collection[str]) -> dict[str, str]:
+    """Give the split of each name that mentions one: "train" for tickets-training.csv.
+
+    The words with which all the names begin tell none apart, as in train_test_split/test.csv.
+    """
+    words = {name: [re.sub("[-_ ]", "", x).lower() for x in _WORD.findall(name)] for name in names}
+    shared = len([*takewhile(lambda each: len({*each}) == 1, zip(*words.values(), strict=False))])
+    found = {
+        x: next(filter(None, map(_SPLIT_WORD.fullmatch, words[x][shared:])), None) for x in names
+    }
+    return {name: split[1] for name, split in found.items() if split}
 
 
 def are_splits(names: set[str]) -> bool:

@@ -1,5 +1,6 @@
 """Turn the rows under the header of a delimited file or a sheet into a table."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,12 +13,16 @@ from sweep.data.formats.data_file import (
     require_few_columns,
     rows_to_tables,
 )
-from sweep.data.formats.footer import is_footer
+from sweep.data.formats.footer import is_footer, is_total
 from sweep.data.formats.header import HEADER_ROW, Row
 from sweep.errors import BadInput
 from sweep.wording import quoted
 
 NumberedRows = Iterator[tuple[int, list[str]]]
+_HeldRow = tuple[int, list[str], bool]  # its number, its cells, and whether it follows a blank row
+
+_MOST_FOOTER_ROWS = 20
+_ROWS_HELD = 2 * _MOST_FOOTER_ROWS
 
 
 def table_under_header(
@@ -83,26 +88,43 @@ def _data_rows(
     rows: NumberedRows, header: list[str] | None, shape: _RowShape, may_have_footer: bool
 ) -> Iterator[list[str]]:
     """Leave out blank rows, the header wherever it recurs (as in joined files), and a footer."""
-    above: list[str] = []
-    held: list[str] = []  # a row waits here until the next one shows that it was not the last
-    number = count = blanks = 0
-    after_blank, in_blank, width = False, False, shape.width
-    for next_number, cells in rows:
+    held: deque[_HeldRow] = deque()  # the latest rows wait here, since they may be the last
+    count = blanks = 0
+    after_blank, width = False, shape.width
+    for number, cells in rows:
         if not any(map(str.strip, cells)):
-            in_blank = True
+            after_blank = True
         elif cells != header:
-            if held:
-                yield held if len(held) == width else shape.fitted(number, held)
-                count += 1
-                blanks += after_blank
-            above, held, number, after_blank, in_blank = held, cells, next_number, in_blank, False
-    after_blank = after_blank and blanks < count / 2  # which means nothing if most rows have one
-    if (
-        may_have_footer
-        and count
-        and is_footer(shape.padded(held), above, count, after_blank=after_blank)
-    ):
-        shown = quoted(", ".join(filter(str.strip, held)), 80)
-        shape.notes.add(f"left out the footer in row {number:,}: {shown}")
-    elif held:
-        yield shape.fitted(number, held)
+            held.append((number, cells, after_blank))
+            count += 1
+            blanks += after_blank
+            after_blank = False
+            if count > _ROWS_HELD:
+                number, cells, _ = held.popleft()
+                yield cells if len(cells) == width else shape.fitted(number, cells)
+    last = list(held)
+    if may_have_footer and last:
+        # A blank row means nothing if most rows have one before them.
+        last = _without_footer(last, count, shape, blanks_are_rare=blanks - 1 < (count - 1) / 2)
+    yield from (shape.fitted(number, cells) for number, cells, _ in last)
+
+
+def _without_footer(
+    last: list[_HeldRow], count: int, shape: _RowShape, *, blanks_are_rare: bool
+) -> list[_HeldRow]:
+    """Take the longest footer off the `last` of `count` rows, and name it."""
+    rows = [shape.padded(cells) for _, cells, _ in last]
+    for start in range(max(len(rows) - _MOST_FOOTER_ROWS, 1), len(rows)):
+        (number, _, after_blank), footer = last[start], rows[start:]
+        after_blank = after_blank and blanks_are_rare
+        if is_footer(footer, rows[:start], count - len(footer), after_blank=after_blank):
+            place = f"rows {number:,} to {last[-1][0]:,}" if footer[1:] else f"row {number:,}"
+            shape.notes.add(f"left out the footer in {place}: {_shown(footer)}")
+            return last[:start]
+    if is_total(rows[-1]):
+        shape.notes.add(f"kept the last row, though it may be a footer: {_shown(rows[-1:])}")
+    return last
+
+
+def _shown(rows: list[list[str]]) -> str:
+    return quoted("; ".join(", ".join(filter(str.strip, row)) for row in rows), 80)

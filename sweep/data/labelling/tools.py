@@ -25,9 +25,14 @@ _LABEL_STUDIOS_OWN = (
     "lead_time",
     "agreement",
 )
+_LABEL_STUDIOS_KINDS = ("choices", "taxonomy", "rating", "number")
 _ARGILLAS_ANSWERS = re.compile(r"(.+)\.responses|responses\.([^.]+)")
 _ARGILLAS_OWN = re.compile(r"(^|\.)(response|suggestion)s?\.|[.-](response|suggestion)s?($|-)")
-_ARGILLAS_STATES = {"draft": "left as a draft", "discarded": "discarded"}
+_ARGILLAS_STATES = {
+    "draft": "left as a draft",
+    "edited": "left as a draft",
+    "discarded": "discarded",
+}
 _PRODIGYS_ANSWERS = {"accept": "given", "reject": "rejected", "ignore": "ignored"}
 _UNKNOWN = "neither accepted, rejected nor ignored"
 
@@ -57,11 +62,12 @@ class Export:
     item: str | None = None  # the column by which several people's rows for one item are known
     own_columns: tuple[str, ...] = ()  # the tool's records, which are neither text nor label
     prefix: str = ""  # that the tool puts before the names of the user's columns
+    annotation: str | None = None  # a column that is empty in the rows that nobody annotated
 
 
 def export_of(file: DataFile) -> Export | None:
     """Tell from its columns which tool wrote a file. Gives None for an ordinary file."""
-    recognisers = (_label_studio, _label_studio_table, _argilla, _prodigy, _doccano)
+    recognisers = (_label_studio, _label_studio_table, _argilla, _older_argilla, _prodigy, _doccano)
     return next(filter(None, (recognise(file) for recognise in recognisers)), None)
 
 
@@ -75,11 +81,11 @@ def _label_studio(file: DataFile) -> Export | None:
 
     def choices(annotation: dict[str, Any]) -> dict[str, list[Any]]:
         return {
-            str(each.get("from_name")): as_list(each["value"][each["type"]])
+            str(each.get("from_name")): label_studio_labels(each["value"])
             for each in as_list(annotation.get("result"))
             if isinstance(each, dict)
-            and each.get("type") in ("choices", "rating")
-            and each["type"] in (each.get("value") or ())
+            and each.get("type") in _LABEL_STUDIOS_KINDS
+            and isinstance(each.get("value"), dict)
         }
 
     def question(name: str) -> Question:
@@ -96,16 +102,26 @@ def _label_studio(file: DataFile) -> Export | None:
         for annotation in annotations(record)
         for name in choices(annotation)
     }
+    if not names:
+        file.notes.add("the annotations hold no choice or rating, so no label comes from them")
     own = tuple(name for name in file.columns if not name.startswith("data."))
     questions = tuple(map(question, names))
     return Export("Label Studio", questions, own_columns=own, prefix="data.") if names else None
+
+
+def label_studio_labels(value: dict[str, Any]) -> list[Any]:
+    """Give the labels in the value of one result. A path in a taxonomy is one label."""
+    labels = (x for kind in _LABEL_STUDIOS_KINDS for x in as_list(value.get(kind)))
+    return [" / ".join(map(str, x)) if isinstance(x, list) else x for x in labels]
 
 
 def _label_studio_table(file: DataFile) -> Export | None:
     """Label Studio's CSV and JSON-MIN have a row for each annotation."""
     if not {"id", "annotation_id", "annotator"} <= {*file.columns}:
         return None
-    return Export("Label Studio", item="id", own_columns=_LABEL_STUDIOS_OWN)
+    return Export(
+        "Label Studio", item="id", own_columns=_LABEL_STUDIOS_OWN, annotation="annotation_id"
+    )
 
 
 def _argilla(file: DataFile) -> Export | None:
@@ -142,6 +158,20 @@ def _argilla_question(file: DataFile, name: str, column: str) -> Question:
     return Question(name, (column, status) if status in file.columns else (column,), answers)
 
 
+def _older_argilla(file: DataFile) -> Export | None:
+    """Argilla 1's records for text classification have one `annotation`, and its `status`."""
+    if not {"annotation", "annotation_agent", "status"} <= {*file.columns}:
+        return None
+
+    def answers(record: Record) -> Iterator[Answer]:
+        label, state = record["annotation"], str(record["status"]).lower()
+        labels = as_list(label) if "annotation" in file.nested else [label]
+        yield Answer(labels, _ARGILLAS_STATES.get(state, "given"))
+
+    question = Question("annotation", ("annotation", "status"), answers)
+    return Export("Argilla", (question,), prefix="inputs.")
+
+
 def _prodigy(file: DataFile) -> Export | None:
     """Prodigy's `answer` accepts or rejects the choices in `accept`, or else the `label` shown."""
     asked = "accept" if "accept" in file.columns else "label"
@@ -175,10 +205,27 @@ def _prodigy_state(answer: str) -> str:
 
 
 def _doccano(file: DataFile) -> Export | None:
-    """doccano writes a file for each person, with the same ids in each."""
+    """doccano writes a file for each person, with the same ids and texts in each.
+
+    Its older versions write no `Comments`, so only those repeats tell them from ordinary shards.
+    """
     columns = {*file.columns}
-    is_doccano = columns >= {"id", "label", "Comments"} and columns & {"text", "data"}
+    text = next((name for name in ("text", "data") if name in columns), None)
+    if not (text and columns >= {"id", "label"}):
+        return None
+    is_doccano = "Comments" in columns or (
+        file.shards > 1
+        and "split" not in columns
+        and _repeats_items(file, ["id"])  # which spares ordinary shards the reading of their texts
+        and _repeats_items(file, ["id", text])
+    )
     return Export("doccano", item="id", own_columns=("id", "Comments")) if is_doccano else None
+
+
+def _repeats_items(file: DataFile, key: list[str]) -> bool:
+    """Whether most rows agree with another row in these columns."""
+    counts = Counter(hash(tuple(record.values())) for record in records_of(file, key))
+    return sum(count for count in counts.values() if count > 1) > counts.total() / 2
 
 
 def records_of(file: DataFile, columns: list[str]) -> Iterator[Record]:

@@ -1,5 +1,6 @@
 """Count people's answers, so that each item has one row and at most one label."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
@@ -9,8 +10,18 @@ import pyarrow as pa
 
 from sweep.data.formats.data_file import DataFile
 from sweep.data.labelling.lists import as_list, is_printed_list, only_label
-from sweep.data.labelling.tools import Answer, Export, Question, Record, records_of
+from sweep.data.labelling.tools import (
+    Answer,
+    Export,
+    Question,
+    Record,
+    label_studio_labels,
+    records_of,
+)
 from sweep.wording import counted
+
+# Label Studio's tables hold any answer but a single choice as JSON.
+_RESULTS = re.compile(r'\[?\{"(choices|taxonomy|rating|number)": ')
 
 
 class _Vote(NamedTuple):
@@ -24,10 +35,19 @@ def column_as_question(file: DataFile, column: str) -> Question:
 
     def answers(record: Record) -> Iterator[Answer]:
         if value := record[column] or record.get(several):
-            is_list = column in file.nested or not record[column] or is_printed_list(value)
-            if value.startswith('{"choices": ['):
-                value, is_list = value.removeprefix('{"choices": ').removesuffix("}"), True
-            yield Answer(as_list(value) if is_list else [value])
+            if _RESULTS.match(value):
+                results = as_list(value if value[0] == "[" else f"[{value}]")
+                yield Answer(
+                    [
+                        x
+                        for each in results
+                        if isinstance(each, dict)
+                        for x in label_studio_labels(each)
+                    ]
+                )
+            else:
+                is_list = column in file.nested or not record[column] or is_printed_list(value)
+                yield Answer(as_list(value) if is_list else [value])
 
     return Question(column, (column, several) if several in file.columns else (column,), answers)
 
@@ -93,7 +113,7 @@ def _outcome(votes: list[_Vote]) -> tuple[str | None, str]:
 
 
 def _report(tool: str, rows: int, outcomes: Counter[str]) -> Iterator[str]:
-    yield f"took people's answers from this export of {tool}"
+    yield f"read this export of {tool}"
     if outcomes.total() < rows:
         yield f"joined {rows:,} rows of answers into {counted(outcomes.total(), 'item')}"
     if disputed := outcomes["majority"] + outcomes["tie"]:

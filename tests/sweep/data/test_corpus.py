@@ -139,7 +139,7 @@ def test_a_test_file_is_the_whole_test_set_and_may_have_its_own_columns(tmp_path
     _, train, test = read(frame, text="body", label="queue", test=tmp_path / "gold.json", limit=100)
     assert (len(train), list(test["text"])) == (100, list(gold["text"]))
     assert not set(train["id"]) & set(test["id"])
-    gold.assign(label=gold["label"].str.upper()).to_json(tmp_path / "gold.json", orient="records")
+    gold.assign(label=gold["label"] + "s").to_json(tmp_path / "gold.json", orient="records")
     with pytest.raises(BadInput, match="spelt alike"):
         read(frame, test=tmp_path / "gold.json")
 
@@ -151,6 +151,19 @@ def test_a_split_by_date_tests_on_the_newest_and_guesses_no_format(read):
     with pytest.raises(BadInput, match="09/04/2024.*--date-format"):
         read(frame, split_by_date="at")
     assert list(read(frame, split_by_date="at", date_format="%d/%m/%Y")[2]["id"]) == list(range(90))
+
+
+@pytest.mark.parametrize("form", ["%m.%Y", "%m.%y", "%m%Y", "%d%m%Y", "%Y.%m", "%Y%m", "%Y%m%d"])
+def test_dates_are_taken_for_numbers_only_if_they_sort_as_numbers(read, form):
+    months = pd.date_range("2019-01-01", periods=20, freq="MS").repeat(15)[::-1]
+    frame, keys = tickets().assign(at=months.strftime(form)), {"split_by_date": "at"}
+    if not form.startswith("%Y"):
+        with pytest.raises(BadInput, match=f'sorted wrongly.*--date-format.*"{form}"'):
+            read(frame, **keys)
+        keys["date_format"] = form
+    corpus, _, test = read(frame, **keys)
+    assert list(test["id"]) == list(range(90))
+    assert f'the test rows are dated from "{frame["at"][89]}" to "{frame["at"][0]}"' in corpus.notes
 
 
 @pytest.mark.parametrize(("groups", "tested"), [(30, 90), (2, 150)])

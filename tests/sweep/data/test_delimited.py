@@ -65,6 +65,12 @@ def test_a_sample_that_would_end_inside_a_quoted_text_does_not_lose_the_quote(tm
     assert scan("a.txt", header_row=0).pairs == rows
 
 
+def test_a_first_quote_below_the_sample_is_still_a_quote(scan):
+    rows = [(f"{text} {'and so on ' * 5000}", label) for text, label in ROWS]
+    content = lines([("text", "label"), *rows, ('"late, again"', "login")])
+    assert scan("a.csv", content).pairs == [*rows, ("late, again", "login")]
+
+
 def test_the_header_decides_where_every_text_has_as_many_commas(scan):
     rows = [(f"{text}, again, sadly", label) for text, label in ROWS]
     assert scan("a.csv", lines([("text", "label"), *rows], ";")).pairs == rows
@@ -95,7 +101,8 @@ def test_text_that_ran_on_into_unnamed_columns_is_refused_and_a_side_remark_is_n
 
 @pytest.mark.parametrize(
     "footer",
-    ["\nRows exported,24", ",\nTotal,1234.50\n\n", "Total,24", "\n(24 rows)", "\nMade on Monday", "\nSumme,310"],
+    ["\nRows exported,24", ",\nTotal,1234.50\n\n", "Total,24", "\n(24 rows)", "\nMade on Monday", "\nSumme,310", "\nAverage,3",
+     "\nTotal,24\nExported by,Anna", "\nbilling,8\nlogin,8\nTotal,24", "Total,24\nSource,CRM\n\nMade on Monday"],
 )  # fmt: skip
 def test_a_footer_is_left_out_and_named(scan, footer):
     reading = scan("a.csv", CSV + footer)
@@ -108,6 +115,11 @@ def test_a_footer_is_left_out_and_named(scan, footer):
 )
 def test_a_document_after_a_blank_row_is_no_footer(scan, last):
     assert scan("a.csv", f"{CSV}\n{last}").pairs == [*ROWS, tuple(last.split(","))]
+
+
+def test_a_short_document_before_a_footer_is_kept_and_a_doubtful_total_is_pointed_out(scan):
+    assert scan("a.csv", f"{CSV}\nlate,login\nTotal,25").pairs == [*ROWS, ("late", "login")]
+    assert 'kept the last row, though it may be a footer: "Total, 10"' in scan("a.csv", f"{CSV}Total,10").notes  # fmt: skip
 
 
 def test_inject_takes_the_options_leaves_out_a_footer_and_says_what_it_read(tmp_path):

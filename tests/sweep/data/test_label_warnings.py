@@ -7,6 +7,8 @@ import pytest
 
 from sweep import BadInput
 from sweep.data.corpus.label_warnings import label_warnings
+from sweep.data.corpus.scan import scan_dataset
+from sweep.study.datasets import DatasetEntry
 from sweep.study.yaml_text import parse_yaml
 from tests.sweep.data.rows import ROWS, lines, standard_error
 
@@ -70,3 +72,23 @@ def test_a_dry_run_says_what_was_read_and_a_map_without_a_sign_is_refused(tmp_pa
     assert 'a: read 24 rows in 2 classes: ">50K" 12, "low" 12' in said
     with pytest.raises(BadInput, match="takes OLD=NEW"):
         standard_error(*command, "--label-map", "low")
+
+
+def test_the_apostrophe_of_our_own_csv_files_is_no_part_of_a_label(tmp_path, scan):
+    (tmp_path / "test.tsv").write_text(labelled(["'+ve", "'-ve", "'tis"]))
+    reading = scan("a.tsv", labelled(["+ve", "-ve", "'tis"]), test=tmp_path / "test.tsv")
+    assert [label for _, label in reading.pairs] == ["+ve", "-ve", "'tis"] * 16
+    assert "--label-map" not in reading.notes
+
+
+@pytest.mark.parametrize(("given", "true"), [(["bill", "ship"], ["Bill", "ship "]), (["0", "1"], ["0.0", "1.0"])])  # fmt: skip
+def test_true_labels_that_are_only_spelt_otherwise_are_not_wrong(tmp_path, store, given, true):
+    rows = ((text, given[n % 2], true[n % 2]) for n, (text, _) in enumerate(ROWS))
+    (tmp_path / "a.csv").write_text(lines([("text", "label", "gold"), *rows]))
+    (tmp_path / "test.tsv").write_text(labelled(true))
+    for keys in ({"true_label": "gold"}, {"test": tmp_path / "test.tsv"}):
+        found = scan_dataset(DatasetEntry(path=tmp_path / "a.csv", **keys), store)
+        assert not found.corpus.wrong_labels
+        assert {*found.to_store[1].rows["label"]} == {*given}
+        assert f'read "{true[0]}" as "{given[0]}"' in str(found.corpus.notes)
+        assert "--label-map" not in str(found.corpus.notes)

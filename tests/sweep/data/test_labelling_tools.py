@@ -50,6 +50,7 @@ ANNOTATION_ROWS = pd.DataFrame(
     for n, text, said in ITEMS
     for who, label in enumerate(said or [None])
 )
+WITH_OLD_LABELS = ANNOTATION_ROWS.assign(label=ANNOTATION_ROWS["id"] % 2)
 NESTED_ARGILLA = [
     {
         "fields": {"text": text},
@@ -73,10 +74,10 @@ PRODIGY_CHOICES = [
 ]  # fmt: skip
 
 
-def doccano_for_each_person(path):
+def doccano_for_each_person(path, **more):
     path.mkdir()
     for who in range(3):
-        records = ({"id": n, "text": text, "label": said[who : who + 1], "Comments": []} for n, text, said in ITEMS)  # fmt: skip
+        records = ({"id": n, "text": text, "label": said[who : who + 1], **more} for n, text, said in ITEMS)  # fmt: skip
         (path / f"person{who}.jsonl").write_text(json_lines(records))
 
 
@@ -90,7 +91,9 @@ EXPORTS = {
     "argilla-nested.json": lambda path: path.write_text(json.dumps(NESTED_ARGILLA)),
     "argilla-1.parquet": lambda path: pd.DataFrame(OLD_ARGILLA).to_parquet(path),
     "prodigy.jsonl": lambda path: path.write_text(json_lines(PRODIGY_CHOICES)),
-    "doccano": doccano_for_each_person,
+    "doccano": lambda path: doccano_for_each_person(path, Comments=[]),
+    "doccano-without-comments": doccano_for_each_person,
+    "label-studio-with-old-labels.csv": lambda path: WITH_OLD_LABELS.to_csv(path, index=False),
 }
 
 
@@ -115,6 +118,46 @@ def test_of_several_questions_the_user_names_one(scan):
     assert [label for _, label in scan("a.json", label="urgent").pairs] == ["no", "yes"] * 12
     with pytest.raises(BadInput, match="multi-label"):
         scan("a.json", label="category")
+
+
+def test_an_imported_label_never_passes_silently_for_peoples_answers(scan):
+    table = pd.DataFrame({"id": n, "annotation_id": n, "annotator": 1, "text": text, "label": n % 2, "sentiment": label} for n, (text, label) in enumerate(ROWS))  # fmt: skip
+    with pytest.raises(BadInput, match='which of "label", "sentiment" people filled in.*--label'):
+        scan("a.json", table.to_json(orient="records"))
+    assert scan("a.json", label="sentiment").pairs == ROWS
+    renamed = table.rename(columns={"sentiment": "queue"}).to_csv(index=False)
+    assert 'whether people filled in "label" or "queue"' in scan("a.csv", renamed).notes
+    table.loc[:2, ["annotation_id", "annotator", "sentiment"]] = None
+    assert scan("a.csv", table.to_csv(index=False)).pairs == ROWS[3:]
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "labels"),
+    [("taxonomy", [[["a"]], [["a", "b"]]], ["a", "a / b"]), ("rating", [1, 5], ["1", "5"])],
+)
+def test_a_taxonomy_or_a_rating_is_an_answer_in_each_export(scan, kind, values, labels):
+    whole, short = [], []
+    for n, (text, old) in enumerate(ROWS):
+        value, data = {kind: values[n % 2]}, {"text": text, "label": old}
+        result = [{"from_name": "q", "type": kind, "value": value}]
+        whole.append({"id": n, "data": data, "annotations": [{"result": result}]})
+        short.append({"id": n, "annotation_id": n + 1, "annotator": 1, "text": text, "q": [value]})
+    table = pd.DataFrame(each | {"q": json.dumps(each["q"])} for each in short).to_csv(index=False)
+    for name, content in (("a.json", json.dumps(whole)), ("b.json", json.dumps(short)), ("c.csv", table)):  # fmt: skip
+        assert [label for _, label in scan(name, content).pairs] == labels * 12
+
+
+def test_argillas_older_records_lose_the_discarded_ones(scan):
+    records = ({"text": text, "annotation": label, "annotation_agent": "a", "status": "Discarded" if n < 3 else "Validated"} for n, (text, label) in enumerate(ROWS))  # fmt: skip
+    assert scan("a.jsonl", json_lines(records)).pairs == ROWS[3:]
+
+
+def test_shards_whose_ids_start_again_are_not_doccanos(tmp_path, scan):
+    (tmp_path / "a").mkdir()
+    for start in (0, 12):
+        records = (each | {"id": n} for n, each in enumerate(RECORDS[start : start + 12]))
+        (tmp_path / f"a/{start}.jsonl").write_text(json_lines(records))
+    assert "doccano" not in scan("a").notes
 
 
 def test_a_models_suggestion_is_taken_only_when_it_is_named(scan):

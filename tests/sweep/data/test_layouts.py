@@ -40,10 +40,52 @@ def test_a_folder_inside_a_folder_is_entered(tmp_path, scan):
     assert sorted(scan("a").pairs) == sorted(ROWS)
 
 
-def test_folders_whose_names_mention_a_split_are_no_classes(tmp_path, scan):
-    write_files(tmp_path / "a", class_folders("news-train", ROWS[:12]) | class_folders("news-test", ROWS[12:]))  # fmt: skip
+@pytest.mark.parametrize(
+    ("train", "test"),
+    [("news-train", "news-test"), ("train", "eval"), ("train", "hold-out"), ("TrainSet", "TestSet")],
+)  # fmt: skip
+def test_folders_whose_names_mention_a_split_are_no_classes(tmp_path, scan, train, test):
+    write_files(tmp_path / "a", class_folders(train, ROWS[:12]) | class_folders(test, ROWS[12:]))
     reading = scan("a")
     assert (sorted(reading.pairs), reading.sizes) == (sorted(ROWS), (12, 12))
+
+
+def test_any_folder_that_has_the_training_folders_classes_is_no_class(tmp_path, scan):
+    write_files(tmp_path / "a", class_folders("train", ROWS[:12]) | class_folders("x", ROWS[12:]))
+    assert sorted(scan("a").pairs) == sorted(ROWS)
+    (tmp_path / "a/train").rename(tmp_path / "a/y")
+    assert 'took the outer folders, such as "x", for the classes' in scan("a").notes
+
+
+@pytest.mark.parametrize(
+    ("train", "test"),
+    [
+        ("train_test_split/train", "train_test_split/test"),
+        ("test-run/train", "test-run/test"),
+        ("dev_tickets_train", "dev_tickets_test"),
+        ("train_dev_tickets", "test_dev_tickets"),
+        ("train", "eval"),
+    ],
+)
+def test_the_words_in_which_files_names_differ_give_the_split(tmp_path, scan, train, test):
+    files = {f"{train}.jsonl": RECORDS[:12], f"{test}.jsonl": RECORDS[12:]}
+    write_files(tmp_path / "a", {name: json_lines(rows) for name, rows in files.items()})
+    assert scan("a").sizes == (12, 12)
+
+
+def test_files_that_are_pooled_though_one_is_for_training_get_a_note(tmp_path, scan):
+    write_files(tmp_path / "a", {"train.csv": CSV, "unseen.csv": CSV})
+    assert "pooled the files, since no split is named by" in scan("a").notes
+
+
+def test_an_underscore_hides_a_table_by_name_and_never_a_class(tmp_path, scan):
+    rows = [(text, label.replace("login", "_misc")) for text, label in ROWS]
+    write_files(tmp_path / "a", class_folders("b", rows) | {"__MACOSX/b/0.txt": "junk"})
+    assert sorted(scan("a").pairs) == sorted(rows)
+    write_files(tmp_path / "c", {"a.csv": CSV, "_old.csv": CSV, "_SUCCESS": ""})
+    reading = scan("c")
+    assert reading.pairs == ROWS
+    assert 'passed over "_old.csv"\n' in reading.notes
 
 
 def test_notes_beside_shards_are_passed_over_and_named(tmp_path, scan):
