@@ -18,7 +18,7 @@ def annotated_column(
     file: DataFile, export: Export, guesser: ColumnGuesser, taken: Collection[str | None]
 ) -> str:
     """Give the column of people's answers. Raises `BadInput` if it could as well be another."""
-    suited = {*guesser.class_columns(), *file.nested}
+    suited = {*guesser.class_columns(), *file.nested} - {"given_label"}  # which `repair` adds
     candidates = [
         name
         for name in file.columns
@@ -41,6 +41,10 @@ def annotated_column(
         file.notes.add(
             f"the export does not show whether people filled in {quoted(likely[0])} or "
             f"{first_few(others)}. To take another, name it with {option_for('label')}"
+        )
+    if passed_over := sorted(x for x in imported if column_key(x) in _USUAL_QUESTIONS):
+        file.notes.add(
+            f"took {first_few(passed_over)} to be imported: rows that nobody annotated have it"
         )
     return likely[0]
 

@@ -136,7 +136,8 @@ def _argilla(file: DataFile) -> Export | None:
         ):
             questions.append(_argilla_question(file, column, column))
         elif (found := _ARGILLAS_ANSWERS.fullmatch(column)) and (
-            column in file.nested or {f"{column}.status", found[2]} & {*file.columns}
+            column in file.nested
+            or {f"{column}.status", f"{column}.users", found[2]} & {*file.columns}
         ):
             questions.append(_argilla_question(file, found[1] or found[2], column))
     own = tuple(filter(_ARGILLAS_OWN.search, file.columns))
@@ -194,10 +195,12 @@ def _prodigy(file: DataFile) -> Export | None:
             file.notes.add(f"one label only was offered, so a rejection is {quoted(opposite)}")
             yield Answer([opposite])
         else:
-            yield Answer(as_list(record[asked]), state)
+            # Merged datasets mix both kinds of task. Only a task with choices has `accept`.
+            yield Answer(as_list(record[asked] or record.get("label")), state)
 
     item = "_input_hash" if "_input_hash" in file.columns else None
-    return Export("Prodigy", (Question(asked, (asked, "answer"), answers),), item)
+    columns = (*(name for name in ("accept", "label") if name in file.columns), "answer")
+    return Export("Prodigy", (Question(asked, columns, answers),), item)
 
 
 def _prodigy_state(answer: str) -> str:

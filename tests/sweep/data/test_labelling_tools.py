@@ -175,6 +175,16 @@ def test_prodigys_rejected_and_ignored_labels_are_left_out(scan):
     assert "1 item that was neither accepted, rejected nor ignored" in reading.notes
 
 
+def test_prodigys_choices_and_accepted_labels_may_be_in_one_file(scan):
+    records = ({"text": text, "answer": "accept"} | ({"accept": [label]} if n % 2 else {"label": label}) for n, (text, label) in enumerate(ROWS))  # fmt: skip
+    assert scan("a.jsonl", json_lines(records)).pairs == ROWS
+
+
+def test_argillas_csv_need_not_have_the_responses_status(scan):
+    records = ({"text": text, "q.responses": [label], "q.responses.users": ["u"], "q.suggestion": n % 2} for n, (text, label) in enumerate(ROWS))  # fmt: skip
+    assert scan("a.csv", pd.DataFrame(records).to_csv(index=False)).pairs == ROWS
+
+
 def test_one_yes_or_no_question_of_prodigys_gives_two_classes(scan):
     records = ({"text": text, "label": "login", "answer": "accept" if label == "login" else "reject"} for text, label in ROWS)  # fmt: skip
     labels = [label for _, label in scan("a.jsonl", json_lines(records)).pairs]
