@@ -2,13 +2,15 @@
 
 A word's edit is drawn first, and then made with the probability that the level gives. So the rate
 is proportional to the level, and an edit that is made at one level is made at all higher ones.
+
+The helpers allocate nothing. `_nrt=False` spares them counting references to the table's arrays.
 """
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from noise.buffers import Buffers, Bytes, Offsets, append, decode, longest, with_room
+from noise.buffers import Buffers, Bytes, Offsets, append, decode, index, longest, with_room
 from noise.channel.back_off import risk_group
 from noise.channel.runs import Runs
 from noise.channel.table import (
@@ -31,6 +33,7 @@ from noise.draws import draw, uniform
 from noise.words import find_words, room_for_words
 
 _BYTES = np.arange(256, dtype=np.uint8)
+_SPACE = ord(" ")
 _CHOSEN = -1.0  # in place of a character's rate
 _DRAWS_A_TRY = 4
 # A try leaves its fourth draw free, and characters use 3 and 7.
@@ -51,6 +54,8 @@ def transmit(
     rates, most = np.empty(longest(texts)), int(np.diff(table.text_starts).max())
     growth = most * (2 + int(table.characters.max()))  # of one word and its gap
     garbled_row = row_of(slots, hash_of(GARBLED, data, 0, 0))
+    space_row = row_of(slots, hash_of(GAP, _BYTES, _SPACE, _SPACE + 1))
+    ascii_rates = np.array([_rate_of(table, _BYTES, n, n + 1) for n in range(128)])
     size = words = edited = gaps = joined = 0
     for row in range(len(ids)):
         first, last, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
@@ -69,7 +74,9 @@ def transmit(
             if follows_word:
                 before, gap = spans[word - 1, 0], spans[word - 1, 1]
                 own = row_of(slots, hash_of(WORD_PAIR, data, before, stop))
-                own = row_of(slots, hash_of(GAP, data, gap, start)) if own == MISSING else own
+                if own == MISSING:
+                    is_space = start == gap + 1 and data[index(gap)] == _SPACE
+                    own = space_row if is_space else row_of(slots, hash_of(GAP, data, gap, start))
                 chances, attempt = draw(state, 2 * word + 1), 0
                 while own > 0 and gap_edit == MISSING and _is_due(chances, attempt, tries):
                     chance = uniform(chances, _DRAWS_A_TRY * attempt + 1)
@@ -90,7 +97,7 @@ def transmit(
             while edit == MISSING and _is_due(chances, attempt, tries):
                 chance = uniform(chances, _DRAWS_A_TRY * attempt + 1)
                 if uniform(chances, _DRAWS_A_TRY * attempt + 2) < unsure:
-                    edit = _backed_off(data, start, stop, table, chance, rates)
+                    edit = _backed_off(data, start, stop, table, chance, rates, ascii_rates)
                 else:
                     edit = edit_for(firsts, cumulative, own, unsure + (1 - unsure) * chance)
                 attempt += 1
@@ -127,19 +134,30 @@ def _row_of_character(slots: NDArray[np.uint64], data: Bytes, start: int, stop: 
     return row_of(slots, hash_of(CHARACTER, data, start, start)) if row == MISSING else row
 
 
-@njit(cache=True, forceinline=True)
+@njit(cache=True, _nrt=False)
+def _rate_of(table: EditTable, data: Bytes, start: int, stop: int) -> float:
+    row = _row_of_character(table.slots, data, start, stop)
+    return float(table.cumulative[table.firsts[row + 1] - 1]) if row else 0.0
+
+
+@njit(cache=True, _nrt=False)
 def _backed_off(
-    data: Bytes, start: int, stop: int, table: EditTable, chance: float, rates: NDArray[np.float64]
+    data: Bytes,
+    start: int,
+    stop: int,
+    table: EditTable,
+    chance: float,
+    rates: NDArray[np.float64],
+    ascii_rates: NDArray[np.float64],
 ) -> int:
     """Draw the edit of an unknown word, and leave each character's rate at its first byte."""
     risk, at = 0.0, start
     while at < stop:
-        width = decode(data, at)[1]
-        row = _row_of_character(table.slots, data, at, at + width)
+        point, width = decode(data, at)
         for byte in range(1, width):
             rates[at - start + byte] = 0
-        rates[at - start] = table.cumulative[table.firsts[row + 1] - 1] if row else 0.0
-        risk, at = risk + rates[at - start], at + width
+        rate = ascii_rates[index(point)] if width == 1 else _rate_of(table, data, at, at + width)
+        rates[index(at - start)], risk, at = rate, risk + rate, at + width
     group = risk_group(risk)
     row = row_of(table.slots, hash_of(RISK, _BYTES, group, group + 1))
     edit = edit_for(table.firsts, table.cumulative, row, chance)
@@ -147,7 +165,7 @@ def _backed_off(
     return MISSING if has_nothing_to_edit else edit
 
 
-@njit(cache=True)
+@njit(cache=True, _nrt=False)
 def _choose(rates: NDArray[np.float64], count: int, state: np.uint64) -> None:
     """Mark so many characters, each drawn in proportion to its rate."""
     for number in range(count):
@@ -162,7 +180,7 @@ def _choose(rates: NDArray[np.float64], count: int, state: np.uint64) -> None:
             rates[chosen] = _CHOSEN
 
 
-@njit(cache=True)
+@njit(cache=True, _nrt=False)
 def _put_characters(
     out: Bytes,
     size: int,
@@ -185,7 +203,7 @@ def _put_characters(
     return append(out, size, data, copied, stop)
 
 
-@njit(cache=True, forceinline=True)
+@njit(cache=True, _nrt=False)
 def _put(
     out: Bytes, size: int, data: Bytes, start: int, stop: int, table: EditTable, edit: int
 ) -> int:
