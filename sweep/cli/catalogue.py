@@ -53,7 +53,8 @@ def fetch(
         step = NextStep(f"Next, give a model `vectors: {name}`. To see the models:", ["list"])
     else:
         words: list[str | Path] = ["run", "demo", "--set", f"datasets={name}"]
-        step = NextStep("Next, run the demo's study on it:", [*words, "--out", Path("out", name)])
+        words += ["--out", Path("out", name), "--dry-run"]
+        step = NextStep("Next, see what the demo's study would compute on it:", words)
     step.show(stderr=True)
 
 

@@ -16,19 +16,15 @@ _MOST_ROWS = 40
 _PURPOSES = {
     "report.html": "the report",
     "repair.html": "the report",
-    "audit.json": "its figures",
-    "repair.json": "its figures",
+    "audit.json": "the figures",
+    "repair.json": "the figures",
     "model": "the saved model",
     "suspects.csv": "all rows, likeliest wrong first",
     "labels.txt": "the classes",
-    "check.html": "the random sample, for a browser",
-    "check.csv": "the same, for a spreadsheet",
-    "next.csv": "rows worth checking next",
-    "next.html": "the same, for a browser",
-    "cleaned.parquet": "your data with the fixes",
-    "cleaned.csv": "the same, for a spreadsheet",
-    "repaired.parquet": "your data with repaired labels",
-    "repaired.csv": "the same, for a spreadsheet",
+    **dict.fromkeys(["check.html", "check.csv"], "the random sample, to label"),
+    **dict.fromkeys(["next.html", "next.csv"], "the rows worth checking next"),
+    **dict.fromkeys(["cleaned.parquet", "cleaned.csv"], "your data with the fixes"),
+    **dict.fromkeys(["repaired.parquet", "repaired.csv"], "your data with repaired labels"),
 }
 
 
