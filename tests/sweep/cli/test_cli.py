@@ -97,7 +97,7 @@ def test_preview_takes_a_file_without_labels_and_prints_it_as_text(tmp_path):
     (tmp_path / "a.csv").write_text("body\n[bold]:smile:\x1b[2J\n")
     options = ["--data", tmp_path / "a.csv", "--text", "body", "--set", "alphabet=x"]
     output = printed("preview", "--noise", "typos", "--level", 1, *options)
-    assert "before  [bold]:smile: [2J\nafter   " + "x" * 17 in output
+    assert "before  [bold]:smile:\\x1b[2J\nafter   " + "x" * 17 in output
 
 
 def test_inject_writes_what_the_library_gives_with_the_users_columns(tmp_path):

@@ -8,11 +8,14 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import typer
 from typer.testing import CliRunner
 
 from sweep.cli.app import app
 from sweep.cli.display import Display
+from sweep.cli.ending import gives_findings
 from sweep.cli.next_step import NextStep
+from sweep.errors import CellsFailed
 from tests.support import noisesweep, parsed, printed, said, tickets, write_study
 
 FILE = "Ann's $tickets.csv"
@@ -91,6 +94,17 @@ def test_bad_input_is_json_too_and_keeps_its_status():
     run = noisesweep("audit", FILE, "--label-map", "=", "--json")
     assert run.returncode == 2
     assert json.loads(run.stdout) == {"error": run.stderr.strip()}
+
+
+def test_a_failed_model_gives_an_error_and_status_1(capsys):
+    @gives_findings
+    def command(as_json):
+        raise CellsFailed("svm failed")
+
+    with pytest.raises(typer.Exit) as ended:
+        command(as_json=True)
+    assert ended.value.exit_code == 1
+    assert json.loads(capsys.readouterr().out) == {"error": "svm failed"}
 
 
 NOISY_COMMAND = """
