@@ -72,7 +72,7 @@ def expand(
 def _as_stored(
     ingredients: Ingredients, place: Coordinates, stored: set[str]
 ) -> tuple[CellBuilder, Cell, Trial]:
-    """Build a cell under that spelling of its model for which the store has the most scores."""
+    """Build a cell with its model's numbers as ints or floats, whichever the store has more of."""
     models = spellings_of(ingredients.model_at(place)[1])
     builders = [CellBuilder(ingredients, place, model) for model in models]
     built = [(builder, *builder.build()) for builder in builders]

@@ -181,7 +181,7 @@ class Work:
         seconds += sum(each.seconds for each in self.encodings)
         seconds += sum(trial.seconds for trial in self.trials) + _STORING_SECONDS * self.fits
         has_own_code = any(each.has_own_code for each in noising)
-        # The driver has loaded an existing model already, so a worker would keep nothing apart.
+        # An existing model is already loaded in this process, so Ray would add no isolation.
         known = {*MODELS, ExistingModel.kind}
         has_own_code |= any(trial.model.kind not in known for trial in self.trials)
         has_own_code |= any(isinstance(trial.remedy, OwnRemedy) for trial in self.trials)

@@ -30,7 +30,7 @@ class Coordinates(Record):
     @property
     def curve(self) -> tuple[str, ...]:
         """The names that this cell shares with those that differ only in level and seed."""
-        return tuple(value for axis, value in self.axes.items() if axis in CURVE_AXES)
+        return tuple(str(value) for axis, value in self.axes.items() if axis in CURVE_AXES)
 
     @property
     def method(self) -> str:
@@ -38,7 +38,7 @@ class Coordinates(Record):
         names = {axis: value for axis, value in self.axes.items() if axis in METHOD_AXES}
         if self.remedy == "none":
             del names["remedy"]
-        return " + ".join(names.values())
+        return " + ".join(map(str, names.values()))
 
     @property
     def title(self) -> str:

@@ -37,7 +37,8 @@ class ScoredFile:
         check_sizes(entry.name, rows)
         counts = rows["label"].value_counts().to_dict()
         notes = [*columns.notes, rows_and_classes(len(rows), counts), *_on_gaps(rows, use_labels)]
-        # Nothing is trained. With the same rows on both sides, a cell's rates are those scored.
+        # Nothing is trained. A cell reports the noise rates of its training rows, so those are
+        # made the same as its test rows.
         corpus = Corpus(
             train=part_of(rows),
             test=part_of(rows),
