@@ -1,4 +1,4 @@
-"""What each noise kind and model gives on one small corpus, pinned to its version.
+"""What each noise kind, model and remedy gives on one small corpus, pinned to its version.
 
 The store reuses a result for as long as the version is the same, so the version must rise whenever
 the output changes. After raising one, or adding a kind, run `python -m tests.pins.outputs`. It adds
@@ -18,6 +18,8 @@ import noise
 from noise.kinds import KINDS
 from trainables.model import Training
 from trainables.models import MODELS
+from trainables.remedies import REMEDIES
+from trainables.remedies.base import CheckedRows
 from trainables.skipgram import Skipgram
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
@@ -71,6 +73,15 @@ def model_scores(kind):
         return model.fit(training).scores(Texts.of(TEXTS[90:])).ravel()
 
 
+def repaired_labels(kind):
+    """Some rows' labels and weights, where every fourth label is wrong and half are checked."""
+    given = np.where(np.arange(96) % 4, LABELS, (LABELS + 1) % 3)
+    checked = CheckedRows(np.arange(48, 96), LABELS[48:])
+    training = Training(Texts.of(TEXTS), given, 3, seed=1)
+    repaired = REMEDIES[kind]().apply(training, checked, MODELS["svm"]())
+    return np.concatenate([repaired.labels[36:60], repaired.weights[36:60]])
+
+
 def tiny_encoder(folder):
     import torch
     from transformers import BertConfig, BertModel, BertTokenizer
@@ -103,6 +114,9 @@ def noise_name(kind):
 OUTPUTS = {
     **{noise_name(kind): partial(noise_digest, kind) for kind in KINDS},
     **{f"{kind} version {x.version}": partial(model_scores, kind) for kind, x in MODELS.items()},
+    **{
+        f"{x.kind} version {x.version}": partial(repaired_labels, x.kind) for x in REMEDIES.values()
+    },
     f"skipgram version {Skipgram.version}": skipgram_vectors,
 }
 
