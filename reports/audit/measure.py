@@ -69,7 +69,7 @@ def audited(name: str, frame: pd.DataFrame, seed: int, out: Path) -> tuple[pd.Se
 def coverage(name: str, frame: pd.DataFrame, predicted: pd.Series, out: Path) -> Iterator[Row]:
     data = LabelledFile.read(load_table(out / f"{name}.parquet"))
     given, truth = data.usable["label"], frame["truth"][data.usable.index]
-    samples = [truth[data.order(seed)[:CHECKED]] for seed in range(SAMPLES)]
+    samples = [truth[data.order(seed, draw=0)[:CHECKED]] for seed in range(SAMPLES)]
     accuracies = [estimates.accuracy(predicted, given, each).true_accuracy for each in samples]
     for figure, hits, found in (
         ("true accuracy", predicted == truth, accuracies),

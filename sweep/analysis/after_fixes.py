@@ -24,19 +24,26 @@ def contradicted(given: pd.Series, fixes: pd.Series, checked: pd.Series) -> pd.S
 def error_rate_after(
     given: pd.Series, fixed: pd.Series, wrong_fixes: pd.Series, checked: pd.Series
 ) -> Interval:
-    """Estimate the share of wrong labels in `fixed`, which has the same rows as `given`.
+    """Estimate the share of wrong labels in `fixed`.
+
+    It has the rows of `given`, and any that got their first label. A label that was taken away is
+    missing, and counts neither as wrong nor among the labels.
 
     A fix is taken to be right, but each of `wrong_fixes`, which the sample contradicts, stands for
     as many wrong fixes outside the sample as any checked row stands for rows.
     """
-    truth = checked.dropna()
-    was_wrong = given[truth.index] != truth
-    known = (fixed[truth.index] != truth).sum()
+    truth, labels_left = checked.dropna(), max(fixed.count(), 1)
+    fixed = fixed[given.index]
+    was_wrong, has_label = given[truth.index] != truth, fixed.notna()
+    known = ((fixed[truth.index] != truth) & has_label[truth.index]).sum()
     unchecked = (given != fixed).drop(truth.index)
-    # A wrong fix mends nothing. If the label was right, it also adds an error.
-    setback = (2 - was_wrong[wrong_fixes.index]).reindex(truth.index, fill_value=0)
+    # A wrong fix mends nothing. If the label was right, it adds an error, unless it took it away.
+    setback = (1 + has_label[wrong_fixes.index] - was_wrong[wrong_fixes.index]).reindex(
+        truth.index, fill_value=0
+    )
     # The errors that were mended, if every unchecked change is right and if every one does harm.
-    most, least = (was_wrong.sum() - known + sign * unchecked.sum() for sign in (1, -1))
+    most = was_wrong.sum() - known + unchecked.sum()
+    least = was_wrong.sum() - known - (unchecked & has_label[unchecked.index]).sum()
     mended = max(most - setback.mean() * len(unchecked), least)
 
     before, rows = error_rate(given, checked), len(given)
@@ -47,7 +54,7 @@ def error_rate_after(
         before.estimate - mended / rows,
         before.high - max(mended / rows - more, least / rows),
     )
-    low, estimate, high = (min(max(share, known / rows), 1.0) for share in shares)
+    low, estimate, high = (min(max(share * rows, known) / labels_left, 1.0) for share in shares)
     # Near 0 the subtraction squeezes the interval, which must not claim more than its rows can.
     high = max(high, wilson(estimate * len(truth), len(truth))[1])
     return Interval(estimate=estimate, low=low, high=high)

@@ -90,7 +90,8 @@ def after_fixes(
         for model, after in fixed.predictions.items()
     ]
     wrong_fixes = contradicted(given.labels, fixes, checked)
-    labels = changes.reindex(given.labels.index).fillna(given.labels)
+    labels = fixed.labels.mask(fixed.labels.index.isin(changes.index), changes)
+    labels = labels.reindex(labels.index.union(given.labels.index))
     on_sample = {
         "contradicted": len(wrong_fixes),
         "label_error_rate": error_rate_after(given.labels, labels, wrong_fixes, checked),

@@ -62,6 +62,7 @@ def _conclude(
         file=data.name,
         data=answers.data,
         seed=answers.seed,
+        draw=answers.draw,
         sample=answers.sample,
         figures=_figures(inputs, results, folder),
         suspects=top_suspects(suspects),

@@ -1,12 +1,13 @@
 """Reading the labels in the files of `--checked` and `--fixes`, which a spreadsheet has saved."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from sweep.errors import BadInput, nearest
 from sweep.labels.answer_rows import answer_rows, open_answers
+from sweep.labels.answers import Answers
 from sweep.labels.class_names import (
     NO_CLASS,
     as_number,
@@ -15,13 +16,14 @@ from sweep.labels.class_names import (
     is_plain_number,
 )
 from sweep.labels.labelled_file import LabelledFile
+from sweep.labels.samples import with_sample_of
 from sweep.wording import counted, shortened
 
 
 def read_checked(
-    path: Path, data: LabelledFile, classes: Sequence[str], order: pd.Index, sample: int
-) -> dict[int, str]:
-    """Read the true labels of the random sample, which is the first `sample` rows of `order`."""
+    path: Path, data: LabelledFile, earlier: Answers, sample: int, notes: list[str]
+) -> tuple[Answers, dict[int, str]]:
+    """Give `earlier` with the draw that this random sample follows, and its true labels."""
     file = open_answers(path, "true_label")
     if file.find("suggested_label"):
         raise BadInput(
@@ -29,42 +31,68 @@ def read_checked(
             "Give it as --fixes, and check.csv as --checked."
         )
     typed = answer_rows(file, data, "true_label")["true_label"]
-    answers = _as_classes(file.name, typed, classes)
+    notes += (f"in {file.name}, {note}" for note in file.notes)
+    answers = _as_classes(file.name, typed, earlier.classes(data))
+    if not answers:
+        raise BadInput(f"No row of {file.name} has a true_label yet. Fill it in from the top.")
+    earlier = with_sample_of(answers, file.name, earlier, data, notes)
+    order = data.order(earlier.seed, earlier.draw)
     if outside := answers.keys() - set(order[: max(sample, len(typed))]):
         raise BadInput(
             f"Row {min(outside)} in {file.name} is not in the random sample, and a chosen row "
             "would bias the estimate. Move it to a file for --fixes. Or was the sample drawn with "
-            "another --seed or a larger --sample?"
+            "another --seed, with a larger --sample, or for other data?"
         )
-    if not answers:
-        raise BadInput(f"No row of {file.name} has a true_label yet. Fill it in from the top.")
-    return answers
+    return earlier, answers
 
 
 def read_fixes(
-    path: Path, data: LabelledFile, classes: Sequence[str], fixed: Collection[int], notes: list[str]
+    path: Path, data: LabelledFile, earlier: Answers, notes: list[str]
 ) -> dict[int, str]:
-    """Read the labels of rows that were chosen. `fixed` holds the rows of earlier rounds.
+    """Read the labels of rows that were chosen.
 
     Every `true_label` is an answer, even one that confirms the given label. The column `label`
     comes filled in, so only a change to it is an answer. In a list of the user's own making, the
-    given label also takes back an earlier fix.
+    given label also takes back an earlier fix. In suspects.csv it cannot, since every fresh copy
+    shows the given labels.
     """
     file = open_answers(path, "true_label", "label")
     rows = answer_rows(file, data, "true_label", "label")
+    notes += (f"in {file.name}, {note}" for note in file.notes)
+    classes = earlier.classes(data)
     answers = _as_classes(file.name, rows["true_label"], classes)
     shown = _without_merged_numbers(file.name, rows["label"], data, notes)
     edited = _as_classes(file.name, shown[~shown.index.isin(answers)], classes)
     given = data.labels.to_dict()
-    can_take_back = () if file.find("suggested_label") else fixed
+    can_take_back = () if file.find("suggested_label") else earlier.fixes
     answers |= {
         row: label for row, label in edited.items() if label != given[row] or row in can_take_back
     }
+    unanswered = (
+        rows["label"][~rows.index.isin(answers)] if file.find("label") else rows["label"][:0]
+    )
+    no_answers = list(_no_answers(file.name, unanswered, data, earlier))
     if not answers:
-        raise BadInput(
-            f"{file.name} changes no label. Correct its column label, or add one called true_label."
-        )
+        advice = "Correct its column label, or add one called true_label"
+        raise BadInput(f"{file.name} changes no label. {'. '.join(no_answers) or advice}.")
+    notes += no_answers
     return answers
+
+
+def _no_answers(name: str, shown: pd.Series, data: LabelledFile, earlier: Answers) -> Iterator[str]:
+    """Point out the cells of the column `label` that may be meant as answers, and are none."""
+    is_emptied = (shown == "") & data.labels[shown.index].notna().to_numpy()
+    if len(rows := shown.index[~is_emptied & shown.index.isin(earlier.changes(data).index)]):
+        yield (
+            f"{name} shows the given label for {counted(len(rows), 'row')} that you fixed earlier, "
+            f"first row {rows[0]}. Those fixes stay. To take one back, write the given label in a "
+            "column true_label"
+        )
+    if len(rows := shown.index[is_emptied]):
+        yield (
+            f"{name} has an empty label in {counted(len(rows), 'row')}, first row {rows[0]}, which "
+            f'changes nothing. To take a label away, write "{NO_CLASS}"'
+        )
 
 
 def _without_merged_numbers(

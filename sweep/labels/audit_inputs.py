@@ -136,7 +136,7 @@ class AuditInputs:
         typed: dict[int, str] = {}
         if self.continues and path:
             with suppress(BadInput):  # an unreadable file stays beside the new one
-                classes, order = answers.classes(self.data), self.data.order(answers.seed)
-                typed = read_checked(path, self.data, classes, order, answers.sample)
+                found, rows = read_checked(path, self.data, answers, answers.sample, [])
+                typed = rows if found.draw == answers.draw else {}
         spelt = safe_spellings(answers.classes(self.data))
         return as_series(typed | answers.checked).replace(spelt)

@@ -91,17 +91,20 @@ class LabelledFile:
     def audited_rows(self) -> pd.Index:
         """The rows that a sample is drawn from, and that every estimate stands for.
 
-        A repaired file's `answered` rows are left out. The same seed would draw them again, and
-        find no wrong label.
+        A repaired file's `answered` rows are left out, since a person has labelled them already.
         """
         return self.usable.index.difference(self.answered)
 
-    def order(self, seed: int) -> pd.Index:
+    def order(self, seed: int, draw: int) -> pd.Index:
         """Put the audited rows in a random order. A sample of n rows is its first n."""
+        chances = self.draws(seed, draw).uniform(self.audited_rows.to_numpy())
+        return self.audited_rows[chances.argsort()]
+
+    def draws(self, seed: int, draw: int) -> Draws:
+        """Give the random numbers by which `order` sorts. `samples.py` explains `draw`."""
         # A repaired file gets another order, or the hard rows that were skipped would come first.
         stream = f"check after {len(self.answered)}" if len(self.answered) else "check"
-        chances = Draws(seed, stream).uniform(self.audited_rows.to_numpy())
-        return self.audited_rows[chances.argsort()]
+        return Draws(seed, f"{stream}/{draw}" if draw else stream)
 
     def with_fixes(self, fixes: pd.Series) -> "LabelledFile":
         """Give the file with `fixes`, which are labels by row. A missing one leaves its row out.

@@ -6,7 +6,6 @@ again when that data and seed come back.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -16,7 +15,8 @@ from sweep.labels.answer_files import read_checked, read_fixes
 from sweep.labels.answers import Answers
 from sweep.labels.class_names import NO_CLASS, class_meant
 from sweep.labels.labelled_file import LabelledFile
-from sweep.output.folder import ANSWERS, Folder, LastAudit
+from sweep.labels.samples import draw_for
+from sweep.output.folder import Folder, LastAudit
 from sweep.progress import Progress
 
 _SAMPLE = 200
@@ -47,13 +47,16 @@ def gather_answers(
             "start anew on this one, leave out --checked and --fixes."
         )
     notes: list[str] = []
-    seed = _default_seed(current, data, progress) if seed is None else seed
+    if seed is None:
+        seed = current.seed if current else 0
     answers = _earlier(current, data, folder, seed, notes)
     answers = answers.model_copy(update={"new_classes": _declared(answers, data, new_classes)})
-    classes, order = answers.classes(data), data.order(answers.seed)
     sample = max(sample or 0, answers.sample) or _SAMPLE
-    of_sample = read_checked(checked, data, classes, order, sample) if checked else {}
-    chosen = read_fixes(fixes, data, classes, answers.fixes, notes) if fixes else {}
+    of_sample: dict[int, str] = {}
+    if checked:
+        answers, of_sample = read_checked(checked, data, answers, sample, notes)
+    chosen = read_fixes(fixes, data, answers, notes) if fixes else {}
+    order = data.order(answers.seed, answers.draw)
     sample = max(sample, order.get_indexer(list(of_sample)).max(initial=0) + 1)
     answers = answers.with_round(of_sample, chosen, notes)
     if earlier := len(answers.latest.keys() - {*of_sample, *chosen}):
@@ -70,44 +73,13 @@ def keep_answers(answers: Answers, folder: Folder) -> None:
     folder.write(folder.answers, answers.model_dump_json(indent=1))
 
 
-def _default_seed(current: Answers | None, data: LabelledFile, progress: Progress) -> int:
-    """Give the folder's seed, unless its sample has been corrected in the data itself.
-
-    That sample would show no wrong label. A cleaned file lies beside the answers that made it.
-    """
-    seed = current.seed if current else 0
-    if current and current.data == data.corpus.train.key:
-        return seed
-    for earlier in filter(None, (current, _read_beside(data))):
-        if earlier.seed == seed and _is_copied_into(earlier, data):
-            progress.note(
-                f"The labels of {data.name} agree with all your answers for the sample of seed "
-                f"{seed}, which may have been copied into it. A new sample has seed {seed + 1}."
-            )
-            seed += 1
-    return seed
-
-
-def _is_copied_into(answers: Answers, data: LabelledFile) -> bool:
-    """Tell whether these are the same texts with other labels, which all answers agree with."""
-    if answers.texts != data.texts_key or answers.data == data.corpus.train.key:
-        return False
-    rows = data.audited_rows.intersection(list(answers.checked))
-    labels = {row: answers.checked[row] for row in rows if answers.checked[row] != NO_CLASS}
-    return bool(labels) and data.labels[list(labels)].to_dict() == labels
-
-
-def _read_beside(data: LabelledFile) -> Answers | None:
-    with suppress(BadInput, OSError):  # a file of that name may be the user's own
-        return _read(data.path.with_name(ANSWERS))
-    return None
-
-
 def _earlier(
     current: Answers | None, data: LabelledFile, folder: Folder, seed: int, notes: list[str]
 ) -> Answers:
     """Find the answers that hold for this data and seed."""
-    blank = Answers(data=data.corpus.train.key, texts=data.texts_key, seed=seed, sample=0)
+    blank = Answers(
+        data=data.corpus.train.key, texts=data.texts_key, seed=seed, draw=draw_for(data), sample=0
+    )
     if current and _subject(current) == _subject(blank):
         return current
     if current and current.latest:
@@ -125,7 +97,8 @@ def _earlier(
     kept = {"new_classes": current.new_classes}
     if current.seed == seed:
         blank = blank.with_round(current.checked, {}, [])
-        return blank.with_round({}, fixes, []).model_copy(update=kept | {"sample": current.sample})
+        sample = {"draw": current.draw, "sample": current.sample}
+        return blank.with_round({}, fixes, []).model_copy(update=kept | sample)
     return blank.with_round({}, fixes, []).model_copy(update=kept)
 
 
@@ -133,7 +106,9 @@ def _of_last_audit(last: LastAudit | None, data: LabelledFile, folder: Folder) -
     """An earlier release kept no answers, but its fixes can be read from the rows it trained on."""
     if not last:
         return None
-    answers = Answers(data=last.data, texts=data.texts_key, seed=last.seed, sample=last.sample)
+    answers = Answers(
+        data=last.data, texts=data.texts_key, seed=last.seed, draw=last.draw, sample=last.sample
+    )
     if last.data != data.corpus.train.key or (last.fixed or "") not in folder.store.sets:
         return answers
     rows = folder.store.documents(last.fixed or "").select(["id", "label"]).to_pandas()

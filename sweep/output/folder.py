@@ -51,6 +51,7 @@ class LastAudit:
     data: str  # the key of its rows
     fixed: str | None  # the key of its rows with fixes
     seed: int
+    draw: int = 0
     sample: int = 0
     review_files: dict[str, ReviewFile] = field(default_factory=dict)
     note: str | None = None  # why its findings are computed again
@@ -170,7 +171,7 @@ class Folder:
         if audit.figures.after_fixes and audit.figures.after_fixes.withheld:
             why = "an earlier version counted them in a sample that the fixes may have touched"
             last = replace(last, note=f"The wrong labels after fixes are estimated anew: {why}.")
-        return replace(last, sample=audit.sample, review_files=audit.review_files)
+        return replace(last, draw=audit.draw, sample=audit.sample, review_files=audit.review_files)
 
     @property
     def has_repair(self) -> bool:

@@ -155,6 +155,7 @@ class Audit(Record):
     file: str
     data: str  # the key of its rows
     seed: int
+    draw: int = 0  # which of the seed's orders the sample follows
     sample: int
     figures: Figures
     suspects: tuple[Suspect, ...]  # the first few

@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
+from noise.draws import Draws
 from sweep import BadInput
 from sweep.analysis import audit_estimates as estimates
 from sweep.labels import forms
 from sweep.labels.labelled_file import LabelledFile
 from sweep.labels.rounds import gather_answers, keep_answers
+from sweep.labels.samples import draw_for
 from sweep.output.folder import Folder
 from sweep.output.spreadsheet import for_excel
 from sweep.progress import Silent
@@ -23,9 +25,10 @@ class Rounds(Silent):
     """A data file and a folder, to which files of answers are given in turn."""
 
     def __init__(self, folder, frame):
+        folder.mkdir(exist_ok=True)
         frame.to_parquet(folder / "a.parquet")
         self.data, self.folder = LabelledFile.read(load_table(folder / "a.parquet")), Folder(folder)
-        self.order, self.said = list(self.data.order(0)), ""
+        self.order, self.said = list(self.data.order(0, draw_for(self.data))), ""
 
     def note(self, text):
         self.said += text
@@ -73,6 +76,9 @@ def test_an_untouched_suspect_is_no_answer_and_takes_back_no_fix(rounds):
     suspects = {0: "billing", 1: "bug", 2: "bug"}
     answers = rounds.give("label", {"suggested_label": "bug"}, fixes=suspects)
     assert answers.fixes == {0: "bug", 2: "bug"}
+    assert "1 row that you fixed earlier, first row 0. Those fixes stay" in rounds.said
+    with pytest.raises(BadInput, match=r"take one back.*empty label in 1 row, first row 5"):
+        rounds.give("label", {"suggested_label": "bug"}, fixes={0: "billing", 5: ""})
     assert rounds.give("label", fixes={0: "billing"}).fixes == {0: "billing", 2: "bug"}
 
 
@@ -154,12 +160,38 @@ def test_classes_may_be_numbers_and_words_at_once(tmp_path):
     assert rounds.give(fixes={1: "other", 2: "[1.1]"}).fixes == {1: "other", 2: "1.1"}
 
 
-def test_a_sample_that_was_copied_into_the_data_is_not_drawn_again(rounds, tmp_path):
-    answers = rounds.give(checked=dict.fromkeys(rounds.order[:50], "bug"))
+def corrected(answers):
     frame = tickets()
-    frame.loc[list(answers.checked), "label"] = "bug"
-    again = Rounds(tmp_path, frame)
-    assert (again.give().seed, "may have been copied" in again.said) == (1, True)
+    frame.loc[list(answers), "label"] = list(answers.values())
+    return frame
+
+
+@pytest.mark.parametrize("change", [lambda x: x, lambda x: x[:-1], lambda x: x.assign(text="@" + x["text"])])  # fmt: skip
+@pytest.mark.parametrize("place", [".", "elsewhere"])
+def test_corrected_data_gets_an_independent_sample(rounds, tmp_path, change, place):
+    checked = rounds.give(checked=dict.fromkeys(rounds.order[:50], "bug"), seed=0).checked
+    again = Rounds(tmp_path / place, change(corrected(checked)))
+    drawn = again.give(seed=0).drawn(again.data)[:50]
+    assert 0 < len(checked.keys() & set(drawn)) < 20  # of 300 rows, 8.3 are expected
+    with pytest.raises(BadInput, match="may have been copied"):
+        again.give(checked=checked)
+
+
+def test_a_sample_that_was_drawn_for_other_labels_is_taken_with_a_note(rounds, tmp_path):
+    other = Rounds(tmp_path / "other", corrected({0: "bug"}))
+    other.give()
+    answers = other.give(checked=dict.fromkeys(rounds.order[:50], "bug"))
+    assert list(answers.drawn(other.data)) == rounds.order[:200]
+    assert "drawn for other labels" in other.said
+    assert other.give() == answers
+
+
+@pytest.mark.parametrize(("rows", "filled"), [(300, 200), (300, 2), (150, 40)])
+def test_a_sample_of_the_first_release_is_taken_in_a_new_folder(tmp_path, rows, filled):
+    rounds = Rounds(tmp_path, tickets(rows))
+    released = Draws(0, "check").uniform(np.arange(rows)).argsort()[:filled]
+    answers = rounds.give(checked=rounds.data.labels[released].to_dict())
+    assert list(answers.checked_rows(rounds.data).index) == list(released)
 
 
 def test_our_own_csv_is_read_with_the_classes_that_it_was_written_with(tmp_path):
@@ -179,3 +211,8 @@ def test_a_check_that_was_saved_without_its_trailing_commas_is_read(rounds):
 def test_a_last_answer_after_a_blank_line_is_no_footer(tmp_path):
     rounds = Rounds(tmp_path, tickets(classes=("0", "1", "2")))
     assert rounds.give(fixes="row,label\n0,1\n1,0\n\n6,2\n").fixes == {0: "1", 1: "0", 6: "2"}
+
+
+def test_an_answer_in_a_column_with_no_name_is_not_passed_over_in_silence(rounds):
+    rounds.give(fixes="row,label,\n0,bug,\n1,,billing\n2,bug,\n")
+    assert "passed over the cells to the right" in rounds.said

@@ -8,6 +8,7 @@ from scipy.stats import binomtest
 
 from sweep.analysis import audit_estimates as estimates
 from sweep.analysis.after_fixes import error_rate_after
+from sweep.analysis.audit_figures import OutOfFold, after_fixes
 from sweep.labels.labelled_file import LabelledFile
 from sweep.labels.signs import signs_of
 from sweep.study.loading import load_table
@@ -67,6 +68,23 @@ def test_a_few_wrong_fixes_cannot_spoil_more_labels_than_they_change():
     found = error_rate_after(given, fixed, fixed[:1], checked)
     assert found.estimate == pytest.approx(0.002)
     assert found.high == pytest.approx(wilson(0, 20).high + 0.002, abs=0.002)
+
+
+@pytest.mark.parametrize(("junk_removed", "newly_labelled", "left"), [(150, 0, 60 / 450), (75, 0, 135 / 525), (150, 50, 60 / 500)])  # fmt: skip
+def test_the_wrong_share_after_fixes_is_of_the_rows_that_then_have_a_label(
+    junk_removed, newly_labelled, left
+):
+    given = labels(("a", 600))
+    truth = labels(("none of these", 150), ("b", 60), ("a", 390))
+    fixed = labels((None, junk_removed), ("a", 600 - junk_removed + newly_labelled))
+    before = OutOfFold(given, {"svm": given})
+    # The sample's rows are trained on even where no class fits.
+    trained = fixed.mask(fixed.isna() & (fixed.index % 3 == 0), "a").dropna()
+    changes = fixed[fixed.isna() | (fixed.index >= 600)]
+    after = OutOfFold(trained, {"svm": trained})
+    found = after_fixes(before, after, changes.fillna("none of these"), changes, truth[::3])
+    assert found.label_error_rate.estimate == pytest.approx(left)
+    assert found.label_error_rate.low < left < found.label_error_rate.high
 
 
 def prose(letters="abcdefghijklmnop"):
