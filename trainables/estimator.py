@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from trainables.estimator_classifier import EstimatorClassifier, exit_as_error
-from trainables.estimator_outputs import as_array, label_scores
 from trainables.global_random import GlobalRandom
-from trainables.model import Classifier, Majority, Training
+from trainables.model import Classifier, ClassScores, Majority, Training
 
 _CHECKED_ROWS = 100
 
@@ -57,7 +56,7 @@ def _fit(
     classifier = EstimatorClassifier(estimator, list(training.names), columns, generators)
     rows = np.random.default_rng(0).permutation(len(texts))[:_CHECKED_ROWS]
     with GlobalRandom(0).in_use():  # The check must not change a random model's predictions.
-        warnings = refit_warning, _check_columns(classifier, training.take(rows))
+        warnings = refit_warning, _check_scores(classifier, training.take(rows))
     classifier.warning = ". ".join(filter(None, warnings))
     return classifier
 
@@ -72,31 +71,55 @@ def _weights_argument(estimator: Any) -> str | None:
     return "sample_weight" if "sample_weight" in signature(estimator.fit).parameters else None
 
 
-def _check_columns(classifier: EstimatorClassifier, sample: Training) -> str:
-    """Compare how we read the scores with the estimator's own `predict`, and give any warning.
-
-    Nothing else can show that columns are in another order than we assume.
-    """
-    estimator, texts = classifier.estimator, sample.texts.strings.to_pylist()
-    method = classifier.method_of(estimator)
+def _check_scores(classifier: EstimatorClassifier, sample: Training) -> str:
+    """Let the estimator's own `predict` decide the class, if it names classes. Give any warning."""
+    method, texts = classifier.method_of(classifier.estimator), sample.texts.strings.to_pylist()
     if method in ("predict", None):
         return ""
     scores, is_one_column = classifier.read(texts)
-    ours = scores.argmax(1)
     try:
-        own = label_scores(as_array(estimator.predict(texts), "", len(texts)), classifier.names)
-    except Exception:  # `predict` is optional, and we do not otherwise call it
-        own = None
-    if own is None:
-        differing, allowed, reference = np.mean(ours != sample.labels), 2 / 3, "the labels"
-    else:
-        differing, allowed, reference = np.mean(ours != own.argmax(1)), 0.1, "its own predict"
-    found = f"{method} disagrees with {reference} on {differing:.0%} of {len(texts)} training texts"
-    if differing > allowed and is_one_column and method == "predict_proba":
+        own = classifier.predicted(texts)
+    except Exception:  # `predict` is optional, and may give numbers in place of the classes
+        return _check_alone(method, scores, is_one_column, classifier, sample)
+    classifier.follows_predict = True
+    if np.mean(scores.argmax(1) != own) <= 0.1:
+        return ""
+    return (
+        f"{method} disagrees with predict on more than a tenth of the training texts that we "
+        f"tried. The class is taken from predict, but check the columns of {method}"
+    )
+
+
+def _check_alone(
+    method: str,
+    scores: ClassScores,
+    is_one_column: bool,
+    classifier: EstimatorClassifier,
+    sample: Training,
+) -> str:
+    """Refuse scores that we would probably misread, where no `predict` says what they mean."""
+    texts, second = f"{len(scores)} training texts", classifier.columns[-1]
+    if method == "predict_proba":
+        if (zeros := np.mean(~scores.any(1))) > 0.5:
+            raise ValueError(
+                f"predict_proba gave 0 to every class on {zeros:.0%} of {texts}. If it multiplies "
+                "small numbers, add their logarithms instead"
+            )
+        if is_one_column and (differing := np.mean(scores.argmax(1) != sample.labels)) > 2 / 3:
+            raise ValueError(
+                f"read as the probability of {second!r}, the one column of predict_proba disagrees "
+                f"with the labels on {differing:.0%} of {texts}. Give one column for each class"
+            )
+        return ""
+    margins = scores[:, classifier.names.index(second)]
+    if not is_one_column or not np.ptp(margins) or margins.min() < 0 < margins.max():
+        return ""
+    rule = f"a value above 0 means {second!r}, and one below 0 the other class"
+    if margins.min() >= 0 and margins.max() <= 1 and not np.isin(margins, (0, 1)).all():
         raise ValueError(
-            f"read as the probability of {classifier.columns[1]!r}, the one column of {found}. "
-            "Give one column for each class"
+            f"decision_function gave only values from 0 to 1 on {texts}, but {rule}. If they are "
+            "probabilities, call the method predict_proba. Otherwise, add a method predict"
         )
-    if differing > allowed and own is not None:
-        return f"{found}. We use {method}, so check that its columns follow classes_"
-    return ""
+    if np.ptp(scores.argmax(1)):
+        return ""
+    return f"decision_function gave one class to all the training texts that we tried: {rule}"

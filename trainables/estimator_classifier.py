@@ -7,8 +7,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from trainables.estimator_outputs import as_array, column_scores, label_scores
+from trainables.estimator_outputs import (
+    as_array,
+    class_numbers,
+    column_scores,
+    label_scores,
+    with_winners,
+)
 from trainables.global_random import GlobalRandom
 from trainables.model import Classifier, ClassScores, State
 from trainables.texts import Texts
@@ -24,6 +31,7 @@ class EstimatorClassifier(Classifier):
     names: list[str]
     columns: list[str]  # the classes of its own scores
     generators: GlobalRandom = field(default_factory=lambda: GlobalRandom(0))
+    follows_predict: bool = False  # `predict` decides the class, and another method the scores
 
     @staticmethod
     def method_of(estimator: Any) -> str | None:
@@ -37,7 +45,13 @@ class EstimatorClassifier(Classifier):
         if not len(texts):
             return np.zeros((0, len(self.names)), np.float32)
         with exit_as_error(), self.generators.in_use():
-            return self.read(texts.strings.to_pylist())[0]
+            scores = self.read(strings := texts.strings.to_pylist())[0]
+            return with_winners(scores, self.predicted(strings)) if self.follows_predict else scores
+
+    def predicted(self, texts: list[str]) -> NDArray[np.integer]:
+        """Give the number of the class that the estimator's own `predict` names for each text."""
+        labels = as_array(self.estimator.predict(texts), "predict", len(texts))
+        return np.array(class_numbers(labels.tolist(), self.names, "predict"))
 
     def read(self, texts: list[str]) -> tuple[ClassScores, bool]:
         """Give the scores, and whether the estimator gave only one value for each text."""
@@ -55,11 +69,18 @@ class EstimatorClassifier(Classifier):
         import cloudpickle
 
         pickled = np.frombuffer(cloudpickle.dumps(self.estimator), np.uint8)
-        return {"pickle": pickled, "names": self.names, "columns": self.columns}
+        return {
+            "pickle": pickled,
+            "names": self.names,
+            "columns": self.columns,
+            "follows_predict": self.follows_predict,
+        }
 
     @classmethod
     def restore(cls, state: State) -> "EstimatorClassifier":
-        return cls(pickle.loads(state["pickle"].tobytes()), state["names"], state["columns"])
+        estimator = pickle.loads(state["pickle"].tobytes())
+        follows = state.get("follows_predict", False)  # The first release's models never did.
+        return cls(estimator, state["names"], state["columns"], follows_predict=follows)
 
 
 def scores_pairs(estimator: Any) -> bool:
@@ -67,6 +88,15 @@ def scores_pairs(estimator: Any) -> bool:
     if hasattr(estimator, "named_steps"):
         return scores_pairs(estimator.steps[-1][1])
     return getattr(estimator, "decision_function_shape", "") == "ovo"
+
+
+def overrules_scores(estimator: Any) -> bool:
+    """Whether it is one of scikit-learn's whose `predict` need not name the likeliest class."""
+    if hasattr(estimator, "named_steps"):
+        return overrules_scores(estimator.steps[-1][1])
+    kinds = {each.__name__ for each in type(estimator).__mro__}
+    is_calibrated_svc = "BaseSVC" in kinds and estimator.probability is True
+    return is_calibrated_svc or "BaseThresholdClassifier" in kinds
 
 
 @contextmanager

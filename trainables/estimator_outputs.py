@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from trainables.model import ClassScores
 
+_LARGEST = 1e38  # which 32 bits still hold
+
 
 def class_numbers(given: list[Any], names: list[str], source: str) -> list[int]:
     """Give each class's position in `names`. `source` says where the classes came from."""
@@ -66,6 +68,22 @@ def column_scores(
         )
     # A class without training rows must never win, even if the "probabilities" are logarithms.
     lowest = 0 if method == "predict_proba" and not (rows < 0).any() else -np.inf
-    scores = np.full((len(rows), len(names)), lowest, np.float32)
+    if lowest == 0:  # Likelihoods can be too small or too large for 32 bits.
+        sums = rows.sum(1, keepdims=True)
+        is_extreme = (sums > 0) & (sums < 1e-30) | (sums > 1e30) & np.isfinite(sums)
+        rows = rows / np.where(is_extreme, sums, 1)
+    scores = np.full((len(rows), len(names)), lowest, np.float64)
     scores[:, class_numbers(columns, names, "classes_")] = rows
+    with np.errstate(over="ignore"):
+        return with_winners(scores.astype(np.float32), scores.argmax(1))
+
+
+def with_winners(scores: ClassScores, winners: NDArray[np.integer]) -> ClassScores:
+    """Make each row's winner its highest score, by an exchange with the class that has that."""
+    rows = np.flatnonzero(scores.argmax(1) != winners)
+    scores, best, own = scores.copy(), scores[rows].argmax(1), winners[rows]
+    scores[rows, own], scores[rows, best] = scores[rows, best], scores[rows, own]
+    tied = np.flatnonzero(scores.argmax(1) != winners)
+    scores[tied] = scores[tied].clip(None, _LARGEST)
+    scores[tied, winners[tied]] = np.nextafter(scores[tied, winners[tied]], np.float32(np.inf))
     return scores

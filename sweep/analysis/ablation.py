@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sweep.analysis.curves import Curves
 from sweep.analysis.dataset import DatasetResults
-from sweep.analysis.significance import Comparison, IsRight, compare_with_best
+from sweep.analysis.significance import Comparison, RightByText, compare_with_best
 from sweep.analysis.statistics import Estimate
 from sweep.study.schema import Study
 
@@ -49,14 +49,14 @@ def ablations(study: Study, datasets: Mapping[str, DatasetResults]) -> Iterator[
             for name, data in datasets.items()
             for curves in data.curves
             if curves.scenario == "clean" and min(len(its_steps), len(parts)) > 1
-            for each in _costs(name, curves, recipe, parts, data.is_right)
+            for each in _costs(name, curves, recipe, parts, data.right_by_text)
         )
         if costs:
             yield Ablation(recipe, tuple(parts), costs)
 
 
 def _costs(
-    dataset: str, curves: Curves, recipe: str, parts: list[str], is_right: IsRight
+    dataset: str, curves: Curves, recipe: str, parts: list[str], right_by_text: RightByText
 ) -> Iterator[PartCosts]:
     clean = curves.rows[curves.rows["noise"].isin([recipe, *parts])]
     for model, rows in clean.groupby("model", sort=False):
@@ -68,15 +68,17 @@ def _costs(
             if together and summed:
                 means = lost[parts].mean().sort_values(ascending=False, kind="stable") / 100
                 keys = cells.pivot(index="seed", columns="noise", values="score_keys")
-                gap = _worst_with_next(means.to_dict(), keys.loc[lost.index].to_dict(), is_right)
+                gap = _worst_with_next(
+                    means.to_dict(), keys.loc[lost.index].to_dict(), right_by_text
+                )
                 alone = {part: found for part in parts if (found := Estimate.of(lost[part]))}
                 yield PartCosts(dataset, model, level, alone, summed, together, means.index[0], gap)
 
 
 def _worst_with_next(
-    means: dict[str, float], keys: dict[str, dict[int, str]], is_right: IsRight
+    means: dict[str, float], keys: dict[str, dict[int, str]], right_by_text: RightByText
 ) -> Comparison:
-    def errors(part: str) -> dict[int, NDArray[np.float64]]:
-        return {seed: (~is_right(key)).astype(float) for seed, key in keys[part].items()}
+    def loss(part: str) -> dict[int, NDArray[np.float64]]:
+        return {seed: -right_by_text(key) for seed, key in keys[part].items()}
 
-    return compare_with_best(means, errors)[0]
+    return compare_with_best(means, loss)[0]

@@ -10,10 +10,11 @@ import pandas as pd
 from sweep.analysis.statistics import Estimate
 from trainables.remedies.none import NoRemedy
 
-Scenario = Literal["clean", "noisy", "original", "noisy-test"]
+Scenario = Literal["clean", "noisy", "original", "highest-test", "noisy-test"]
 """Where the noise is. In the first three, the level is that of the training rows, and the score is
-the evaluation of that name. In `noisy-test`, training has no added noise and the level is the
-test set's."""
+the evaluation of that name. `noisy` at test level 0 is `clean` too. `highest-test` has the training
+rows' level and the highest of `test_levels`, for a noise whose curve the first three do not finish.
+In `noisy-test`, training has no added noise and the level is the test set's."""
 
 CELL = ["model", "noise", "level", "seed"]
 """The columns that tell one dataset's cells apart, in `Results.by_method`."""
@@ -102,11 +103,13 @@ def curves_of(rows: pd.DataFrame) -> list[Curves]:
     0, unless all do.
     """
     clean, noisy, original = (rows[rows["evaluation"] == x] for x in ("clean", "noisy", "original"))
-    untrained = noisy[noisy["level"] == 0]
+    clean = pd.concat([clean, _tested_at_0(noisy)], ignore_index=True).drop_duplicates(CELL)
+    alike, untrained = noisy[noisy["test_level"] == noisy["level"]], noisy[noisy["level"] == 0]
     scenarios: dict[Scenario, pd.DataFrame] = {
         "clean": clean,
-        "noisy": _with_start(noisy[noisy["test_level"] == noisy["level"]], clean),
+        "noisy": _with_start(alike, clean),
         "original": original,
+        "highest-test": _at_highest_test_level(noisy, pd.concat([clean, alike, original])),
         "noisy-test": _with_start(untrained.assign(level=untrained["test_level"]), clean),
     }
     found, seen = [], set[str]()
@@ -118,6 +121,20 @@ def curves_of(rows: pd.DataFrame) -> list[Curves]:
             found.append(Curves(scenario, kept[is_added] if is_added.any() else kept))
             seen.update(own["score_keys"].dropna())
     return found
+
+
+def _tested_at_0(noisy: pd.DataFrame) -> pd.DataFrame:
+    """Give the scores on test text without noise, of the curves that have one above level 0."""
+    rows = noisy[noisy["test_level"] == 0]
+    return rows[rows.groupby(["model", "noise"])["level"].transform("max") > 0]
+
+
+def _at_highest_test_level(noisy: pd.DataFrame, told: pd.DataFrame) -> pd.DataFrame:
+    """Leave out the curves whose highest training level is among the rows `told`."""
+    highest = noisy.groupby(["model", "noise"])[["level", "test_level"]].transform("max")
+    ends = pd.MultiIndex.from_arrays([noisy["model"], noisy["noise"], highest["level"]])
+    is_told = ends.isin(pd.MultiIndex.from_frame(told[["model", "noise", "level"]]))
+    return noisy[(noisy["test_level"] == highest["test_level"]) & (highest["level"] > 0) & ~is_told]
 
 
 def _with_start(noisy: pd.DataFrame, clean: pd.DataFrame) -> pd.DataFrame:

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from sweep.analysis.curves import Curves, curves_of
 from sweep.analysis.points import on_test_set
-from sweep.analysis.significance import IsRight
+from sweep.analysis.significance import RightByText
+from sweep.analysis.statistics import effective_rows, sampling_margin
 from sweep.store.records import Corpus
 
 # Overlap in less than this share of the test set can raise an accuracy by one point at most.
@@ -22,7 +25,8 @@ class DatasetResults:
     rows: pd.DataFrame  # of `Results.by_method`, with `baseline` and `commonest_class` added
     corpus: Corpus
     has_true_labels: bool  # in its test set
-    is_right: IsRight
+    right_by_text: RightByText
+    copies: NDArray[np.integer]  # a number for each test row, which the copies of a text share
     checked_rows: Mapping[str, int] = field(default_factory=dict)  # by the name of each remedy
     existing_models: tuple[str, ...] = ()  # the names of those that were trained elsewhere
 
@@ -36,6 +40,14 @@ class DatasetResults:
         if "remedy" not in self.rows:
             return set()
         return set(self.rows["model"]) - set(self.rows["model_alone"])
+
+    @cached_property
+    def _effective_rows(self) -> float:
+        return effective_rows(self.copies)
+
+    def sampling_error(self, accuracy: float) -> float:
+        """Give half the 95% interval of a test accuracy. Copies of a text are one unit in it."""
+        return sampling_margin(accuracy, self._effective_rows)
 
     @property
     def seen_share(self) -> float:

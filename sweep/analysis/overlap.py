@@ -1,8 +1,10 @@
 """Scores on the test texts that are not in the training set, which no model has memorised."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sweep.store.copies import copy_hashes
 from sweep.store.plans import Plan
 from sweep.store.records import Corpus
 from sweep.store.store import Store
@@ -29,8 +31,8 @@ def unseen_accuracies(plan: Plan, store: Store) -> dict[str, float | None]:
 
 def _unseen_ids(corpus: Corpus, store: Store) -> pa.ChunkedArray:
     """Read the training set a shard at a time, since it may be far larger than the test set."""
-    test = store.documents(corpus.test.key).select(["id", "text"])
+    test = store.documents(corpus.test.key)
+    hashes, is_seen = copy_hashes(test["text"]), np.zeros(len(test), bool)
     for number in range(store.sets[corpus.train.key].shards):
-        seen = store.shard(corpus.train.key, number)["text"]
-        test = test.filter(pc.invert(pc.is_in(test["text"], seen)))
-    return test["id"]
+        is_seen |= np.isin(hashes, copy_hashes(store.shard(corpus.train.key, number)["text"]))
+    return test["id"].filter(~is_seen)

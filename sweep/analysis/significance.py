@@ -11,8 +11,8 @@ from scipy.special import stdtr
 
 from sweep.analysis.statistics import holm
 
-IsRight = Callable[[str], NDArray[np.bool_]]
-"""Given the key of a score, tells for each test document whether it was predicted rightly."""
+RightByText = Callable[[str], NDArray[np.float64]]
+"""Given the key of a score, gives `by_text` of whether each test row was predicted rightly."""
 
 _SIGNIFICANT = 0.05
 _WEIGHTS = 16  # the sign test sorts the documents' gaps into this many sizes
@@ -31,6 +31,15 @@ class Comparison:
     def is_significant(self) -> bool:
         """Whether the gap is more than chance, at the 5% level."""
         return self.points > 0 and self.p_value < _SIGNIFICANT
+
+
+def by_text(values: NDArray[np.bool_], copies: NDArray[np.integer]) -> NDArray[np.float64]:
+    """Add up the rows of each text, and scale the sums so that their mean is that of the rows.
+
+    Copies are right or wrong together, so the tests below take them all for one document.
+    """
+    sums = np.bincount(copies, values)[np.bincount(copies) > 0]
+    return np.asarray(sums * (len(sums) / len(values)), np.float64)
 
 
 def compare_with_best(
@@ -79,6 +88,8 @@ def _sign_test(gaps: NDArray[np.float64]) -> float:
         return 1.0
     weights = np.rint(_WEIGHTS * np.abs(gaps) / np.abs(gaps).max()).astype(int).clip(1)
     weights //= np.gcd.reduce(weights)
+    if (weights @ np.sign(gaps)) * gaps.sum() <= 0:
+        return 1.0  # the gap is that of a few texts with many copies, and the rest go against it
     # The distribution of a sum of independent terms is a product of their Fourier transforms.
     size = next_fast_len(int(weights.sum()) + 1, real=True)
     angles = -2j * np.pi * np.fft.rfftfreq(size)

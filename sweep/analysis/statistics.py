@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
 
+import numpy as np
+from numpy.typing import NDArray
 from scipy.special import ndtri, stdtrit
 
 Z = float(ndtri(0.975))
@@ -29,14 +31,22 @@ class Estimate:
         return cls(fmean(found), float(margin), len(found))
 
 
-def wilson(hits: float, total: int, z: float = Z) -> tuple[float, float]:
+def wilson(hits: float, total: float, z: float = Z) -> tuple[float, float]:
     """Give Wilson's interval of a share, which by default is the 95% one."""
     middle, spread = hits + z**2 / 2, z * math.sqrt(hits * (total - hits) / total + z**2 / 4)
     low, high = ((middle + sign * spread) / (total + z**2) for sign in (-1, 1))
     return (low if hits else 0.0), (high if hits < total else 1.0)
 
 
-def sampling_margin(accuracy: float, documents: int) -> float:
+def effective_rows(copies: NDArray[np.integer]) -> float:
+    """Give the number of independent rows that would tell as much, by Kish's formula.
+
+    `copies` has a number for each row, which the copies of one text share.
+    """
+    return len(copies) ** 2 / float(np.square(np.bincount(copies)).sum())
+
+
+def sampling_margin(accuracy: float, documents: float) -> float:
     """Give half the 95% interval of an accuracy that was measured on so many documents."""
     low, high = wilson(accuracy * documents, documents)
     return (high - low) / 2

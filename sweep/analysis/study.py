@@ -1,7 +1,7 @@
 """All the findings and statistics of a study. The report and the terminal only present them."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,10 @@ from sweep.analysis.noise_kind import NoiseStatistics, noise_statistics
 from sweep.analysis.points import CurvePoint, points_of
 from sweep.analysis.reference import UnchangedScores, unchanged_scores
 from sweep.analysis.results import Results
+from sweep.analysis.significance import by_text
 from sweep.data.catalogue.locations import has_true_labels
+from sweep.store.copies import first_copies
+from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.loading import stored_study
 from sweep.study.schema import Study
@@ -39,11 +42,12 @@ class StudyAnalysis:
 
 def analyse_study(results: Results, store: Store) -> StudyAnalysis:
     """Make the findings from the results. The tests of significance read the predictions too."""
+    copies = {name: _test_copies(corpus, store) for name, corpus in results.plan.corpora.items()}
 
     @lru_cache(maxsize=256)
-    def is_right(key: str) -> NDArray[np.bool_]:
+    def right_by_text(dataset: str, key: str) -> NDArray[np.float64]:
         rows = store.predictions([key], ["label", "predicted"])
-        return np.asarray(pc.equal(rows["label"], rows["predicted"]))
+        return by_text(np.asarray(pc.equal(rows["label"], rows["predicted"])), copies[dataset])
 
     study, table = stored_study(results.plan.study), _with_baselines(results)
     checked_rows = {
@@ -56,7 +60,8 @@ def analyse_study(results: Results, store: Store) -> StudyAnalysis:
             rows=table[table["dataset"] == entry.name],
             corpus=results.plan.corpora[entry.name],
             has_true_labels=has_true_labels(entry),
-            is_right=is_right,
+            right_by_text=partial(right_by_text, entry.name),
+            copies=copies[entry.name],
             checked_rows=checked_rows,
             existing_models=tuple(x.name for x in study.models_on(entry) if x.kind == "existing"),
         )
@@ -73,6 +78,12 @@ def analyse_study(results: Results, store: Store) -> StudyAnalysis:
         unchanged=tuple(unchanged_scores(study, table)),
         checked_rows=checked_rows,
     )
+
+
+def _test_copies(corpus: Corpus, store: Store) -> NDArray[np.integer]:
+    if corpus.repeated_test_rows and corpus.test.key in store.sets:
+        return first_copies(store.documents(corpus.test.key)["text"])
+    return np.arange(corpus.test.documents)
 
 
 def _with_baselines(results: Results) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import cloudpickle
 import pandas as pd
 
 from sweep.data.corpus.frames import saved_whole
@@ -14,6 +13,7 @@ from sweep.output.folder import Folder
 from sweep.store.keys import key_of_bytes
 from sweep.study.datasets import DatasetEntry, TableEntry
 from sweep.study.loading import load_table
+from sweep.study.own.in_memory import pickled
 
 Data: TypeAlias = str | PathLike[str] | pd.DataFrame
 
@@ -40,14 +40,14 @@ def model_file_of(model: Any, folder: Folder) -> tuple[str, str | None]:
         return fspath(model), None
     name = getattr(model, "__name__", type(model).__name__)
     try:
-        pickled = cloudpickle.dumps(model)
+        content = pickled(model)
     except Exception as error:  # an object's own code decides how it is pickled
         raise BadInput(
             f"{name} cannot be pickled ({error}). Put it in a module, and name it as "
             '"module:function".'
         ) from None
-    path = folder.path / "data" / f"{key_of_bytes(pickled)}.pkl"
-    folder.write(path, pickled)
+    path = folder.path / "data" / f"{key_of_bytes(content)}.pkl"
+    folder.write(path, content)
     return str(path), name
 
 

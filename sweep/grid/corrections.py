@@ -4,10 +4,12 @@ A plan that is made today has other keys for them, so `run` computes them again.
 read from the store still points at them, so they are marked here, and no report shows them.
 """
 
+import numpy as np
 import pyarrow.compute as pc
 
+from sweep.store.copies import copy_hashes
 from sweep.store.plans import Cell, Evaluation, Plan
-from sweep.store.records import Corpus
+from sweep.store.records import REVISION, Corpus
 from sweep.store.store import Store
 from trainables.models import MODELS
 
@@ -15,7 +17,9 @@ SPLIT_COPIES = (
     "an earlier noisesweep let identical texts fall into different folds of dirty-cv-grouped"
 )
 MISSED_REPLICAS = "an earlier noisesweep made no duplicates of rows whose true label is missing"
-MISREAD_PROBABILITIES = "an earlier noisesweep misread a predict_proba that gives one column"
+MISREAD_PROBABILITIES = (
+    "an earlier noisesweep misread your model's predict_proba or decision_function"
+)
 
 
 def corrected(plan: Plan, store: Store) -> Plan:
@@ -58,18 +62,26 @@ def _fault(cell: Cell, evaluation: Evaluation, corpus: Corpus, store: Store) -> 
 
 
 def _is_misread(cell: Cell, key: str, store: Store) -> bool:
-    """One column of probabilities was given to both classes, as it was or with its sign turned."""
-    score = None if cell.parameters["model.kind"] in MODELS else store.scores.get(key)
-    if not score or score.revision or score.warning:
+    """Whether the stored predictions of an own model show that its scores were misread."""
+    score = (
+        None if cell.parameters["model.kind"] in (*MODELS, "existing") else store.scores.get(key)
+    )
+    if not score or score.revision >= REVISION:
         return False
-    if (classes := len({predicted for _, predicted, _ in score.confusion})) > 2:
-        return False
+    if score.warning:
+        return "disagrees with its own predict" in score.warning
+    classes = len({predicted for _, predicted, _ in score.confusion})
     rows = store.predictions([key], ["predicted", "score", "label_score"])
     # Only a probability of exactly 0 gave the other class, so only 0s and 1s were read rightly.
     above_zero = rows.filter(pc.field("score") != 0)
     were_right = classes == 2 and pc.all(pc.equal(above_zero["score"], 1)).as_py()
-    if were_right or len(above_zero["predicted"].unique()) > 1:
+    if were_right:
         return False
+    if len(above_zero) < len(rows) and not pc.any(pc.less(rows["label_score"], 0)).as_py():
+        return True  # Likelihoods were too small for 32 bits, so that every class had 0.
+    if classes > 2 or len(above_zero["predicted"].unique()) > 1:
+        return False
+    # One column from 0 to 1 was given to both classes, as it was or with its sign turned.
     return bool(pc.all(pc.equal(pc.abs(rows["label_score"]), rows["score"])).as_py())
 
 
@@ -79,9 +91,11 @@ def _with_counts(corpus: Corpus, store: Store) -> Corpus:
     if is_counted or not all(part.key in store.sets for part in (corpus.train, corpus.test)):
         return corpus
     train, test = (store.documents(part.key) for part in (corpus.train, corpus.test))
+    trained, tested = copy_hashes(train["text"]), copy_hashes(test["text"])
     counts: dict[str, float | None] = {
-        "seen_test_rows": pc.sum(pc.is_in(test["text"], train["text"])).as_py(),
-        "repeated_train_rows": len(train) - len(train["text"].unique()),
+        "seen_test_rows": int(np.isin(tested, trained).sum()),
+        "repeated_train_rows": len(train) - len(np.unique(trained)),
+        "repeated_test_rows": len(test) - len(np.unique(tested)),
     }
     if corpus.wrong_labels is not None:
         counts["known_true_labels"] = len(train) - train["true_label"].null_count

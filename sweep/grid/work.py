@@ -78,7 +78,7 @@ class Fold:
     number: int
     of: int
     grouped: bool  # a document's replicas stay with it
-    copies_in: str | None = None  # the set before noise, if its identical texts stay together too
+    copies_in: str | None = None  # the set before noise, if its copies of a text stay together too
     rows: tuple[int, ...] | None = None  # if only these ids and their copies are dealt into folds
 
     @property

@@ -16,7 +16,8 @@ from pydantic import ValidationError
 
 from sweep.errors import BadInput, require_extra
 from sweep.output.serving import SCORES, serving_files
-from sweep.output.training_hashes import Hashes, hashes_of, read_hashes
+from sweep.output.training_hashes import Hashes, read_hashes
+from sweep.store.copies import copy_hashes
 from sweep.store.path import StorePath
 from sweep.store.records import ModelCard
 from sweep.study.own.code import Code
@@ -88,7 +89,7 @@ class SavedModel:
         if self.training_hashes is None:
             return None
         texts = without(self.card.remove, texts) if self.card.remove else texts
-        return np.isin(hashes_of(texts), self.training_hashes)
+        return np.isin(copy_hashes(texts), self.training_hashes)
 
     def labelled(self, texts: pa.ChunkedArray, each_class: bool = False) -> pa.Table:
         """The columns `predicted` and `score`, and with `each_class` a `score_NAME` for each."""

@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict
 Split = Literal["published", "stratified", "file", "date", "group", "none"]
 """With "none", all rows are training rows, and identical texts share a `source_id`."""
 
-REVISION = 1
-"""Written into sets and scores, to tell them from the first release's: see grid/corrections.py."""
+REVISION = 2
+"""Written into sets and scores, to tell them from earlier ones: see grid/corrections.py."""
 
 
 class Record(BaseModel):
@@ -50,9 +50,10 @@ class Corpus(Record):
     # labelled wrongly.
     known_true_labels: int | None = None
     wrong_labels: float | None = None
-    # These two are None for an audit, and in records of the first release.
+    # These ignore case and spacing. They are None for an audit, and in the first release's records.
     seen_test_rows: int | None = None  # whose text is also in the training set
     repeated_train_rows: int | None = None  # whose text an earlier training row has
+    repeated_test_rows: int | None = None  # whose text an earlier test row has
 
     @property
     def lacks_true_labels(self) -> bool:

@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from trainables.estimator import fit_estimator
+from trainables.estimator_classifier import EstimatorClassifier, overrules_scores
 from trainables.model import Training
 from trainables.texts import Texts
 
@@ -60,8 +63,21 @@ def test_probabilities_of_any_usual_shape_come_out_under_their_classes(members):
         {"decision_function": lambda texts: chances(texts)[:, 1:] - 0.5},
         {"predict_proba": lambda texts: np.log(chances(texts))},
         {"predict": lambda texts: np.array(texts)[:, None]},
+        {"predict_proba": lambda texts: chances(texts) * 1e-60},
+        {"predict_proba": lambda texts: chances(texts) * 1e60},
+        {"decision_function": lambda texts: chances(texts) * 1e-60},
+        {"predict_proba": chances, "predict": lambda texts: [0] * len(texts)},
     ],
-    ids=["margin", "margin in a column", "logarithms", "labels in a column"],
+    ids=[
+        "margin",
+        "margin in a column",
+        "logarithms",
+        "labels in a column",
+        "tiny",
+        "huge",
+        "tiny margins",
+        "predict gives numbers",
+    ],
 )
 def test_other_scores_give_the_right_class_and_never_one_without_rows(members):
     assert fitted(estimator(**members), 2).scores(TWO).argmax(1).tolist() == [0, 1]
@@ -77,7 +93,8 @@ def test_other_scores_give_the_right_class_and_never_one_without_rows(members):
         (2, {"predict": lambda t: [0] * len(t)}, "predict gave 0, which is none of the classes"),
         (2, {"predict_proba": lambda t: chances(t)[:, 1] * 100}, "not from 0 to 1"),
         (2, {"predict_proba": lambda t: chances(t)[:, 0]}, "disagrees with the labels on 100%"),
-        (2, {"predict_proba": lambda t: chances(t).max(1), "predict": list}, "own predict on 50%"),
+        (2, {"decision_function": lambda t: chances(t)[:, 1]}, "only values from 0 to 1"),
+        (2, {"predict_proba": lambda t: chances(t) * 0}, "0 to every class on 100%"),
         (2, {"predict_proba": lambda t: [{"ant": 1}] * len(t)}, "must give numbers"),
         (2, {"predict_proba": lambda t: None}, "one result for each text"),
         (2, {"predict_proba": lambda t: chances(t)[1:]}, "29 results for 30 texts"),
@@ -89,11 +106,30 @@ def test_what_cannot_be_read_is_refused_with_its_cause(classes, members, message
         fitted(estimator(**members), classes).scores(TWO)
 
 
-def test_columns_that_contradict_predict_get_a_warning():
-    make = estimator(
-        predict_proba=lambda texts: chances(texts, ("ant", "cow", "bee")), predict=list
-    )
-    assert "disagrees with its own predict on 67% of 30" in fitted(make, 3).warning
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"predict_proba": lambda texts: chances(texts)[:, ::-1]},
+        {"predict_proba": lambda texts: chances(texts).max(1)},
+        {"predict_proba": lambda texts: chances(texts) * 0},
+        {"decision_function": lambda texts: chances(texts)[:, 1]},
+    ],
+    ids=["reversed", "highest only", "zeros", "from 0 to 1"],
+)
+def test_predict_decides_the_class_and_scores_that_contradict_it_get_a_warning(members):
+    classifier = fitted(estimator(predict=list, **members), 2)
+    assert "disagrees with predict" in classifier.warning
+    for each in (classifier, EstimatorClassifier.restore(classifier.state())):
+        assert each.scores(TWO).argmax(1).tolist() == [0, 1]
+
+
+def test_a_threshold_is_followed_although_it_changes_no_training_text():
+    pipeline = make_pipeline(CountVectorizer(), LogisticRegression())
+    model = FixedThresholdClassifier(pipeline, threshold=0.3)
+    classifier, texts = fitted(lambda: model, 2), ["ant", "bee", "ant bee"]
+    assert overrules_scores(model) and not overrules_scores(pipeline)
+    assert not classifier.warning
+    assert classifier.scores(Texts.of(texts)).argmax(1).tolist() == [0, 1, 1]
 
 
 def test_three_columns_for_pairs_of_classes_are_not_taken_for_the_classes():

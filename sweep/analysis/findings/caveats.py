@@ -11,9 +11,10 @@ from sweep.analysis.dataset import DatasetResults
 
 @dataclass(frozen=True)
 class ModelWarning:
-    """The commonest warning that a model gave. Such scores may mean nothing."""
+    """The commonest warning of each of these models. Such scores may mean nothing."""
 
     message: str
+    models: tuple[str, ...]
     cells: int
 
 
@@ -49,12 +50,12 @@ class GivenLabels:
     """The test labels are the user's own, and may be as wrong as the training labels."""
 
 
-def model_warning(data: DatasetResults) -> Iterator[ModelWarning]:
-    """Give the commonest warning of the finished cells, if any has one."""
+def model_warnings(data: DatasetResults) -> Iterator[ModelWarning]:
+    """Give the commonest warning of each model whose finished cells have one."""
     warned = data.rows[data.rows["status"] == "done"].dropna(subset="message")
-    if len(warned):
-        message = warned["message"].mode()[0]
-        yield ModelWarning(message, _cells(warned[warned["message"] == message]))
+    commonest = warned.groupby("model")["message"].transform(lambda each: each.mode()[0])
+    for message, rows in warned[warned["message"] == commonest].groupby("message", sort=False):
+        yield ModelWarning(message, tuple(rows["model"].unique()), _cells(rows))
 
 
 def missing_scores(data: DatasetResults) -> Iterator[MissingScores]:

@@ -7,7 +7,6 @@ import pandas as pd
 
 from sweep.analysis.curves import CELL
 from sweep.analysis.dataset import DatasetResults
-from sweep.analysis.statistics import sampling_margin
 
 
 @dataclass(frozen=True)
@@ -63,14 +62,14 @@ def cross_validation(
         scores = scores.reindex(columns=["clean", name]).dropna()
         if len(scores):
             yield _error(scores, name, data)
-            yield from _choice(scores, name, data.corpus.test.documents)
+            yield from _choice(scores, name, data)
             return
 
 
 def _error(scores: pd.DataFrame, name: str, data: DatasetResults) -> CrossValidationError:
     means = scores.groupby(["model", "noise", "level"]).mean()
     gaps = 100 * (means[name] - means["clean"])
-    margins = 100 * means["clean"].map(lambda x: sampling_margin(x, data.corpus.test.documents))
+    margins = 100 * means["clean"].map(data.sampling_error)
 
     def widest(sign: int) -> Gap | None:
         clear = (sign * gaps)[sign * gaps > 2 * margins]
@@ -83,7 +82,9 @@ def _error(scores: pd.DataFrame, name: str, data: DatasetResults) -> CrossValida
     return CrossValidationError(name, is_true, gaps.abs().max(), widest(-1), widest(1))
 
 
-def _choice(scores: pd.DataFrame, name: str, documents: int) -> Iterator[CrossValidationChoice]:
+def _choice(
+    scores: pd.DataFrame, name: str, data: DatasetResults
+) -> Iterator[CrossValidationChoice]:
     choices: dict[tuple[str | None, float], tuple[bool, Choice]] = {}
     for (noise, level), own in scores.groupby(["noise", "level"]):
         on_shared_seeds = own.droplevel(["noise", "level"]).unstack("model").dropna()
@@ -92,7 +93,7 @@ def _choice(scores: pd.DataFrame, name: str, documents: int) -> Iterator[CrossVa
         if len(clean) > 1 and (validated == validated.max()).sum() == 1:
             chosen, best = validated.idxmax(), clean.idxmax()
             lost = clean[best] - clean[chosen]
-            is_wrong = lost > sampling_margin(clean[best], documents)
+            is_wrong = lost > data.sampling_error(clean[best])
             setting = (noise if level else None, level)  # all kinds share level 0
             choices[setting] = is_wrong, Choice(noise, level, chosen, best, 100 * lost)
     if choices:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from sweep.analysis.dataset import DatasetResults
 from sweep.analysis.points import on_test_set
-from sweep.analysis.statistics import sampling_margin
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Baseline:
     accuracy: float
     not_beaten_by: tuple[str, ...]  # the models that do no better with no noise added
     documents: int
+    texts: int  # the different ones among those
     sampling_error: float  # of an accuracy of 0.5, where it is widest
 
 
@@ -84,6 +86,6 @@ def baseline(data: DatasetResults) -> Iterator[Baseline]:
     if len(names) and data.has_honest_scores:
         means = data.without_noise.groupby("model", sort=False)["accuracy"].mean()
         weak = tuple(means.index[(means - data.baseline).round(9) <= 0])
-        documents = data.corpus.test.documents
-        error = sampling_margin(0.5, documents)
-        yield Baseline(names.iloc[0], data.baseline, weak, documents, error)
+        documents, texts = len(data.copies), len(np.unique(data.copies))
+        error = data.sampling_error(0.5)
+        yield Baseline(names.iloc[0], data.baseline, weak, documents, texts, error)

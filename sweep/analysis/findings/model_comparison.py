@@ -60,7 +60,7 @@ def _comparisons(curves: Curves, data: DatasetResults) -> tuple[Comparison, ...]
         return {
             seed: np.sum(
                 [
-                    weight * data.is_right(curves.score_keys[model, noise, level, seed])
+                    weight * data.right_by_text(curves.score_keys[model, noise, level, seed])
                     for (noise, level), weight in curves.weights.items()
                 ],
                 axis=0,

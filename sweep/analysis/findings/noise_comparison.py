@@ -73,8 +73,10 @@ def _worst_noise(curves: Curves, data: DatasetResults, leaves_out_remedies: bool
         ends = (0.0, curves.levels[noise][-1])
         by_seed: dict[int, list[NDArray[np.float64]]] = {}
         for model, seed in curves.on_shared_seeds.index:
-            start, end = (data.is_right(curves.score_keys[model, noise, x, seed]) for x in ends)
-            by_seed.setdefault(seed, []).append(start.astype(float) - end)
+            start, end = (
+                data.right_by_text(curves.score_keys[model, noise, x, seed]) for x in ends
+            )
+            by_seed.setdefault(seed, []).append(start - end)
         return {seed: np.mean(each, axis=0) for seed, each in by_seed.items()}
 
     costs = sorted(

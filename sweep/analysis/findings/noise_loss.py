@@ -13,7 +13,7 @@ from sweep.analysis.dataset import DatasetResults
 POINTS = 5
 """The loss of accuracy, in points, whose level is reported."""
 
-_ORDER: tuple[Scenario, ...] = ("clean", "noisy-test", "noisy", "original")
+_ORDER: tuple[Scenario, ...] = ("clean", "noisy-test", "noisy", "original", "highest-test")
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from sweep.analysis.curves import Scenario
 from sweep.analysis.dataset import DatasetResults
-from sweep.analysis.significance import IsRight, are_significant
+from sweep.analysis.significance import RightByText, are_significant
 from sweep.analysis.statistics import Estimate
 from trainables.remedies.none import NoRemedy
 
 # A model's remedies are judged in the first of these in which it has scores.
-_SCENARIOS: tuple[Scenario, ...] = ("clean", "original", "noisy")
+_SCENARIOS: tuple[Scenario, ...] = ("clean", "original", "noisy", "highest-test")
 
 _Setting = tuple[str | None, float]  # a noise and its level. All kinds share (None, 0.0)
 
@@ -94,7 +94,8 @@ def _effects(rows: pd.DataFrame, remedy: str, data: DatasetResults) -> tuple[Rem
     differences = {
         setting: found
         for setting, own in without.items()
-        if setting in repaired and len(found := _differences(repaired[setting], own, data.is_right))
+        if setting in repaired
+        and len(found := _differences(repaired[setting], own, data.right_by_text))
     }
     verdicts = are_significant(list(differences.values()))
     return tuple(
@@ -120,8 +121,8 @@ def _by_setting(rows: pd.DataFrame, remedy: str) -> dict[_Setting, pd.DataFrame]
 
 
 def _differences(
-    repaired: pd.DataFrame, without: pd.DataFrame, is_right: IsRight
+    repaired: pd.DataFrame, without: pd.DataFrame, right_by_text: RightByText
 ) -> NDArray[np.float64]:
-    """Give a row for each shared seed: 1 for a test document that is gained, -1 for one lost."""
+    """Give a row for each shared seed: what each test text gains or, if negative, loses."""
     keys = pd.concat([repaired["score_keys"], without["score_keys"]], axis=1, join="inner")
-    return np.array([is_right(new).astype(float) - is_right(old) for new, old in keys.to_numpy()])
+    return np.array([right_by_text(new) - right_by_text(old) for new, old in keys.to_numpy()])

@@ -23,7 +23,6 @@ from sweep.analysis.findings.remedies import (
     limit_of_checker,
     remedy_effects,
 )
-from sweep.analysis.statistics import sampling_margin
 
 Finding = (
     data_quality.Overlap
@@ -69,7 +68,7 @@ def summarise(data: DatasetResults) -> DatasetSummary:
     further = [each for each in ranked[1:] if each.models[0].model != ranked[0].models[0].model]
     findings: list[Finding] = [
         *data_quality.overlap(data),
-        *caveats.model_warning(data),
+        *caveats.model_warnings(data),
         *caveats.missing_scores(data),
         *[caveats.NotTrained(data.existing_models)] * bool(data.existing_models),
         *data_quality.wrong_labels(data),
@@ -87,12 +86,12 @@ def summarise(data: DatasetResults) -> DatasetSummary:
         *[caveats.GivenLabels()] * (not data.has_true_labels),
     ]
     clean = data.rows.loc[data.rows["evaluation"] == "clean", "accuracy"].dropna()
-    best, documents = max(clean, default=0.5), data.corpus.test.documents
+    best = max(clean, default=0.5)
     return DatasetSummary(
         findings=tuple(findings),
         rankings=ranked,
         losses=lost,
         remedies=tuple(each for each in remedies if isinstance(each, RemedyEffects)),
         baseline=baselines[0].accuracy if baselines else None,
-        sampling_errors=(sampling_margin(best, documents), sampling_margin(0.5, documents)),
+        sampling_errors=(data.sampling_error(best), data.sampling_error(0.5)),
     )

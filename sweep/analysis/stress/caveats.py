@@ -28,7 +28,7 @@ def caveats_of(plan: Plan, predictions: Predictions, store: Store) -> Caveats:
     names = predictions.names
     labels = predictions.labels[predictions.labelled]
     predicted = predictions.untouched[predictions.labelled]
-    renaming = _better_names(labels, predicted, len(names))
+    renaming = _better_names(labels, predicted, predictions.judged_copies, len(names))
     is_constant = len(predictions.untouched) > 1 and not np.ptp(predictions.untouched)
 
     def lacking(some: np.ndarray, others: np.ndarray) -> dict[str, int]:
@@ -47,7 +47,9 @@ def caveats_of(plan: Plan, predictions: Predictions, store: Store) -> Caveats:
     )
 
 
-def _better_names(labels: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
+def _better_names(
+    labels: np.ndarray, predicted: np.ndarray, copies: np.ndarray, classes: int
+) -> np.ndarray:
     """Give each class its best match among the labels, if that is clearly better than its name."""
     same = np.arange(classes)
     if not len(labels) or classes > _MOST_CLASSES_TO_MATCH or not np.ptp(predicted):
@@ -55,7 +57,7 @@ def _better_names(labels: np.ndarray, predicted: np.ndarray, classes: int) -> np
     counts = np.eye(classes) / 2  # on a tie a class keeps its name
     np.add.at(counts, (predicted, labels), 1)
     best = linear_sum_assignment(counts, maximize=True)[1]
-    gain = paired((best[predicted] == labels).astype(float) - (predicted == labels))
+    gain = paired((best[predicted] == labels).astype(float) - (predicted == labels), copies)
     return np.asarray(best) if gain.low > _GAIN_OF_A_MIX_UP else same
 
 

@@ -36,9 +36,11 @@ class Damage:
             level=cells[0].level,
             rates={name: rate for name, rate in rates.items() if name not in _NOT_OF_A_KIND},
             texts_changed=rates.get("changed_texts", 0),
-            changed=share_of(predictions.changed(cells)),
-            accuracy=share_of(predictions.right(cells)) if has_labels else None,
-            loss=paired(predictions.harm(cells)) if has_labels else None,
+            changed=share_of(predictions.changed(cells), predictions.copies),
+            accuracy=share_of(predictions.right(cells), predictions.judged_copies)
+            if has_labels
+            else None,
+            loss=paired(predictions.harm(cells), predictions.judged_copies) if has_labels else None,
         )
 
     @property
@@ -65,7 +67,7 @@ def class_damages(cells: list[Cell], predictions: Predictions) -> tuple[ClassDam
     groups = predictions.labels if has_labels else predictions.untouched
     found = []
     for number in np.unique(groups[groups != NO_LABEL]):
-        own = noised[:, groups == number]
+        own, copies = noised[:, groups == number], predictions.copies[groups == number]
         before, after = predictions.untouched[groups == number] == number, (own == number).mean(0)
         lost = Counter(own[before & (own != number)].tolist()).most_common(1)
         damage = ClassDamage(
@@ -73,7 +75,7 @@ def class_damages(cells: list[Cell], predictions: Predictions) -> tuple[ClassDam
             rows=len(before),
             before=float(before.mean()),
             after=float(after.mean()),
-            drop=paired(before - after) if has_labels else share_of(1 - after),
+            drop=paired(before - after, copies) if has_labels else share_of(1 - after, copies),
             becomes=predictions.names[lost[0][0]] if lost else None,
         )
         found.append(damage)

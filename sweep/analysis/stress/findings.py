@@ -52,11 +52,11 @@ def analyse_stress(results: Results, store: Store) -> StressFindings:
     damages = [Damage.of(seeds, predictions) for seeds in seeds_at.values()]
     damages.sort(key=lambda each: (-each.drop.estimate, -each.changed.estimate))
     cells, *others = ([each.cell for each in seeds_at[x.noise, x.level]] for x in damages)
-    harm = predictions.harm(cells)
+    harm, copies = predictions.harm(cells), predictions.judged_copies
 
     seen, rivals = {damages[0].noise}, []
     for damage, own in zip(damages[1:], others, strict=True):
-        lead = paired(harm - predictions.harm(own), among=len(damages))
+        lead = paired(harm - predictions.harm(own), copies, among=len(damages))
         if damage.noise not in seen and lead.low <= 0:
             rivals.append(damage)
         seen.add(damage.noise)
@@ -73,9 +73,11 @@ def analyse_stress(results: Results, store: Store) -> StressFindings:
         test=plan.stress,
         rows=len(predictions.labels),
         labelled_rows=int(predictions.labelled.sum()),
-        accuracy=share_of(predictions.right_untouched) if has_labels else None,
+        accuracy=share_of(predictions.right_untouched, copies) if has_labels else None,
         damages=tuple(damages),
-        is_clear=paired(harm, among=len(damages)).low > 0 if has_labels else bool(harm.any()),
+        is_clear=paired(harm, copies, among=len(damages)).low > 0
+        if has_labels
+        else bool(harm.any()),
         rivals=tuple(rivals),
         classes=class_damages(cells, predictions),
         edits=smallest_edits(plan, predictions, store),

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from sweep.store.copies import first_copies
 from sweep.store.plans import Cell, Plan
 from sweep.store.store import Store
 
@@ -22,6 +23,7 @@ class Predictions:
     labels: Numbers
     untouched: Numbers  # the predictions at level 0
     of_cell: dict[str, Numbers]  # by the cell's key
+    copies: Numbers  # the copies of one text share a number
 
     @classmethod
     def read(cls, plan: Plan, store: Store) -> "Predictions":
@@ -38,11 +40,17 @@ class Predictions:
         first = next(cell for cell in plan.cells if not cell.level)
         labels = column(first, "label")
         of_cell = {key: column(cell, "predicted") for key, cell in cells.items()}
-        return cls(list(numbers), labels, of_cell[first.key], of_cell)
+        copies = first_copies(store.documents(plan.corpora[first.dataset].test.key)["text"])
+        return cls(list(numbers), labels, of_cell[first.key], of_cell, copies)
 
     @property
     def labelled(self) -> NDArray[np.bool_]:
         return np.asarray(self.labels != NO_LABEL)
+
+    @property
+    def judged_copies(self) -> Numbers:
+        """`copies` for the labelled rows or, if there is none, for all."""
+        return self.copies[self.labelled] if self.labelled.any() else self.copies
 
     def of(self, cells: list[Cell]) -> Numbers:
         """Give a matrix with a line for each cell."""

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from noise.draws import Draws
+from sweep.store.copies import copy_hashes
 from sweep.store.keys import key_of, key_of_bytes
 from sweep.store.records import Part
 from sweep.wording import counted
@@ -29,6 +31,20 @@ def index_of(batches: Iterable[pa.Table]) -> Index:
         {"id": pa.array([], pa.int64())} | dict.fromkeys(("text", "label", "split"), nothing)
     )
     return pa.concat_tables(tables or [_indexed(empty)]).to_pandas()
+
+
+def index_with_copies(batches: Iterable[pa.Table]) -> Index:
+    """Give the index with the column `copy_hash`, which ignores case and spacing."""
+    hashes = [np.zeros(0, np.int64)]
+
+    def hashed_meanwhile() -> Iterator[pa.Table]:
+        with ThreadPoolExecutor(1) as thread:
+            for table in batches:
+                hashing = thread.submit(copy_hashes, table["text"])
+                yield table
+                hashes.append(hashing.result())
+
+    return index_of(hashed_meanwhile()).assign(copy_hash=np.concatenate(hashes))
 
 
 def keep_rows(rows: Index, kept: pd.Series, reason: str, notes: list[str]) -> Index:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sweep.data.corpus.checks import check_labels, check_sizes
-from sweep.data.corpus.index import Index, index_of, keep_rows, part_of, sample
+from sweep.data.corpus.index import Index, index_of, index_with_copies, keep_rows, part_of, sample
 from sweep.data.corpus.label_warnings import how_to_map
 from sweep.data.corpus.reference_labels import spelt_as_classes
 from sweep.data.corpus.sources import Source, Tables, source_of
@@ -18,7 +18,7 @@ from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
 from sweep.wording import first_few
 
-_VERSION = 3  # raised whenever the same source would give other rows
+_VERSION = 4  # raised whenever the same source would give other rows, or other counts of them
 _FILLER_DOCUMENTS = 5000
 
 
@@ -53,7 +53,7 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
             return Scan(key, entry, stored)
 
     source = source_of(entry)
-    index = index_of(source.batches())
+    index = index_with_copies(source.batches())
     notes = _notes_on_columns(source)
     index = spelt_as_classes(index, entry, notes)
     how, train, test = split(usable_rows(entry.name, index, notes), entry, notes)
@@ -84,8 +84,9 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
         text_columns=columns.text if (columns := source.columns()) else ("text",),
         known_true_labels=len(known) if entry.true_label else None,
         wrong_labels=wrong_labels,
-        seen_test_rows=test["hash"].isin(train["hash"]).sum(),
-        repeated_train_rows=train["hash"].duplicated().sum(),
+        seen_test_rows=test["copy_hash"].isin(train["copy_hash"]).sum(),
+        repeated_train_rows=train["copy_hash"].duplicated().sum(),
+        repeated_test_rows=test["copy_hash"].duplicated().sum(),
         notes=tuple(notes),
     )
     selections = (

@@ -61,8 +61,10 @@ def split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, In
             f"the test set has no row of {first_few(lacking)}, which models still learn. "
             f"To drop a class, {how_to_map(lacking[0], '')}"
         )
-    if shared := int(test["hash"].isin(train["hash"]).sum()):
-        notes.append(f"{shared:,} test texts are also in the training set")
+    if shared := int(test["copy_hash"].isin(train["copy_hash"]).sum()):
+        are_exact = shared == test["hash"].isin(train["hash"]).sum()
+        but = "" if are_exact else ", if case and spacing are ignored"
+        notes.append(f"{shared:,} test texts are also in the training set{but}")
     return how, train, test
 
 

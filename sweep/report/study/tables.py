@@ -22,6 +22,7 @@ _SCORED_ON: dict[Scenario, str] = {
     "clean": "clean",
     "original": "original",
     "noisy": "noisy, as trained",
+    "highest-test": "noisy, highest test level",
     "noisy-test": "noisy, trained without",
 }
 

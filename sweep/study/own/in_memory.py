@@ -47,6 +47,12 @@ def with_snapshot(entry: Any) -> Any:
     return {**defaults, **keys, "kind": f"{IN_MEMORY}:{name}", "object_snapshot": snapshot}
 
 
+def pickled(given: Any) -> bytes:
+    """Pickle an object so that loading it in this process leaves the user's classes as they are."""
+    _Pickler(stream := io.BytesIO()).dump(given)
+    return stream.getvalue()
+
+
 def _name_of(given: Any) -> str:
     """A pipeline is named after its last step."""
     if hasattr(given, "named_steps") and not isinstance(given, type):

@@ -7,7 +7,7 @@ from typing import Any
 from sweep.errors import BadInput
 from sweep.study.own.code import IN_MEMORY, Code, accepted_by, errors_as_bad_input
 from trainables.estimator import as_pipeline, fit_estimator, is_fitted
-from trainables.estimator_classifier import EstimatorClassifier, scores_pairs
+from trainables.estimator_classifier import EstimatorClassifier, overrules_scores, scores_pairs
 from trainables.model import Classifier, Model, Needs, Size, State, Training
 
 
@@ -19,6 +19,7 @@ class OwnModel(Model):
     # The first release took an SVC's scores for pairs of classes for those of the classes. This
     # changes the keys of such models alone, since a key leaves out None.
     scores_pairs: bool | None = None
+    overrules_scores: bool | None = None  # The same, as that release ignored such a `predict`.
 
     kind = "own"
     version = 1
@@ -31,7 +32,11 @@ class OwnModel(Model):
                 f"{self.steps[-1].path} must make an object with fit(texts, labels), and with "
                 "predict_proba, decision_function or predict."
             )
-        return replace(self, scores_pairs=scores_pairs(estimator) or None)
+        return replace(
+            self,
+            scores_pairs=scores_pairs(estimator) or None,
+            overrules_scores=overrules_scores(estimator) or None,
+        )
 
     @property
     def refit_warning(self) -> str:

@@ -55,7 +55,8 @@ def made_up(scores, documents=1000, true=True, columns=None, **corpus):
         rows=table.assign(dataset="d", seconds=1.0, **columns or {}),
         corpus=Corpus(train=part, test=part, filler=None, classes=(), next_id=0, split="file", notes=(), **corpus),
         has_true_labels=true,
-        is_right=lambda key: np.arange(documents) < round(accuracies[key] * documents),
+        right_by_text=lambda key: 1.0 * (np.arange(documents) < round(accuracies[key] * documents)),
+        copies=np.arange(documents),
     )  # fmt: skip
 
 

@@ -99,7 +99,7 @@ def test_one_cell_gives_its_score_and_says_what_it_cannot_tell():
 
 def test_a_models_warning_comes_first_and_counts_cells():
     warned = {"message": lambda table: (table["level"] == 0.5).map({True: "no word is left"})}
-    assert sentences(made_up(TWO, columns=warned))[0] == "In 4 cells, no word is left."
+    assert sentences(made_up(TWO, columns=warned))[0] == "In 4 cells of a and b, no word is left."
 
 
 def test_a_withheld_score_is_told_with_its_reason_and_not_used():
@@ -172,3 +172,28 @@ def test_the_baseline_and_the_leads_of_a_real_study_are_those_of_its_predictions
     assert [each.points for each in summary.rankings[0].comparisons] == pytest.approx(
         [100 * (best - each) for each in others], abs=1e-6
     )
+
+
+@pytest.mark.parametrize(
+    ("test_levels", "sentence"),
+    [
+        ((0, 0.5), "tested on clean text, a goes from 87.0% to 63.0%"),
+        ((0.1, 0.5), "tested at the highest test level, a goes from 77.0% to 53.0%"),
+    ],
+)
+def test_training_noise_has_a_sentence_whatever_the_test_levels_are(test_levels, sentence):
+    scores = {
+        ("a", "typos", level, ("noisy", test_level)): [accuracy - test_level / 5]
+        for level, accuracy in ((0, 0.87), (0.3, 0.63))
+        for test_level in test_levels
+    }
+    assert f"Trained with typos at 0.3 and {sentence}" in said(scores)
+
+
+def test_each_model_that_gave_a_warning_is_named():
+    scores = {(model, "n", 0, "clean"): [0.8] for model in "abcd"}
+    messages = {"message": ["it was hot", None, "it was cold", "it was hot"]}
+    assert sentences(made_up(scores, columns=messages))[:2] == [
+        "In 2 cells of a and d, it was hot.",
+        "In 1 cell of c, it was cold.",
+    ]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sweep.analysis.significance import p_value
+from sweep.analysis.significance import by_text, p_value
 
 
 @pytest.mark.parametrize(("wins", "losses"), [(5, 0), (6, 0), (7, 1), (3, 3), (1, 0), (560, 500)])
@@ -45,3 +45,13 @@ def test_with_three_seeds_no_lead_is_seen_more_often_than_chance_allows():
         for _ in range(1000)
     )
     assert np.mean([p_value(gaps) < 0.05 for gaps in draws]) < 0.07
+
+
+def test_copies_of_a_text_are_one_piece_of_evidence():
+    gains = by_text(np.arange(600) < 100, np.arange(600) // 20)
+    assert gains.mean() == pytest.approx(1 / 6)
+    assert p_value(gains[None]) == pytest.approx(2 / 2**5)
+
+
+def test_a_lead_that_one_much_copied_text_makes_against_all_others_is_not_significant():
+    assert p_value(np.array([[1000.0] + [-1.0] * 100])) == 1

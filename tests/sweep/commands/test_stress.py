@@ -258,3 +258,21 @@ def test_pairs_are_read_like_any_file_and_their_content_is_in_the_key(here):
     assert "learnt from 297 pairs" in shown and "left out 3 pairs" in shown
     word = TRAIN.text[3:].str.split().explode().loc[lambda x: x.str.contains("a")].mode()[0]
     assert f"{word} → {word.replace('a', 'ä')}" in shown
+
+
+def test_copies_of_a_text_do_not_narrow_the_intervals():
+    def intervals(rows, out):
+        found = stress(PIPELINE, rows, noise={"kind": "truncate"}, levels=[1e-9], out=out)
+        return [*vars(found.accuracy).values(), *vars(found.damages[0].loss).values()]
+
+    rows = TEST.drop_duplicates("text")[:30]
+    assert intervals(pd.concat([rows] * 20), "copied") == pytest.approx(intervals(rows, "once"))
+
+
+def test_a_notebooks_class_still_sees_the_notebooks_variables_afterwards():
+    notebook = {"__name__": "__main__", "ANSWER": TEST.label[0]}
+    exec("class Model:\n def predict(self, texts): return [ANSWER] * len(texts)", notebook)
+    model = notebook["Model"]()
+    stress(model)
+    notebook["ANSWER"] = "changed"
+    assert model.predict(["a text"]) == ["changed"]

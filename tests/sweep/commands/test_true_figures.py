@@ -13,16 +13,26 @@ def run(tmp_path, datasets, **keys):
     return sweep.run(study, out=tmp_path / "out", quiet=True)
 
 
-def test_a_users_identical_texts_share_a_grouped_fold_also_under_noise(tmp_path):
+def respelt(frame):
+    """Give four copies of each row, which differ in case and spacing."""
+    text = frame["text"]
+    texts = (text, text + " ", text.str.upper(), text.str.replace(" ", "\n "))
+    return pd.concat([frame.assign(text=each) for each in texts])
+
+
+@pytest.mark.parametrize(
+    "copied", [lambda frame: pd.concat([frame] * 4), respelt], ids=["exact", "respelt"]
+)
+def test_copies_of_a_text_share_a_grouped_fold_also_under_noise(tmp_path, copied):
     frame = tickets(400).assign(label=np.random.default_rng(0).choice(["a", "b"], 400))
     table = run(
         tmp_path,
-        [pd.concat([frame] * 4)],
+        [copied(frame)],
         noise=[{"kind": "recipe", "parts": [{"kind": "typos", "share": 0.1}, "duplicates"]}],
         levels=[0, 0.2],
         evaluate=["dirty-cv", "dirty-cv-grouped"],
     ).groupby("evaluation")["accuracy"]
-    assert table.first()["dirty-cv"] > 0.7  # at level 0, where the copies are exact
+    assert table.first()["dirty-cv"] > 0.65  # at level 0, where the copies have no typos
     assert list(table.get_group("dirty-cv-grouped")) == pytest.approx([0.5, 0.5], abs=0.09)
 
 
@@ -44,10 +54,25 @@ def test_wrong_labels_are_a_share_of_the_rows_whose_true_label_is_known(tmp_path
 def test_unseen_test_texts_have_an_accuracy_of_their_own(tmp_path):
     frame = tickets(300).assign(label=np.random.default_rng(0).choice(["a", "b"], 300))
     tests = {"all seen": frame[:100], "half seen": frame[100:], "none seen": frame[200:]}
+    tests["respelt"] = respelt(frame[100:])
     datasets = [{"name": name, "data": frame[:200], "test": rows} for name, rows in tests.items()]
     table = run(tmp_path, datasets, evaluate=["clean", "dirty-cv"])
     clean = table[table["evaluation"] == "clean"].set_index("dataset")
     honest = clean["accuracy"]["none seen"]
     assert clean["accuracy"]["half seen"] > honest + 0.1
-    assert list(clean["accuracy_unseen"]) == pytest.approx([np.nan, honest, honest], nan_ok=True)
+    assert list(clean["accuracy_unseen"]) == pytest.approx(
+        [np.nan, honest, honest, honest], nan_ok=True
+    )
     assert table.loc[table["evaluation"] == "dirty-cv", "accuracy_unseen"].isna().all()
+
+
+def test_copies_of_a_test_text_make_no_score_more_certain(tmp_path):
+    frame = tickets(130).assign(label=np.random.default_rng(0).choice(["a", "b"], 130))
+    tests = {"once": frame[100:], "copied": pd.concat([respelt(frame[100:])] * 5)}
+    datasets = [{"name": name, "data": frame[:100], "test": rows} for name, rows in tests.items()]
+    run(tmp_path, datasets, models=["svm", "ngram-svm"])
+    page = (tmp_path / "out/report.html").read_text()
+    margin = "each score is uncertain by up to 16.8 points"  # Wilson's, for 15 of 30
+    assert f"With 30 test rows, {margin}" in page
+    assert f"With 600 test rows that hold only 30 different texts, {margin}" in page
+    assert page.count("may be chance") == 2 and "is beyond the chance" not in page

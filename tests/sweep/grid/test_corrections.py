@@ -20,6 +20,13 @@ SOFT, SOME_ZERO, HARD = np.array([[0.1, 0.2, 0.8, 0.9], [0, 0.2, 0.8, 1], [0, 0,
         pytest.param([-HARD, HARD], False, id="(n,) of 0 and 1"),
         pytest.param([SOFT, SOFT], True, id="(n, 1)"),
         pytest.param([HARD, HARD], True, id="(n, 1) of 0 and 1"),
+        pytest.param([0 * SOFT, 0 * SOFT], True, id="all too small"),
+        pytest.param(
+            [np.array([0.9, 0, 0, 0]), np.array([0, 0, 0, 0.9])], True, id="some too small"
+        ),
+        pytest.param(
+            [np.log([1, 0.2, 0.1, 0.1]), np.log([0.1, 0.8, 0.9, 1])], False, id="logarithms"
+        ),
         pytest.param([1 - SOFT, SOFT], False, id="two columns"),
         pytest.param([0.5 - SOFT, SOFT - 0.5], False, id="a margin"),
         pytest.param([np.zeros(4), np.ones(4)], False, id="always one class"),

@@ -14,6 +14,7 @@ _TESTED: dict[Scenario, str] = {
     "clean": "on clean test text",
     "original": "on the original test text",
     "noisy": "on test text with the same text noise",
+    "highest-test": "at the highest test level",
 }
 
 

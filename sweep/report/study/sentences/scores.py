@@ -14,6 +14,7 @@ _SCENARIOS: dict[Scenario, str] = {
     "clean": "Trained with {} and tested on clean text",
     "original": "Trained with {} and tested on the original text",
     "noisy": "Trained with {} and tested with the same text noise",
+    "highest-test": "Trained with {} and tested at the highest test level",
     "noisy-test": "Trained with no added noise and tested with {}",
 }
 

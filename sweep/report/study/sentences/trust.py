@@ -16,10 +16,11 @@ def overlap(found: Overlap) -> str:
         return (
             "Every test text is also in the training set, so there is no honest test score. The "
             "test scores here show only what the models remember. Test on texts that they have "
-            "not been trained on."
+            "not been trained on. Another case or spacing does not make a text new."
         )
     verb = "is" if found.seen == 1 else "are"
     said = [f"{found.seen:,} of {found.documents:,} test texts {verb} also in the training set."]
+    said.append("This count ignores case and spacing.")
     if found.scores:
         scores = [
             f"{x.model} scores {x.on_unseen:.1%} ({x.on_all:.1%} on all)" for x in found.scores
@@ -40,7 +41,8 @@ def repeated_texts(found: RepeatedTexts) -> str:
     way_on = "Go by dirty-cv-grouped" if found.has_grouped else "Add dirty-cv-grouped to evaluate"
     verb = "repeats" if found.repeated == 1 else "repeat"
     return (
-        f"{found.repeated:,} of {found.documents:,} training rows {verb} another row's text, "
+        f"{found.repeated:,} of {found.documents:,} training rows {verb} another row's text "
+        "(ignoring case and spacing), "
         f"so dirty-cv can flatter a model by testing it on texts that it was trained on. {way_on}: "
         "it keeps the copies in one fold."
     )
@@ -57,9 +59,12 @@ def baseline(found: Baseline) -> str:
     weak = ""
     if found.not_beaten_by:
         weak = f" That is as good as {listed(found.not_beaten_by)} with no noise added."
+    rows = counted(found.documents, "test row")
+    if found.texts < found.documents:
+        rows += f" that hold only {counted(found.texts, 'different text')}"
     return (
         f'Always guessing the commonest class of the test set, "{shortened(found.name, 60)}", '
-        f"scores {found.accuracy:.1%}.{weak} With {counted(found.documents, 'test row')}, each "
+        f"scores {found.accuracy:.1%}.{weak} With {rows}, each "
         f"score is uncertain by up to {100 * found.sampling_error:.1f} points."
     )
 
@@ -107,7 +112,8 @@ def noise_and_level(noise: str | None, level: float) -> str:
 
 
 def model_warning(found: caveats.ModelWarning) -> str:
-    return f"In {counted(found.cells, 'cell')}, {found.message}."
+    models = listed(found.models, most=len(found.models))
+    return f"In {counted(found.cells, 'cell')} of {models}, {found.message}."
 
 
 def missing_scores(found: caveats.MissingScores) -> str:
