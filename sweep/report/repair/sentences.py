@@ -109,13 +109,16 @@ def next_steps(repair: Repair, in_python: bool) -> Iterator[str]:
     figures, files = repair.figures, repair.review_files
 
     def how(form: str, option: str) -> str:
-        page, spelt = (
-            files[f"{form}.html"].name,
-            f"{option}=FILE" if in_python else f"--{option} FILE",
-        )
+        page, table = (files[f"{form}.{kind}"].name for kind in ("html", "csv"))
+        if in_python:
+            return (
+                f"Label them in {page} of the output folder, or fill in true_label in this "
+                f"result's table {form}. Then call repair again, with the saved file or that table "
+                f"as the argument {option}."
+            )
         return (
-            f"Open {page} in a browser, or fill in true_label in {files[f'{form}.csv'].name}. Then "
-            f"run the same repair again, and give the saved file as {spelt}."
+            f"Open {page} in a browser, or fill in true_label in {table}. Then run the same repair "
+            f"again, and give the saved file as --{option} FILE."
         )
 
     if "check.csv" in files:
@@ -129,7 +132,7 @@ def next_steps(repair: Repair, in_python: bool) -> Iterator[str]:
             more = counted(point.checked - figures.checked - figures.fixes, "more row")
             to = "" if figures.remedy in LEARNING_REMEDIES else " to relabel, which was not chosen"
             yield f"By extrapolation, checking {more} would add {points(point.gain)}{to}."
-        yield f"The rows most worth checking are listed. {how('next', 'fixes')}"
+        yield f"The rows most worth checking next have been picked. {how('next', 'fixes')}"
 
 
 def points(change: Interval | None) -> str:
