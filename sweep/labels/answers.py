@@ -13,7 +13,7 @@ from sweep.labels.class_names import NO_CLASS
 from sweep.labels.labelled_file import LabelledFile
 from sweep.store.records import Record
 
-FIRST_RELEASES_DRAW = 0
+USUAL_DRAW = 0
 _MOST_NOTED = 5
 
 
@@ -27,7 +27,7 @@ class Answers(Record):
     data: str  # the key of the rows that have a text and a label
     texts: str  # the key of all texts, which also covers rows with no label
     seed: int
-    draw: int = FIRST_RELEASES_DRAW  # which of the seed's orders the sample follows
+    draw: int = USUAL_DRAW  # which of the seed's orders the sample follows
     sample: int  # how many rows have been drawn
     checked: dict[int, str] = Field(default={})  # rows of the random sample
     fixes: dict[int, str] = Field(default={})  # chosen rows, also where the label was confirmed

@@ -78,7 +78,11 @@ def _earlier(
 ) -> Answers:
     """Find the answers that hold for this data and seed."""
     blank = Answers(
-        data=data.corpus.train.key, texts=data.texts_key, seed=seed, draw=draw_for(data), sample=0
+        data=data.corpus.train.key,
+        texts=data.texts_key,
+        seed=seed,
+        draw=draw_for(data, current),
+        sample=0,
     )
     if current and _subject(current) == _subject(blank):
         return current

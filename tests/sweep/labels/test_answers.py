@@ -24,11 +24,11 @@ NUMBERS = ("1.1", "1.10", "2")
 class Rounds(Silent):
     """A data file and a folder, to which files of answers are given in turn."""
 
-    def __init__(self, folder, frame):
+    def __init__(self, folder, frame, name="a"):
         folder.mkdir(exist_ok=True)
-        frame.to_parquet(folder / "a.parquet")
-        self.data, self.folder = LabelledFile.read(load_table(folder / "a.parquet")), Folder(folder)
-        self.order, self.said = list(self.data.order(0, draw_for(self.data))), ""
+        frame.to_parquet(file := folder / f"{name}.parquet")
+        self.data, self.folder = LabelledFile.read(load_table(file)), Folder(folder)
+        self.order, self.said = list(self.data.order(0, draw_for(self.data, None))), ""
 
     def note(self, text):
         self.said += text
@@ -167,18 +167,23 @@ def corrected(answers):
 
 
 @pytest.mark.parametrize("change", [lambda x: x, lambda x: x[:-1], lambda x: x.assign(text="@" + x["text"])])  # fmt: skip
-@pytest.mark.parametrize("place", [".", "elsewhere"])
-def test_corrected_data_gets_an_independent_sample(rounds, tmp_path, change, place):
+@pytest.mark.parametrize(("place", "name"), [(".", "a"), ("elsewhere", "cleaned (1)")])
+def test_corrected_data_gets_an_independent_sample(rounds, tmp_path, change, place, name):
     checked = rounds.give(checked=dict.fromkeys(rounds.order[:50], "bug"), seed=0).checked
-    again = Rounds(tmp_path / place, change(corrected(checked)))
+    again = Rounds(tmp_path / place, change(corrected(checked)), name)
     drawn = again.give(seed=0).drawn(again.data)[:50]
     assert 0 < len(checked.keys() & set(drawn)) < 20  # of 300 rows, 8.3 are expected
     with pytest.raises(BadInput, match="may have been copied"):
         again.give(checked=checked)
 
 
+def test_a_sample_with_no_wrong_label_gets_a_reminder(rounds):
+    rounds.give(checked=rounds.data.labels[rounds.order[:50]].to_dict())
+    assert "give another --seed" in rounds.said
+
+
 def test_a_sample_that_was_drawn_for_other_labels_is_taken_with_a_note(rounds, tmp_path):
-    other = Rounds(tmp_path / "other", corrected({0: "bug"}))
+    other = Rounds(tmp_path / "other", corrected({0: "bug"}), "cleaned")
     other.give()
     answers = other.give(checked=dict.fromkeys(rounds.order[:50], "bug"))
     assert list(answers.drawn(other.data)) == rounds.order[:200]
