@@ -35,10 +35,10 @@ def run_repair(request: RepairRequest, workspace: Workspace) -> RepairResult:
     with folder.claimed():
         inputs.keep(folder)
         with mirroring(grid.plan_of(tried.values())[0], workspace) as mirror:
-            contest, method = None, inputs.plainest
+            contest, method = None, inputs.fallback
             if inputs.truth is not None:
                 results = run_plan(*grid.plan_of(tried.values()), workspace, mirror)
-                _require([tried[inputs.baseline], tried[inputs.plainest]], results)
+                _require([tried[inputs.baseline], tried[inputs.fallback]], results)
                 tried = {name: each for name, each in tried.items() if _is_done(each, results)}
                 contest = _contest(inputs, inputs.truth, tried, store)
                 method = contest.winner
@@ -54,7 +54,10 @@ def run_repair(request: RepairRequest, workspace: Workspace) -> RepairResult:
             trained_on = _read(store, final.trial.scorings[0].key, "repaired_label", "weight")
             rows = repaired_rows(inputs, trained_on)
             curve = [each for each in curve if _is_done(each, results)]
-            table, to_check = repaired_table(inputs, rows), _next(inputs, rows, finder, store)
+            table, to_check = (
+                repaired_table(inputs, rows),
+                _to_check_next(inputs, rows, finder, store),
+            )
             repair = Repair(
                 file=inputs.data.name,
                 seed=inputs.answers.seed,
@@ -75,14 +78,14 @@ def _contest(
 ) -> Contest:
     predictions = {method: _predicted(each, store) for method, each in tried.items()}
     eligible = set(filter(inputs.may_choose, tried))
-    return Contest(predictions, truth, inputs.baseline, eligible, inputs.plainest.model)
+    return Contest(predictions, truth, inputs.baseline, eligible, inputs.fallback.model)
 
 
 def _learner(method: Method, inputs: RepairInputs) -> Method:
     """Give the method that shows what more checking would buy."""
     if method.remedy in LEARNING_REMEDIES:
         return method
-    return Method(model=inputs.plainest.model, remedy="relabel")
+    return Method(model=inputs.fallback.model, remedy="relabel")
 
 
 def _curve_cells(
@@ -107,12 +110,12 @@ def _figures(
     figures = figures_of_rows(method, rows)
     if not contest:
         return figures
-    by_answers = {round(each.answers_a_fit): _predicted(each, store) for each in curve}
+    by_answers = {round(each.mean_answers_per_fit): _predicted(each, store) for each in curve}
     wrong = error_rate(inputs.data.labels, contest.truth)
     return with_contest(figures, contest, _learner(method, inputs), by_answers, wrong)
 
 
-def _next(
+def _to_check_next(
     inputs: RepairInputs, rows: pd.DataFrame, finder: list[Candidate], store: Store
 ) -> pd.DataFrame:
     """A relabeller learns most where it is unsure. Without one, list the likeliest errors."""

@@ -30,7 +30,7 @@ class Candidate:
     trial: Trial
 
     @property
-    def answers_a_fit(self) -> float:
+    def mean_answers_per_fit(self) -> float:
         """The mean number of answers that its cross-fitted models learn from."""
         answers, folds = self.trial.answers, len(self.trial.scorings)
         return len(answers.rows) - answers.chosen.count(False) / folds if answers else 0
@@ -45,6 +45,7 @@ class RepairGrid:
     answers: Answered
     sample: tuple[int, ...]  # the rows to score, which include any that were skipped
     different_texts: int  # among those rows
+    rows_with_copies: int  # those rows and all that have their texts, which are held out with them
 
     def cross_fitted(self, method: Method) -> Candidate:
         """Score each row of the sample by a fit that has seen neither it nor a copy of it.
@@ -54,7 +55,7 @@ class RepairGrid:
         folds = _FOLDS
         if method.remedy not in LEARNING_REMEDIES:
             rows = min(corpus.train.documents for corpus in self.plan.corpora.values())
-            folds = min(folds, math.ceil(len(self.sample) / rows / _MOST_HELD_OUT))
+            folds = min(folds, math.ceil(self.rows_with_copies / rows / _MOST_HELD_OUT))
         return self._on_sample(self._with_answers(method, self.answers), folds)
 
     def on_fewer_answers(self, method: Method) -> list[Candidate]:
@@ -98,7 +99,7 @@ class RepairGrid:
         return plan, replace(self.work, trials=tuple(trials.values()))
 
     def _of_study(self, method: Method) -> Candidate:
-        """Doing nothing keeps to the first dataset, which has no rows that a person added."""
+        """`none` uses the original file. Others add the rows that a person labelled."""
         cells = [x for x in self.plan.cells if (x.model, x.remedy) == (method.model, method.remedy)]
         cell = cells[0 if method.remedy == "none" else -1]
         return Candidate(cell, next(trial for trial in self.work.trials if trial.key == cell.key))

@@ -21,10 +21,8 @@ from sweep.output.spreadsheet import for_excel
 from sweep.progress import Progress
 from sweep.store.audits import ReviewFile
 from sweep.store.records import Corpus
-from sweep.study.audit_request import AuditRequest
+from sweep.study.audit_request import FOLDS, AuditRequest
 from sweep.study.schema import Study
-
-_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -84,7 +82,7 @@ class AuditInputs:
     @cached_property
     def study(self) -> Study:
         """The cells that the audit needs: no noise, and cross-validation on all rows."""
-        folds = min(_FOLDS, self.data.usable["hash"].nunique())
+        folds = min(FOLDS, self.data.usable["hash"].nunique())
         return self.request.study(self.answers.seed, folds, with_fixes=len(self.changes) > 0)
 
     @property

@@ -21,10 +21,10 @@ from sweep.output.saved_models import refuse_others_model
 from sweep.progress import Progress
 from sweep.store.repairs import Method
 from sweep.store.store import Store
-from sweep.study.repair_request import BASELINE, REMEDIES, RepairRequest
+from sweep.study.audit_request import FOLDS
+from sweep.study.repair_request import BASELINE, TRIED_REMEDIES, RepairRequest
 from trainables.remedies.relabel import FEWEST_CHECKED
 
-_FOLDS = 5  # of the cell that finds suspects, as in an audit
 _FEWEST_TO_TRAIN_ON = 20
 
 
@@ -90,15 +90,15 @@ class RepairInputs:
         if self.truth is None:
             return []
         has_enough = self.truth.count() >= _FEWEST_TO_TRAIN_ON
-        remedies = [each for each in REMEDIES if each != "checked-only" or has_enough]
+        remedies = [each for each in TRIED_REMEDIES if each != "checked-only" or has_enough]
         methods = [Method(model=x, remedy=y) for x in self.request.contenders for y in remedies]
         methods.append(self.baseline)
         if not self.request.models:
-            methods.append(Method(model=BASELINE, remedy=self.plainest.remedy))
+            methods.append(Method(model=BASELINE, remedy=self.fallback.remedy))
         return list(dict.fromkeys(methods))
 
     @property
-    def plainest(self) -> Method:
+    def fallback(self) -> Method:
         """The method that uses the answers and guesses nothing. With no sample, it is chosen."""
         changes = self.by_person.fillna("") != self.data.labels[self.by_person.index].fillna("")
         return Method(model=self.request.contenders[0], remedy="fix" if changes.any() else "none")
@@ -110,7 +110,7 @@ class RepairInputs:
         if method.remedy == "checked-only":
             counts = self.by_person.value_counts().reindex(self.classes, fill_value=0)
             return bool(counts.min() >= FEWEST_CHECKED)
-        if self.plainest.remedy == "none":  # then fix and relabel change nothing
+        if self.fallback.remedy == "none":  # then fix and relabel change nothing
             return method.remedy in ("none", "prune")
         return method.remedy != "none"
 
@@ -118,7 +118,7 @@ class RepairInputs:
         """Describe the cells that the repair may run. This writes nothing."""
         usable, versions = self.data.usable, self._versions
         labels = self.by_person[self.by_person.index.isin(versions[-1].usable.index)]
-        folds, count = min(_FOLDS, usable["hash"].nunique()), min(len(labels), len(usable))
+        folds, count = min(FOLDS, usable["hash"].nunique()), min(len(labels), len(usable))
         study = self.request.study(self.answers.seed, folds, count, len(versions) > 1)
         corpora = {
             entry.name: file.corpus.model_copy(update={"classes": self.classes})
@@ -131,7 +131,9 @@ class RepairInputs:
         )
         sample = [] if self.truth is None else sorted(self.truth.index.tolist())
         plan, work = expand(study, corpora, {}, store)
-        return RepairGrid(plan, work, answered, tuple(sample), usable["hash"][sample].nunique())
+        texts = usable["hash"][sample].unique()
+        with_copies = int(usable["hash"].isin(texts).sum())
+        return RepairGrid(plan, work, answered, tuple(sample), len(texts), with_copies)
 
     def keep(self, folder: Folder) -> None:
         """Save the answers in the folder, and copy the rows into its store."""

@@ -9,6 +9,7 @@ from sweep.study.datasets import DatasetEntry
 from sweep.study.loading import load_study
 from sweep.study.schema import Study
 
+FOLDS = 5
 FINDER = "committee"  # the model that ranks the suspects
 
 

@@ -13,7 +13,7 @@ from sweep.study.schema import Study
 
 BASELINE = "svm"  # on the given labels, this is `before`
 DEFAULT_MODEL = "ngram-svm"
-REMEDIES = ("none", "fix", "prune", "relabel", "checked-only")
+TRIED_REMEDIES = ("none", "fix", "prune", "relabel", "checked-only")
 LEARNING_REMEDIES = ("relabel", "checked-only")  # all that these do rests on the checked rows
 
 
@@ -68,7 +68,7 @@ class RepairRequest:
                 "datasets": [given, longer] if with_new_rows else [given],
                 "models": [*self._entries, *(name for name in further if name not in names)],
                 "remedies": [
-                    x if x in ("none", "prune") else {"kind": x, **checked} for x in REMEDIES
+                    x if x in ("none", "prune") else {"kind": x, **checked} for x in TRIED_REMEDIES
                 ],
                 "seeds": [seed],
                 "evaluate": ["dirty-cv-grouped"],

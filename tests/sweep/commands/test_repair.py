@@ -10,6 +10,7 @@ import pytest
 
 import sweep
 from sweep import BadInput
+from sweep.output.folder import Folder
 from sweep.output.model_format import SavedModel
 from sweep.privacy import private
 from sweep.tracking.run import database_uri
@@ -178,3 +179,14 @@ def test_a_folder_called_model_is_not_written_over(tmp_path):
     (tmp_path / "model").mkdir()
     with pytest.raises(BadInput, match="would be overwritten"):
         sweep.repair(GIVEN, out=tmp_path, quiet=True)
+
+
+def test_copies_of_the_samples_texts_do_not_starve_the_baseline(tmp_path, without_mlflow):
+    """The sample is 2% of the rows, but with its copies it is nearly all of them."""
+    frame = pd.concat([EVERY[:45]] * 60, ignore_index=True)
+    result = from_python(frame, frame["label"], tmp_path, 54, models="svm")
+    by_remedy = {name: each.after.estimate for name, each in result.remedies.items()}
+    assert by_remedy["none"] == pytest.approx(by_remedy["relabel"], abs=0.02)
+    plan = Folder(tmp_path).last_repair().plan
+    scored = [e for cell in plan.cells if cell.remedy == "none" for e in cell.evaluations]
+    assert {len(each.scores) for each in scored if each.name == "checked-rows"} == {5}
