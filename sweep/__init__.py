@@ -278,6 +278,7 @@ def stress(
         seeds: Each seed draws the noise anew.
         classes: The data's name for each class that the model names differently.
         max_drop: The limit in points that the result's `passed` is judged by. Nothing is raised.
+            `passed` is also False if nothing was really tested, and `untested` then says why.
         use_labels: With False, no column is taken for labels.
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine.

@@ -59,8 +59,14 @@ def learn_channel(pairs: tuple[Pair, ...]) -> Channel:
             # Without white space, as in Chinese, a letter is a word.
             merged = both.replace(gap, result, 1) if gap else f"{both[0]}{result}{both[1:]}"
             edits[both, merged] += results[result]
+    left_out = len(pairs) - len(kept)
     if not words:
-        raise ValueError("no word of text can be recognised in noisy_text, in any pair")
+        raise ValueError("no word of text can be recognised in noisy_text, in any usable pair")
+    if not edits and left_out:
+        raise ValueError(
+            f"in {left_out:,} of {len(pairs):,} pairs, one text is blank or the two have little in "
+            "common, which learnt cannot imitate. The other pairs show no noise"
+        )
     if not edits:
         raise ValueError("noisy_text is the same as text in every pair, so there is no noise")
     rows = {(WORD, word.encode()): _row(word, results) for word, results in words.items()}
@@ -70,7 +76,7 @@ def learn_channel(pairs: tuple[Pair, ...]) -> Channel:
         table=EditTable.of({**rows, **_gap_rows(gaps), **back_off_rows(words)}),
         runs=Runs(garbled, sharing_in(texts, words)),
         pairs=len(kept),
-        left_out=len(pairs) - len(kept),
+        left_out=left_out,
         words_changed=words_changed,
         commonest=tuple((*edit, count) for edit, count in edits.most_common(_COMMONEST)),
     )

@@ -12,6 +12,7 @@ from sweep.errors import BadInput, nearest
 from sweep.output.folder import Folder
 from sweep.store.keys import key_of_bytes
 from sweep.study.datasets import DatasetEntry, TableEntry
+from sweep.study.existing import OBJECT_FILE
 from sweep.study.loading import load_table
 from sweep.study.own.in_memory import pickled
 
@@ -46,7 +47,7 @@ def model_file_of(model: Any, folder: Folder) -> tuple[str, str | None]:
             f"{name} cannot be pickled ({error}). Put it in a module, and name it as "
             '"module:function".'
         ) from None
-    path = folder.path / "data" / f"{key_of_bytes(content)}.pkl"
+    path = folder.path / "data" / f"{key_of_bytes(content)}{OBJECT_FILE}"
     folder.write(path, content)
     return str(path), name
 

@@ -16,7 +16,8 @@ _MODEL = (
     "A saved or MLflow model, module:function, a Hugging Face classifier's name or folder, or a "
     "pickle or joblib file. Loading a pickle runs its code, so use only one that you trust."
 )
-_GATE_FAILED = 3
+_NOTHING_TESTED = 2  # as for any other fault of the input
+_ABOVE_LIMIT = 3
 
 
 @gives_findings
@@ -99,5 +100,7 @@ def stress(
             f"Next, see what {worst.noise} at {worst.level:g} does to your texts:",
             [*words, "--data", file, *typed(context, READING)],
         )
-    status = _GATE_FAILED if found.passed is False else 0
+    status = 0
+    if found.passed is False:
+        status = _ABOVE_LIMIT if found.is_above_limit else _NOTHING_TESTED
     return Ending(stress_summary(found, folder), next_step, status)

@@ -38,7 +38,7 @@ class StressInputs:
         progress.stage(f"Reading {name}")
         file = ScoredFile.read(study.datasets[0], request.use_labels)
         progress.notes(name, file.corpus.notes)
-        report_pairs(study.noise, progress)
+        noise_warnings = report_pairs(study.noise, progress)
         _require_noise_of_texts(study)
 
         progress.stage(f"Loading {study.models[0].name}")
@@ -55,6 +55,7 @@ class StressInputs:
             version=model.location.version,
             seen=_texts_seen(model, file.table["text"], folder.store),
             max_drop=request.max_drop,
+            noise_warnings=noise_warnings,
         )
         return cls(file, plan.model_copy(update={"stress": test}), work)
 

@@ -15,6 +15,8 @@ from sweep.study.kinds import LearntEntry, RecipeEntry
 from sweep.study.loading import load_table
 from sweep.wording import counted
 
+_LEFT_OUT_TO_WARN = 0.02  # of the pairs
+
 
 def built_noise(entry: NoiseEntry) -> Noise:
     """Build an entry's noise, with the pairs of any `learnt` in it."""
@@ -23,11 +25,15 @@ def built_noise(entry: NoiseEntry) -> Noise:
     return _learnt(entry) if isinstance(entry, LearntEntry) else entry.build()
 
 
-def report_pairs(entries: Iterable[NoiseEntry], progress: Progress) -> None:
-    """Say how many pairs each `learnt` among these entries has used, and how many it left out."""
+def report_pairs(entries: Iterable[NoiseEntry], progress: Progress) -> tuple[str, ...]:
+    """Say how many pairs each `learnt` among these entries has used, and how many it left out.
+
+    Where it left out many, show a warning. The warnings are also returned, for a report.
+    """
+    warnings: list[str] = []
     for entry in entries:
         if isinstance(entry, RecipeEntry):
-            report_pairs(entry.parts, progress)
+            warnings += report_pairs(entry.parts, progress)
         elif isinstance(entry, LearntEntry):
             channel = _learnt(entry).channel
             notes = [
@@ -38,6 +44,14 @@ def report_pairs(entries: Iterable[NoiseEntry], progress: Progress) -> None:
                 left_out = counted(channel.left_out, "pair")
                 notes.append(f"left out {left_out} whose two texts do not belong together")
             progress.notes(Path(entry.pairs).name, notes)
+            if (share := channel.left_out / (channel.left_out + channel.pairs)) > _LEFT_OUT_TO_WARN:
+                warnings.append(
+                    f"{share:.1%} of the pairs of {entry.name} were left out, because one text is "
+                    "blank or the two have little in common. If your texts really get lost or "
+                    "garbled like that, level 1 understates the noise and its damage."
+                )
+                progress.warn(warnings[-1])
+    return tuple(dict.fromkeys(warnings))
 
 
 def _learnt(entry: LearntEntry) -> Learnt:

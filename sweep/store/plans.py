@@ -82,6 +82,7 @@ class StressTest(Record):
     version: str  # the hash of the model's files or its commit, if it has either
     seen: int | None  # how many of the file's texts the model was trained on, if it can tell
     max_drop: float | None  # in points
+    noise_warnings: tuple[str, ...] = ()  # where a noise is milder than its pairs
 
 
 class Plan(Record):

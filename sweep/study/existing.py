@@ -8,6 +8,8 @@ from sweep.study.entries import ModelEntry
 from sweep.study.values import Evaluation, File, OneOrMore
 from trainables.model import Model
 
+OBJECT_FILE = ".object.pkl"  # ends the name of the file that we write for a model in memory
+
 
 class ExistingEntry(ModelEntry):
     """A model that you already have, which is scored and never trained. See `stress`."""

@@ -16,7 +16,7 @@ def stress_run(found: StressFindings, study: str, ended: float) -> Run:
         for end, value in (asdict(share) if share else {}).items()
     ]
     params = {"noise": worst.noise, "level": worst.level, "passed": found.passed}
-    params |= found.test.model_dump()
+    params |= found.test.model_dump(exclude={"noise_warnings"})
     shown = {name: str(value) for name, value in params.items() if value is not None}
     tags = {f"{CONTENT_TAG}stress": key_of(shown, metrics)}
     return Run("stress", key_of(study, "stress"), "FINISHED", ended, ended, shown, tags, metrics)

@@ -113,6 +113,7 @@ def test_pairs_that_do_not_belong_together_are_counted_and_left_out():
         (pairs_of(texts(count=29), "a", "o", 1), "29 usable pairs are too few"),
         (list(zip(texts(count=99), texts(count=99, seed=1), strict=True)), "same order"),
         ([(text, text) for text in texts(count=40)], "no noise"),
+        ([(x, x * (n >= 30)) for n, x in enumerate(texts(count=100))], "in 30 of 100 pairs, one"),
         ([(text, "?") for text in texts(count=40)], "no word"),
         (pd.DataFrame({"text": ["a"], "typed": ["b"]}), "noisy_text"),
         (None, "needs pairs"),

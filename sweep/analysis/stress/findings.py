@@ -35,9 +35,24 @@ class StressFindings:
         return round(100 * self.damages[0].drop.estimate, 9)  # so that 5 points is not above 5
 
     @property
+    def is_above_limit(self) -> bool:
+        return self.test.max_drop is not None and self.drop > self.test.max_drop
+
+    @property
+    def untested(self) -> str | None:
+        """Why a small drop would say nothing about the model, if that is so."""
+        if not any(each.texts_changed for each in self.damages):
+            return "no noise changed any text"
+        if self.caveats.better_names:
+            return "the classes look mixed up"
+        if self.accuracy and not self.accuracy.estimate:
+            return "the model is right on no untouched text, and so has no accuracy to lose"
+        return None
+
+    @property
     def passed(self) -> bool | None:
-        """Whether the drop is within the limit, or None if no limit was set."""
-        return None if self.test.max_drop is None else self.drop <= self.test.max_drop
+        """Whether the model was tested and its drop is within the limit. None without a limit."""
+        return None if self.test.max_drop is None else not (self.is_above_limit or self.untested)
 
 
 def analyse_stress(results: Results, store: Store) -> StressFindings:

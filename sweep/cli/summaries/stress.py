@@ -31,6 +31,7 @@ def stress_summary(found: StressFindings, folder: Folder) -> Summary:
         "drop": found.drop,
         "max_drop": found.test.max_drop,
         "passed": found.passed,
+        "untested": found.untested,
         "damages": [*map(asdict, found.damages)],
         "classes": [*map(asdict, found.classes)],
         "warnings": [*warnings(found)],

@@ -34,11 +34,14 @@ def require_same_classes(
     otherwise = "If that column holds no labels, give stress --no-labels."
     if shared:
         otherwise = f"If the classes really differ, confirm it with {_option(*strange[:1] * 2)}."
+    # Only a name that differs in case alone is known to be the same class.
+    spelt = {name.casefold(): name for name in unreached}
+    alike = (_option(own, spelt[own.casefold()]) for own in strange if own.casefold() in spelt)
+    example = next((f", such as {option}" for option in alike), "")
     raise BadInput(
-        f"{given} predicts {listed(strange)}, which {dataset} does not have, and {dataset} has "
-        f"{listed(unreached)}. Say which is which with --class FROM=TO for each class (in a "
-        f"study, classes:), such as {_option(strange[0], unreached[0])} if those two are the same."
-        f" {otherwise}"
+        f"{given} predicts {listed(sorted(reached))}, and {dataset} has {listed(sorted(labels))}. "
+        f"Only the model has {listed(strange)}. Say which is which with --class FROM=TO for each "
+        f"class (in a study, classes:){example}. {otherwise}"
     )
 
 

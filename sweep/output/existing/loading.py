@@ -1,6 +1,7 @@
 """Loading each form of model as one thing: a function from texts to labels."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,12 @@ from sweep.errors import BadInput
 from sweep.output.existing.files import fetch_from_store
 from sweep.output.existing.mlflow_models import load_mlflow
 from sweep.output.existing.model import ExistingModel, Location
-from sweep.output.existing.outputs import label_of, labels_in
+from sweep.output.existing.outputs import NotALabel, label_of, labels_in
 from sweep.output.existing.users_code import imported, working_in
 from sweep.output.model_format import SavedModel
 from sweep.store.store import Store
-from sweep.study.own.code import errors_as_bad_input
+from sweep.study.existing import OBJECT_FILE
+from sweep.study.own.code import errors_as_bad_input, importing_afresh
 
 Predict = Callable[[list[str]], list[str]]
 
@@ -50,7 +52,9 @@ def loaded_once(model: ExistingModel, store: Store, device: str = "cpu") -> Load
 
 def load(location: Location, path: Path | None, device: str = "cpu") -> LoadedModel:
     """Load a model from its files at `path`. Whatever goes wrong in its code is bad input."""
-    with errors_as_bad_input(f"Loading {location.given}"), working_in(location.folder):
+    # An object that was given in memory belongs with the modules that its caller has imported.
+    imports = nullcontext() if location.given.endswith(OBJECT_FILE) else importing_afresh()
+    with errors_as_bad_input(f"Loading {location.given}"), working_in(location), imports:
         if location.form == "huggingface":
             from trainables.neural.hub_classifier import HubClassifier
 
@@ -58,7 +62,7 @@ def load(location: Location, path: Path | None, device: str = "cpu") -> LoadedMo
             classifier = HubClassifier(str(path or location.given), revision, device)
             return LoadedModel(classifier.predict, classifier.classes)
         if not path:
-            return _of_object(imported(location.given), location)
+            return _of_object(imported(location), location)
         if location.form == "saved":
             return _of_saved(SavedModel.load(path))
         if location.form == "mlflow":
@@ -104,7 +108,7 @@ def _of_object(model: Any, location: Location, column: str | None = None) -> Loa
 
     def taking(shape: Callable[[list[str]], Any]) -> Predict:
         def predict(texts: list[str]) -> list[str]:
-            with working_in(location.folder):
+            with working_in(location):
                 return labels_in(call(shape(texts)), len(texts))
 
         return predict
@@ -127,8 +131,11 @@ def _first_that_works(ways: list[Predict], given: str) -> Predict:
             predict(_TRIAL_TEXTS)
             return predict
         except Exception as error:
-            errors.append(f"{type(error).__name__}: {str(error)[:300].rstrip('.')}")
+            errors.append(error)
+    if unreadable := next((each for each in errors if isinstance(each, NotALabel)), None):
+        raise BadInput(f"{given} takes the texts, but {unreadable}.")
+    cause = f"{type(errors[0]).__name__}: {str(errors[0])[:300].rstrip('.')}"
     raise BadInput(
-        f"{given} cannot label a list of texts ({errors[0]}). It must start from raw text, so "
+        f"{given} cannot label a list of texts ({cause}). It must start from raw text, so "
         "include its vectoriser. If it takes a DataFrame, name the column with --set column=NAME."
     )

@@ -1,6 +1,8 @@
 """Reading labels from whatever a model returns."""
 
+import math
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,9 +11,14 @@ import pandas as pd
 _LABEL_NAMES = ("label", "predicted", "prediction", "predictions", "class")
 
 
+class NotALabel(ValueError):
+    """The model has answered, in a form from which no label can be read."""
+
+
 def labels_in(output: Any, texts: int) -> list[str]:
     """Accept labels, a table or dicts with a `label`, or a matrix of scores for classes 0, 1, ...
 
+    Of several dicts for one text, the one with the highest `score` counts.
     Raises `ValueError` for anything else, since a guess could give a wrong accuracy.
     """
     if isinstance(output, pd.DataFrame):
@@ -40,15 +47,22 @@ def label_of(result: Any) -> str:
             return label_of(result[0])
         if result and all(isinstance(x, float) and not np.isnan(x) for x in result):
             return str(np.argmax(result))
+        if result and all(map(_has_score, result)):
+            return label_of(max(result, key=lambda each: each["score"]))
     elif isinstance(result, str | int):
         return str(result)
     elif isinstance(result, float) and result.is_integer():
         return str(int(result))
-    raise ValueError(f"it must give one label for each text, and gave {result!r:.80}")
+    raise NotALabel(f"it must give one label for each text, and gave {result!r:.80}")
+
+
+def _has_score(result: Any) -> bool:
+    score = result.get("score") if isinstance(result, Mapping) else None
+    return isinstance(score, Real) and not math.isnan(score)
 
 
 def _labelled(result: Mapping[Any, Any]) -> Any:
     for name in _LABEL_NAMES:
         if name in result:
             return result[name]
-    raise ValueError(f'its results have no "label", only {", ".join(map(str, result)):.200}')
+    raise NotALabel(f'its results have no "label", only {", ".join(map(str, result)):.200}')

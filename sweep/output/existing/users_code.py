@@ -4,7 +4,7 @@ import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
-from importlib import import_module, invalidate_caches
+from importlib import import_module
 from importlib.metadata import version
 from operator import attrgetter
 from pathlib import Path
@@ -12,6 +12,7 @@ from types import FunctionType, SimpleNamespace
 from typing import Any
 
 from sweep.errors import BadInput, nearest
+from sweep.output.existing.model import Location
 
 # Packages whose objects hold all that they know, by the names that they are installed under.
 _LIBRARIES = {"sklearn": "scikit-learn", "numpy": "numpy", "scipy": "scipy"}
@@ -19,28 +20,46 @@ _PLAIN = {"builtins", "collections", "copyreg", "re", *_LIBRARIES}
 
 
 @contextmanager
-def working_in(folder: str) -> Iterator[None]:
-    """Let code find its modules and files as it would if the user had started it in this folder."""
-    if not Path(folder).is_dir():  # on a cluster's node, only installed modules are found then
+def working_in(location: Location) -> Iterator[None]:
+    """Let code find its modules and files as it would if the user had started it in its folder."""
+    if not Path(location.folder).is_dir():  # on a cluster's node, only installed modules are found
         yield
         return
-    sys.path.insert(0, folder)
+    file = _file_of(location)
+    roots = [str(_root_of(file)), location.folder] if file else [location.folder]
+    sys.path[:0] = roots
     try:
-        with chdir(folder):
+        with chdir(location.folder):
             yield
     finally:
-        sys.path.remove(folder)
+        for root in roots:
+            sys.path.remove(root)
 
 
-def imported(given: str) -> Any:
+def _file_of(location: Location) -> Path | None:
+    """Give the file of a function that is named by a path, and not by its module."""
+    module = location.given.rpartition(":")[0]
+    if location.form != "function" or not (module.endswith(".py") or "/" in module):
+        return None
+    file = Path(location.folder, Path(module.removesuffix(".py") + ".py").expanduser())
+    return file.parent.resolve() / file.name
+
+
+def _root_of(file: Path) -> Path:
+    """Give the folder from which a file is imported: its own, or the one above its package."""
+    return next(each for each in file.parents if not (each / "__init__.py").is_file())
+
+
+def imported(location: Location) -> Any:
     """Give what `module:name` or `path/to/module.py:name` stands for."""
-    module, _, name = given.rpartition(":")
-    module = module.removesuffix(".py").replace("/", ".").lstrip(".")
-    invalidate_caches()
-    file = getattr(sys.modules.get(module), "__file__", None)
-    if module != "__main__" and file == str(Path(module.replace(".", "/") + ".py").absolute()):
-        del sys.modules[module]  # a notebook may have imported it before its last edit
+    module, _, name = location.given.rpartition(":")
+    if file := _file_of(location):
+        if not file.is_file():
+            raise BadInput(f"{location.given}: there is no file {file}.")
+        module = ".".join(file.relative_to(_root_of(file)).with_suffix("").parts)
     found = import_module(module)
+    if file and not (getattr(found, "__file__", None) and file.samefile(str(found.__file__))):
+        raise BadInput(f"{file} has the name of another module, {module}. Rename the file.")
     try:
         return attrgetter(name)(found)
     except AttributeError:

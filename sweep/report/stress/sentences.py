@@ -31,6 +31,8 @@ def verdict(found: StressFindings) -> str | None:
     """Say whether the gate was passed, with enough digits to show why."""
     if (limit := found.test.max_drop) is None:
         return None
+    if found.untested and not found.is_above_limit:
+        return f"Not passed: {found.untested}. The limit of {limit:g} was not put to the test."
     drop = f"{found.drop:z.1f}"
     if (float(drop) <= limit) != found.passed:
         drop = f"{found.drop:z.6g}"
@@ -71,6 +73,13 @@ def warnings(found: StressFindings) -> Iterator[str]:
             f"For {counted(sum(rows.values()), 'untouched text')} the model predicts "
             f"{listed(rows)}, which no row has as its label. That counts as wrong."
         )
+    if 0 < found.labelled_rows < found.rows / 2:
+        yield (
+            f"Most rows have no label. The accuracy and the drop rest on only "
+            f"{found.labelled_rows:,} of the {found.rows:,} rows. To judge all rows by the "
+            "predictions that change, give --no-labels."
+        )
+    yield from found.test.noise_warnings
     if seen := found.test.seen:
         yield (
             f"The model was trained on {seen:,} of these {counted(found.rows, 'text')} "

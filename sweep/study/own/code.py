@@ -14,12 +14,12 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from sweep.errors import BadInput, nearest
-from sweep.study.own.imports import PACKAGE, installed_files, sources_beside
+from sweep.study.own.imports import PACKAGE, imported_own_packages, installed_files, sources_beside
 
 IN_MEMORY = "in_memory"  # the module of an object that has no file: see in_memory.py
 
 _COPY = "noisesweep-own-"  # begins the name of the folder from which a user's files are imported
-_copied: set[str] = set()  # the top-level modules of which we have imported a copy
+_copied: set[str] = set()  # the top-level modules that we have imported a copy of, or afresh
 
 
 class Code(NamedTuple):
@@ -85,6 +85,17 @@ def restoring_imports() -> Iterator[None]:
 
 
 @contextmanager
+def importing_afresh() -> Iterator[None]:
+    """Let imports read the user's files as they are now, whatever this process imported before."""
+    _set_aside(imported_own_packages())
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        _copied.update(imported_own_packages())
+
+
+@contextmanager
 def errors_as_bad_input(path: str) -> Iterator[None]:
     """Turn an error in the user's code, or its call of `sys.exit`, into a message with the line."""
     try:
@@ -142,9 +153,7 @@ def _is_installed(module: str) -> bool:
 def _import_copies(sources: tuple[tuple[str, str], ...]) -> dict[str, ModuleType]:
     """Import from a copy of the files, so that an edit during a run changes nothing in that run."""
     tops = {name.partition(".")[0] for name, _ in sources}
-    _copied.update(tops)
-    for name in _modules_under(tops, sys.modules):
-        del sys.modules[name]
+    _set_aside(tops)
     with tempfile.TemporaryDirectory(prefix=_COPY) as folder:
         for name, source in sources:
             file = Path(folder, f"{name.replace('.', '/')}.py")
@@ -157,6 +166,13 @@ def _import_copies(sources: tuple[tuple[str, str], ...]) -> dict[str, ModuleType
         finally:
             sys.path.remove(folder)
     return _modules_under(tops, sys.modules)
+
+
+def _set_aside(tops: set[str]) -> None:
+    """Forget these modules, until `restoring_imports` gives them back."""
+    _copied.update(tops)
+    for name in _modules_under(tops, sys.modules):
+        del sys.modules[name]
 
 
 def _modules_under(tops: set[str], modules: dict[str, ModuleType]) -> dict[str, ModuleType]:

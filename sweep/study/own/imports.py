@@ -4,7 +4,9 @@ Files beside the study are sent to the workers. Installed files are only hashed,
 """
 
 import ast
+import inspect
 import json
+import os
 import site
 import sys
 import sysconfig
@@ -60,6 +62,26 @@ def installed_files(module: str, sources: dict[str, str]) -> dict[str, Path]:
 
     imported = (each for name, text in sources.items() for each in _imports(name, text))
     return _follow([module, *imported], file_of)
+
+
+def imported_own_packages() -> set[str]:
+    """Give the top-level names of the user's own modules and packages that are imported now.
+
+    A package with compiled code is left out, since Python cannot import it a second time.
+    """
+    own, others = set[str](), {"__main__", "__mp_main__", *_NEVER_FOLLOWED}
+    library_folders = tuple(folder + os.sep for folder in _library_folders())
+    for name, module in sys.modules.copy().items():
+        if isinstance(file := inspect.getattr_static(module, "__file__", None), str):
+            is_own = file.endswith(".py") and not file.startswith(library_folders)
+            (own if is_own else others).add(_top(name))
+    return {top for top in own - others if not _is_from_an_index(top)}
+
+
+def _is_from_an_index(top: str) -> bool:
+    """Whether a package outside site-packages is a library, as after `pip install --target`."""
+    found = (each for each in _distributions().get(top, ()) if not _is_from_source(each))
+    return any(metadata.distribution(each).read_text("INSTALLER") for each in found)
 
 
 def _follow(modules: Iterable[str], file_of: Callable[[str], Path | None]) -> dict[str, Path]:
@@ -119,10 +141,13 @@ def _spec(top: str, path: list[str]) -> ModuleSpec | None:
 
 def _is_library(top: str, place: Path) -> bool:
     """Whether a package manager put it into site-packages, from an index or from a wheel."""
-    folders = (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
-    if not any(place.is_relative_to(folder) for folder in folders):
+    if not any(place.is_relative_to(folder) for folder in _library_folders()):
         return False
     return not all(map(_is_from_source, _distributions().get(top, ())))
+
+
+def _library_folders() -> tuple[str, ...]:
+    return (*site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib"))
 
 
 @cache

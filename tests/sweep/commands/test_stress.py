@@ -103,6 +103,66 @@ def test_a_pickle_that_calls_the_users_code_is_never_answered_from_the_store(her
         assert stress("label.pkl", rows).accuracy.estimate == accuracy
 
 
+def answering(label):
+    return f"def label(texts):\n    return [{label!r}] * len(texts)\n"
+
+
+THREE = TEST[:3].assign(label=["billing", "billing", "bug"])
+
+
+def test_a_path_names_that_very_file_with_the_modules_beside_it(here, monkeypatch):
+    (here / "ci").mkdir()
+    for folder, answer in ((here, "billing"), (here / "ci", "bug")):
+        (folder / "triage.py").write_text("from rules import label\n")
+        (folder / "rules.py").write_text(answering(answer))
+    assert stress("ci/triage.py:label", THREE).accuracy.estimate == 1 / 3
+    monkeypatch.chdir("ci")
+    assert stress("../triage.py:label", THREE).accuracy.estimate == 2 / 3
+    assert stress("triage:label", THREE).accuracy.estimate == 1 / 3
+    assert not {"triage", "rules"} & sys.modules.keys()
+
+
+def test_a_named_model_is_imported_afresh_and_the_caller_keeps_its_modules(here, monkeypatch):
+    (here / "triage.py").write_text("from rules import label\n")
+    (here / "rules.py").write_text(answering("billing"))
+    (here / "label.pkl").write_bytes(b"ctriage\nlabel\n.")
+    monkeypatch.syspath_prepend(here)
+    import triage
+
+    (here / "rules.py").write_text(answering("bug"))
+    for model, accuracy in (("triage:label", 1 / 3), ("label.pkl", 1 / 3), (triage.label, 2 / 3)):
+        assert stress(model, THREE).accuracy.estimate == accuracy
+    assert sys.modules["triage"] is triage and sys.modules.pop("rules").label is triage.label
+
+
+def test_a_gate_that_tested_nothing_does_not_pass(here):
+    gate = ["stress", "model.joblib", "test.csv", "--out", "out", "--max-drop", "90"]
+    shown = printed(*gate, "--noise", "mojibake", status=2)
+    assert "Not passed: no noise changed any text" in shown
+    assert "Not passed" in (here / "out/report.html").read_text()
+    swapped = stress(PIPELINE, classes={"bug": "billing", "billing": "bug"}, max_drop=90)
+    assert (swapped.passed, swapped.untested) == (False, "the classes look mixed up")
+
+
+def test_the_findings_warn_of_few_labels_and_of_many_pairs_left_out():
+    pairs = TRAIN.assign(noisy_text=TRAIN.text.str.replace("a", "o").where(TRAIN.index >= 90, ""))
+    rows = TEST.assign(label=TEST.label.where(TEST.index < 12))
+    shown = repr(stress(PIPELINE, rows, noise={"kind": "learnt", "pairs": pairs}, levels=[1]))
+    assert "rest on only 12 of the 120 rows" in shown
+    assert "30.0% of the pairs of learnt were left out" in shown
+
+
+def test_the_top_of_all_scores_is_the_label_and_no_pair_of_classes_is_guessed():
+    def all_scores(texts):
+        scores = PIPELINE.decision_function(texts).astype("float32")
+        return [[{"label": c, "score": x} for c, x in zip(PIPELINE.classes_, row, strict=True)] for row in scores]  # fmt: skip
+
+    assert stress(all_scores).accuracy.estimate == ACCURACY
+    with pytest.raises(BadInput, match='predicts "0", "1", and .* has "1", "2"') as refusal:
+        stress(lambda texts: [n % 2 for n in range(len(texts))], THREE.assign(label=[1, 2, 2]))
+    assert "0=2" not in str(refusal.value)
+
+
 def test_a_model_that_we_saved_says_how_many_texts_it_was_trained_on(here):
     study = {"datasets": [{"data": TRAIN, "test": TEST}], "models": ["svm"], "seeds": [0]}
     own = sweep.run(study | {"evaluate": "clean", "save_models": True}, out="study", quiet=True)
@@ -159,7 +219,7 @@ def test_a_hugging_face_folder_gives_its_pipelines_labels_on_ray_under_learnt_no
     with torch.random.fork_rng():
         torch.manual_seed(0)
         transformers.BertForSequenceClassification(config).save_pretrained(folder)
-    with pytest.raises(BadInput, match="--class LABEL_0=billing"):
+    with pytest.raises(BadInput, match='Only the model has "LABEL_0"'):
         stress("bert")
     classes = {"LABEL_0": "billing", "LABEL_1": "bug", "LABEL_2": "delivery"}
     pairs = TRAIN.assign(noisy_text=TRAIN.text.str.replace("a", "o"))
@@ -221,6 +281,8 @@ def test_a_model_that_fails_under_noise_gives_no_verdict_and_no_old_report(here,
         ("absent:label", {}, "No module named 'absent'"),
         (LinearSVC().fit([[0], [1]], [0, 1]), {}, "include its vectoriser"),
         (lambda texts: ["bug"], {}, "a label for each"),
+        (lambda texts: [0.5] * len(texts), {}, "takes the texts, but .* gave 0.5.$"),
+        ("../absent.py:label", {}, "there is no file .*absent.py"),
         ("model.joblib", {"noise": "flip"}, "changes labels"),
         ("model.joblib", {"noise": "learnt"}, "pairs: this key is missing"),
         ("model.joblib", {"levels": [0]}, "a level above"),
