@@ -57,9 +57,11 @@ class CheckingCurve:
         from_last, from_now = (_scaled(size) - _scaled(x) for x in (max(self.right), self.now))
         ends = (last.low, last.high)
         below, above = (math.hypot(end - last.estimate, margin * from_last) for end in ends)
-        accuracy = _within(last.estimate + self._slope * from_last, below, above, 0, 1)
-        spread, room = margin * from_now, 1 - last.estimate
-        gain = _within(self._slope * from_now, spread, spread, -1, room)
+        middle = min(last.estimate + self._slope * from_last, 1)
+        accuracy = Interval(
+            estimate=middle, low=max(middle - below, 0), high=min(middle + above, 1)
+        )
+        gain = min(self._slope * from_now, 1 - last.estimate)
         return CurvePoint(checked=size, accuracy=accuracy, extrapolated=True, gain=gain)
 
     @property
@@ -74,9 +76,3 @@ class CheckingCurve:
 
 def _scaled(checked: int) -> float:
     return math.log(_FIRST_ROWS + checked)
-
-
-def _within(estimate: float, below: float, above: float, least: float, most: float) -> Interval:
-    estimate = min(estimate, most)
-    low, high = max(estimate - below, least), min(estimate + above, most)
-    return Interval(estimate=estimate, low=low, high=high)

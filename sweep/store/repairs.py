@@ -33,7 +33,9 @@ class CurvePoint(Record):
     checked: int
     accuracy: Interval
     extrapolated: bool = False
-    gain: Interval | None = None  # of an extrapolated point, over the rows that are checked now
+    # Of an extrapolated point, over the rows that are checked now. It has no interval, since most
+    # of its error comes from the assumed shape of the curve.
+    gain: float | None = None
 
 
 class ClassRows(Record):

@@ -104,7 +104,7 @@ def _curve(figures: RepairFigures) -> Table:
         [
             f"{x.checked:,}" + " (extrapolated)" * x.extrapolated,
             shown(x.accuracy),
-            words.points(x.gain),
+            words.roughly(x.gain),
         ]
         for x in figures.curve
     ]

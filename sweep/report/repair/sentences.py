@@ -128,10 +128,10 @@ def next_steps(repair: Repair, in_python: bool) -> Iterator[str]:
             yield f"You skipped {figures.skipped:,} of them, so the intervals allow for the worst."
         yield how("check", "checked")
     elif "next.csv" in files:
-        for point in [each for each in figures.curve if each.gain][:1]:
+        for point in [each for each in figures.curve if each.extrapolated][:1]:
             more = counted(point.checked - figures.checked - figures.fixes, "more row")
             to = "" if figures.remedy in LEARNING_REMEDIES else " to relabel, which was not chosen"
-            yield f"By extrapolation, checking {more} would add {points(point.gain)}{to}."
+            yield f"By a rough extrapolation, checking {more} would add {roughly(point.gain)}{to}."
         yield f"The rows most worth checking next have been picked. {how('next', 'fixes')}"
 
 
@@ -141,6 +141,13 @@ def points(change: Interval | None) -> str:
         return "–"
     estimate, low, high = (f"{100 * value:+z.1f}".replace("-", "−") for _, value in change)
     return f"{estimate} points ({low} to {high})"
+
+
+def roughly(gain: float | None) -> str:
+    """Write an extrapolated gain in whole points, since it is no more exact than that."""
+    if gain is None:
+        return "–"
+    return f"about {counted(round(100 * gain), 'point')}" if gain > 0.005 else "less than a point"
 
 
 def name_of(method: Method) -> str:

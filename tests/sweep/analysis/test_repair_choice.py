@@ -79,6 +79,7 @@ def test_the_curve_goes_on_by_doublings_and_ends_at_the_last_row():
         (500, True),
     ]
     assert curve[3].accuracy.estimate == pytest.approx(0.8)
+    assert curve[3].gain == pytest.approx(0.1 * np.log2(320 / 165))
     assert curve[3].accuracy.high - curve[3].accuracy.low > after.high - after.low
     raised = measured.allowing_for_all_answers(Outcome(**dict(RELABEL), after=after)).after
     assert (raised.low, raised.high) == pytest.approx((0.63, 0.76 + 0.1 * np.log2(165 / 160)))

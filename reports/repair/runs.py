@@ -1,0 +1,107 @@
+"""Repairs of one label set, with its true labels in the place of the person who checks."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from unittest.mock import MagicMock, patch
+
+import pandas as pd
+from scoring import Bench
+
+import sweep
+from noise.draws import Draws
+from sweep.analysis.statistics import wilson
+from sweep.report.repair.result import RepairResult
+
+NO_MLFLOW = ("sweep.commands.repair.mirroring",)
+NO_PAGES = ("sweep.commands.repair.write_repair_report", "sweep.report.repair.files.check_page")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One draw of the checked rows, and the rounds that follow from it."""
+
+    model: str  # "default", or as `--model` takes it
+    labels: str  # "given", or "clean" for the true ones
+    draw: int  # the seed
+    checked: int = 200
+    then: str = "nothing"  # or a second round: "next" fills in next.csv, "sample" doubles that
+    skipped: tuple[str, ...] = (*NO_MLFLOW, *NO_PAGES)  # no result depends on these
+
+    def records(self, bench: Bench) -> Iterator[dict[str, object]]:
+        """Give a line of runs.csv for each round."""
+        shutil.rmtree(_folder(bench), ignore_errors=True)
+        result = self._repair(bench, checked=self._sample(bench, self.checked), sample=self.checked)
+        yield self._record(bench, result, "first")
+        if self.then == "next":
+            fixes = result.next.assign(true_label=bench.rows["label"])
+            yield self._record(bench, self._repair(bench, fixes=fixes), self.then)
+        elif self.then == "sample":
+            checked = self._sample(bench, 2 * self.checked)
+            yield self._record(bench, self._repair(bench, checked=checked), self.then)
+
+    def _repair(self, bench: Bench, **answers: object) -> RepairResult:
+        data = pd.DataFrame({"text": bench.rows["text"], "label": _labels(bench, self.labels)})
+        with ExitStack() as stack:
+            for name in self.skipped:
+                stack.enter_context(
+                    patch(name, return_value=MagicMock() if name in NO_MLFLOW else b"")
+                )
+            return sweep.repair(
+                data,
+                out=_folder(bench),
+                store=bench.store,
+                models=() if self.model == "default" else self.model,
+                new_classes=sorted(set(bench.rows["label"]) - set(data["label"])),
+                seed=self.draw,
+                quiet=True,
+                **answers,
+            )
+
+    def _sample(self, bench: Bench, size: int) -> pd.DataFrame:
+        """Fill in the rows that check.csv would list. The command refuses any others."""
+        order = Draws(self.draw, "check").uniform(bench.rows.index.to_numpy()).argsort()
+        rows = bench.rows.iloc[order[:size]]
+        return pd.DataFrame({"row": rows.index, "text": rows["text"], "true_label": rows["label"]})
+
+    def _record(self, bench: Bench, result: RepairResult, round: str) -> dict[str, object]:
+        figures = result.figures
+        truths = {
+            "before": _unrepaired(bench, self.labels, "svm"),
+            "model_alone": _unrepaired(bench, self.labels, figures.model),
+            "after": bench.saved(result.model),
+        }
+        low, high = wilson(figures.after.estimate * figures.checked, figures.checked)
+        doubled = next((point for point in figures.curve if point.extrapolated), None)
+        intervals = {"after": figures.after, "gain": figures.gain}
+        if doubled:
+            intervals |= {"doubled": doubled.accuracy}
+        return {
+            "set": bench.name,
+            **{name: getattr(self, name) for name in ("model", "labels", "draw", "checked")},
+            "round": round,
+            "saved": figures.model,
+            "remedy": figures.remedy,
+            **{f"true_{a}_{b}": x for a, scores in truths.items() for b, x in scores.items()},
+            **{f"{name}_{end}": x for name, each in intervals.items() for end, x in each},
+            "doubled_gain_estimate": doubled and doubled.gain,
+            "wilson_width": high - low,
+        }
+
+
+def _folder(bench: Bench) -> Path:
+    """Each process has its own, so that parts can run side by side."""
+    return bench.out / f"folder-{os.getpid()}"
+
+
+def _labels(bench: Bench, labels: str) -> pd.Series:
+    return bench.rows["label" if labels == "clean" else "noisy_label"]
+
+
+@cache
+def _unrepaired(bench: Bench, labels: str, kind: str) -> dict[str, float]:
+    return bench.fitted(kind, bench.training(_labels(bench, labels)))
