@@ -36,6 +36,7 @@ class StressFindings:
 
     @property
     def is_above_limit(self) -> bool:
+        """Whether a limit was set and the drop is above it."""
         return self.test.max_drop is not None and self.drop > self.test.max_drop
 
     @property
