@@ -12,6 +12,8 @@ FIRST_DRAWS = "labels == 'given' and checked == 200 and draw < 5"
 def read_runs() -> pd.DataFrame:
     runs = pd.read_csv(HERE / "runs.csv")
     true_gain = (runs["true_after_accuracy"] - runs["true_before_accuracy"]).round(6)
+    # Where the baseline itself is saved, the two fits differ only in the seed of the solver.
+    true_gain = true_gain.mask((runs["saved"] == "svm") & (runs["remedy"] == "none"), 0)
     return runs.assign(
         true_gain=true_gain,
         f1_gain=runs["true_after_macro_f1"] - runs["true_before_macro_f1"],
