@@ -27,6 +27,7 @@ RUNS = {
     "few": [Run("default", "given", draw, checked=20) for draw in DRAWS],
     "coverage": [Run("default", "given", draw, then="next") for draw in MORE_DRAWS],
 }
+IDENTITY = ["set", "model", "method", "labels", "draw", "checked", "round"]  # of a line
 MOST_ROWS = {"coverage": 1000}  # so that its many runs are quick
 
 
@@ -51,9 +52,8 @@ def collect(out: Path) -> None:
     for name, parts in {"runs": RUNS, "peers": ["peers"]}.items():
         files = (file for part in parts for file in sorted((out / part).glob("*.json")))
         table = pd.DataFrame(line for file in files for line in json.loads(file.read_text()))
-        table.round(4).drop_duplicates().to_csv(
-            Path(__file__).with_name(f"{name}.csv"), index=False
-        )
+        table = table.drop_duplicates(table.columns.intersection(IDENTITY), keep="last")
+        table.round(4).to_csv(Path(__file__).with_name(f"{name}.csv"), index=False)
 
 
 _bench = cache(Bench)

@@ -53,20 +53,27 @@ class CheckingCurve:
         return CurvePoint(checked=size, accuracy=share(int(right.sum()), len(right), self.skipped))
 
     def _extrapolated(self, size: int, last: Interval) -> CurvePoint:
+        """The low end is that of the last measured point, since more answers may add nothing."""
         margin = Z * self._slopes.std(ddof=1) / math.sqrt(len(self._slopes))
+        slope = min(self._slope, self._recent_slope)
         from_last, from_now = (_scaled(size) - _scaled(x) for x in (max(self.right), self.now))
-        ends = (last.low, last.high)
-        below, above = (math.hypot(end - last.estimate, margin * from_last) for end in ends)
-        middle = min(last.estimate + self._slope * from_last, 1)
-        accuracy = Interval(
-            estimate=middle, low=max(middle - below, 0), high=min(middle + above, 1)
-        )
-        gain = min(self._slope * from_now, 1 - last.estimate)
+        above = math.hypot(last.high - last.estimate, margin * from_last)
+        middle = min(last.estimate + slope * from_last, 1)
+        accuracy = Interval(estimate=middle, low=last.low, high=min(middle + above, 1))
+        gain = middle - min(last.estimate + slope * (from_last - from_now), 1)
         return CurvePoint(checked=size, accuracy=accuracy, extrapolated=True, gain=gain)
 
     @property
     def _slope(self) -> float:
         return max(float(self._slopes.mean()), 0)
+
+    @property
+    def _recent_slope(self) -> float:
+        """The first answers often undo a habit at once. That jump says nothing of later ones."""
+        later = {size: right.mean() for size, right in self.right.items() if size}
+        if len(later) < 2:
+            return 0
+        return max(float(np.polyfit(list(map(_scaled, later)), list(later.values()), 1)[0]), 0)
 
     @cached_property
     def _slopes(self) -> NDArray[np.float64]:

@@ -22,6 +22,8 @@ from sweep.store.repairs import Method, Repair, RepairFigures
 from sweep.store.store import Store
 from sweep.study.repair_request import LEARNING_REMEDIES, RepairRequest
 
+_FEWEST_DIFFERENT = 0.8  # of the sample's texts. With fewer, its rows are far from independent.
+
 
 def run_repair(request: RepairRequest, workspace: Workspace) -> RepairResult:
     """Score each method on the checked sample, then train and save the one that is likely best.
@@ -112,6 +114,9 @@ def _figures(
         return figures
     by_answers = {round(each.mean_answers_per_fit): _predicted(each, store) for each in curve}
     wrong = error_rate(inputs.data.labels, contest.truth)
+    texts = inputs.data.usable["hash"][contest.truth.index].nunique()
+    if texts < _FEWEST_DIFFERENT * len(contest.truth):
+        figures = figures.model_copy(update={"different_texts": texts})
     return with_contest(figures, contest, _learner(method, inputs), by_answers, wrong)
 
 

@@ -60,6 +60,7 @@ class RepairFigures(Outcome):
     rows: int
     checked: int  # answers in the random sample
     skipped: int
+    different_texts: int | None = None  # in the sample, if so few that the intervals are too narrow
     fixes: int  # answers for chosen rows
     reasons: dict[str, int]  # how many rows of `repaired.csv` have each
     label_error_rate: Interval | None = None  # of the given labels

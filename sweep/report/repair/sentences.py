@@ -91,6 +91,11 @@ def warnings(figures: RepairFigures) -> Iterator[str]:
             f"the choice is largely a guess. Check at least {ENOUGH_ROWS}, and better "
             f"{_USUAL_SAMPLE}."
         )
+    if figures.different_texts:
+        yield (
+            f"The sample holds only {counted(figures.different_texts, 'different text')}. The "
+            "intervals count each row, so for new texts they are too narrow."
+        )
     few = [each for each in figures.classes if each.before and each.checked < FEWEST_CHECKED]
     if few and figures.checked and figures.remedy not in ("none", "checked-only"):
         names = listed([quoted(each.label) for each in few])

@@ -83,3 +83,11 @@ def test_the_curve_goes_on_by_doublings_and_ends_at_the_last_row():
     assert curve[3].accuracy.high - curve[3].accuracy.low > after.high - after.low
     raised = measured.allowing_for_all_answers(Outcome(**dict(RELABEL), after=after)).after
     assert (raised.low, raised.high) == pytest.approx((0.63, 0.76 + 0.1 * np.log2(165 / 160)))
+
+
+def test_a_jump_from_the_first_answers_is_not_carried_beyond_a_plateau():
+    rows = {0: 30, 50: 178, 100: 180, 160: 179}
+    curve = CheckingCurve({size: first(x).astype(int) for size, x in rows.items()}, 0, now=200)
+    doubled = curve.points(Interval(estimate=0.895, low=0.84, high=0.93), most=5000)[-2]
+    assert doubled.checked == 400 and doubled.gain < 0.01
+    assert doubled.accuracy.low < 0.9 < doubled.accuracy.high
