@@ -24,7 +24,8 @@ for name in ("historical-noise", "typo-noise"):
         kind, _, noise = path.stem.partition("-")
         path.write_bytes(sections[noise].figures[kind].png)
 
-runpy.run_path(str(REPORTS / "real-noise/summarise.py"), run_name="__main__")
+for script in ("real-noise/summarise.py", "repair/figure.py"):
+    runpy.run_path(str(REPORTS / script), run_name="__main__")
 
 table = pd.read_csv(REPORTS / "historical-noise/results.csv")
 headline = table.query("dataset == '20news' and evaluation != 'dirty-cv-grouped'")
