@@ -278,9 +278,14 @@ def test_the_svm_on_20_newsgroups_is_near_a_plain_scikit_learn_check(
         "filler": str(real_data("yelp-restaurants.parquet")),
     }
     svm = {"kind": "svm", "min_df": 6, "max_df": 0.5}
-    study = write_study(tmp_path, datasets=[dataset], models=[svm], levels=[0, 0.5], seeds=[0])
-    printed("run", study, "--out", tmp_path / "out")
-    accuracy = scores(tmp_path / "out").set_index(["level", "evaluation"])["accuracy"]
-    assert accuracy[0, "clean"] == pytest.approx(0.921, abs=0.01)
-    assert accuracy[0.5, "clean"] == pytest.approx(0.751, abs=0.04)
-    assert accuracy[0.5, "dirty-cv"] == pytest.approx(0.381, abs=0.05)
+
+    def accuracies(level, *evaluate):
+        keys = {"levels": [level], "seeds": [0], "evaluate": list(evaluate)}
+        study = write_study(tmp_path, datasets=[dataset], models=[svm], **keys)
+        printed("run", study, "--out", tmp_path / "out")
+        return scores(tmp_path / "out").set_index("evaluation")["accuracy"]
+
+    assert accuracies(0, "clean")["clean"] == pytest.approx(0.921, abs=0.01)
+    noised = accuracies(0.5, "clean", "dirty-cv")
+    assert noised["clean"] == pytest.approx(0.751, abs=0.04)
+    assert noised["dirty-cv"] == pytest.approx(0.381, abs=0.05)

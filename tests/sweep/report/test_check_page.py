@@ -5,6 +5,7 @@ import pytest
 
 from sweep.labels import forms
 from sweep.labels.answer_files import read_checked, read_fixes
+from sweep.labels.answers import Answers
 from sweep.labels.labelled_file import LabelledFile
 from sweep.report.check_page import check_page
 from sweep.study.loading import load_table
@@ -54,7 +55,12 @@ class Checker:
         return path
 
     def checked(self):
-        return read_checked(self.saved(), self.data, self.classes, self.rows, len(self.rows))
+        return read_checked(self.saved(), self.data, self.no_answers, len(self.rows), [])[1]
+
+    @property
+    def no_answers(self):
+        more = tuple(name for name in self.classes if name not in self.data.corpus.classes)
+        return Answers(data="", texts="", seed=0, sample=len(self.rows), new_classes=more)
 
 
 @pytest.fixture
@@ -80,7 +86,7 @@ def test_markup_stays_text_and_the_saved_file_gives_back_each_answer(checker):
     person.page.click("#choices button >> nth=1")
     expected = dict(enumerate(CLASSES)) | {5: "none of these", 6: "1.1"}
     assert person.checked() == expected
-    assert read_fixes(path := person.saved(), person.data, CLASSES, (), []) == expected
+    assert read_fixes(path := person.saved(), person.data, person.no_answers, []) == expected
     assert (path.name, person.page.title() == "ran") == ("check-filled.csv", False)
     assert pd.read_csv(path)["text"][2] == "'" + HOSTILE[2]  # which no spreadsheet runs
 
