@@ -32,6 +32,8 @@ def predict(
     from sweep.study.loading import load_table
 
     columns = predict_file(model, load_table(file, **file_options), out, Display())
+    if out:
+        Display().note(f"The predictions are in {out}.")
     words: list[str | Path] = ["stress", model, file, "--no-labels"]
     words += [word for column in columns for word in ("--text", column)]
     words += typed(context, {*READING} - {"text"})

@@ -89,8 +89,8 @@ def repair(
         return Ending(summary, checking(context, file, page))
     held_out = f"held-out-{file.name}"
     next_step = NextStep(
-        "Next, test the saved model under noise. Save rows that it was not trained on\n"
-        f"as {held_out}, in the same form as your file, and run:",
+        "Next, test the saved model under noise. Save rows that it was not trained on,\n"
+        f"with labels that you have checked, in a file such as {held_out}. Then run:",
         ["stress", folder.model, held_out, *typed(context, {*READING} - {"id"})],
     )
     return Ending(summary, next_step)

@@ -80,7 +80,14 @@ def details(figures: RepairFigures) -> Iterator[str]:
     ]
     if done:
         said.append(f"The remedy has {' and '.join(done)} of the {counted(figures.rows, 'row')}.")
+        said.append("Some labels will still be wrong.")
     yield from [" ".join(said)] if said else []
+    if figures.fixes and figures.checked and figures.remedy != "none":
+        yield (
+            f"The saved model also learns from {counted(figures.fixes, 'answer')} outside the "
+            "sample. Only the sample is scored, and it cannot show a change of a few points "
+            "between rounds."
+        )
 
 
 def warnings(figures: RepairFigures) -> Iterator[str]:
@@ -102,11 +109,14 @@ def warnings(figures: RepairFigures) -> Iterator[str]:
         yield (
             f"Too few rows are checked to relabel {len(few):,} of the {len(figures.classes):,} "
             f"classes: {names}. A class keeps its given labels until {FEWEST_CHECKED} of its rows "
-            "are checked."
+            "are checked. Other rows may still be moved into it."
         )
     if figures.remedy != "checked-only" and (shrunk := [x for x in figures.classes if x.lost_half]):
         names = listed([f"{quoted(x.label)} ({x.before:,} to {x.after:,})" for x in shrunk])
-        yield f"These classes lose half of their rows or more: {names}. Look at those rows."
+        yield (
+            f"These classes lose half of their rows or more: {names}. To see those rows, filter "
+            "the repaired data by given_label."
+        )
 
 
 def next_steps(repair: Repair, in_python: bool) -> Iterator[str]:

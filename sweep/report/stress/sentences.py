@@ -152,7 +152,7 @@ def _on_classes(found: StressFindings) -> Iterator[str]:
             effect = f"{surest.drop.estimate:.1%} of the {rows} predicted as "
             effect += f"{quoted(surest.name)} change"
         yield (
-            f"Under {named(found.damages[0])}, {effect}. Those that it loses most often become "
+            f"Under {named(found.damages[0])}, {effect}. The commonest new answer for them is "
             f"{quoted(surest.becomes)}."
         )
 
