@@ -4,10 +4,9 @@ import pandas as pd
 
 from sweep.analysis.audit_figures import OutOfFold, after_fixes, figures_of
 from sweep.analysis.results import Results
-from sweep.commands.computing import mirroring, run_plan
+from sweep.commands.computing import mirroring, raise_for, run_plan
 from sweep.commands.own_code_notes import explain_own_code
 from sweep.commands.workspace import Workspace
-from sweep.errors import CellsFailed
 from sweep.grid.expand import expand
 from sweep.labels.answers import as_series
 from sweep.labels.audit_inputs import AuditInputs
@@ -34,9 +33,7 @@ def run_audit(request: AuditRequest, workspace: Workspace) -> AuditResult:
         explain_own_code(plan, work, folder, progress)
         with mirroring(plan, workspace) as mirror:
             results = run_plan(plan, work, workspace, mirror)
-            if results.unfinished:
-                first = results.unfinished[0]
-                raise CellsFailed(f"{first.cell.title} failed: {first.error}")
+            raise_for(results.unfinished)
             progress.stage("Writing the report")
             suspects = _suspects(inputs, results, folder)
             audit = _conclude(inputs, results, suspects, folder)

@@ -1,13 +1,14 @@
 """The stages that all commands share: noised sets, fits and scores, mirrored to MLflow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sweep.analysis.results import Results
+from sweep.analysis.results import CellResult, Results
 from sweep.commands.cell_counter import CellCounter
 from sweep.commands.workspace import Workspace
 from sweep.engine.choice import engine_for
+from sweep.errors import CellsFailed
 from sweep.grid.corrections import MISREAD_PROBABILITIES, faults_in, misread_scores
 from sweep.grid.work import Trial, Work
 from sweep.output.existing.files import copy_to_store
@@ -54,6 +55,12 @@ def run_plan(plan: Plan, work: Work, workspace: Workspace, mirror: Mirror) -> Re
         _compute(left, workspace, _Recorder(store, counter, mirror))
         collect_models(folder, plan)
     return Results.read(plan, store, saved_models(folder, plan))
+
+
+def raise_for(unfinished: Sequence[CellResult]) -> None:
+    """Raise `CellsFailed` for the first of these cells, if there is one."""
+    if unfinished:
+        raise CellsFailed(f"{unfinished[0].cell.title} failed: {unfinished[0].error}")
 
 
 def _discard_unusable_scores(plan: Plan, store: Store, progress: Progress) -> None:

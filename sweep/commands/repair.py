@@ -8,9 +8,8 @@ from sweep.analysis.audit_estimates import error_rate
 from sweep.analysis.repair_choice import ENOUGH_ROWS, Contest
 from sweep.analysis.repair_figures import figures_of_rows, with_contest
 from sweep.analysis.results import Results
-from sweep.commands.computing import mirroring, run_plan
+from sweep.commands.computing import mirroring, raise_for, run_plan
 from sweep.commands.workspace import Workspace
-from sweep.errors import CellsFailed
 from sweep.grid.repair_cells import Candidate, RepairGrid
 from sweep.labels.repair_inputs import RepairInputs
 from sweep.labels.repaired_rows import repaired_rows, repaired_table, rows_to_check_next
@@ -146,6 +145,4 @@ def _is_done(candidate: Candidate, results: Results) -> bool:
 
 def _require(needed: Iterable[Candidate], results: Results) -> None:
     keys = {candidate.cell.key for candidate in needed}
-    for each in results.unfinished:
-        if each.cell.key in keys:
-            raise CellsFailed(f"{each.cell.title} failed: {each.error}")
+    raise_for([each for each in results.unfinished if each.cell.key in keys])

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from sweep.analysis.results import Results
 from sweep.analysis.stress.findings import StressFindings, analyse_stress
-from sweep.commands.computing import mirroring, run_plan
+from sweep.commands.computing import mirroring, raise_for, run_plan
 from sweep.commands.stress_inputs import StressInputs
 from sweep.commands.workspace import Workspace
-from sweep.errors import CellsFailed
 from sweep.output.folder import Folder
 from sweep.report.stress.page import notebook_html, write_stress_report
 from sweep.report.stress.sentences import sentences, verdict, warnings
@@ -57,9 +56,7 @@ def run_stress(request: StressRequest, workspace: Workspace) -> StressResult:
             found = conclude_stress(results, folder)
             progress.stage("Updating MLflow")
             mirror.finish(results, found)
-    if not found:
-        failed = results.unfinished[0]
-        raise CellsFailed(f"{failed.cell.title} failed: {failed.error}")
+    raise_for(results.unfinished)
     return StressResult(**vars(found), report=folder.report)
 
 

@@ -41,8 +41,7 @@ class AuditInputs:
         """Find all that can be wrong with the input, before anything is written."""
         progress.stage(f"Reading {request.entry.name}")
         file = Path(request.entry.path or "")
-        if folder.path.resolve().is_relative_to(file.resolve()):
-            raise BadInput(f"{folder.path} is in what is to be read. Write to another folder.")
+        folder.require_outside(file)
         last, data = folder.last_audit(), LabelledFile.read(request.entry)
         progress.notes(request.entry.name, data.notes)
         if last and last.note:

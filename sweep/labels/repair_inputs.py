@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from sweep.errors import BadInput
 from sweep.grid.expand import expand
 from sweep.grid.repair_cells import RepairGrid
 from sweep.grid.work import Answered
@@ -42,8 +41,7 @@ class RepairInputs:
         """Find all that can be wrong with the input, before anything is written."""
         progress.stage(f"Reading {request.entry.name}")
         file = Path(request.entry.path or "")
-        if folder.path.resolve().is_relative_to(file.resolve()):
-            raise BadInput(f"{folder.path} is in what is to be read. Write to another folder.")
+        folder.require_outside(file)
         audit, repair = folder.last_audit("repair"), folder.last_repair()
         refuse_others_model(folder)
         data = LabelledFile.read(request.entry)

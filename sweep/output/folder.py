@@ -110,6 +110,11 @@ class Folder:
         finally:
             lock.release()
 
+    def require_outside(self, source: Path) -> None:
+        """Refuse to write into a folder of data that is to be read."""
+        if self.path.resolve().is_relative_to(source.resolve()):
+            raise BadInput(f"{self.path} is in what is to be read. Write to another folder.")
+
     def begin_study(self, plan: Plan) -> None:
         """Make this the folder's study. An earlier `study.yaml` stays while its results do."""
         if self.audit.exists():
