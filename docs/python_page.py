@@ -9,10 +9,10 @@ from typing import Any
 
 import noise
 import sweep
-from sweep.commands.stress import StressResult
 from sweep.errors import CellsFailed
 from sweep.report.audit.result import AuditResult
 from sweep.report.repair.result import RepairResult
+from sweep.report.stress.result import StressResult
 
 PAGE = Path(__file__).with_name("python.md")
 

@@ -36,7 +36,7 @@ class Draws:
         return Draws(self.seed, f"{self.purpose}/{purpose}")
 
     def uniform(self, ids: NDArray[np.int64]) -> NDArray[np.float64]:
-        """Give draw number `counter` as a number in [0, 1)."""
+        """Give each id's first draw, as a number in [0, 1)."""
         return _uniform_for_each(self.key, frozen(ids, np.int64))
 
     def ranks(self, count: int) -> NDArray[np.int64]:
@@ -55,6 +55,7 @@ def draw(state: np.uint64, counter: int) -> np.uint64:
 
 @njit(cache=True, forceinline=True)
 def uniform(state: np.uint64, counter: int) -> float:
+    """Give draw number `counter` as a number in [0, 1)."""
     return float(draw(state, counter) >> np.uint64(11)) * 2.0**-53
 
 

@@ -4,7 +4,8 @@ Each function imports what it needs when it is called, so that `import sweep` is
 """
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,9 +16,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from sweep.cli.python_data import Data
-    from sweep.commands.stress import StressResult
+    from sweep.commands.workspace import Workspace
     from sweep.report.audit.result import AuditResult
     from sweep.report.repair.result import RepairResult
+    from sweep.report.stress.result import StressResult
 
 __all__ = ["BadInput", "audit", "example_data", "repair", "run", "stress"]
 
@@ -62,18 +64,13 @@ def run(
         >>> results.query("evaluation == 'clean'").groupby("level")["accuracy"].mean().to_dict()
         {0.0: 1.0, 1.0: 0.0}
     """
-    from sweep.cli.display import Display
-    from sweep.commands.workspace import open_workspace
-    from sweep.output.folder import Folder
-
-    folder = Folder(Path(out), store)
-    with Display(quiet) as display, open_workspace(folder, display, address, tracking_uri) as space:
+    with _workspace(out, store, address, tracking_uri, quiet) as space:
         from sweep.commands.run import run_study
         from sweep.data.corpus.frames import with_frames_saved
         from sweep.study.loading import load_study
 
         if isinstance(study, Mapping):
-            study = with_frames_saved(study, folder.path)
+            study = with_frames_saved(study, space.folder.path)
         results = run_study(load_study(study), space).results
     for result in results.unfinished:
         warnings.warn(f"{result.cell.title} failed: {result.error}", stacklevel=2)
@@ -141,26 +138,17 @@ def audit(
         >>> second.label_error_rate.estimate
         0.05
     """
-    from sweep.cli.display import Display
-    from sweep.commands.workspace import open_workspace
-    from sweep.output.folder import Folder
-
-    folder = Folder(Path(out), store)
-    with Display(quiet) as display, open_workspace(folder, display, address, tracking_uri) as space:
+    with _workspace(out, store, address, tracking_uri, quiet) as space:
         import pandas as pd
 
-        from sweep.cli.python_data import entry_of, file_of, one_or_more
+        from sweep.cli.python_data import entry_of, one_or_more, round_of
         from sweep.commands.audit import run_audit
         from sweep.study.audit_request import AuditRequest
 
         request = AuditRequest(
-            entry_of(data, folder, **reading),
+            entry_of(data, space.folder, **reading),
             one_or_more(models),
-            sample,
-            seed,
-            checked=None if checked is None else file_of(checked, folder, "checked"),
-            fixes=None if fixes is None else file_of(fixes, folder, "fixes"),
-            new_classes=tuple(map(str, one_or_more(new_classes))),
+            round_of(space.folder, checked, fixes, new_classes, sample, seed),
             predictions=tuple(map(str, one_or_more(predictions))),
         )
         result = run_audit(request, space)
@@ -223,26 +211,17 @@ def repair(
         >>> second.remedy, second.gain.low > 0, second.repaired["label"].equals(truth)
         ('relabel', True, True)
     """
-    from sweep.cli.display import Display
-    from sweep.commands.workspace import open_workspace
-    from sweep.output.folder import Folder
-
-    folder = Folder(Path(out), store)
-    with Display(quiet) as display, open_workspace(folder, display, address, tracking_uri) as space:
+    with _workspace(out, store, address, tracking_uri, quiet) as space:
         import pandas as pd
 
-        from sweep.cli.python_data import entry_of, file_of, one_or_more
+        from sweep.cli.python_data import entry_of, one_or_more, round_of
         from sweep.commands.repair import run_repair
         from sweep.study.repair_request import RepairRequest
 
         request = RepairRequest(
-            entry_of(data, folder, **reading),
+            entry_of(data, space.folder, **reading),
             one_or_more(models),
-            sample,
-            seed,
-            checked=None if checked is None else file_of(checked, folder, "checked"),
-            fixes=None if fixes is None else file_of(fixes, folder, "fixes"),
-            new_classes=tuple(map(str, one_or_more(new_classes))),
+            round_of(space.folder, checked, fixes, new_classes, sample, seed),
         )
         result = run_repair(request, space)
     return result.indexed_by(data.index) if isinstance(data, pd.DataFrame) else result
@@ -307,21 +286,16 @@ def stress(
         >>> result.accuracy.estimate, result.drop, result.passed
         (1.0, 50.0, False)
     """
-    from sweep.cli.display import Display
-    from sweep.commands.workspace import open_workspace
-    from sweep.output.folder import Folder
-
-    folder = Folder(Path(out), store)
-    with Display(quiet) as display, open_workspace(folder, display, address, tracking_uri) as space:
+    with _workspace(out, store, address, tracking_uri, quiet) as space:
         from sweep.cli.python_data import entry_of, model_file_of, one_or_more, with_pairs_saved
         from sweep.commands.stress import run_stress
         from sweep.study.stress_request import StressRequest
 
-        given, name = model_file_of(model, folder)
+        given, name = model_file_of(model, space.folder)
         request = StressRequest(
             model=given,
-            entry=entry_of(data, folder, **reading),
-            noises=tuple(with_pairs_saved(each, folder) for each in one_or_more(noise)),
+            entry=entry_of(data, space.folder, **reading),
+            noises=tuple(with_pairs_saved(each, space.folder) for each in one_or_more(noise)),
             levels=tuple(map(float, one_or_more(levels))),
             classes={str(own): str(new) for own, new in (classes or {}).items()},
             max_drop=max_drop,
@@ -348,3 +322,20 @@ def example_data() -> "pd.DataFrame":
     from sweep.data.corpus.docstrings import docstrings
 
     return docstrings().to_pandas()
+
+
+@contextmanager
+def _workspace(
+    out: str | PathLike[str],
+    store: str | Path | None,
+    address: str | None,
+    tracking_uri: str | None,
+    quiet: bool,
+) -> Iterator["Workspace"]:
+    from sweep.cli.display import Display
+    from sweep.commands.workspace import open_workspace
+    from sweep.output.folder import Folder
+
+    folder = Folder(Path(out), store)
+    with Display(quiet) as display, open_workspace(folder, display, address, tracking_uri) as space:
+        yield space

@@ -1,7 +1,7 @@
 """Helpers for the sentences that users read."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 # Control characters, and the others that XML forbids.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -30,6 +30,11 @@ def first_few(names: list[str], most: int = 5) -> str:
     return ", ".join(map(quoted, names[:most])) + rest
 
 
+def class_list(names: Iterable[str]) -> str:
+    """Give enough of a model's or a file's classes for the reader to recognise them."""
+    return first_few(list(names), most=12)
+
+
 def shortened(text: str, most: int = 300) -> str:
     """Cut whole words from the middle of a long text. Its end may show a cut or a signature."""
     if len(text) <= most:
@@ -38,11 +43,21 @@ def shortened(text: str, most: int = 300) -> str:
     return f"{head.rsplit(' ', 1)[0]} … {tail.split(' ', 1)[-1]}"
 
 
-def listed(names: Sequence[str], most: int = 4) -> str:
+def listed(names: Sequence[str], most: int | None = 4) -> str:
     """Join names as in "a, b and c". A long list ends as in "a, b, c and 5 more"."""
-    if len(names) > most:
+    if most and len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def method_name(model: str, *remedies: str) -> str:
+    """Name a way of training, as in "svm + prune". The remedy `none` is left out."""
+    return " + ".join([model, *(each for each in remedies if each != "none")])
+
+
+def signed(number: float, digits: int = 1, plus: bool = False) -> str:
+    """Write a number with a true minus sign. With `plus`, any other number gets a plus sign."""
+    return f"{number:{'+' * plus}z.{digits}f}".replace("-", "−")
 
 
 def printable(text: str, keep: str = "") -> str:

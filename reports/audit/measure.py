@@ -26,6 +26,7 @@ from sweep.output.folder import Folder
 from sweep.progress import Silent
 from sweep.study.audit_request import AuditRequest
 from sweep.study.loading import load_table
+from sweep.study.round import Round
 
 SEEDS, SAMPLES, CHECKED = range(5), 1000, 200
 MIX = [{"kind": kind, "share": 1 / 3} for kind in ("flip", "confusable", "systematic")]
@@ -57,7 +58,8 @@ def saved(frame: pd.DataFrame, path: Path) -> Path:
 def audited(name: str, frame: pd.DataFrame, seed: int, out: Path) -> tuple[pd.Series, pd.Series]:
     """The SVM's predictions and the suspects' scores, by row."""
     folder = Folder(out / f"{name}-{seed}")
-    request = AuditRequest(load_table(saved(frame, out / f"{name}.parquet")), seed=seed)
+    entry = load_table(saved(frame, out / f"{name}.parquet"))
+    request = AuditRequest(entry, round=Round(seed=seed))
     with open_workspace(folder, Silent()) as workspace:
         run_audit(request, workspace)
     [svm, _] = folder.plan().cells

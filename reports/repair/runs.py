@@ -18,7 +18,7 @@ from sweep.analysis.statistics import wilson
 from sweep.report.repair.result import RepairResult
 
 NO_MLFLOW = ("sweep.commands.repair.mirroring",)
-NO_PAGES = ("sweep.commands.repair.write_repair_report", "sweep.report.repair.files.check_page")
+NO_PAGES = ("sweep.commands.repair.write_repair_report", "sweep.report.files_to_review.check_page")
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,9 @@ the fixed rows were chosen.
 """
 
 import pandas as pd
-from scipy.special import ndtri
 
 from sweep.analysis.audit_estimates import error_rate
-from sweep.analysis.statistics import wilson
+from sweep.analysis.statistics import Z, wilson
 from sweep.store.audits import Interval
 
 
@@ -47,7 +46,7 @@ def error_rate_after(
     mended = max(most - setback.mean() * len(unchecked), least)
 
     before, rows = error_rate(given, checked), len(given)
-    margin = float(ndtri(0.975)) * (was_wrong + setback).std(ddof=0) / len(truth) ** 0.5
+    margin = Z * (was_wrong + setback).std(ddof=0) / len(truth) ** 0.5
     more = max(0.0, margin - (before.high - before.low) / 2) if len(wrong_fixes) else 0.0
     shares = (
         before.low - min(mended / rows + more, most / rows),

@@ -27,8 +27,7 @@ class OutOfFold:
     ) -> "OutOfFold":
         """Read the predictions of `models` for the rows of `labels`."""
         keys = {cell.model: cell.score_keys for cell in plan.cells if cell.dataset == dataset}
-        tables = {model: store.predictions(keys[model], ["predicted"]) for model in models}
-        by_row = {name: each.to_pandas().set_index("id") for name, each in tables.items()}
+        by_row = {model: store.predictions_by_row(keys[model], "predicted") for model in models}
         return cls(labels, {name: each["predicted"][labels.index] for name, each in by_row.items()})
 
     def of_rows(self, rows: pd.Index) -> "OutOfFold":

@@ -75,15 +75,12 @@ def audit(
     from sweep.output.folder import Folder, default_path
     from sweep.study.audit_request import AuditRequest
     from sweep.study.loading import load_table
+    from sweep.study.round import Round
 
     request = AuditRequest(
         load_table(file, **file_options),
         tuple(dict.fromkeys(model or ["svm"])),
-        sample,
-        seed,
-        checked,
-        fixes,
-        new_classes=tuple(new_class or ()),
+        Round(checked, fixes, tuple(new_class or ()), sample, seed),
         predictions=tuple(predictions or ()),
         settings=tuple(settings or ()),
     )

@@ -15,6 +15,7 @@ from sweep.study.datasets import DatasetEntry, TableEntry
 from sweep.study.existing import OBJECT_FILE
 from sweep.study.loading import load_table
 from sweep.study.own.in_memory import pickled
+from sweep.study.round import Round
 
 Data: TypeAlias = str | PathLike[str] | pd.DataFrame
 
@@ -33,6 +34,24 @@ def file_of(data: Data, folder: Folder, name: str) -> Path:
     if isinstance(data, str | PathLike):
         return Path(data).expanduser()
     return saved_whole(data, folder.path, name)
+
+
+def round_of(
+    folder: Folder,
+    checked: Data | None,
+    fixes: Data | None,
+    new_classes: Any,
+    sample: int | None,
+    seed: int | None,
+) -> Round:
+    """Describe a round of checking, whose answers may be DataFrames."""
+    return Round(
+        None if checked is None else file_of(checked, folder, "checked"),
+        None if fixes is None else file_of(fixes, folder, "fixes"),
+        tuple(map(str, one_or_more(new_classes))),
+        sample,
+        seed,
+    )
 
 
 def model_file_of(model: Any, folder: Folder) -> tuple[str, str | None]:

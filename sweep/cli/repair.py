@@ -68,15 +68,12 @@ def repair(
     from sweep.output.folder import Folder, default_path
     from sweep.study.loading import load_table
     from sweep.study.repair_request import RepairRequest
+    from sweep.study.round import Round
 
     request = RepairRequest(
         load_table(file, **file_options),
         tuple(dict.fromkeys(model or ())),
-        sample,
-        seed,
-        checked,
-        fixes,
-        new_classes=tuple(new_class or ()),
+        Round(checked, fixes, tuple(new_class or ()), sample, seed),
         settings=tuple(settings or ()),
     )
     folder = Folder(out or default_path(f"audit of {request.entry.name}"), store)

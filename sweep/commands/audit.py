@@ -10,12 +10,12 @@ from sweep.commands.workspace import Workspace
 from sweep.grid.expand import expand
 from sweep.labels.answers import as_series
 from sweep.labels.audit_inputs import AuditInputs
-from sweep.labels.forms import rank_suspects, top_suspects
+from sweep.labels.forms import check, rank_suspects, top_suspects
 from sweep.labels.signs import signs_of
 from sweep.output.folder import Folder
 from sweep.report.audit.page import write_audit_report
 from sweep.report.audit.result import AuditResult
-from sweep.report.check_page import sample_page
+from sweep.report.files_to_review import write_audit_files
 from sweep.store.audits import Audit, Figures
 from sweep.study.audit_request import FINDER, AuditRequest
 
@@ -41,13 +41,13 @@ def run_audit(request: AuditRequest, workspace: Workspace) -> AuditResult:
             write_audit_report(audit, results, folder)
             progress.stage("Updating MLflow")
             mirror.finish(results, audit)
-    return AuditResult(inputs.form, suspects, folder.report, audit)
+    return AuditResult(check(inputs.data, inputs.answers), suspects, folder.report, audit)
 
 
 def _suspects(inputs: AuditInputs, results: Results, folder: Folder) -> pd.DataFrame:
     finder = next(cell for cell in results.plan.cells if cell.model == FINDER)
-    scores = folder.store.predictions(finder.score_keys, ["predicted", "label_score"]).to_pandas()
-    return rank_suspects(inputs.data, scores.set_index("id").loc[inputs.data.audited_rows])
+    scores = folder.store.predictions_by_row(finder.score_keys, "predicted", "label_score")
+    return rank_suspects(inputs.data, scores.loc[inputs.data.audited_rows])
 
 
 def _conclude(
@@ -63,7 +63,7 @@ def _conclude(
         sample=answers.sample,
         figures=_figures(inputs, results, folder),
         suspects=top_suspects(suspects),
-        review_files=inputs.write_review_files(suspects, sample_page(data, answers)),
+        review_files=write_audit_files(inputs, suspects),
     )
 
 

@@ -8,6 +8,7 @@ from sweep.data.corpus.ingest import shards
 from sweep.engine.choice import engine_for
 from sweep.errors import BadInput
 from sweep.grid.work import Workload
+from sweep.output.folder import require_outside
 from sweep.privacy import private
 from sweep.progress import Progress
 from sweep.store.path import StorePath
@@ -64,8 +65,7 @@ def _is_ours(name: str) -> bool:
 
 
 def _require_ours(folder: StorePath, source: Path) -> None:
-    if Path(folder.path).resolve().is_relative_to(source.resolve()):
-        raise BadInput(f"{folder.path} is in what is to be read. Write to another folder.")
+    require_outside(Path(folder.path), source)
     if source.resolve().is_relative_to(Path(folder.path).resolve()):
         raise BadInput(f"{source.name} lies in {folder.path}. Write to another folder.")
     if Path(folder.path).is_file() or (folder.names() and not (folder / _RECORD).exists()):

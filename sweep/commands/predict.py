@@ -1,4 +1,4 @@
-"""`predict`."""
+"""`predict`: a user's file, labelled by a saved model."""
 
 import sys
 from collections.abc import Iterator

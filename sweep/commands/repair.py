@@ -14,7 +14,7 @@ from sweep.grid.repair_cells import Candidate, RepairGrid
 from sweep.labels.repair_inputs import RepairInputs
 from sweep.labels.repaired_rows import repaired_rows, repaired_table, rows_to_check_next
 from sweep.output.saved_models import install_model
-from sweep.report.repair.files import write_review_files
+from sweep.report.files_to_review import write_repair_files
 from sweep.report.repair.page import write_repair_report
 from sweep.report.repair.result import RepairResult
 from sweep.store.repairs import Method, Repair, RepairFigures
@@ -52,19 +52,18 @@ def run_repair(request: RepairRequest, workspace: Workspace) -> RepairResult:
 
             progress.stage("Writing the report")
             install_model(folder, final.cell.key, results.saved[final.cell.key])
-            trained_on = _read(store, final.trial.scorings[0].key, "repaired_label", "weight")
+            keys = [final.trial.scorings[0].key]
+            trained_on = store.predictions_by_row(keys, "repaired_label", "weight")
             rows = repaired_rows(inputs, trained_on)
             curve = [each for each in curve if _is_done(each, results)]
-            table, to_check = (
-                repaired_table(inputs, rows),
-                _to_check_next(inputs, rows, finder, store),
-            )
+            table = repaired_table(inputs, rows)
+            to_check = _to_check_next(inputs, rows, finder, store)
             repair = Repair(
                 file=inputs.data.name,
                 seed=inputs.answers.seed,
                 sample=inputs.answers.sample,
                 figures=_figures(inputs, method, rows, contest, curve, store),
-                review_files=write_review_files(inputs, table, to_check),
+                review_files=write_repair_files(inputs, table, to_check),
                 plan=plan,
             )
             folder.keep_repair(repair)
@@ -126,17 +125,12 @@ def _to_check_next(
     if not finder:
         rows = rows.loc[inputs.data.usable.index]
         return rows_to_check_next(inputs, rows["weight"], rows["label"])
-    scored = _read(store, finder[0].cell.score_keys, "predicted", "label_score")
+    scored = store.predictions_by_row(finder[0].cell.score_keys, "predicted", "label_score")
     return rows_to_check_next(inputs, scored["label_score"], scored["predicted"])
 
 
 def _predicted(candidate: Candidate, store: Store) -> pd.Series:
-    return _read(store, candidate.cell.score_keys, "predicted")["predicted"]
-
-
-def _read(store: Store, keys: str | list[str], *columns: str) -> pd.DataFrame:
-    listed = [keys] if isinstance(keys, str) else keys
-    return store.predictions(listed, list(columns)).to_pandas().set_index("id")
+    return store.predictions_by_row(candidate.cell.score_keys, "predicted")["predicted"]
 
 
 def _is_done(candidate: Candidate, results: Results) -> bool:

@@ -1,6 +1,7 @@
 """All that `stress` reads, checked before any work starts."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -14,6 +15,7 @@ from sweep.grid.work import Work
 from sweep.output.existing.classes import require_same_classes
 from sweep.output.existing.loading import loaded_once
 from sweep.output.existing.model import ExistingModel
+from sweep.output.folder import require_outside
 from sweep.store.plans import Plan, StressTest
 from sweep.store.store import Store
 from sweep.study.own.code import errors_as_bad_input
@@ -34,6 +36,7 @@ class StressInputs:
         folder, progress = workspace.folder, workspace.progress
         if (earlier := folder.earlier_plan()) and not earlier.stress:
             raise BadInput(f"{folder.path} holds other results. Choose another folder for stress.")
+        require_outside(folder.path, Path(request.entry.path or ""))
         study, name = request.study, request.entry.name
         progress.stage(f"Reading {name}")
         file = ScoredFile.read(study.datasets[0], request.use_labels)

@@ -8,18 +8,14 @@ from pathlib import Path
 import pandas as pd
 
 from sweep.errors import BadInput
-from sweep.labels import forms
 from sweep.labels.answer_files import read_checked
-from sweep.labels.answers import Answers, as_series
-from sweep.labels.class_names import safe_spellings
+from sweep.labels.answers import Answers
 from sweep.labels.labelled_file import LabelledFile
 from sweep.labels.prediction_columns import read_predictions
 from sweep.labels.review_files import ReviewFiles
 from sweep.labels.rounds import gather_answers, keep_answers
-from sweep.output.folder import Folder
-from sweep.output.spreadsheet import for_excel
+from sweep.output.folder import Folder, require_outside
 from sweep.progress import Progress
-from sweep.store.audits import ReviewFile
 from sweep.store.records import Corpus
 from sweep.study.audit_request import FOLDS, AuditRequest
 from sweep.study.schema import Study
@@ -41,26 +37,16 @@ class AuditInputs:
         """Find all that can be wrong with the input, before anything is written."""
         progress.stage(f"Reading {request.entry.name}")
         file = Path(request.entry.path or "")
-        folder.require_outside(file)
+        require_outside(folder.path, file)
         last, data = folder.last_audit(), LabelledFile.read(request.entry)
         progress.notes(request.entry.name, data.notes)
         if last and last.note:
             progress.note(last.note)
-        answers = gather_answers(
-            data,
-            folder,
-            last,
-            progress,
-            checked=request.checked,
-            fixes=request.fixes,
-            new_classes=request.new_classes,
-            sample=request.sample,
-            seed=request.seed,
-        )
+        answers = gather_answers(data, request.round, folder, last, progress)
         notes: list[str] = []
         columns = read_predictions(data, request, answers.classes(data), notes)
         progress.notes(request.entry.name, notes)
-        paths = filter(None, (file, request.checked, request.fixes))
+        paths = [file, *request.round.files]
         review_files = ReviewFiles(folder, last.review_files if last else {}, paths)
         continues = last is not None and (last.data, last.seed) == (answers.data, answers.seed)
         return cls(request, data, answers, columns, review_files, continues)
@@ -72,11 +58,6 @@ class AuditInputs:
     @cached_property
     def changes(self) -> pd.Series:
         return self.answers.changes(self.data)
-
-    @cached_property
-    def form(self) -> pd.DataFrame:
-        """The random sample, to be filled in."""
-        return forms.check(self.data, self.answers.drawn(self.data))
 
     @cached_property
     def study(self) -> Study:
@@ -106,28 +87,10 @@ class AuditInputs:
     def keep(self, folder: Folder) -> None:
         """Save the answers in the folder, and copy the rows into its store."""
         keep_answers(self.answers, folder)
-        folder.store.create()
         for file in self.versions.values():
             file.ingest(folder.store)
 
-    def write_review_files(self, suspects: pd.DataFrame, page: bytes) -> dict[str, ReviewFile]:
-        """Write the files that a person reads and fills in, and give their record."""
-        data, give, rows = self.data, self.review_files.give, self.answers.drawn(self.data)
-        give("suspects.csv", for_excel(suspects))
-        give("labels.txt", forms.label_list(self.answers.classes(data)))
-        give("check.html", page)
-        give(
-            "check.csv",
-            for_excel(self.form),
-            lambda: for_excel(forms.check(data, rows, self._answers_so_far())),
-        )
-        if len(self.changes):
-            table = forms.cleaned(data, self.changes)
-            give("cleaned.parquet", forms.as_parquet(table))
-            give("cleaned.csv", for_excel(table.to_pandas(integer_object_nulls=True)))
-        return self.review_files.given
-
-    def _answers_so_far(self) -> pd.Series:
+    def answers_so_far(self) -> dict[int, str]:
         """Give the answers that a longer sample starts with, those not yet handed in included."""
         answers, path = self.answers, self.review_files.earlier("check.csv")
         typed: dict[int, str] = {}
@@ -135,5 +98,4 @@ class AuditInputs:
             with suppress(BadInput):  # an unreadable file stays beside the new one
                 found, rows = read_checked(path, self.data, answers, answers.sample, [])
                 typed = rows if found.draw == answers.draw else {}
-        spelt = safe_spellings(answers.classes(self.data))
-        return as_series(typed | answers.checked).replace(spelt)
+        return typed | answers.checked

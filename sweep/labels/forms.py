@@ -1,17 +1,15 @@
-"""The contents of the files that an audit writes for a person to read or fill in."""
+"""The contents of the files that `audit` and `repair` write for a person to read or fill in."""
 
-import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from sweep.data.formats.data_file import as_strings, column_key
 from sweep.data.labelling.tools import export_of
-from sweep.errors import BadInput
+from sweep.labels.answers import Answers, as_series
 from sweep.labels.class_names import NO_CLASS, equal_as_numbers, safe_spellings
 from sweep.labels.labelled_file import LabelledFile
 from sweep.store.audits import Suspect
@@ -45,11 +43,18 @@ def top_suspects(ranked: pd.DataFrame) -> tuple[Suspect, ...]:
     return tuple(Suspect(**row | {"text": shortened(row["text"])}) for row in rows)
 
 
-def check(data: LabelledFile, rows: pd.Index, answers: pd.Series | None = None) -> pd.DataFrame:
-    """Make the form to fill in. It has no label or prediction, which would sway the person."""
+def check(
+    data: LabelledFile, answers: Answers, filled: Mapping[int, str] | None = None
+) -> pd.DataFrame:
+    """Make the sample's form, which is blank but for the labels in `filled`.
+
+    It has no given label or prediction, which would sway the person.
+    """
+    rows, labels = answers.drawn(data), None
+    if filled is not None:
+        labels = as_series(filled).replace(safe_spellings(answers.classes(data))).reindex(rows)
     texts = data.texts[rows].str[:_MOST_CHARACTERS]
-    filled = None if answers is None else answers.reindex(rows)
-    return pd.DataFrame({"row": rows, "text": texts, "true_label": filled}).rename_axis(None)
+    return pd.DataFrame({"row": rows, "text": texts, "true_label": labels}).rename_axis(None)
 
 
 def label_list(classes: Sequence[str]) -> bytes:
@@ -68,17 +73,10 @@ def label_list(classes: Sequence[str]) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def require_distinct_columns(data: LabelledFile) -> None:
-    """Refuse a file whose columns could not all be written back."""
-    file = data.columns.file
-    if len(set(file.columns)) < len(file.columns):
-        raise BadInput(f"{file.name} has two columns of one name. Rename one.")
-
-
 def cleaned(data: LabelledFile, fixes: pd.Series) -> pa.Table:
     """Give the user's own rows and columns, with the labels fixed. A missing fix clears one."""
     file, label = data.columns.file, data.columns.label
-    require_distinct_columns(data)
+    file.require_distinct_columns()
     table = pa.concat_tables(file.batches(file.columns), promote_options="permissive")
     labels = as_strings(table[label]).to_pandas()
     labels = labels.mask(labels == "'" + data.labels, data.labels)
@@ -93,8 +91,3 @@ def cleaned(data: LabelledFile, fixes: pd.Series) -> pa.Table:
         answers = pc.if_else(pc.is_valid(column), "accept", as_strings(table["answer"]))
         table = table.set_column(table.column_names.index("answer"), "answer", answers)
     return table
-
-
-def as_parquet(table: pa.Table) -> bytes:
-    pq.write_table(table, file := io.BytesIO())
-    return file.getvalue()

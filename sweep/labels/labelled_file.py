@@ -11,8 +11,8 @@ import pyarrow as pa
 from noise.draws import Draws
 from sweep.data.corpus.columns import Columns
 from sweep.data.corpus.index import Index, index_of, part_of
-from sweep.data.corpus.ingest import write_shards
-from sweep.data.corpus.scan import ChosenRows, usable_rows
+from sweep.data.corpus.ingest import ingest_table
+from sweep.data.corpus.scan import usable_rows
 from sweep.data.corpus.sources import source_of
 from sweep.errors import BadInput
 from sweep.store.keys import key_of_bytes
@@ -118,10 +118,7 @@ class LabelledFile:
 
     def ingest(self, store: Store) -> None:
         """Copy the usable rows into the store, unless it has them."""
-        key = self.corpus.train.key
-        if key not in store.sets:
-            batches = (pa.table(each) for each in self.table.to_batches())
-            store.sets[key] = write_shards(ChosenRows(key, lambda: batches, self.usable), store)
+        ingest_table(self.table, self.usable, self.corpus.train.key, store)
 
 
 def _with_source_ids(rows: Index) -> Index:

@@ -9,13 +9,12 @@ import pandas as pd
 from sweep.grid.expand import expand
 from sweep.grid.repair_cells import RepairGrid
 from sweep.grid.work import Answered
-from sweep.labels import forms
 from sweep.labels.answers import Answers, as_series
 from sweep.labels.class_names import NO_CLASS
 from sweep.labels.labelled_file import LabelledFile
 from sweep.labels.review_files import ReviewFiles
 from sweep.labels.rounds import gather_answers, keep_answers
-from sweep.output.folder import Folder
+from sweep.output.folder import Folder, require_outside
 from sweep.output.saved_models import refuse_others_model
 from sweep.progress import Progress
 from sweep.store.repairs import Method
@@ -41,25 +40,15 @@ class RepairInputs:
         """Find all that can be wrong with the input, before anything is written."""
         progress.stage(f"Reading {request.entry.name}")
         file = Path(request.entry.path or "")
-        folder.require_outside(file)
+        require_outside(folder.path, file)
         audit, repair = folder.last_audit("repair"), folder.last_repair()
         refuse_others_model(folder)
         data = LabelledFile.read(request.entry)
         progress.notes(request.entry.name, data.notes)
-        forms.require_distinct_columns(data)
-        answers = gather_answers(
-            data,
-            folder,
-            audit,
-            progress,
-            checked=request.checked,
-            fixes=request.fixes,
-            new_classes=request.new_classes,
-            sample=request.sample,
-            seed=request.seed,
-        )
+        data.columns.file.require_distinct_columns()
+        answers = gather_answers(data, request.round, folder, audit, progress)
         earlier = (audit.review_files if audit else {}) | (repair.review_files if repair else {})
-        paths = filter(None, (file, request.checked, request.fixes))
+        paths = [file, *request.round.files]
         return cls(request, data, answers, ReviewFiles(folder, earlier, paths))
 
     @cached_property
@@ -136,7 +125,6 @@ class RepairInputs:
     def keep(self, folder: Folder) -> None:
         """Save the answers in the folder, and copy the rows into its store."""
         keep_answers(self.answers, folder)
-        folder.store.create()
         for file in self._versions:
             file.ingest(folder.store)
 

@@ -18,44 +18,35 @@ from sweep.labels.labelled_file import LabelledFile
 from sweep.labels.samples import draw_for
 from sweep.output.folder import Folder, LastAudit
 from sweep.progress import Progress
-
-_SAMPLE = 200
+from sweep.study.round import USUAL_SAMPLE, Round
 
 
 def gather_answers(
-    data: LabelledFile,
-    folder: Folder,
-    last: LastAudit | None,
-    progress: Progress,
-    *,
-    checked: Path | None = None,
-    fixes: Path | None = None,
-    new_classes: Sequence[str] = (),
-    sample: int | None = None,
-    seed: int | None = None,
+    data: LabelledFile, given: Round, folder: Folder, last: LastAudit | None, progress: Progress
 ) -> Answers:
-    """Add the answers in `checked` and `fixes` to the folder's. This writes nothing.
+    """Add this round's answers to the folder's. This writes nothing.
 
     The seed and the sample are by default the folder's. `last` is the folder's last audit, which
     stands in where the folder has no `answers.json`. Call `keep_answers` in the claimed folder.
     """
     current = _read(folder.answers) or _of_last_audit(last, data, folder)
-    if current and current.data != data.corpus.train.key and (checked or fixes):
+    if current and current.data != data.corpus.train.key and given.files:
         raise BadInput(
             f"The texts or labels of {data.name} are not those that {folder.path.name} was "
             "made from. Give that file and its columns again, with corrections as --fixes. To "
             "start anew on this one, leave out --checked and --fixes."
         )
     notes: list[str] = []
-    if seed is None:
+    if (seed := given.seed) is None:
         seed = current.seed if current else 0
     answers = _earlier(current, data, folder, seed, notes)
-    answers = answers.model_copy(update={"new_classes": _declared(answers, data, new_classes)})
-    sample = max(sample or 0, answers.sample) or _SAMPLE
+    new_classes = _declared(answers, data, given.new_classes)
+    answers = answers.model_copy(update={"new_classes": new_classes})
+    sample = max(given.sample or 0, answers.sample) or USUAL_SAMPLE
     of_sample: dict[int, str] = {}
-    if checked:
-        answers, of_sample = read_checked(checked, data, answers, sample, notes)
-    chosen = read_fixes(fixes, data, answers, notes) if fixes else {}
+    if given.checked:
+        answers, of_sample = read_checked(given.checked, data, answers, sample, notes)
+    chosen = read_fixes(given.fixes, data, answers, notes) if given.fixes else {}
     order = data.order(answers.seed, answers.draw)
     sample = max(sample, order.get_indexer(list(of_sample)).max(initial=0) + 1)
     answers = answers.with_round(of_sample, chosen, notes)

@@ -19,17 +19,19 @@ from sweep.store.records import Record
 from sweep.store.repairs import Repair
 from sweep.store.store import Store
 
-ANSWERS = "answers.json"
-
 
 class InUse(BadInput):
     """Another command is writing into the folder."""
 
-    pass
-
 
 def default_path(study: str) -> Path:
     return Path("out", re.sub(r"[^\w-]+", "-", study))
+
+
+def require_outside(out: Path, source: Path) -> None:
+    """Refuse to write into a folder of data that is to be read."""
+    if out.resolve().is_relative_to(source.resolve()):
+        raise BadInput(f"{out} is in what is to be read. Write to another folder.")
 
 
 def _key(plan: Plan) -> str:
@@ -67,7 +69,7 @@ class Folder:
         self.repair = self.path / "repair.json"
         self.repair_report = self.path / "repair.html"
         self.model = self.path / "model"
-        self.answers = self.path / ANSWERS
+        self.answers = self.path / "answers.json"
         self.tables = self.path / "tables"
         self.figures = self.path / "figures"
         self.models = self.path / "models"
@@ -109,11 +111,6 @@ class Folder:
             yield
         finally:
             lock.release()
-
-    def require_outside(self, source: Path) -> None:
-        """Refuse to write into a folder of data that is to be read."""
-        if self.path.resolve().is_relative_to(source.resolve()):
-            raise BadInput(f"{self.path} is in what is to be read. Write to another folder.")
 
     def begin_study(self, plan: Plan) -> None:
         """Make this the folder's study. An earlier `study.yaml` stays while its results do."""

@@ -1,4 +1,4 @@
-"""A saved model's files. MLflow reads `MLmodel`, and then calls `_load_pyfunc` below."""
+"""A saved model's files. MLflow reads `MLmodel`, and then loads them by `sweep.saved.model`."""
 
 import json
 import warnings

@@ -6,25 +6,10 @@ from typing import Literal
 
 import pandas as pd
 
-from sweep.labels import forms
-from sweep.labels.answers import Answers
 from sweep.labels.class_names import NO_CLASS, safe_spellings
-from sweep.labels.labelled_file import LabelledFile
 from sweep.output.spreadsheet import csv_of
 from sweep.report.rendering import rendered
 from sweep.store.keys import key_of
-
-
-def sample_page(data: LabelledFile, answers: Answers) -> bytes:
-    """Make `check.html`. Each seed's answers are kept apart, since each has a sample of its own."""
-    return check_page(
-        forms.check(data, answers.drawn(data)),
-        answers.classes(data),
-        name="check.csv",
-        subject=f"{answers.data} {answers.seed}",
-        option="--checked",
-        answers=answers.checked,
-    )
 
 
 def check_page(

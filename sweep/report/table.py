@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sweep.analysis.statistics import Estimate
-from sweep.wording import printable
+from sweep.wording import printable, signed
 
 MISSING = "missing"
 
@@ -70,15 +70,15 @@ class Table:
         )
 
 
-def with_margin(estimate: Estimate | None, digits: int, signed: bool = False) -> str:
-    """Write an estimate as "0.812 ± 0.004". With `signed`, a mean above 0 gets a plus sign.
+def with_margin(estimate: Estimate | None, digits: int, plus: bool = False) -> str:
+    """Write an estimate as "0.812 ± 0.004". With `plus`, a mean above 0 gets a plus sign.
 
     Seeds that all give one value are no measure of its uncertainty, so they get no ±. Any other
     margin is shown as at least the last digit, since "± 0.000" would claim that there is none.
     """
     if estimate is None:
         return MISSING
-    mean = f"{estimate.mean:{'+' * signed}z.{digits}f}".replace("-", "−")
+    mean = signed(estimate.mean, digits, plus)
     if estimate.margin is None or estimate.margin < 1e-9:
         return mean
     return f"{mean} ± {max(estimate.margin, 10**-digits):.{digits}f}"

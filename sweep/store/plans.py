@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from sweep.store.records import Corpus, Record
+from sweep.wording import method_name
 
 
 class Coordinates(Record):
@@ -35,10 +36,7 @@ class Coordinates(Record):
     @property
     def method(self) -> str:
         """The name under which the report compares this cell's way of training with the others."""
-        names = {axis: value for axis, value in self.axes.items() if axis in METHOD_AXES}
-        if self.remedy == "none":
-            del names["remedy"]
-        return " + ".join(map(str, names.values()))
+        return method_name(*(value for axis, value in self.axes.items() if axis in METHOD_AXES))
 
     @property
     def title(self) -> str:

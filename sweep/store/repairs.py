@@ -5,6 +5,7 @@ from pydantic import Field
 from sweep.store.audits import Interval, ReviewFile
 from sweep.store.plans import Plan
 from sweep.store.records import Record
+from sweep.wording import method_name
 
 
 class Method(Record):
@@ -12,6 +13,10 @@ class Method(Record):
 
     model: str
     remedy: str
+
+    @property
+    def name(self) -> str:
+        return method_name(self.model, self.remedy)
 
 
 class Outcome(Method):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import compress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import pyarrow as pa
 from pydantic import ValidationError
@@ -18,6 +18,9 @@ from sweep.store.path import Damaged, StorePath
 from sweep.store.plans import Plan
 from sweep.store.records import Corpus, DocumentSet, Failure, Identity, Record, StoredScore, Vectors
 from sweep.store.repairs import Repair
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FORMAT = 1
 _WAY_ON = "Run the command that made it again. That keeps all that is intact."
@@ -137,6 +140,10 @@ class Store:
         except (Damaged, FileNotFoundError):
             raise Damaged(f"A file in {self.scores.folder.path} is damaged. {_WAY_ON}") from None
         return pa.concat_tables(tables).sort_by("id")
+
+    def predictions_by_row(self, keys: Iterable[str], *columns: str) -> "pd.DataFrame":
+        """Read the predictions as a DataFrame, whose index is the rows' ids."""
+        return self.predictions(keys, list(columns)).to_pandas().set_index("id")
 
     def damaged_scores(self, keys: Iterable[str]) -> list[str]:
         """Give those of these scores that have been stored, but can no longer be read whole."""

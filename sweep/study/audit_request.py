@@ -1,12 +1,12 @@
 """What `audit` was asked for, and the study that answers it."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any
 
 from sweep.errors import BadInput
 from sweep.study.datasets import DatasetEntry
 from sweep.study.loading import load_study
+from sweep.study.round import Round
 from sweep.study.schema import Study
 
 FOLDS = 5
@@ -19,20 +19,14 @@ class AuditRequest:
 
     entry: DatasetEntry
     models: tuple[Any, ...] = ("svm",)  # each as in a study
-    sample: int | None = None  # by default, as in the folder's last audit
-    seed: int | None = None
-    checked: Path | None = None
-    fixes: Path | None = None
-    new_classes: tuple[str, ...] = ()
+    round: Round = field(default_factory=Round)
     predictions: tuple[str, ...] = ()  # columns of the file
     settings: tuple[str, ...] = ()  # as `--set` takes them
 
     def __post_init__(self) -> None:
         if not self.models:
             raise BadInput("An audit needs at least one model, such as svm.")
-        if self.sample is not None and self.sample < 1:
-            raise BadInput(f"The sample must have at least 1 row, and not {self.sample}.")
-        if FINDER not in (model.name for model in self.study(self.seed or 0, folds=2).models):
+        if FINDER not in (model.name for model in self.study(self.round.seed or 0, folds=2).models):
             raise BadInput(f"In an audit, {FINDER} ranks the suspects, and must keep its name.")
 
     def study(self, seed: int, folds: int, with_fixes: bool = False) -> Study:

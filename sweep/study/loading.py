@@ -50,8 +50,7 @@ def load_study(
 
 
 def load_noise(kind: str, level: float, settings: Sequence[str]) -> NoiseEntry:
-    """The noise that a command's options name."""
-    """Give the steps of the noise that a command's options name."""
+    """Give the noise that a command's options name."""
     validated(Level, level, "--level")
     raw = {"kind": kind}
     for setting in settings:

@@ -1,14 +1,14 @@
 """What `repair` was asked for, and the study whose cells it chooses from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from sweep.errors import BadInput
 from sweep.study.audit_request import FINDER
 from sweep.study.datasets import DatasetEntry
 from sweep.study.loading import load_study
+from sweep.study.round import Round
 from sweep.study.schema import Study
 
 BASELINE = "svm"  # on the given labels, this is `before`
@@ -23,16 +23,10 @@ class RepairRequest:
 
     entry: DatasetEntry
     models: tuple[Any, ...] = ()  # each as in a study
-    sample: int | None = None  # by default, the folder's
-    seed: int | None = None
-    checked: Path | None = None
-    fixes: Path | None = None
-    new_classes: tuple[str, ...] = ()
+    round: Round = field(default_factory=Round)
     settings: tuple[str, ...] = ()  # as `--set` takes them
 
     def __post_init__(self) -> None:
-        if self.sample is not None and self.sample < 1:
-            raise BadInput(f"The sample must have at least 1 row, and not {self.sample}.")
         for setting in self.settings:
             if not setting.startswith("models."):
                 raise BadInput(
@@ -85,5 +79,5 @@ class RepairRequest:
     @cached_property
     def _asked(self) -> Study:
         datasets = [self.entry.model_dump(exclude_none=True)]
-        study = {"datasets": datasets, "models": self._entries, "seeds": [self.seed or 0]}
+        study = {"datasets": datasets, "models": self._entries, "seeds": [self.round.seed or 0]}
         return load_study(study, self.settings)

@@ -23,6 +23,7 @@ from sweep.study.values import (
     as_list,
     require_distinct,
 )
+from sweep.wording import method_name
 
 MOST_CELLS = 100_000
 
@@ -119,8 +120,9 @@ class Study(Strict):
                 raise ValueError(f'no model is for the dataset "{dataset.name}"')
             models = [model.name for model in self.models_on(dataset)]
             require_distinct("models", models)
-            repaired = (f"{model} + {x.name}" for model in models for x in self.remedies or ())
-            require_distinct("models, with or without a remedy,", [*models, *repaired])
+            remedies = {"none", *(remedy.name for remedy in self.remedies or ())}
+            methods = (method_name(model, remedy) for model in models for remedy in remedies)
+            require_distinct("models, with or without a remedy,", methods)
         if self.test_levels and not any(
             "noisy" in (m.evaluate or self.evaluate) for m in self.models
         ):

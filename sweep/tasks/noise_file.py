@@ -76,8 +76,7 @@ class FileToNoise:
 
 def _documents(columns: Columns) -> Iterator[pa.Table]:
     file, text, label = columns.file, columns.text, columns.label
-    if len(set(file.columns)) < len(file.columns):
-        raise BadInput(f"{file.name} has two columns of one name. Rename one.")
+    file.require_distinct_columns()
     first = 0
     for table in file.batches(file.columns):
         arrays = {"id": np.arange(first, first + len(table)), "text": joined(table, text)}

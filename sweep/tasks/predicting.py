@@ -2,10 +2,10 @@
 
 import pyarrow as pa
 
-from sweep.output.existing.classes import listed
 from sweep.output.existing.loading import loaded_once
 from sweep.output.existing.model import ExistingModel
 from sweep.store.store import Store
+from sweep.wording import class_list
 
 _BATCH = 1024
 
@@ -32,6 +32,6 @@ def _require_a_known_class(model: ExistingModel, given: set[str], classes: tuple
     """A model that does not list its classes is checked here, so it never scores 0% in silence."""
     if classes and not model.classes and given.isdisjoint({*classes, *model.renamed.values()}):
         raise ValueError(
-            f"the model gave only {listed(sorted(given))}, and the classes are {listed(classes)}. "
-            "Say which is which with --class FROM=TO (in a study, classes:)"
+            f"the model gave only {class_list(sorted(given))}, and the classes are "
+            f"{class_list(classes)}. Say which is which with --class FROM=TO (in a study, classes:)"
         )

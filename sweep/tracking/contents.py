@@ -1,4 +1,4 @@
-"""What the MLflow runs of a cell, an audit and a repair hold."""
+"""What the MLflow runs of a cell, an audit, a repair and a stress test hold."""
 
 import json
 import time
@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from statistics import fmean
 
 from sweep.analysis.results import CellResult, EvaluationResult
+from sweep.analysis.stress.findings import StressFindings
 from sweep.output.spreadsheet import csv_of
 from sweep.store.audits import Audit
 from sweep.store.keys import key_of
@@ -57,14 +58,10 @@ def cell_run(cell_result: CellResult, study: str, name_levels: bool) -> Run:
 
 def audit_run(audit: Audit, study: str, ended: float) -> Run:
     figures = audit.figures
-    metrics = [
-        Metric(f"{name}/{end}", value)
-        for name in ("dirty_accuracy", "true_accuracy", "label_error_rate")
-        for end, value in getattr(figures, name) or ()
-    ]
+    metrics = _intervals(figures, "dirty_accuracy", "true_accuracy", "label_error_rate")
     tags = {f"{CONTENT_TAG}audit": key_of(figures.model_dump())}
     params = {
-        "model": next(iter(figures.models)),
+        "model": figures.subject,
         "checked": str(figures.check.filled if figures.check else 0),
     }
     return Run("audit", key_of(study, "audit"), "FINISHED", ended, ended, params, tags, metrics)
@@ -72,14 +69,30 @@ def audit_run(audit: Audit, study: str, ended: float) -> Run:
 
 def repair_run(repair: Repair, study: str, ended: float) -> Run:
     figures = repair.figures
-    metrics = [
-        Metric(f"{name}/{end}", value)
-        for name in ("before", "after", "gain")
-        for end, value in getattr(figures, name) or ()
-    ]
+    metrics = _intervals(figures, "before", "after", "gain")
     tags = {f"{CONTENT_TAG}repair": key_of(figures.model_dump())}
     params = {name: str(getattr(figures, name)) for name in ("model", "remedy", "checked", "fixes")}
     return Run("repair", key_of(study, "repair"), "FINISHED", ended, ended, params, tags, metrics)
+
+
+def stress_run(found: StressFindings, study: str, ended: float) -> Run:
+    worst = found.damages[0]
+    metrics = [*_intervals(found, "accuracy"), *_intervals(worst, "drop")]
+    params = {"noise": worst.noise, "level": worst.level, "passed": found.passed}
+    params |= found.test.model_dump(exclude={"noise_warnings"})
+    shown = {name: str(value) for name, value in params.items() if value is not None}
+    tags = {f"{CONTENT_TAG}stress": key_of(shown, metrics)}
+    return Run("stress", key_of(study, "stress"), "FINISHED", ended, ended, shown, tags, metrics)
+
+
+def _intervals(findings: object, *names: str) -> list[Metric]:
+    """Give the estimate and both ends of each of these attributes that is not None."""
+    return [
+        Metric(f"{name}/{end}", getattr(interval, end))
+        for name in names
+        if (interval := getattr(findings, name))
+        for end in ("estimate", "low", "high")
+    ]
 
 
 def _add_result(

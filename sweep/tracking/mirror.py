@@ -14,10 +14,9 @@ from sweep.store.audits import Audit
 from sweep.store.keys import key_of
 from sweep.store.plans import Cell, Plan
 from sweep.store.repairs import Repair
-from sweep.tracking.contents import audit_run, cell_run, repair_run
+from sweep.tracking.contents import audit_run, cell_run, repair_run, stress_run
 from sweep.tracking.process import TrackerProcess
 from sweep.tracking.run import PARENT_TAG, Metric, Run, StudyName
-from sweep.tracking.stress_run import stress_run
 
 
 class Mirror:

@@ -42,6 +42,5 @@ def stress_summary(found: StressFindings, folder: Folder) -> Summary:
 
 def _narrow(table: Table) -> Table:
     """Leave out the columns for which 80 characters have no room."""
-    names = [name for name in table.header if name not in ("measured rate", "texts changed")]
-    rows = [[row[table.header.index(name)] for name in names] for row in table.rows]
-    return Table(names, rows, names=0)
+    wide = ("measured rate", "texts changed")
+    return table.with_columns([n for n, x in enumerate(table.header) if x not in wide], names=0)

@@ -6,11 +6,10 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from sweep.data.formats.data_file import DataFile, column_key
 from sweep.data.formats.huggingface import open_dataset
-from sweep.data.formats.parquet import nested_columns
+from sweep.data.formats.parquet import as_parquet, nested_columns
 from sweep.data.labelling.tools import export_of
 from sweep.errors import BadInput
 from sweep.store.keys import key_of_bytes
@@ -35,15 +34,10 @@ def saved_whole(data: Any, folder: Path, name: str) -> Path:
     """Save all columns of a DataFrame, for a command that reads more than texts and labels."""
     if not _is_data(data):
         raise BadInput(f"Give a path or a DataFrame as {name}, and not a {type(data).__name__}.")
-    content = _as_parquet(_as_table(data))
+    content = as_parquet(_as_table(data))
     path = folder / "data" / key_of_bytes(content) / f"{name}.parquet"
     StorePath.at(path).write_bytes(content)
     return path
-
-
-def _as_parquet(table: pa.Table) -> bytes:
-    pq.write_table(table, sink := pa.BufferOutputStream())
-    return sink.getvalue().to_pybytes()
 
 
 def _with_frame_saved(entry: Any, folder: Path, inherited: Mapping[str, Any] | None = None) -> Any:
@@ -54,7 +48,7 @@ def _with_frame_saved(entry: Any, folder: Path, inherited: Mapping[str, Any] | N
         entry = {**entry, "test": _with_frame_saved(entry["test"], folder, entry)}
     if not _is_data(entry.get("data")):
         return entry
-    data = _as_parquet(_only_needed_columns(_as_table(entry["data"]), entry, inherited or {}))
+    data = as_parquet(_only_needed_columns(_as_table(entry["data"]), entry, inherited or {}))
     path = folder / "data" / f"{key_of_bytes(data)}.parquet"
     StorePath.at(path).write_bytes(data)
     return {"name": "data", "path": path} | {key: entry[key] for key in entry if key != "data"}

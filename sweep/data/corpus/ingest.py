@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import pyarrow as pa
 
 from noise.steps import as_documents
-from sweep.data.corpus.index import chosen_rows
+from sweep.data.corpus.index import Index, chosen_rows
 from sweep.data.corpus.scan import ChosenRows, Scan, source_key
 from sweep.errors import BadInput
 from sweep.store.records import DocumentSet
@@ -20,7 +20,7 @@ def ingest(scan: Scan, store: Store) -> None:
     The records are written last, so a set that was read from a changing file is never used.
     """
     written = {
-        each.key: write_shards(each, store) for each in scan.to_store if each.key not in store.sets
+        each.key: _write_shards(each, store) for each in scan.to_store if each.key not in store.sets
     }
     if source_key(scan.entry) != scan.key:
         raise BadInput(f"{scan.entry.name} changed while it was being read. Run again.")
@@ -29,7 +29,15 @@ def ingest(scan: Scan, store: Store) -> None:
     store.corpora[scan.key] = scan.corpus
 
 
-def write_shards(selection: ChosenRows, store: Store) -> DocumentSet:
+def ingest_table(table: pa.Table, rows: Index, key: str, store: Store) -> None:
+    """Store these `rows` of a table in memory as the set `key`, unless the store has that set."""
+    store.create()
+    if key not in store.sets:
+        chosen = ChosenRows(key, lambda: map(pa.table, table.to_batches()), rows)
+        store.sets[key] = _write_shards(chosen, store)
+
+
+def _write_shards(selection: ChosenRows, store: Store) -> DocumentSet:
     """Write the chosen rows into the store as shards, and give the set's record."""
     batches = (
         _as_stored(table, selection) for table in chosen_rows(selection.batches(), selection.rows)

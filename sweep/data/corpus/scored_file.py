@@ -8,8 +8,7 @@ import pyarrow as pa
 from sweep.data.corpus.checks import check_sizes
 from sweep.data.corpus.columns import Columns
 from sweep.data.corpus.index import Index, index_of, part_of, sample
-from sweep.data.corpus.ingest import write_shards
-from sweep.data.corpus.scan import ChosenRows
+from sweep.data.corpus.ingest import ingest_table
 from sweep.data.corpus.sources import source_of
 from sweep.data.corpus.summary import rows_and_classes
 from sweep.errors import BadInput
@@ -58,10 +57,7 @@ class ScoredFile:
         return list(self.table["text"].take(sample(self.rows, most)["id"].to_numpy()).to_pylist())
 
     def ingest(self, store: Store) -> None:
-        store.create()
-        if (key := self.corpus.test.key) not in store.sets:
-            batches = (pa.table(each) for each in self.table.to_batches())
-            store.sets[key] = write_shards(ChosenRows(key, lambda: batches, self.rows), store)
+        ingest_table(self.table, self.rows, self.corpus.test.key, store)
 
 
 def _has_labels(entry: DatasetEntry) -> bool:

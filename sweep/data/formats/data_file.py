@@ -86,6 +86,11 @@ class DataFile:
             raise BadInput(f'The column "{found[0]}" of {self.name} {MULTI_LABEL}.')
         return found[0] if found else None
 
+    def require_distinct_columns(self) -> None:
+        """Refuse a file whose columns could not all be written back."""
+        if len(set(self.columns)) < len(self.columns):
+            raise BadInput(f"{self.name} has two columns of one name. Rename one.")
+
 
 def require_few_columns(name: str, columns: int) -> None:
     """Raise `BadInput` if the file `name` has more columns than the limit."""

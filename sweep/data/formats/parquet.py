@@ -1,4 +1,4 @@
-"""Read Parquet files."""
+"""Read and write Parquet files."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -21,6 +21,12 @@ def open_parquet(path: Path, options: ReadOptions) -> DataFile:
 
     schema = pq.read_schema(seekable(path))
     return DataFile(path.name, tuple(schema.names), read, nested_columns(schema))
+
+
+def as_parquet(table: pa.Table) -> bytes:
+    """Give the bytes of a Parquet file that holds this table."""
+    pq.write_table(table, sink := pa.BufferOutputStream())
+    return sink.getvalue().to_pybytes()
 
 
 def nested_columns(schema: pa.Schema) -> frozenset[str]:

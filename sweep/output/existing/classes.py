@@ -1,12 +1,11 @@
 """Whether a model names its classes as a dataset does. If not, its accuracy would mean nothing."""
 
 import shlex
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from sweep.errors import BadInput, nearest
 from sweep.output.existing.model import ExistingModel
-
-_MOST_LISTED = 12
+from sweep.wording import class_list
 
 
 def require_same_classes(
@@ -39,16 +38,10 @@ def require_same_classes(
     alike = (_option(own, spelt[own.casefold()]) for own in strange if own.casefold() in spelt)
     example = next((f", such as {option}" for option in alike), "")
     raise BadInput(
-        f"{given} predicts {listed(sorted(reached))}, and {dataset} has {listed(sorted(labels))}. "
-        f"Only the model has {listed(strange)}. Say which is which with --class FROM=TO for each "
-        f"class (in a study, classes:){example}. {otherwise}"
+        f"{given} predicts {class_list(sorted(reached))}, and {dataset} has "
+        f"{class_list(sorted(labels))}. Only the model has {class_list(strange)}. Say which is "
+        f"which with --class FROM=TO for each class (in a study, classes:){example}. {otherwise}"
     )
-
-
-def listed(names: Iterable[str]) -> str:
-    quoted = [f'"{name[:60]}"' for name in names]
-    more = f" and {len(quoted) - _MOST_LISTED:,} more" if len(quoted) > _MOST_LISTED else ""
-    return ", ".join(quoted[:_MOST_LISTED]) + more
 
 
 def _option(own: str, new: str) -> str:

@@ -8,7 +8,8 @@ from sweep.analysis.results import Results
 from sweep.output.folder import Folder
 from sweep.output.spreadsheet import as_csv
 from sweep.report.audit import sentences as words
-from sweep.report.audit.sentences import shown, shown_p
+from sweep.report.audit.sentences import shown_p
+from sweep.report.phrases import in_quotes, shown
 from sweep.report.problems import model_warnings
 from sweep.report.rendering import rendered
 from sweep.report.table import Table
@@ -72,7 +73,7 @@ def _lines(figures: Figures) -> Iterator[tuple[str, Interval | None, Interval | 
         if fixes and name in fixes.models:
             yield line(f"{name}, with your fixes", fixes.models[name])
     if figures.baseline:
-        yield line(f"always {words.quoted(figures.baseline.label)}", figures.baseline)
+        yield line(f"always {in_quotes(figures.baseline.label)}", figures.baseline)
     if wrong := figures.label_error_rate:
         right = Interval(estimate=1 - wrong.estimate, low=1 - wrong.high, high=1 - wrong.low)
         yield "your labels", right, None

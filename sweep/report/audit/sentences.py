@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from sweep.store.audits import AfterFixes, Audit, Comparison, Figures, Interval
-from sweep.wording import counted, shortened
+from sweep.report.phrases import in_quotes, shown
+from sweep.store.audits import AfterFixes, Audit, Comparison, Figures
+from sweep.wording import counted, listed
 
 SCOPE = (
     "The audit measures label noise on the text as it is. It does not tell how future text will "
@@ -57,7 +58,7 @@ def details(figures: Figures) -> Iterator[str]:
     if guess := figures.baseline:
         truly = f", and truly {shown(guess.true_accuracy)}" if guess.true_accuracy else ""
         said.append(
-            f"Always guessing {quoted(guess.label)}, the commonest label, scores "
+            f"Always guessing {in_quotes(guess.label)}, the commonest label, scores "
             f"{guess.dirty_accuracy.estimate:.1%} against your labels{truly}."
         )
     yield from [" ".join(said)] if said else []
@@ -109,24 +110,13 @@ def next_steps(audit: Audit, in_python: bool) -> Iterator[str]:
         )
 
 
-def shown(interval: Interval | None) -> str:
-    """Write a share with its interval, as in "45.5% (38.7% to 52.4%)"."""
-    if not interval:
-        return "–"
-    return f"{interval.estimate:.1%} ({interval.low:.1%} to {interval.high:.1%})"
-
-
 def shown_p(p_value: float) -> str:
     """Write a p-value. Digits far below 0.001 would claim a precision that no sample has."""
     return "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
-def quoted(label: str) -> str:
-    return f"“{shortened(label, 60)}”"
-
-
 def _named(figures: Figures, model: str) -> str:
-    return f"the column {quoted(model)}" if model in figures.prediction_columns else model
+    return f"the column {in_quotes(model)}" if model in figures.prediction_columns else model
 
 
 def _on_wrong_labels(figures: Figures) -> Iterator[str]:
@@ -134,7 +124,8 @@ def _on_wrong_labels(figures: Figures) -> Iterator[str]:
     if wrong and (first := wrong[0]).rows >= _FEWEST_ROWS_WORTH_NAMING:
         yield (
             f"Of the {sum(each.rows for each in wrong):,} wrong labels among the checked rows, "
-            f"{first.rows:,} say {quoted(first.given)} where the truth is {quoted(first.true)}."
+            f"{first.rows:,} say {in_quotes(first.given)} where the truth is "
+            f"{in_quotes(first.true)}."
         )
 
 
@@ -149,9 +140,9 @@ def _on_weak_classes(figures: Figures, name: str) -> Iterator[str]:
     ranked = [each for _, each in sorted(low, key=lambda pair: pair[0])]
     weak = [each for each in ranked if each.is_weak][:_MOST_CLASSES_NAMED]
     likeliest = [each for each in ranked if each.rows >= _FEWEST_ROWS_WORTH_NAMING][:1]
-    recalls = [f"{shown(x.recall)} of {quoted(x.label)}" for x in weak or likeliest]
+    recalls = [f"{shown(x.recall)} of {in_quotes(x.label)}" for x in weak or likeliest]
     if weak:
-        yield f"By class, {name} finds only {_listed(recalls)}."
+        yield f"By class, {name} finds only {listed(recalls)}."
     elif recalls:
         yield (
             f"By class, {name} finds {recalls[0]}. That is below its accuracy, but the sample "
@@ -164,8 +155,8 @@ def _on_models(figures: Figures) -> str:
     pairs = [each for each in figures.comparisons if each.better == best]
     beaten = [_named(figures, each.worse) for each in pairs if each.is_clear]
     level = [_named(figures, each.worse) for each in pairs if not each.is_clear]
-    said = [f"is better than {_listed(beaten)}"] if beaten else []
-    said += [f"cannot yet be told apart from {_listed(level)}"] if level else []
+    said = [f"is better than {listed(beaten, most=None)}"] if beaten else []
+    said += [f"cannot yet be told apart from {listed(level, most=None)}"] if level else []
     return f"On the checked rows, {_named(figures, best)} {', and '.join(said)}."
 
 
@@ -201,7 +192,3 @@ def _verdict(pair: Comparison) -> str:
     if pair.is_clear:
         return f", a {'gain' if pair.better == 'after' else 'loss'} beyond chance"
     return ", which may be chance" if pair.wins != pair.losses else ""
-
-
-def _listed(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -1,1 +1,1 @@
-"""The report of `repair`: its page, sentences and files, and the result that Python gets."""
+"""The report of `repair`: its page, its sentences, and the result that Python gets."""

@@ -6,7 +6,7 @@ from itertools import count
 
 from sweep.analysis.results import Results
 from sweep.output.folder import Folder
-from sweep.report.audit.sentences import shown
+from sweep.report.phrases import shown
 from sweep.report.problems import model_warnings
 from sweep.report.rendering import rendered
 from sweep.report.repair import sentences as words
@@ -71,7 +71,7 @@ def _summary(repair: Repair, in_python: bool) -> dict[str, object]:
     figures = repair.figures
     lines = [
         (f"before: {figures.baseline}", figures.before, None),
-        (f"after: {words.name_of(figures)}", figures.after, None),
+        (f"after: {figures.name}", figures.after, None),
     ]
     return {
         "lead": words.lead(figures),

@@ -48,7 +48,7 @@ class RepairResult:
         next: pd.DataFrame,
         folder: Folder,
     ) -> Self:
-        check = forms.check(inputs.data, inputs.answers.drawn(inputs.data))
+        check = forms.check(inputs.data, inputs.answers)
         return cls(rows.to_pandas(), check, next, folder.model, folder.repair_report, record)
 
     @property

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from sweep.analysis.repair_choice import ENOUGH_ROWS
-from sweep.report.audit.sentences import quoted, shown
+from sweep.report.phrases import in_quotes, shown
 from sweep.store.audits import Interval
-from sweep.store.repairs import Method, Repair, RepairFigures
+from sweep.store.repairs import Repair, RepairFigures
 from sweep.study.repair_request import LEARNING_REMEDIES
-from sweep.wording import counted, listed
+from sweep.study.round import USUAL_SAMPLE
+from sweep.wording import counted, listed, signed
 from trainables.remedies.relabel import FEWEST_CHECKED
 
 MEANINGS = {
@@ -17,7 +18,6 @@ MEANINGS = {
     "relabel": "learns from the checked rows how labels go wrong, and relabels the others",
     "checked-only": "trains on the rows that you checked, and on no others",
 }
-_USUAL_SAMPLE = 200
 
 
 def sentences(repair: Repair, in_python: bool = False) -> list[str]:
@@ -96,7 +96,7 @@ def warnings(figures: RepairFigures) -> Iterator[str]:
         yield (
             f"A sample of {counted(figures.checked, 'row')} is too small to compare remedies, so "
             f"the choice is largely a guess. Check at least {ENOUGH_ROWS}, and better "
-            f"{_USUAL_SAMPLE}."
+            f"{USUAL_SAMPLE}."
         )
     if figures.different_texts:
         yield (
@@ -105,14 +105,14 @@ def warnings(figures: RepairFigures) -> Iterator[str]:
         )
     few = [each for each in figures.classes if each.before and each.checked < FEWEST_CHECKED]
     if few and figures.checked and figures.remedy not in ("none", "checked-only"):
-        names = listed([quoted(each.label) for each in few])
+        names = listed([in_quotes(each.label) for each in few])
         yield (
             f"Too few rows are checked to relabel {len(few):,} of the {len(figures.classes):,} "
             f"classes: {names}. A class keeps its given labels until {FEWEST_CHECKED} of its rows "
             "are checked. Other rows may still be moved into it."
         )
     if figures.remedy != "checked-only" and (shrunk := [x for x in figures.classes if x.lost_half]):
-        names = listed([f"{quoted(x.label)} ({x.before:,} to {x.after:,})" for x in shrunk])
+        names = listed([f"{in_quotes(x.label)} ({x.before:,} to {x.after:,})" for x in shrunk])
         yield (
             f"These classes lose half of their rows or more: {names}. To see those rows, filter "
             "the repaired data by given_label."
@@ -154,7 +154,7 @@ def points(change: Interval | None) -> str:
     """Write a change of accuracy with its interval, as in "+4.5 points (−0.5 to +9.5)"."""
     if not change:
         return "–"
-    estimate, low, high = (f"{100 * value:+z.1f}".replace("-", "−") for _, value in change)
+    estimate, low, high = (signed(100 * value, plus=True) for _, value in change)
     return f"{estimate} points ({low} to {high})"
 
 
@@ -163,7 +163,3 @@ def roughly(gain: float | None) -> str:
     if gain is None:
         return "–"
     return f"about {counted(round(100 * gain), 'point')}" if gain > 0.005 else "less than a point"
-
-
-def name_of(method: Method) -> str:
-    return method.model if method.remedy == "none" else f"{method.model} + {method.remedy}"

@@ -1,1 +1,1 @@
-"""The wording, tables and page of `stress`."""
+"""The report of `stress`: its page, sentences and tables, and the result that Python gets."""

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from sweep.analysis.stress.damage import Damage
 from sweep.analysis.stress.findings import StressFindings
 from sweep.analysis.stress.shares import Share
-from sweep.data.corpus.summary import quoted
-from sweep.output.existing.classes import listed
-from sweep.wording import counted
+from sweep.wording import class_list, counted, quoted, signed
 
 
 def points(fraction: float) -> str:
-    return f"{100 * fraction:z.1f}".replace("-", "−")
+    return signed(100 * fraction)
 
 
 def interval(share: Share) -> str:
@@ -55,8 +53,9 @@ def warnings(found: StressFindings) -> Iterator[str]:
         example = shlex.quote("=".join(name[:60] for name in pairs[0]))
         yield (
             f"The classes look mixed up. The accuracy would be {caveats.better_accuracy:.1%} if "
-            f"the predictions {listed(own for own, _ in pairs)} meant "
-            f"{listed(new for _, new in pairs)}. If they do, rename each, as in --class {example}."
+            f"the predictions {class_list(own for own, _ in pairs)} meant "
+            f"{class_list(new for _, new in pairs)}. If they do, rename each, "
+            f"as in --class {example}."
         )
     if caveats.only_prediction is not None:
         yield (
@@ -65,13 +64,13 @@ def warnings(found: StressFindings) -> Iterator[str]:
         )
     elif rows := caveats.never_predicted:
         yield (
-            f"On the untouched texts the model never predicts {listed(rows)}, which "
+            f"On the untouched texts the model never predicts {class_list(rows)}, which "
             f"{counted(sum(rows.values()), 'row')} of the file {_verb(rows, 'has', 'have')}."
         )
     if rows := caveats.not_in_file:
         yield (
             f"For {counted(sum(rows.values()), 'untouched text')} the model predicts "
-            f"{listed(rows)}, which no row has as its label. That counts as wrong."
+            f"{class_list(rows)}, which no row has as its label. That counts as wrong."
         )
     if 0 < found.labelled_rows < found.rows / 2:
         yield (

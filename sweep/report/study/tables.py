@@ -57,7 +57,7 @@ def remedies(datasets: Mapping[str, DatasetSummary]) -> Table:
             for each in found.effects:
                 noise = each.noise or "none added"
                 place = (name, found.model, noise, f"{each.level:g}", f"{each.without:.3f}")
-                points = with_margin(each.points, 1, signed=True)
+                points = with_margin(each.points, 1, plus=True)
                 cells.setdefault(place, {})[found.remedy] = "* " * each.is_significant + points
     names = list(dict.fromkeys(remedy for row in cells.values() for remedy in row))
     rows = [[*place, *(row.get(name, MISSING) for name in names)] for place, row in cells.items()]

@@ -6,7 +6,7 @@ import inspect
 import sys
 import tempfile
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -64,6 +64,18 @@ class Code(NamedTuple):
             names = (name for name in vars(module) if not name.startswith("_"))
             raise BadInput(f'{self.module} has no "{self.name}". {nearest(self.name, names)[:400]}')
         return getattr(module, self.name)
+
+    def arguments_among(self, offered: Sequence[str]) -> list[str]:
+        """Give the offered names that the function takes. Raises `BadInput` if it needs others."""
+        function = self.load()
+        with errors_as_bad_input(self.path):
+            taken = accepted_by(function, dict.fromkeys(offered))
+        try:
+            inspect.signature(function).bind(**taken, **self.parameters)
+        except TypeError as error:
+            names = f"{', '.join(offered)} and its entry's parameters"
+            raise BadInput(f"{self.path}: {error}. It may take {names}.") from None
+        return list(taken)
 
 
 def accepted_by(function: Callable[..., Any], offers: Mapping[str, Any]) -> dict[str, Any]:

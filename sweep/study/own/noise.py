@@ -1,10 +1,8 @@
 """A user's own function as a noise kind."""
 
-import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
-from typing import Any
 
 import pyarrow as pa
 
@@ -69,13 +67,5 @@ class OwnLabelNoise(OwnNoise):
 
 def own_noise(code: Code) -> Operation:
     """A function that takes `label` gives the new label. Any other gives the new text."""
-    function = code.load()
-    with errors_as_bad_input(code.path):
-        arguments: dict[str, Any] = accepted_by(function, dict.fromkeys(_OFFERED))
-    try:
-        inspect.signature(function).bind(**arguments, **code.parameters)
-    except TypeError as error:
-        raise BadInput(
-            f"{code.path}: {error}. It may take {', '.join(_OFFERED)} and its entry's parameters."
-        ) from None
-    return OwnLabelNoise(code) if "label" in arguments else OwnTextNoise(code)
+    takes_label = "label" in code.arguments_among(_OFFERED)
+    return OwnLabelNoise(code) if takes_label else OwnTextNoise(code)

@@ -1,6 +1,5 @@
 """A user's function as a remedy."""
 
-import inspect
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +7,12 @@ import numpy as np
 
 from sweep.errors import BadInput
 from sweep.study.own.code import Code, accepted_by, errors_as_bad_input
+from sweep.study.round import USUAL_SAMPLE
 from trainables.global_random import GlobalRandom
 from trainables.model import Model, Size, Training
 from trainables.remedies.base import NO_CLASS, CheckedRows, Remedy, Repaired
 
 _OFFERED = ("texts", "labels", "classes", "checked", "seed")
-_USUAL_CHECKED = 200
 
 
 @dataclass(frozen=True)
@@ -29,16 +28,10 @@ class OwnRemedy(Remedy):
     @classmethod
     def of(cls, code: Code, checked: int | None) -> "OwnRemedy":
         """Check that the function can be called. Rows are checked only if it takes `checked`."""
-        function = code.load()
-        try:
-            asked = accepted_by(function, dict.fromkeys(_OFFERED))
-            inspect.signature(function).bind(**asked, **code.parameters)
-        except TypeError as error:
-            offered = f"{', '.join(_OFFERED)} and its entry's parameters"
-            raise BadInput(f"{code.path}: {error}. It may take {offered}.") from None
+        asked = code.arguments_among(_OFFERED)
         if checked and "checked" not in asked:
             raise BadInput(f"{code.path} needs a parameter checked, to be given the checked rows.")
-        return cls(code, (checked or _USUAL_CHECKED) if "checked" in asked else 0)
+        return cls(code, (checked or USUAL_SAMPLE) if "checked" in asked else 0)
 
     def seconds(self, size: Size) -> float:
         return 1 + size.megabytes

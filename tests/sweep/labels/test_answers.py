@@ -16,6 +16,7 @@ from sweep.output.folder import Folder
 from sweep.output.spreadsheet import for_excel
 from sweep.progress import Silent
 from sweep.study.loading import load_table
+from sweep.study.round import Round
 from tests.support import tickets
 
 NUMBERS = ("1.1", "1.10", "2")
@@ -43,7 +44,7 @@ class Rounds(Silent):
                 rows = rows.to_csv(index=False)
             options[name].write_text(rows)
         self.said = ""
-        answers = gather_answers(self.data, self.folder, None, self, **options)
+        answers = gather_answers(self.data, Round(**options), self.folder, None, self)
         keep_answers(answers, self.folder)
         return answers
 

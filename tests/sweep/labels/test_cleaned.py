@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from sweep.data.formats.parquet import as_parquet
 from sweep.labels import forms
 from sweep.labels.labelled_file import LabelledFile
 from sweep.output.spreadsheet import for_excel
@@ -20,7 +21,7 @@ def test_a_labelling_tools_old_answers_do_not_overturn_the_fixes(name, tmp_path)
     expected = pd.Series([None, *data.labels[:0:-1]], dtype="str")
     table = forms.cleaned(data, expected)
     assert table.column_names == list(data.columns.file.columns)
-    (tmp_path / "a.parquet").write_bytes(forms.as_parquet(table))
+    (tmp_path / "a.parquet").write_bytes(as_parquet(table))
     (tmp_path / "a.csv").write_bytes(for_excel(table.to_pandas(integer_object_nulls=True)))
     for file in ("a.parquet", "a.csv"):
         again = LabelledFile.read(load_table(tmp_path / file))

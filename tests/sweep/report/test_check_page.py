@@ -3,7 +3,6 @@
 import pandas as pd
 import pytest
 
-from sweep.labels import forms
 from sweep.labels.answer_files import read_checked, read_fixes
 from sweep.labels.answers import Answers
 from sweep.labels.labelled_file import LabelledFile
@@ -32,7 +31,8 @@ class Checker:
         self.page.on("request", lambda x: x.url.endswith(".html") or self.faults.append(x.url))
 
     def open(self, rows=None, subject="a", option="--checked", **more):
-        form = forms.check(self.data, self.rows[:rows]).assign(label="a given label")
+        texts = self.data.texts[self.rows[:rows]]
+        form = pd.DataFrame({"row": texts.index, "text": texts, "label": "a given label"})
         html = check_page(
             form, self.classes, name="check.csv", subject=subject, option=option, **more
         )

@@ -8,7 +8,7 @@ from sweep.analysis.findings.remedies import (
     RemedyEffects,
 )
 from sweep.report.study.sentences.trust import noise_and_level
-from sweep.wording import counted, listed
+from sweep.wording import counted, listed, signed
 
 _TESTED: dict[Scenario, str] = {
     "clean": "on clean test text",
@@ -31,7 +31,7 @@ def effects(found: RemedyEffects) -> str:
     }
     for verdict, group in groups.items():
         if group:
-            places = listed([_place_and_points(each) for each in group], most=len(group))
+            places = listed([_place_and_points(each) for each in group], most=None)
             said.append(f"{'It' if said[1:] else 'it'} {verdict} {places}.")
     if found.may_be_memorised:
         said.append("Any change may come from the test texts that are also training texts.")
@@ -41,7 +41,7 @@ def effects(found: RemedyEffects) -> str:
 
 
 def _place_and_points(effect: RemedyEffect) -> str:
-    points = f"{effect.points.mean:+z.1f}".replace("-", "−")
+    points = signed(effect.points.mean, plus=True)
     return f"{noise_and_level(effect.noise, effect.level)} ({points} points)"
 
 

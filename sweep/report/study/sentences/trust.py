@@ -112,7 +112,7 @@ def noise_and_level(noise: str | None, level: float) -> str:
 
 
 def model_warning(found: caveats.ModelWarning) -> str:
-    models = listed(found.models, most=len(found.models))
+    models = listed(found.models, most=None)
     return f"In {counted(found.cells, 'cell')} of {models}, {found.message}."
 
 
