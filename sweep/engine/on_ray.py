@@ -11,7 +11,15 @@ from sweep.engine.encoding import run_encoding
 from sweep.engine.injection import run_injections
 from sweep.engine.interface import Engine, TrialListener
 from sweep.engine.ordering import WholeTrials, in_order
-from sweep.engine.resources import largest_cluster, node_shapes, request, slots_for
+from sweep.engine.resources import (
+    Resources,
+    largest_cluster,
+    levelled,
+    node_shapes,
+    request,
+    slots_for,
+    with_share_of,
+)
 from sweep.engine.store_access import require_store_access
 from sweep.engine.trials import run_trials
 from sweep.engine.vectors import learn_vectors
@@ -45,11 +53,20 @@ class OnRay(Engine):
         return run_encoding(jobs, store, request(ENCODER_NEEDS, self._nodes, "The encoder"))
 
     def run_trials(self, trials: Sequence[Trial], store: Store, listener: TrialListener) -> None:
-        requests = {trial.key: request(trial.needs, self._nodes, trial.key) for trial in trials}
-        nodes = largest_cluster()
-        slots = cache(lambda items: slots_for(dict(items), nodes))
-        units = in_order(trials, {key: slots(tuple(x.items())) for key, x in requests.items()})
-        run_trials(units, requests, store, WholeTrials(units, listener), self._scratch)
+        largest = largest_cluster()
+
+        @cache
+        def request_and_slots(needs: Needs, vectors: str | None) -> tuple[Resources, int]:
+            mapped = store.vectors.matrix(vectors).size() if vectors else 0
+            wanted = with_share_of(mapped, request(needs, self._nodes, "A cell"), self._nodes)
+            return wanted, slots_for(wanted, largest)
+
+        requests, slots = {}, {}
+        for trial in trials:
+            requests[trial.key], slots[trial.key] = request_and_slots(trial.needs, trial.vectors)
+        units = in_order(trials, slots)
+        listener = WholeTrials(units, listener)
+        run_trials(units, levelled(requests, slots), store, listener, self._scratch)
 
 
 @contextmanager

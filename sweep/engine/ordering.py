@@ -1,15 +1,17 @@
 """The order in which Tune is given work, and which trials are split into their fits."""
 
+import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 
 from sweep.engine.interface import TrialListener
 from sweep.grid.work import Trial
 from sweep.store.records import Failure
 
 # A trial stays whole if it would end in time even when it takes this many times its estimate.
-_MARGIN = 2
+_MARGIN = 3
 # Handing a fit to another worker costs Tune's bookkeeping, and reading and tokenising its set.
 _SECONDS_WORTH_SPLITTING = 1
 
@@ -22,21 +24,31 @@ def in_order(trials: Sequence[Trial], slots: Mapping[str, int]) -> list[Trial]:
     like it the cluster can run at once. Trials with the same number compete for those slots.
     """
     pools: dict[int, list[Trial]] = defaultdict(list)
-    for trial in _longest_first(trials):
+    for trial in trials:
         pools[slots[trial.key]].append(trial)
-    return _longest_first([unit for count, pool in pools.items() for unit in _units(pool, count)])
+    units = (unit for size, pool in pools.items() for unit in _units(pool, size))
+    return sorted(units, key=lambda unit: -unit.seconds)
 
 
 def _units(trials: Sequence[Trial], slots: int) -> Iterator[Trial]:
-    seconds_left = sum(trial.seconds for trial in trials)
-    for trial in trials:
-        could_end_last = slots > 1 and _MARGIN * trial.seconds > seconds_left / slots
-        is_worth_it = trial.needs.seconds >= _SECONDS_WORTH_SPLITTING
-        if len(trials) < slots or (could_end_last and is_worth_it):
-            yield from _fits(trial)
+    """Play the run through with our estimates, and split each trial that could end too late."""
+    if len(trials) < slots:
+        yield from (fit for trial in trials for fit in _fits(trial))
+        return
+    longest_fit = max(trial.needs.seconds for trial in trials)
+    ideal_end = max(sum(trial.seconds for trial in trials) / slots, longest_fit)
+    free_at, numbers = [0.0] * slots, count()
+    waiting = sorted((-trial.seconds, next(numbers), trial) for trial in trials)  # and so a heap
+    while waiting:
+        *_, unit = heapq.heappop(waiting)
+        could_end_late = slots > 1 and free_at[0] + _MARGIN * unit.seconds > ideal_end
+        is_worth_it = len(unit.fits) > 1 and unit.needs.seconds >= _SECONDS_WORTH_SPLITTING
+        if could_end_late and is_worth_it:
+            for fit in _fits(unit):
+                heapq.heappush(waiting, (-fit.seconds, next(numbers), fit))
         else:
-            yield trial
-        seconds_left -= trial.seconds
+            heapq.heapreplace(free_at, free_at[0] + unit.seconds)
+            yield unit
 
 
 def _fits(trial: Trial) -> list[Trial]:
@@ -44,10 +56,6 @@ def _fits(trial: Trial) -> list[Trial]:
         replace(trial, scorings=tuple(scorings), card=None if fold else trial.card)
         for fold, scorings in trial.fits.items()
     ]
-
-
-def _longest_first(trials: Sequence[Trial]) -> list[Trial]:
-    return sorted(trials, key=lambda trial: -trial.seconds)
 
 
 class WholeTrials(TrialListener):

@@ -1,6 +1,8 @@
 """What a trial asks Ray for. A request that no node can meet would wait for ever."""
 
+from collections import defaultdict
 from collections.abc import Mapping
+from operator import itemgetter
 
 import ray
 from ray._private.state import state
@@ -64,6 +66,35 @@ def request(needs: Needs, nodes: list[Resources], title: str) -> Resources:
         f"that a node has is {cpus:g} CPUs and {memory / _GB:.1f} GB. Lower the model's cpus or "
         "memory_gb, or the dataset's limit."
     )
+
+
+def with_share_of(mapped_bytes: int, wanted: Resources, nodes: list[Resources]) -> Resources:
+    """Add a worker's share of a file that all workers on a node map into memory once.
+
+    A mapped file can be paged out, so it never makes a request too large for a node.
+    """
+    known = [node for node in nodes if "memory" in node and _fits(wanted, node)]
+    if not (mapped_bytes and known):
+        return wanted
+    rooms = ({**node, "memory": node["memory"] - mapped_bytes} for node in known)
+    workers = max(1, min(slots_for(wanted, [room]) for room in rooms))
+    memory = wanted["memory"] + mapped_bytes // workers
+    return {**wanted, "memory": min(memory, *(node["memory"] for node in known))}
+
+
+def levelled(requests: Mapping[str, Resources], slots: Mapping[str, int]) -> dict[str, Resources]:
+    """Make requests that differ only in memory the same, if as many can still run at once.
+
+    Tune gives a free worker only a trial with the very same request. Without this, trials would
+    start out of order, and each change of request would cost the start of a new worker.
+    """
+    pools: dict[tuple[object, ...], list[str]] = defaultdict(list)
+    for key, wanted in requests.items():
+        pools[slots[key], *{**wanted, "memory": None}.items()].append(key)
+    same: dict[str, Resources] = {}
+    for keys in pools.values():
+        same |= dict.fromkeys(keys, max(map(requests.__getitem__, keys), key=itemgetter("memory")))
+    return same
 
 
 def _fits(wanted: Resources, node: Resources) -> bool:

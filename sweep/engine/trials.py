@@ -11,6 +11,7 @@ from ray.exceptions import OutOfMemoryError
 
 from sweep.engine.interface import TrialListener
 from sweep.engine.resources import Resources
+from sweep.engine.scheduler import InOrder
 from sweep.engine.worker import Worker
 from sweep.grid.work import Trial
 from sweep.privacy import environment
@@ -55,7 +56,7 @@ def _tune(
         tune.Tuner(
             worker,
             param_space={"trial": tune.grid_search(range(len(trials)))},
-            tune_config=tune.TuneConfig(reuse_actors=True),
+            tune_config=tune.TuneConfig(reuse_actors=True, scheduler=InOrder()),
             run_config=tune.RunConfig(
                 storage_path=str(scratch / "tune"),
                 verbose=0,

@@ -80,6 +80,10 @@ class StorePath:
     def exists(self) -> bool:
         return bool(self.system.get_file_info(self.path).type != fs.FileType.NotFound)
 
+    def size(self) -> int:
+        """Give the file's bytes, or 0 if there is no such file."""
+        return int(self.system.get_file_info(self.path).size or 0)
+
     def names(self) -> list[str]:
         listing = self.system.get_file_info(fs.FileSelector(self.path, allow_not_found=True))
         return sorted(entry.base_name for entry in listing)

@@ -1,7 +1,9 @@
 """Several Ray nodes on this machine: a head that runs no trials, CPU nodes and a pretended GPU."""
 
 import os
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -49,6 +51,35 @@ def test_a_store_that_a_node_does_not_share_is_refused(nodes, study, tmp_path, m
     monkeypatch.chdir(tmp_path)  # one path, and for the nodes another folder
     with pytest.raises(sweep.BadInput, match=r"The node .* does not see what this machine writes"):
         sweep.run(study, out=tmp_path / "out", store="/proc/self/cwd/unshared", quiet=True)
+
+
+def test_a_free_worker_takes_the_next_trial_and_leaves_a_starting_worker_its_own(nodes, tmp_path):
+    def wait_for(number):
+        deadline = time.monotonic() + 60
+        while not (tmp_path / str(number)).exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+
+    class SlowToStart(Worker):
+        def setup(self, config, trials, store):
+            if config["trial"] == 1:
+                wait_for(3)
+
+        def reset_config(self, config):
+            return True
+
+        def step(self):
+            (tmp_path / str(self.config["trial"])).write_text(str(os.getpid()))
+            if self.config["trial"] == 3:
+                wait_for(1)
+            return {"done": True}
+
+    units = [SimpleNamespace(key="cell", time_limit=None)] * 4
+    requests = {"cell": {"CPU": 1, "cpu-node": 1}}
+    with private(), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(trials, "Worker", SlowToStart)
+        trials.run_trials(units, requests, None, SimpleNamespace(ended=print), tmp_path)
+    first, slow, *later = ((tmp_path / str(number)).read_text() for number in range(4))
+    assert slow != first and later == [first, first]
 
 
 def test_cells_go_where_they_should_and_outlive_a_full_gpu_and_a_lost_node(

@@ -5,10 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.replay import makespan
+from benchmarks.replay import MeasuredStudy, makespan
 from sweep.engine.ordering import WholeTrials, in_order
 from sweep.grid.work import Fold, ScoringJob, Trial
 from sweep.store.records import Failure, ModelCard
+from tests.support import write_study
 from trainables.model import Needs
 from trainables.models import MODELS
 
@@ -33,7 +34,7 @@ def test_with_fewer_cells_than_cores_each_fit_is_a_unit_and_one_saves_the_model(
     assert [list(unit.fits) for unit in units if unit.card] == [[None]]
 
 
-@pytest.mark.parametrize(("seconds", "cores", "split"), [(10, 1, 0), (0.1, 2, 0), (10, 2, 3)])
+@pytest.mark.parametrize(("seconds", "cores", "split"), [(10, 1, 0), (0.1, 2, 0), (10, 2, 4)])
 def test_only_cells_that_could_end_last_are_split(seconds, cores, split):
     units = units_of([trial(str(n), seconds) for n in range(40)], cores)
     assert sum(len(unit.fits) == 6 for unit in units) == 40 - split
@@ -50,6 +51,22 @@ def test_a_study_of_the_yelp_presets_shape_keeps_sixteen_nodes_busy():
     ideal = sum(each.seconds for each in trials) / 128
     assert ideal / makespan(trials, 128, lambda unit: unit.seconds) < 0.6
     assert ideal / makespan(units_of(trials, 128), 128, lambda unit: unit.seconds) > 0.95
+
+
+def test_a_replay_gives_a_cell_that_never_ran_the_times_of_the_nearest_level(tmp_path):
+    grid = {"levels": [0.1, 0.9], "seeds": [0], "evaluate": ["clean", "dirty-cv"], "folds": 2}
+    write_study(tmp_path, **grid).rename(tmp_path / "study.yaml")
+    (tmp_path / "results.csv").write_text(
+        "dataset,model,noise,level,seed,evaluation,status,seconds,score_keys\n"
+        "tickets,svm,historical,0.1,0,clean,done,100,a\n"
+        "tickets,svm,historical,0.1,0,dirty-cv,done,160,b c\n"
+        "tickets,svm,historical,0.9,0,clean,done,300,d\n"
+        "tickets,svm,historical,0.9,0,dirty-cv,done,400,e f\n"
+    )
+    study = MeasuredStudy.read(tmp_path, ["levels=[0.1, 0.2, 0.9]"])
+    fits = [study.fit_seconds(each) for each in study.trials]
+    assert fits == [[100, 80, 80], [100, 80, 80], [300, 200, 200]]
+    assert study.replayed(cores=9) == pytest.approx(300, abs=1)
 
 
 def test_a_split_trial_ends_once_with_its_first_failure():
