@@ -76,9 +76,11 @@ class Display(Progress):
                 self._print_held_line()
 
     def note(self, text: str) -> None:
+        self._print_held_line()
         self._console.print(text)
 
     def warn(self, text: str) -> None:
+        self._print_held_line()
         self._console.print(text, style="red")
 
     def _print_held_line(self) -> None:
@@ -102,4 +104,6 @@ def _time_left(task: Task) -> str:
     if task.percentage < 10 and task.elapsed < 120:  # so far, that is the start of the workers
         return ""
     seconds = round(task.elapsed * task.remaining / task.completed)
-    return f", about {timedelta(seconds=seconds)} to go" * (seconds >= _FEWEST_SECONDS_WORTH_SAYING)
+    if seconds < _FEWEST_SECONDS_WORTH_SAYING:
+        return ""
+    return f", about {timedelta(seconds=seconds)} more in this step"

@@ -36,10 +36,12 @@ def preview(
 
     noise = load_noise(kind, level, settings or ())
     from sweep.cli.summaries.samples import print_preview
+    from sweep.commands.compiling import explaining_compilation
     from sweep.tasks.noise_file import FileToNoise
 
-    entry = load_table(data or _SAMPLES, **file_options)
-    print_preview(FileToNoise.scan(entry, noise, level, seed, Display()))
+    entry, display = load_table(data or _SAMPLES, **file_options), Display()
+    with explaining_compilation(display):
+        print_preview(FileToNoise.scan(entry, noise, level, seed, display))
     if data:
         words: list[str | Path] = ["inject", data, Path("out", f"noised-{entry.name}")]
         words += typed_but(context, "data")
@@ -70,10 +72,11 @@ def inject(
 
     noise = load_noise(kind, level, settings or ())
     from sweep.cli.summaries.samples import print_injected
+    from sweep.commands.compiling import explaining_compilation
     from sweep.commands.inject import inject
     from sweep.tasks.noise_file import FileToNoise
 
-    with Display() as display:
+    with Display() as display, explaining_compilation(display):
         file = FileToNoise.scan(load_table(source, **file_options), noise, level, seed, display)
         written = inject(file, dest, address, display)
     print_injected(written, dest)

@@ -28,12 +28,14 @@ def predict(
     Examples:
         noisesweep predict out/audit-of-tickets/model new.csv --out labelled.csv
     """
+    from sweep.commands.compiling import explaining_compilation
     from sweep.commands.predict import predict_file
     from sweep.study.loading import load_table
 
-    columns = predict_file(model, load_table(file, **file_options), out, Display())
+    with explaining_compilation(display := Display()):
+        columns = predict_file(model, load_table(file, **file_options), out, display)
     if out:
-        Display().note(f"The predictions are in {out}.")
+        display.note(f"The predictions are in {out}.")
     words: list[str | Path] = ["stress", model, file, "--no-labels"]
     words += [word for column in columns for word in ("--text", column)]
     words += typed(context, {*READING} - {"text"})

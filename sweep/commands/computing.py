@@ -1,5 +1,6 @@
 """The stages that all commands share: noised sets, fits and scores, mirrored to MLflow."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ def mirroring(plan: Plan, workspace: Workspace) -> Iterator[Mirror]:
         workspace.progress.note(note)
     if mirror.problem:
         option = " --tracking-uri URI" if workspace.tracker.destination.uri else ""
-        again = f"noisesweep sync {workspace.folder.path}{option}"
+        again = f"noisesweep sync {shlex.quote(str(workspace.folder.path))}{option}"
         workspace.progress.warn(f"{mirror.problem}\nNo result is lost. To try again: {again}")
 
 
@@ -43,8 +44,13 @@ def explain_corrections(workspace: Workspace) -> None:
             workspace.progress.note(f"Some stored results are computed again, since {fault}.")
 
 
-def run_plan(plan: Plan, work: Work, workspace: Workspace, mirror: Mirror) -> Results:
-    """Compute the cells that the store lacks, and read the results of all of them."""
+def run_plan(
+    plan: Plan, work: Work, workspace: Workspace, mirror: Mirror, stage: str = "Training"
+) -> Results:
+    """Compute the cells that the store lacks, and read the results of all of them.
+
+    `stage` is what the progress display calls the fits.
+    """
     folder, store = workspace.folder, workspace.folder.store
     _discard_unusable_scores(plan, store, workspace.progress)
     collect_models(folder, plan)  # of a run that was cut short
@@ -52,7 +58,7 @@ def run_plan(plan: Plan, work: Work, workspace: Workspace, mirror: Mirror) -> Re
     counter = CellCounter(plan, left, workspace.progress)
     workspace.progress.note(counter.outlook)
     if left.trials:
-        _compute(left, workspace, _Recorder(store, counter, mirror))
+        _compute(left, workspace, _Recorder(store, counter, mirror), stage)
         collect_models(folder, plan)
     return Results.read(plan, store, saved_models(folder, plan))
 
@@ -94,23 +100,23 @@ class _Recorder:
             self.mirror.update(cell)
 
 
-def _compute(work: Work, workspace: Workspace, recorder: _Recorder) -> None:
+def _compute(work: Work, workspace: Workspace, recorder: _Recorder, stage: str) -> None:
     store, progress, counter = recorder.store, workspace.progress, recorder.counter
     with engine_for(work.workload, workspace.address, progress, workspace.folder.log) as engine:
         engine.check(store.root, {counter.cells_of(t)[0].title: t.needs for t in work.trials})
         for location in {model.location for model in work.existing_models}:
             copy_to_store(location, store)
-        for stage, sets in (("Spell-checking", work.spell_checked), ("Injecting noise", work.sets)):
+        for name, sets in (("Spell-checking", work.spell_checked), ("Injecting noise", work.sets)):
             if injections := injections_for(sets, store):
                 shards = sum(len(each.jobs) for each in injections)
-                progress.follow(stage, engine.inject(injections), shards)
+                progress.follow(name, engine.inject(injections), shards)
         if work.vectors:
             learning = engine.learn_vectors(work.vectors, store)
             progress.follow("Learning word vectors", learning, len(work.vectors))
         if jobs := encoding_jobs(work.encodings, store):
-            stage = f"Encoding {counted(sum(len(job.rows) for job in jobs), 'text')}"
-            progress.follow(stage, engine.encode(jobs, store), len(jobs))
+            name = f"Encoding {counted(sum(len(job.rows) for job in jobs), 'text')}"
+            progress.follow(name, engine.encode(jobs, store), len(jobs))
         for key in store.failures.keys() & {trial.key for trial in work.trials}:
             store.failures.discard(key)
-        counter.start()
+        counter.start(stage)
         engine.run_trials(work.trials, store, recorder)

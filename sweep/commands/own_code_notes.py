@@ -1,4 +1,4 @@
-"""What a user must be told about their own models and noise, before a study computes anything."""
+"""What a user must be told about their own models and noise, before anything is computed."""
 
 from collections.abc import Iterator
 
@@ -11,12 +11,17 @@ from sweep.study.own.model import OwnModel
 from sweep.study.own.noise import OwnNoise
 
 
+def warn_of_fitted_models(work: Work, progress: Progress) -> None:
+    """Warn of each own model that comes fitted, since the work will fit it again."""
+    for model in {id(trial.model): trial.model for trial in work.trials}.values():
+        if isinstance(model, OwnModel) and model.is_already_fitted():
+            progress.warn(model.refit_warning)
+
+
 def explain_own_code(plan: Plan, work: Work, folder: Folder, progress: Progress) -> None:
     """Call this before the folder takes the new plan, since it compares that with the old one."""
-    models = {t.key: t.model for t in work.trials if isinstance(t.model, OwnModel)}
-    for model in {id(each): each for each in models.values()}.values():
-        if model.is_already_fitted():
-            progress.warn(model.refit_warning)
+    warn_of_fitted_models(work, progress)
+    models = {trial.key for trial in work.trials if isinstance(trial.model, OwnModel)}
     noises = {s.key for s in work.sets if any(isinstance(x.operation, OwnNoise) for x in s.steps)}
     changed: set[str] = set()
     for old, new in _cells_to_redo(plan, folder) if models or noises else ():

@@ -9,6 +9,7 @@ from sweep.analysis.repair_choice import ENOUGH_ROWS, Contest
 from sweep.analysis.repair_figures import figures_of_rows, with_contest
 from sweep.analysis.results import Results
 from sweep.commands.computing import mirroring, raise_for, run_plan
+from sweep.commands.own_code_notes import warn_of_fitted_models
 from sweep.commands.workspace import Workspace
 from sweep.grid.repair_cells import Candidate, RepairGrid
 from sweep.labels.repair_inputs import RepairInputs
@@ -35,10 +36,12 @@ def run_repair(request: RepairRequest, workspace: Workspace) -> RepairResult:
     tried = {method: grid.cross_fitted(method) for method in inputs.methods}
     with folder.claimed():
         inputs.keep(folder)
+        warn_of_fitted_models(grid.work, progress)
         with mirroring(grid.plan_of(tried.values())[0], workspace) as mirror:
             contest, method = None, inputs.fallback
             if inputs.truth is not None:
-                results = run_plan(*grid.plan_of(tried.values()), workspace, mirror)
+                plan, work = grid.plan_of(tried.values())
+                results = run_plan(plan, work, workspace, mirror, "Training the candidates")
                 _require([tried[inputs.baseline], tried[inputs.fallback]], results)
                 tried = {name: each for name, each in tried.items() if _is_done(each, results)}
                 contest = _contest(inputs, inputs.truth, tried, store)
@@ -47,7 +50,7 @@ def run_repair(request: RepairRequest, workspace: Workspace) -> RepairResult:
             final, curve = grid.final(method), _curve_cells(grid, _learner(method, inputs), tried)
             finder = [] if method.remedy == "relabel" else [grid.finder()]
             plan, work = grid.plan_of([*finder, *tried.values(), *curve, final])
-            results = run_plan(plan, work, workspace, mirror)
+            results = run_plan(plan, work, workspace, mirror, "Training the final model")
             _require([final], results)
 
             progress.stage("Writing the report")

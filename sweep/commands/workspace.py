@@ -38,4 +38,7 @@ def open_workspace(
     with private(address), restoring_imports(), TrackerProcess(destination) as tracker:
         if tracking_uri:  # for a model such as models:/triage@live. `private` takes it back
             os.environ.setdefault("MLFLOW_TRACKING_URI", tracking_uri)
-        yield Workspace(folder, progress, address, tracker)
+        from sweep.commands.compiling import explaining_compilation
+
+        with explaining_compilation(progress):
+            yield Workspace(folder, progress, address, tracker)

@@ -60,8 +60,9 @@ class SavedModel:
     def load(cls, folder: Path) -> "SavedModel":
         if not (folder / CARD).is_file():
             raise BadInput(
-                f"{folder} is no saved model. A study with save_models: true keeps them in its "
-                "folder models, and results.csv names each in the column saved_model."
+                f"{folder} is no saved model. A repair keeps one in its folder model. A study with "
+                "save_models: true keeps them in its folder models, and results.csv names each in "
+                "the column saved_model."
             )
         try:
             card = ModelCard.model_validate_json((folder / CARD).read_bytes())

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from trainables.model import Model, Size, Training
+from trainables.model import Model, Size, Training, require_positive
 
 NO_CLASS = -1
 """The true label of a checked row that belongs to none of the classes."""
@@ -58,18 +58,14 @@ class Repaired:
 
 
 class Remedy(ABC):
-    """A frozen dataclass of parameters. Its docstring's first line describes it.
-
-    A remedy that learns from checked rows has a parameter `checked`. A study draws that many of the
-    training rows at random, and reveals their true labels.
-    """
+    """A frozen dataclass of parameters. Its docstring's first line describes it."""
 
     kind: ClassVar[str]
     version: ClassVar[int]  # raised when its output changes, so that stored scores are not reused
 
     @property
     def rows_to_check(self) -> int:
-        return int(getattr(self, "checked", 0))
+        return 0
 
     def seconds(self, size: Size) -> float:
         """Estimate the time of `apply` on one core, only to tell long work from short."""
@@ -82,3 +78,20 @@ class Remedy(ABC):
     @abstractmethod
     def apply(self, training: Training, checked: CheckedRows, model: Model) -> Repaired:
         """Repair the labels for `model`, which is fitted next. The result must be reproducible."""
+
+
+@dataclass(frozen=True)
+class CheckingRemedy(Remedy):
+    """A remedy that learns from checked rows.
+
+    A study draws `checked` of the training rows at random, and reveals their true labels.
+    """
+
+    checked: int = 200
+
+    def __post_init__(self) -> None:
+        require_positive(self, "checked")
+
+    @property
+    def rows_to_check(self) -> int:
+        return self.checked

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trainables.model import Model, Size, Training
-from trainables.remedies.base import NO_CLASS, CheckedRows, Remedy, Repaired
+from trainables.remedies.base import NO_CLASS, CheckedRows, CheckingRemedy, Repaired
 from trainables.remedies.gaussian_process import Matrix
 from trainables.remedies.true_labels import true_label_chances
 from trainables.utf8 import Indices
@@ -21,17 +21,11 @@ _MATCHING_STEPS = 30
 
 
 @dataclass(frozen=True)
-class Relabel(Remedy):
+class Relabel(CheckingRemedy):
     """Learn the true labels from the checked rows, and relabel and weigh all the other rows."""
-
-    checked: int = 200  # how many random rows a study checks
 
     kind = "relabel"
     version = 1
-
-    def __post_init__(self) -> None:
-        if self.checked < 1:
-            raise ValueError("checked must be above 0")
 
     def seconds(self, size: Size) -> float:
         return 0.05 + size.megabytes * (0.06 + 0.005 * size.classes)

@@ -42,12 +42,12 @@ def fetch_from_store(location: Location, store: Store) -> Path | None:
     place = _place(location, store)
     if isinstance(place.system, fs.LocalFileSystem):
         return Path(place.path, _COPY)
-    folder = scratch_folder()
+    folder = lasting_folder()
     fs.copy_files(place.path, str(folder), source_filesystem=place.system)
     return folder / _COPY
 
 
-def scratch_folder() -> Path:
+def lasting_folder() -> Path:
     """Make a folder that lasts as long as this process, since a model may read its files late."""
     folder = tempfile.mkdtemp(prefix="noisesweep-model-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from sweep.errors import BadInput
-from sweep.output.existing.files import scratch_folder
+from sweep.output.existing.files import lasting_folder
 
 
 def downloaded(uri: str) -> Path:
@@ -17,7 +17,7 @@ def downloaded(uri: str) -> Path:
     from mlflow.artifacts import download_artifacts
 
     try:
-        return Path(download_artifacts(uri, dst_path=str(scratch_folder())))
+        return Path(download_artifacts(uri, dst_path=str(lasting_folder())))
     except Exception as error:  # MLflow's own errors, and those of each kind of storage
         raise BadInput(f"MLflow did not give {uri}: {str(error)[:300]}") from None
 

@@ -106,10 +106,11 @@ def warnings(figures: RepairFigures) -> Iterator[str]:
     few = [each for each in figures.classes if each.before and each.checked < FEWEST_CHECKED]
     if few and figures.checked and figures.remedy not in ("none", "checked-only"):
         names = listed([in_quotes(each.label) for each in few])
+        moved = " Other rows may still be moved into it." * (figures.remedy == "relabel")
         yield (
             f"Too few rows are checked to relabel {len(few):,} of the {len(figures.classes):,} "
             f"classes: {names}. A class keeps its given labels until {FEWEST_CHECKED} of its rows "
-            "are checked. Other rows may still be moved into it."
+            f"are checked.{moved}"
         )
     if figures.remedy != "checked-only" and (shrunk := [x for x in figures.classes if x.lost_half]):
         names = listed([f"{in_quotes(x.label)} ({x.before:,} to {x.after:,})" for x in shrunk])

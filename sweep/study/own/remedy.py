@@ -33,6 +33,10 @@ class OwnRemedy(Remedy):
             raise BadInput(f"{code.path} needs a parameter checked, to be given the checked rows.")
         return cls(code, (checked or USUAL_SAMPLE) if "checked" in asked else 0)
 
+    @property
+    def rows_to_check(self) -> int:
+        return self.checked
+
     def seconds(self, size: Size) -> float:
         return 1 + size.megabytes
 

@@ -160,5 +160,6 @@ def test_a_burst_of_progress_is_told_by_its_first_and_last_line(capsys, monkeypa
         display.stage("Training")
         for done in range(1, 10):
             display.tally(f"{done} done", news="a cell")
+        display.note("12:00:00 a later note")
     lines = [line[len("12:00:00 ") :] for line in capsys.readouterr().err.splitlines()]
-    assert lines == ["Training", "a cell: 1 done", "a cell: 9 done"]
+    assert lines == ["Training", "a cell: 1 done", "a cell: 9 done", "a later note"]

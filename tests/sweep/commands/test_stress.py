@@ -338,3 +338,8 @@ def test_a_notebooks_class_still_sees_the_notebooks_variables_afterwards():
     stress(model)
     notebook["ANSWER"] = "changed"
     assert model.predict(["a text"]) == ["changed"]
+
+
+def test_stress_does_not_write_into_the_folder_that_it_reads(tmp_path):
+    with pytest.raises(BadInput, match="is in what is to be read"):
+        sweep.stress("model.joblib", tmp_path, out=tmp_path / "out", quiet=True)
