@@ -36,7 +36,7 @@ def wait_for_port(address, port):
 
 
 def boot(folder, variables):
-    """Gives each host's process; killing it is a power cut. The login key is `folder/key`."""
+    """Gives each host's process. The login key is `folder/key`."""
     assert os.getpid() == 1 and not _shell("ip route"), "start this with `make rehearse`"
     _shell("ip link set lo up; ip link add name lan type bridge; ip link set lan up")
     _shell(f"ip address add {LAPTOP}/24 dev lan")
@@ -62,6 +62,12 @@ def boot(folder, variables):
         wait_for_port(address, 22)
         running[name] = host
     return running
+
+
+def cut_power(hosts, name):
+    """The link goes first, so that no other host is told that its connections have closed."""
+    _shell(f"ip link set {name} down")
+    hosts[name].kill()
 
 
 def _furnish(home, public_key, variables):

@@ -1,21 +1,24 @@
-"""The manual's commands, on three hosts with a real S3 server: `make rehearse`."""
+"""The manual's commands, on three hosts with a real S3 server: `make rehearse`.
+
+It needs root, sshd, rsync and SeaweedFS's `weed`.
+"""
 
 import json
 import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
-import psutil
 import pytest
 from pyarrow import fs
 
 from sweep.privacy import private
+from sweep.store.store import Store
 from tests.cluster.files import CHECKOUT, filled_in
-from tests.cluster.hosts import HOSTS, LAPTOP, boot, wait_for_port
+from tests.cluster.hosts import HOSTS, LAPTOP, boot, cut_power, wait_for_port
 from tests.support import noisesweep, write_study
 from tests.sweep.commands.test_own_code import CODE
 from tests.sweep.reading import mlflow_runs, scores
@@ -28,7 +31,29 @@ AWS = {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
-CELLS = 4 * 3 * 6
+# With eight cells for two nodes, each node's first cell is one whole trial, and the last are split.
+WATCHED_CELLS, FOLDS = 8, 5
+CELLS = WATCHED_CELLS + 3 * 2
+WATCHED = """
+import socket, time, zlib
+from pathlib import Path
+
+class Watched(Votes):
+    def __init__(self, seed):
+        super().__init__()
+        self.seed = seed
+
+    def fit(self, texts, labels):
+        log, host = Path.home() / "fits", socket.gethostname()
+        with log.open("a") as file:
+            print(self.seed, zlib.crc32("".join(texts).encode()), file=file)
+        # The first worker stops in its fourth fit. The second waits, and so leaves it a cell.
+        number = len(log.read_text().splitlines())
+        if host == "worker-2" or (host, number) == ("worker-1", 4):
+            while not (Path.home() / "go-on").exists():
+                time.sleep(0.2)
+        super().fit(texts, labels)
+"""
 
 
 @pytest.fixture
@@ -36,9 +61,10 @@ def hosts(tmp_path, monkeypatch):
     """Nothing needs stopping: all processes end with this one's PID namespace."""
     for name, value in (AWS | {"HOME": str(tmp_path), "RAY_TMPDIR": str(tmp_path)}).items():
         monkeypatch.setenv(name, value)
-    hosts = boot(tmp_path, AWS)
+    hosts = boot(tmp_path, AWS | {"RAY_worker_niceness": "0"})  # or a busy machine starves them
     with (tmp_path / "s3.log").open("w") as log:
         server = ["weed", "server", "-s3", f"-ip={LAPTOP}", f"-dir={tmp_path}"]
+        server += ["-master.volumeSizeLimitMB=64", "-volume.max=100"]  # or it wants 30 GB for each
         subprocess.Popen(server, stdout=log, stderr=log)
     wait_for_port(LAPTOP, 8333)
     s3 = {"endpoint_override": AWS["AWS_ENDPOINT_URL"], "region": AWS["AWS_DEFAULT_REGION"]}
@@ -47,23 +73,29 @@ def hosts(tmp_path, monkeypatch):
 
 
 def until(condition):
-    deadline = time.monotonic() + 900
+    deadline = time.monotonic() + 1200
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(3)
 
 
-def training_on(hosts):
-    names = set()
-    for name, host in hosts.items():
-        for process in psutil.Process(host.pid).children(recursive=True):
-            with suppress(psutil.Error):
-                if "ray::Worker" in " ".join(process.cmdline()):
-                    names.add(name)
-    return names
+def fits_on(home):
+    """The seed and a hash of the rows, for each fit of the watched model that began there."""
+    log = home / "fits"
+    return log.read_text().splitlines() if log.exists() else []
 
 
-def test_a_sweep_that_loses_a_worker_equals_one_on_a_single_machine(hosts, tmp_path):
+def stored_folds(seed):
+    store = Store(STORE)
+    [plan] = store.plans_latest_first().values()
+    [cell] = [each for each in plan.cells if (each.model, each.seed) == ("watched", seed)]
+    [folds] = [each.scores for each in cell.evaluations if each.name == "dirty-cv"]
+    return [store.scores.get(key) for key in folds]
+
+
+def test_a_sweep_that_loses_a_node_amid_a_cells_folds_equals_one_on_a_single_machine(
+    hosts, tmp_path
+):
     head, *workers = HOSTS.values()
     login = {"user": "root", "key": tmp_path / "key"}
     config = tmp_path / "ssh.yaml"
@@ -83,28 +115,45 @@ def test_a_sweep_that_loses_a_worker_equals_one_on_a_single_machine(hosts, tmp_p
         text = (tmp_path / "head/home/listed").read_text()
         return json.loads(text) if text.startswith("[") else []
 
-    models = ["svm", {"kind": "fasttext", "epochs": 20}, {"kind": "word-cnn", "epochs": 30}]
-    study = write_study(tmp_path / "tickets", models=[*models, "mine:Votes"], seeds=list(range(6)))
-    study.with_name("mine.py").write_text(CODE)  # only the head gets it
     ray("up", "--yes", run=subprocess.check_call)
     until(lambda: len(listed("nodes --filter state=ALIVE")) == 3)
+    cpus = max(node["resources_total"].get("CPU", 0) for node in listed("nodes"))
+    models = [
+        {"kind": "mine:Watched", "name": "watched", "cpus": cpus, "seeds": [*range(WATCHED_CELLS)]},
+        "svm",
+        {"kind": "fasttext", "epochs": 20},
+        {"kind": "word-cnn", "epochs": 5, "vectors": "train"},
+    ]
+    grid = {"levels": [0.5], "seeds": [0, 1], "evaluate": ["clean", "dirty-cv"], "folds": FOLDS}
+    study = write_study(tmp_path / "tickets", models=models, **grid)
+    study.with_name("mine.py").write_text(CODE + WATCHED)  # only the head gets it
     ray("rsync-up", f"{study.parent}/", "tickets/")
     ray(
         "exec", "ray job submit --no-wait --submission-id it -- noisesweep run tickets/tickets.yaml"
     )
+    job = ray("exec", "ray job logs --follow it", run=subprocess.Popen)
 
-    def log():
-        return "".join(each.read_text() for each in tmp_path.glob("head/tmp/**/job-driver-it.log"))
+    lost, left = tmp_path / "worker-1/home", tmp_path / "worker-2/home"
+    until(lambda: len(fits_on(lost)) == 4 or job.poll() is not None)
+    # It has fitted all rows and two folds of one cell, and is in the third fold.
+    *finished, interrupted = fits_on(lost)
+    [seed] = {int(fit.split()[0]) for fit in [*finished, interrupted]}
+    before = stored_folds(seed)
+    assert [bool(score) for score in before] == [True, True, False, False, False]
+    print(time.strftime("%X"), f"worker-1 loses power in the third fold of seed {seed}")
+    cut_power(hosts, "worker-1")
+    (left / "go-on").touch()
 
-    until(lambda: " failed, " in log() or "Traceback" in log())
-    until(lambda: len(training_on(hosts)) >= 2 or "Writing the report" in log())
-    assert training_on(hosts) == {"worker-1", "worker-2"}
-    hosts["worker-1"].kill()
-    assert "Writing the report" not in log()
-    until(lambda: listed("jobs --filter submission_id=it")[0]["status"] != "RUNNING")
-    print(log())
+    until(lambda: job.poll() is not None)
     assert listed("jobs --filter submission_id=it")[0]["status"] == "SUCCEEDED"
     assert len(listed("nodes --filter state=DEAD")) == 1
+    after = stored_folds(seed)
+    assert all(after) and after[:2] == before[:2]  # a score has the time at which it was made
+    assert fits_on(lost) == [*finished, interrupted]
+    begun = Counter(fits_on(lost) + fits_on(left))
+    assert len(begun) == WATCHED_CELLS * (1 + FOLDS)
+    assert {fit: times for fit, times in begun.items() if times > 1} == {interrupted: 2}
+    assert len(list(left.glob(".cache/noisesweep/store-vectors/*.float32"))) == 1
 
     ray("exec", "--port-forward", "5000", "sleep infinity", run=subprocess.Popen)
     wait_for_port("127.0.0.1", 5000)
