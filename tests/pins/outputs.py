@@ -45,7 +45,7 @@ NOISE_PARAMETERS = {
 NEURAL = {"epochs": 2, "dropout": 0, "learning_rate": 0.01}
 MODEL_PARAMETERS = {
     "fasttext": {"epochs": 10},
-    "word-cnn": NEURAL | {"dim": 8, "filters": 8},
+    "word-cnn": NEURAL | {"dim": 8, "filters": 4, "batch_size": 4},  # so that some words never win
     "char-cnn": NEURAL | {"filters": 8},
     "fasttext-gru": NEURAL | {"hidden_size": 8},
     "char-word-rnn": NEURAL | {"filters": 8, "hidden_size": 8},

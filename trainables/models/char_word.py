@@ -23,7 +23,7 @@ class CharWordRnn(NeuralModel):
     word_length: int = 8  # characters; nor is the rest of a word
 
     kind = "char-word-rnn"
-    version = 1
+    version = 2
     attends: ClassVar[bool] = False
 
     def __post_init__(self) -> None:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from trainables.model import (
     epochs_for,
     require_positive,
 )
+from trainables.short_words import ShortWords
 from trainables.texts import Texts
 from trainables.tokens import Tokens
 from trainables.utf8 import Indices
@@ -65,11 +66,15 @@ class FastText(Model):
 
         random = np.random.default_rng(training.seed)
         order = random.permutation(len(training.texts))  # the library never shuffles
+        vocabulary = Vocabulary.of(tokens)
+        # Word n-grams are hashed from their spelling, so they keep it.
+        short = ShortWords(vocabulary if self.word_ngrams == 1 else None)
         with tempfile.TemporaryDirectory() as folder:
             examples, vectors = Path(folder, "examples.txt"), Path(folder, "vectors.vec")
-            _write_examples(examples, tokens.take(order), training.labels[order])
+            _write_examples(examples, short.tokens(tokens).take(order), training.labels[order])
             if training.vectors:
-                _, used = training.vectors.lookup(Vocabulary.of(tokens).words)
+                _, used = training.vectors.lookup(vocabulary.words)
+                used = replace(used, words=short.words(used.words))
                 vectors.write_text(used.as_vec(), "utf-8")
             model = fasttext.train_supervised(
                 str(examples),
@@ -85,14 +90,15 @@ class FastText(Model):
                 thread=1,  # more threads race, and no two runs agree
                 verbose=0,
             )
-        return _FastTextClassifier(model, training.classes)
+        return _FastTextClassifier(model, short, training.classes)
 
     def restore(self, state: State, classes: int) -> Classifier:
         import fasttext
 
         with tempfile.NamedTemporaryFile() as file:
             state["bin"].tofile(file.name)
-            return _FastTextClassifier(fasttext.load_model(file.name), classes)
+            model = fasttext.load_model(file.name)
+        return _FastTextClassifier(model, ShortWords.restore(state), classes)
 
     def _epochs(self, documents: int) -> int:
         return self.epochs or epochs_for(200_000, documents, fewest=5, most=100)
@@ -101,12 +107,13 @@ class FastText(Model):
 @dataclass
 class _FastTextClassifier(Classifier):
     model: Any
+    short: ShortWords
     classes: int
 
     def scores(self, texts: Texts) -> ClassScores:
         scores = np.zeros((len(texts), self.classes), np.float32)
         column = {f"{_LABEL}{number}": number for number in range(self.classes)}
-        for rows, lines in _lines(texts.tokens):
+        for rows, lines in _lines(self.short.tokens(texts.tokens)):
             for row, labels, chances in zip(rows, *self.model.predict(lines, k=-1), strict=True):
                 scores[row, [column[label] for label in labels]] = chances
         return scores
@@ -114,7 +121,7 @@ class _FastTextClassifier(Classifier):
     def state(self) -> State:
         with tempfile.NamedTemporaryFile() as file:
             self.model.save_model(file.name)
-            return {"bin": np.fromfile(file.name, np.uint8)}
+            return {"bin": np.fromfile(file.name, np.uint8)} | self.short.state()
 
 
 def _write_examples(path: Path, tokens: Tokens, labels: Indices) -> None:

@@ -24,7 +24,7 @@ class FastTextGru(NeuralModel):
     length: int = 128  # tokens; the rest of a text is not read
 
     kind = "fasttext-gru"
-    version = 1
+    version = 2
     takes_vectors = needs_vectors = True
 
     def __post_init__(self) -> None:

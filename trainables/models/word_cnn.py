@@ -29,7 +29,7 @@ class WordCnn(NeuralModel):
     max_words: int = 100_000
 
     kind = "word-cnn"
-    version = 1
+    version = 2
     takes_vectors = True
 
     def __post_init__(self) -> None:

@@ -1,7 +1,7 @@
 """An embedding of characters, a convolution, global max pooling and a ReLU, fused.
 
-As in `pooled_convolution`, a window's response is looked up and added. An alphabet is small, so
-here the winning windows' gradients are added straight into the table that was looked up.
+On a CPU, a window's response is looked up and added, as `windows` explains. An alphabet is small,
+so the winning windows' gradients are added straight into the table that was looked up.
 """
 
 from typing import Any
@@ -10,7 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from trainables.alphabet import UNKNOWN, Alphabet
-from trainables.neural.pooled_convolution import distinct, highest_responses
+from trainables.neural.pooled_convolution import highest_within
+from trainables.neural.windows import add_to_terms, distinct, highest_responses
+from trainables.utf8 import Indices
 
 
 class CharacterConvolution(nn.Module):
@@ -27,27 +29,27 @@ class CharacterConvolution(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         """Give a vector for each row of `ids`. A row that is shorter than a window is padded."""
-        present, slots = distinct(ids, self.embedding.num_embeddings)
-        terms = (self.embedding(present) @ self.taps.flatten(1)).view(-1, len(self.bias))
-        highest = _Highest.apply(terms, slots, ids.count_nonzero(1), self.window, self.stride)
+        lengths = ids.count_nonzero(1)
+        if ids.is_cpu:
+            present, slots = distinct(ids.numpy(), self.embedding.num_embeddings)
+            terms = self.embedding(torch.from_numpy(present)) @ self.taps.flatten(1)
+            terms = terms.unflatten(1, self.taps.shape[1:])
+            highest = _Highest.apply(terms, slots, lengths.numpy(), self.stride)
+        else:
+            kernel = self.taps.permute(2, 0, 1)
+            highest = highest_within(self.embedding(ids), kernel, lengths, self.stride)
         return (highest + self.bias).relu()
 
 
 class _Highest(torch.autograd.Function):
     @staticmethod
-    def forward(
-        ctx: Any, terms: Tensor, slots: Tensor, lengths: Tensor, window: int, stride: int
-    ) -> Tensor:
-        highest, best = highest_responses(terms, slots, lengths, window, stride)
-        ctx.save_for_backward(slots, best)
-        ctx.shape, ctx.window = terms.shape, window
-        return highest
+    def forward(ctx: Any, terms: Tensor, slots: Indices, lengths: Indices, stride: int) -> Tensor:
+        highest, best = highest_responses(terms.numpy(force=True), slots, lengths, stride)
+        ctx.slots, ctx.best, ctx.shape = slots, best, terms.shape
+        return torch.from_numpy(highest)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None, None, None]:
-        slots, best = ctx.saved_tensors
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
         of_terms = gradient.new_zeros(ctx.shape)
-        for place in range(ctx.window):
-            rows = slots[:, place:] * ctx.window + place
-            of_terms.scatter_add_(0, rows.gather(1, best), gradient)
-        return of_terms, None, None, None, None
+        add_to_terms(gradient.contiguous().numpy(), ctx.slots, ctx.best, of_terms.numpy())
+        return of_terms, None, None, None

@@ -1,8 +1,7 @@
-"""`torch.nn.GRU` over a batch's distinct words, with a backward pass written out for the CPU.
+"""`torch.nn.GRU` over a batch's distinct words, with both passes written out for the CPU.
 
-The input's share of the gates is computed once for each distinct word. Going back, all that does
-not depend on the step before is computed for all steps at once, which leaves three operations in
-the loop where autograd has dozens.
+The input's share of the gates is computed once for each distinct word. A step is then one matrix
+product and one compiled pass, in each direction, where autograd has dozens of operations.
 """
 
 from typing import Any
@@ -10,33 +9,30 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from trainables.neural.gru_steps import step_back, step_forward
+
 
 def states_of(gru: nn.GRU, words: Tensor, slots: Tensor) -> Tensor:
     """`gru(words[slots])[0]`, where `slots` has a row for each step."""
-    if words.is_cuda:
+    if not words.is_cpu:
         return gru(words[slots])[0]  # cuDNN's kernel
     weight_ih, weight_hh, bias_ih, bias_hh = gru.parameters()
     return _Recurrence.apply(torch.addmm(bias_ih, words, weight_ih.T), slots, weight_hh, bias_hh)
 
 
 class _Recurrence(torch.autograd.Function):
-    """In torch's order and letters: the reset gate r, the update gate z, and the new state n."""
-
     @staticmethod
     def forward(ctx: Any, inputs: Tensor, slots: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         (steps, documents), size = slots.shape, weight.shape[1]
-        # `gates` holds all that is known before the loop. There it becomes r, z and W_hn h + b_hn.
-        n = inputs[:, 2 * size :].index_select(0, slots.flatten()).view(steps, documents, size)
-        known = bias.repeat(len(inputs), 1)
-        known[:, : 2 * size] += inputs[:, : 2 * size]
-        gates = known.index_select(0, slots.flatten()).view(steps, documents, 3 * size)
-        states = inputs.new_zeros(steps + 1, documents, size)
-        across = weight.T.contiguous()
-        each_step = (gates, gates[..., : 2 * size], *gates.chunk(3, 2), n, states[:-1], states[1:])
-        for whole, both, r, z, recalled, new, before, after in zip(*each_step, strict=True):
-            whole.addmm_(before, across)
-            both.sigmoid_()
-            torch.lerp(new.addcmul_(r, recalled).tanh_(), before, z, out=after)
+        gates = inputs.new_empty(steps, documents, 3 * size)
+        n = inputs.new_empty(steps, documents, size)
+        states = inputs.new_empty(steps + 1, documents, size)
+        states[0] = 0
+        across, (read, added) = weight.T.contiguous(), _arrays(inputs, bias)
+        each_step = _arrays(slots, gates, n, states[:-1], states[1:])
+        for before, product, *arrays in zip(states[:-1], gates, *each_step, strict=True):
+            torch.mm(before, across, out=product)
+            step_forward(read, added, *arrays)
         ctx.save_for_backward(slots, weight, gates, n, states)
         ctx.words = len(inputs)
         return states[1:]
@@ -44,26 +40,17 @@ class _Recurrence(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:
         slots, weight, gates, n, states = ctx.saved_tensors
-        (r, z, recalled), before = gates.chunk(3, 2), states[:-1]
-        steps, documents, size = n.shape
+        of_gates, of_state = torch.empty_like(gates), torch.zeros_like(states[0])
+        of_inputs = gates.new_zeros(ctx.words, len(weight))
+        carried, of_read = _arrays(of_state, of_inputs)
+        each_step = _arrays(slots, gates, n, states[:-1], gradient.contiguous(), of_gates)
+        for product, *arrays in reversed([*zip(of_gates, *each_step, strict=True)]):
+            step_back(of_read, carried, *arrays)
+            of_state.addmm_(product, weight)
+        of_gates = of_gates.flatten(0, 1)
+        return of_inputs, None, of_gates.T @ states[:-1].flatten(0, 1), of_gates.sum(0)
 
-        # How a step's state changes with the input's share of n, and with the state's of each gate.
-        sigmoid_backward = torch.ops.aten.sigmoid_backward.grad_input
-        of_n = torch.ops.aten.tanh_backward(1 - z, n)
-        of_gates = n.new_empty(steps, documents, 3, size)
-        sigmoid_backward(of_n * recalled, r, grad_input=of_gates[:, :, 0])
-        sigmoid_backward(before - n, z, grad_input=of_gates[:, :, 1])
-        torch.mul(of_n, r, out=of_gates[:, :, 2])
 
-        of_states = torch.cat([torch.zeros_like(gradient[:1]), gradient])
-        flat = of_gates.flatten(2)
-        each_step = (of_gates, flat, z, of_states[:-1], of_states[1:], of_states[1:, :, None])
-        for split, whole, kept, earlier, later, spread in [*zip(*each_step, strict=True)][::-1]:
-            split.mul_(spread)
-            earlier.addcmul_(later, kept).addmm_(whole, weight)
-
-        flat = flat.flatten(0, 1)
-        of_weight, of_bias = flat.T @ before.flatten(0, 1), flat.sum(0)
-        torch.mul(of_n, of_states[1:], out=of_gates[:, :, 2])
-        of_inputs = flat.new_zeros(ctx.words, 3 * size).index_add_(0, slots.flatten(), flat)
-        return of_inputs, None, of_weight, of_bias
+def _arrays(*tensors: Tensor) -> list[Any]:
+    """NumPy's views of the same memory."""
+    return [tensor.detach().numpy() for tensor in tensors]
