@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-NAMES = ("text_noise", "counts", "training", "engine", "audit", "study")
+NAMES = ("text_noise", "counts", "training", "word_cnn", "engine", "audit", "study")
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     raise SystemExit(f"There is no benchmark {min(unknown)}. The choices: {', '.join(NAMES)}.")

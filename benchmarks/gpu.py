@@ -35,7 +35,7 @@ def prepared(path: str, documents: int, kind: str, level: float) -> tuple[Any, T
 def loss(path: str, documents: int, device: str, plain: bool, cell: tuple[str, float]) -> float:
     model, training = prepared(path, documents, *cell)
     training = replace(training, device=device)
-    return plain_fit(model, training) if plain else model.fit(training).losses[-1]
+    return (plain_fit(model, training) if plain else model.fit(training)).losses[-1]
 
 
 def warm_up(path: str, device: str, plain: bool) -> None:

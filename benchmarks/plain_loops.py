@@ -16,6 +16,7 @@ class Plain(nn.Module):
     def __init__(self, network: Any, kind: str) -> None:
         super().__init__()
         self.network, self.kind = network, kind
+        self.losses: list[float] = []  # one for each epoch
 
     def inputs(self, texts: Texts) -> tuple[Tensor, Tensor]:
         """Prepared once: ids, or for fasttext-gru word vectors; and lengths."""
@@ -24,6 +25,11 @@ class Plain(nn.Module):
         if not self.kind.endswith("cnn"):
             padded = documents.describe(padded.ravel()).reshape(*padded.shape, -1)
         return torch.from_numpy(padded), torch.from_numpy(documents.lengths).clamp(min=1)
+
+    @torch.no_grad()
+    def scores(self, texts: Texts) -> np.ndarray:
+        batches = zip(*(each.split(256) for each in self.inputs(texts)), strict=True)
+        return torch.cat([self.eval()(*batch) for batch in batches]).numpy()
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         network = self.network
@@ -43,8 +49,7 @@ class Plain(nn.Module):
         return responses.max(2).values.relu()
 
 
-def plain_fit(model: Any, training: Training) -> float:
-    """Gives the last epoch's loss."""
+def plain_fit(model: Any, training: Training) -> Plain:
     torch.manual_seed(training.seed)
     network = Plain(model.network(training), model.kind).to(training.device)
     data = *network.inputs(training.texts), torch.from_numpy(training.labels)
@@ -69,4 +74,5 @@ def plain_fit(model: Any, training: Training) -> float:
             for each in (*optimizers, *schedules):
                 each.step()
             total += loss.detach() * len(batch)
-    return float(total) / len(labels)
+        network.losses.append(float(total) / len(labels))
+    return network

@@ -13,5 +13,7 @@ if __name__ == "__main__":
         documents, epochs = (4000, 2) if kind == "word-cnn" else (1024, 1)
         model, training = trial(kind, reviews, documents, epochs)
         ours, classifier = timed(partial(model.fit, training), repeats=2)
-        theirs, loss = timed(partial(plain_fit, model, training), repeats=2)
-        print(line(kind, ours, "a plain loop", theirs, agree(classifier.losses[-1], loss)))
+        theirs, plain = timed(partial(plain_fit, model, training), repeats=2)
+        print(
+            line(kind, ours, "a plain loop", theirs, agree(classifier.losses[-1], plain.losses[-1]))
+        )

@@ -32,6 +32,11 @@ class Margins(NamedTuple):
     biases: Floats
     converged: bool = True
 
+    @property
+    def warning(self) -> str:
+        failed = f"the SVM did not converge in {MOST_PASSES} passes; lower c"
+        return "" if self.converged else failed
+
     def of(self, features: "csr_matrix") -> Floats:
         return np.asarray(features @ self.weights + self.biases, np.float32)
 

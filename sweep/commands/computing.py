@@ -10,7 +10,12 @@ from sweep.commands.cell_counter import CellCounter
 from sweep.commands.workspace import Workspace
 from sweep.engine.choice import engine_for
 from sweep.errors import CellsFailed
-from sweep.grid.corrections import MISREAD_PROBABILITIES, faults_in, misread_scores
+from sweep.grid.corrections import (
+    MISREAD_PROBABILITIES,
+    faults_in,
+    misread_scores,
+    models_with_a_new_version,
+)
 from sweep.grid.work import Trial, Work
 from sweep.output.existing.files import copy_to_store
 from sweep.output.saved_models import collect_models, saved_models
@@ -37,11 +42,16 @@ def mirroring(plan: Plan, workspace: Workspace) -> Iterator[Mirror]:
         workspace.progress.warn(f"{mirror.problem}\nNo result is lost. To try again: {again}")
 
 
-def explain_corrections(workspace: Workspace) -> None:
-    """Say why results of the folder's last run are computed again, if any were wrong."""
+def explain_corrections(plan: Plan, workspace: Workspace) -> None:
+    """Say why results of the folder's last run are computed again, if any are wrong or old."""
     if earlier := workspace.folder.earlier_plan():
         for fault in faults_in(earlier, workspace.folder.store):
             workspace.progress.note(f"Some stored results are computed again, since {fault}.")
+        for name in models_with_a_new_version(earlier, plan):
+            workspace.progress.note(
+                f"{name} is fitted again, since this noisesweep trains it differently from the one "
+                "that stored its scores. Those scores and its saved models are kept."
+            )
 
 
 def run_plan(

@@ -17,7 +17,7 @@ def run_study(study: Study, workspace: Workspace) -> StudyAnalysis:
     plan, work = expand(study, inputs.corpora, inputs.vectors, store)
     with folder.claimed():
         inputs.ingest(store, progress)
-        explain_corrections(workspace)
+        explain_corrections(plan, workspace)
         explain_own_code(plan, work, folder, progress)
         folder.begin_study(plan)
         with mirroring(plan, workspace) as mirror:

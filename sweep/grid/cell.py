@@ -152,6 +152,7 @@ class CellBuilder:
         cell = Cell(
             **self.place.axes,
             key=self.key,
+            model_version=self.model.version,
             train_set=self.train.key,
             positive=self._positive(),
             parameters=self._parameters(),

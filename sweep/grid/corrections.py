@@ -45,6 +45,18 @@ def faults_in(plan: Plan, store: Store) -> list[str]:
     return list(dict.fromkeys(filter(None, reasons)))
 
 
+def models_with_a_new_version(earlier: Plan, plan: Plan) -> list[str]:
+    """Name the models of `plan` that `earlier` ran at a lower version. Their scores stay right."""
+    before, now = _model_versions(earlier), _model_versions(plan)
+    return [name for (name, kind), new in now.items() if before.get((name, kind), new) < new]
+
+
+def _model_versions(plan: Plan) -> dict[tuple[str, str], int]:
+    """Each model's version, by its name and kind. At the first release only `svm` was above 1."""
+    recorded = {(x.model, x.parameters["model.kind"]): x.model_version for x in plan.cells}
+    return {key: version or (2 if key[1] == "svm" else 1) for key, version in recorded.items()}
+
+
 def misread_scores(plan: Plan, store: Store) -> list[str]:
     """Give the keys of wrong scores of users' own models. Their keys could not change."""
     return [key for cell in plan.cells for key in cell.score_keys if _is_misread(cell, key, store)]

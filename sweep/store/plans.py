@@ -62,6 +62,7 @@ class Cell(Coordinates):
     """A place in the grid, with the keys under which the store keeps its results."""
 
     key: str  # the same for cells that train the same classifier, as all kinds do at level 0
+    model_version: int | None = None  # the first release did not record it
     train_set: str
     positive: str | None = None  # the class that has an F1 of its own
     parameters: dict[str, Any]

@@ -11,6 +11,8 @@ from tests.support import printed, said
 from tests.sweep.data.rows import standard_error
 from tests.sweep.reading import mlflow_runs, stored_scores
 
+NEW_VERSIONS = ["word-cnn", "char-word-attention"]  # these are fitted again
+
 
 def metrics(out):
     return {run.info.run_name: run.data.metrics for run in mlflow_runs(out)[2]}
@@ -28,12 +30,24 @@ def test_a_study_reports_and_resumes_with_the_same_results_and_runs(released):
     printed("report", out)
     assert_same_results(out, before)
 
-    assert "7 done already, 0 to run" in said("run", folder / "tickets.yaml", "--out", out)
-    assert_same_results(out, before)
-    assert stored_scores(out) == stored
+    saved = set(out.glob("models/*"))
+    on_the_cpu = ["--set", "models.3.gpu=0", "--set", "models.5.gpu=0"]
+    notes = said("run", folder / "tickets.yaml", "--out", out, *on_the_cpu)
+    assert "5 done already, 2 to run" in notes
+    assert re.findall(r"(\S+) is fitted again", notes) == NEW_VERSIONS
+    after, is_new = pd.read_csv(out / "results.csv"), before["model"].isin(NEW_VERSIONS)
+    pd.testing.assert_frame_equal(after[list(before)][~is_new], before[~is_new], check_exact=True)
+    assert set(after["status"]) == {"done"}
+    assert not set(after["score_keys"][is_new]) & set(before["score_keys"])
+    assert stored.items() <= stored_scores(out).items()
+    assert saved < set(out.glob("models/*"))
     client, _, children = mlflow_runs(out)
     assert len(children) == len(logged) == 7
-    assert all(logged[name].items() <= now.items() for name, now in metrics(out).items())
+    kept = {
+        name: now for name, now in metrics(out).items() if not any(x in name for x in NEW_VERSIONS)
+    }
+    assert len(kept) == 5
+    assert all(logged[name].items() <= now.items() for name, now in kept.items())
     assert all(client.list_artifacts(run.info.run_id) for run in children)
 
 
@@ -44,7 +58,7 @@ def test_the_resolved_study_finds_its_stored_cells(released):
     assert "clip_norm: 0.0" in resolved
     (folder / "again.yaml").write_text(re.sub(r"/tmp/noisesweep-release", str(folder), resolved))
     outlook = printed("run", folder / "again.yaml", "--out", folder / "study", "--dry-run")
-    assert "7 done already, 0 to run" in outlook
+    assert "5 done already, 2 to run" in outlook  # `char-cnn` is among the five
 
 
 def test_an_audit_reports_and_resumes_with_the_same_figures(released):

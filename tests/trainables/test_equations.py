@@ -7,6 +7,7 @@ import torch
 
 from trainables.model import Training
 from trainables.models import MODELS
+from trainables.neural.gru_steps import tanh
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
 
@@ -90,3 +91,8 @@ def test_a_padded_batch_has_the_outputs_and_gradients_of_the_equations(kind, dev
     documents = network.to(device).encode(Texts.of(STRINGS))
     found = with_gradients(network.logits(documents, np.arange(len(STRINGS))))
     torch.testing.assert_close(found, expected)
+
+
+def test_the_grus_tanh_is_numpys_to_32_bits():
+    inputs = np.float32([*np.linspace(-12, 12, 999), -1e30, 1e-30, np.inf])
+    np.testing.assert_allclose([tanh(x) for x in inputs], np.tanh(inputs), rtol=1e-6)

@@ -1,3 +1,5 @@
+from copy import deepcopy
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -54,6 +56,28 @@ def test_adam_agrees_with_pytorchs_while_every_row_is_used():
         return list(network.parameters())
 
     torch.testing.assert_close(trained(ours=True), trained(ours=False))
+
+
+def test_the_word_cnn_takes_the_steps_of_sparse_adam_on_pytorchs_own_layers():
+    """Momentum moves a word of the batch even where it has won no filter's maximum."""
+    torch.manual_seed(0)
+    batches, lengths = torch.randint(1, 40, (6, 2, 12)), torch.tensor([12, 12])
+    start = torch.nn.Conv1d(6, 2, 3, bias=False), torch.nn.Embedding(40, 6, sparse=True)
+    (ours, our_words), (plain, plain_words) = deepcopy(start), start
+    optimizer = Adam(torch.nn.ModuleList([ours, our_words]))
+    optimizers = [
+        torch.optim.Adam([plain.weight], 0.01),
+        torch.optim.SparseAdam([plain_words.weight], 0.01),
+    ]
+    for ids in batches:
+        pooled_convolution(our_words.weight, ours.weight, ids, lengths).sum().backward()
+        optimizer.step(0.01)
+        plain(plain_words(ids).transpose(1, 2)).amax(2).sum().backward()
+        for each in optimizers:
+            each.step()
+            each.zero_grad()
+    torch.testing.assert_close(our_words.weight, plain_words.weight, atol=1e-4, rtol=0)
+    torch.testing.assert_close(ours.weight, plain.weight, atol=1e-4, rtol=0)
 
 
 def test_an_epoch_holds_each_document_once_in_batches_of_like_length():

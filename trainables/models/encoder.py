@@ -19,7 +19,7 @@ from trainables.model import (
     Training,
     require_positive,
 )
-from trainables.svm_solver import MOST_PASSES, Margins, margins_of
+from trainables.svm_solver import Margins, margins_of
 from trainables.texts import Texts
 
 
@@ -59,8 +59,7 @@ class Encoder(Model):
         features = EncoderFeatures.learn(self.sentence_encoder, training.texts, self.tf_idf)
         margins = margins_of(features.of(training.texts), training, self.c, unit_rows=False)
         classifier = _EncoderClassifier(features, margins)
-        if not margins.converged:
-            classifier.warning = f"the SVM did not converge in {MOST_PASSES} passes; lower c"
+        classifier.warning = margins.warning
         return classifier
 
     def restore(self, state: State, classes: int) -> Classifier:

@@ -16,7 +16,7 @@ from trainables.model import (
     Training,
     require_positive,
 )
-from trainables.svm_solver import MOST_PASSES, Margins, fit_margins
+from trainables.svm_solver import Margins, fit_margins
 from trainables.term_features import Terms, side_by_side
 from trainables.texts import Texts
 from trainables.tokens import Tokens
@@ -54,8 +54,7 @@ class NgramSvm(Model):
         labels, classes, seed = training.labels, training.classes, training.seed
         margins = fit_margins(features, labels, classes, self.c, seed, _TOLERANCE, training.weights)
         classifier = _NgramClassifier([terms for terms, _ in learnt], margins)
-        if not margins.converged:
-            classifier.warning = f"the SVM did not converge in {MOST_PASSES} passes; lower c"
+        classifier.warning = margins.warning
         return classifier
 
     def restore(self, state: State, classes: int) -> Classifier:

@@ -16,7 +16,7 @@ from trainables.model import (
     Training,
     require_positive,
 )
-from trainables.svm_solver import MOST_PASSES, Margins, margins_of
+from trainables.svm_solver import Margins, margins_of
 from trainables.texts import Texts
 from trainables.tf_idf import idf_of, weighed
 from trainables.vocabulary import Vocabulary
@@ -54,8 +54,7 @@ class Svm(Model):
         idf = idf_of(counts)
         margins = margins_of(weighed(counts, idf), training, self.c)
         classifier = _SvmClassifier(vocabulary, idf, margins)
-        if not margins.converged:
-            classifier.warning = f"the SVM did not converge in {MOST_PASSES} passes; lower c"
+        classifier.warning = margins.warning
         return classifier
 
     def restore(self, state: State, classes: int) -> Classifier:

@@ -49,7 +49,7 @@ class Adam:
                 dense.append((moved, gradient, count))
 
         if clip_norm:
-            gradients = [each[1] for each in (*dense, *sparse)]
+            gradients = [each[1] for each in dense] + [each[1] for each in sparse]
             scale = (clip_norm / (nn.utils.get_total_norm(gradients) + 1e-6)).clamp(max=1)
             torch._foreach_mul_(gradients, scale)
         _move(dense, learning_rate)
