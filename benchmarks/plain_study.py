@@ -48,8 +48,8 @@ def historical(
     return [text for text, _ in noised], [label for _, label in noised]
 
 
-def svm(texts: list[str], labels: list[str], tested: list[str], **_: int) -> list[str]:
-    model = make_pipeline(TfidfVectorizer(token_pattern=WORD.pattern), LinearSVC())
+def svm(texts: list[str], labels: list[str], tested: list[str], tol: float = 1e-4) -> list[str]:
+    model = make_pipeline(TfidfVectorizer(token_pattern=WORD.pattern), LinearSVC(tol=tol))
     return model.fit(texts, labels).predict(tested)
 
 

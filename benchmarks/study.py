@@ -17,6 +17,7 @@ from benchmarks.timing import line
 from noise.context import stock_texts
 from noise.draws import Draws
 from sweep.output.folder import Folder
+from trainables.svm_solver import TOLERANCE
 
 LEVELS = [0, 0.25, 0.5, 0.75, 1]
 SVM, FASTTEXT, CNN = (
@@ -69,10 +70,15 @@ def compare(name: str, scratch: Path) -> Iterator[str]:
     ours, _ = command("-m", "sweep", "run", file, "--out", scratch / "out")
     folder = Folder(scratch / "out")
     yield f"{name}: {ours:.0f} s. Cores busy from the first trial to the last: {busy(folder):.1%}"
-    theirs, printed = command(
-        Path(__file__).with_name("plain_study.py"), job_for_the_script(study, folder)
-    )
+    yield from beside_the_script(f"The study {name}", study, folder, ours)
+    if name == "svm":
+        fair = study | {"models": [SVM | {"tol": TOLERANCE}]}
+        yield from beside_the_script("The same, at our solver's tolerance", fair, folder, ours)
 
+
+def beside_the_script(title: str, study: dict, folder: Folder, ours: float) -> Iterator[str]:
+    script = Path(__file__).with_name("plain_study.py")
+    theirs, printed = command(script, job_for_the_script(study, folder))
     tables = pd.read_csv(folder.results), pd.DataFrame(json.loads(printed))
     own, other = (
         each.groupby(["model", "evaluation", "level"])["accuracy"].mean() for each in tables
@@ -81,7 +87,7 @@ def compare(name: str, scratch: Path) -> Iterator[str]:
     curves = gaps.groupby(["model", "evaluation"]).mean()
     yield "Our accuracy less the script's, in points:"
     yield str(gaps.unstack().assign(mean=curves).round(1))
-    yield line(f"The study {name}", ours, "the script", theirs, bool((curves.abs() < 1).all()))
+    yield line(title, ours, "the script", theirs, bool((curves.abs() < 1).all()))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ Floats = NDArray[np.float32]
 
 MOST_PASSES = 1000
 # liblinear's own. scikit-learn's 1e-4 takes far longer on noisy labels, and scores the same.
-_TOLERANCE = 0.1
+TOLERANCE = 0.1
 _LANES = 8  # of a vector instruction
 
 
@@ -46,7 +46,7 @@ def margins_of(
 ) -> Margins:
     """Fit these features of the training rows to the rows' labels and weights."""
     labels, classes, weights = training.labels, training.classes, training.weights
-    return fit_margins(features, labels, classes, c, training.seed, _TOLERANCE, weights, unit_rows)
+    return fit_margins(features, labels, classes, c, training.seed, TOLERANCE, weights, unit_rows)
 
 
 def fit_margins(
@@ -55,7 +55,7 @@ def fit_margins(
     classes: int,
     c: float,
     seed: int,
-    tolerance: float = _TOLERANCE,
+    tolerance: float = TOLERANCE,
     row_weights: Floats | None = None,
     unit_rows: bool = True,
 ) -> Margins:
