@@ -7,7 +7,7 @@ import ray
 import ray.data
 from ray.exceptions import OutOfMemoryError, RayActorError
 
-from sweep.engine.resources import Resources
+from sweep.engine.nodes import Resources
 from sweep.errors import BadInput
 from sweep.store.store import Store
 from sweep.tasks.encoding import EncodingJob

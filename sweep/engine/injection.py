@@ -7,7 +7,8 @@ import ray.data
 from ray.data import ExecutionResources
 from ray.exceptions import OutOfMemoryError, WorkerCrashedError
 
-from sweep.engine.resources import node_shapes, off_gpu_nodes
+from sweep.engine.nodes import node_shapes
+from sweep.engine.resources import off_gpu_nodes
 from sweep.errors import BadInput
 from sweep.tasks.noise_shards import Injection, ShardReport, noise_shard
 

@@ -10,16 +10,9 @@ from sweep.engine.cluster import cluster
 from sweep.engine.encoding import run_encoding
 from sweep.engine.injection import run_injections
 from sweep.engine.interface import Engine, TrialListener
+from sweep.engine.nodes import Resources, largest_cluster, node_shapes
 from sweep.engine.ordering import WholeTrials, in_order
-from sweep.engine.resources import (
-    Resources,
-    largest_cluster,
-    levelled,
-    node_shapes,
-    request,
-    slots_for,
-    with_share_of,
-)
+from sweep.engine.resources import levelled, request, slots_for, with_share_of
 from sweep.engine.store_access import require_store_access
 from sweep.engine.trials import run_trials
 from sweep.engine.vectors import learn_vectors

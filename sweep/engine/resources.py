@@ -4,28 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from operator import itemgetter
 
-import ray
-from ray._private.state import state
-
+from sweep.engine.nodes import Resources
 from sweep.errors import BadInput
 from trainables.model import Needs
 
-Resources = Mapping[str, float]
-
 _GB = 2**30
-_WITHOUT_LIMIT = 1000  # nodes, of a type that has no max_workers
 # Nodes that have this resource take all work that needs no GPU. The autoscaler only prefers CPU
 # nodes for such work, and starts GPU nodes for it once the others are at their limit.
 _CPU_NODE = "cpu-node"
-
-
-def node_shapes() -> list[Resources]:
-    """The nodes that are up, and those that the autoscaler may start."""
-    shapes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-    if config := state.get_cluster_config():
-        groups = config.node_group_configs
-        shapes += [dict(group.resources) for group in groups if group.max_count]
-    return shapes
 
 
 def slots_for(wanted: Resources, nodes: list[Resources]) -> int:
@@ -35,18 +21,6 @@ def slots_for(wanted: Resources, nodes: list[Resources]) -> int:
         for node in nodes
         if _fits(wanted, node)
     )
-
-
-def largest_cluster() -> list[Resources]:
-    """Give the most nodes that the autoscaler may start. Without one, give those that are up."""
-    config = state.get_cluster_config()
-    if not (config and config.node_group_configs):
-        return node_shapes()
-    return [
-        dict(group.resources)
-        for group in config.node_group_configs
-        for _ in range(group.max_count if group.max_count >= 0 else _WITHOUT_LIMIT)
-    ] or node_shapes()
 
 
 def off_gpu_nodes(nodes: list[Resources]) -> dict[str, float]:

@@ -10,7 +10,7 @@ from ray import tune
 from ray.exceptions import OutOfMemoryError
 
 from sweep.engine.interface import TrialListener
-from sweep.engine.resources import Resources
+from sweep.engine.nodes import Resources
 from sweep.engine.scheduler import InOrder
 from sweep.engine.worker import Worker
 from sweep.grid.work import Trial

@@ -6,7 +6,8 @@ import ray
 from ray.exceptions import RayTaskError
 
 from sweep.data.vectors.learnt import LearntVectors
-from sweep.engine.resources import node_shapes, off_gpu_nodes
+from sweep.engine.nodes import node_shapes
+from sweep.engine.resources import off_gpu_nodes
 from sweep.errors import BadInput
 from sweep.store.store import Store
 

@@ -9,10 +9,14 @@ from moto.server import ThreadedMotoServer
 
 from sweep.privacy import environment, private
 from tests.cluster.files import CHECKOUT, filled_in
+from trainables.model import Needs
 
 with private():
     from ray.autoscaler._private.aws.node_provider import AWSNodeProvider
     from ray.autoscaler._private.util import prepare_config, validate_config
+
+    from sweep.engine.nodes import startable
+    from sweep.engine.resources import request, slots_for
 
 OFFICE = "203.0.113.7/32"
 
@@ -68,6 +72,12 @@ def test_the_head_runs_no_trials_and_workers_scale_from_zero(config):
     assert (cpu["min_workers"], gpu["min_workers"]) == (0, 0)
     assert ("GPU" in cpu["resources"], "cpu-node" in cpu["resources"]) == (False, True)
     assert ("GPU" in gpu["resources"], "cpu-node" in gpu["resources"]) == (True, False)
+
+
+def test_the_engine_plans_for_all_workers_before_any_is_up(config):
+    nodes = startable(config)
+    needs = [Needs(1, memory_gb=1), Needs(1, memory_gb=6), Needs(1, memory_gb=4, gpu=0.25)]
+    assert [slots_for(request(each, nodes, ""), nodes) for each in needs] == [16 * 8, 16 * 7, 4 * 4]
 
 
 @pytest.mark.parametrize("name, role", [("head", "head"), ("cpu", "worker"), ("gpu", "worker")])
