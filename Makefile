@@ -13,8 +13,12 @@ demo: .venv/installed
 # get a cache of their own.
 test: export NUMBA_BOUNDSCHECK := 1
 test: export NUMBA_CACHE_DIR := $(CURDIR)/.boundscheck_cache
+# Both cores are busy, so no thread may spin while it waits, and Ray's workers must not yield.
+test: export OPENBLAS_NUM_THREADS := 1
+test: export OMP_WAIT_POLICY := PASSIVE
+test: export RAY_worker_niceness := 0
 test: .venv/installed
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/installed
 	$(BIN)/ruff check

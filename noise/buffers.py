@@ -82,7 +82,10 @@ def begins_character(byte: int) -> bool:
 @njit(cache=True)
 def longest(texts: Buffers) -> int:
     """Give the length of the longest text, in bytes."""
-    return int(np.diff(texts.offsets).max()) if len(texts.offsets) > 1 else 0
+    most = 0
+    for row in range(len(texts.offsets) - 1):  # `np.diff` takes Numba over a second to compile
+        most = max(most, texts.offsets[row + 1] - texts.offsets[row])
+    return most
 
 
 def pointer_to(context: Any, builder: Any, kind: Any, array: Any, start: Any, count: Any) -> Any:

@@ -33,7 +33,8 @@ def run_steps(documents: pa.Table, steps: Sequence[Step], seed: int, context: Co
     table = table.append_column(ORIGINAL_LABEL, documents["label"])
     rates: dict[str, Rate] = {}
     for step in steps:
-        noised = step.operation.apply(table, step.level, step.draws(seed), context)
+        level = float(step.level)  # for a level of `1`, Numba would compile the kernel again
+        noised = step.operation.apply(table, level, step.draws(seed), context)
         table = noised.table
         rates |= {_free(name, step, rates): rate for name, rate in noised.rates.items()}
     rates["changed_texts"] = _differing(table["text"], table[ORIGINAL_TEXT])

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -6,18 +7,29 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
-from tests.support import noisesweep, write_study
+from tests.support import noisesweep, printed, write_study
+
+pytest_plugins = ["tests.scheduling"]
+
+gc.set_threshold(100_000)  # as the command line does, which saves a tenth of the time
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def common_path(tmp_path_factory, worker_id):
+    """A temporary folder that is the same for all of pytest's workers."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
+
 @pytest.fixture(autouse=True, scope="session")
-def _empty_cache(tmp_path_factory):
+def _empty_cache(tmp_path_factory, common_path):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")))
         patch.setenv("HF_DATASETS_CACHE", str(tmp_path_factory.mktemp("datasets")))
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(common_path / "cache"))
         yield
 
 
@@ -48,10 +60,9 @@ def real_data():
 
 
 @pytest.fixture(scope="session")
-def finished(tmp_path_factory, worker_id):
+def finished(common_path):
     """A folder with a study, its data, and in `out` an unbroken run of it. Not to be changed."""
-    own = tmp_path_factory.getbasetemp()
-    folder = (own if worker_id == "master" else own.parent) / "finished"  # one for all workers
+    folder = common_path / "finished"
     with FileLock(folder.with_suffix(".lock")):
         if not (folder / "stderr").exists():
             run_whole(folder)
@@ -82,3 +93,11 @@ def run_whole(folder):
 @pytest.fixture
 def copied(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "copied 100% é?")
+
+
+@pytest.fixture
+def one_cell(tmp_path):
+    """The output folder of the smallest study, for a test that any results will do for."""
+    study = write_study(tmp_path / "one cell 100% é?", levels=[0], seeds=[0], evaluate=["clean"])
+    printed("run", study, "--out", out := study.with_name("out"))
+    return out

@@ -20,6 +20,8 @@ from sweep.progress import Silent
 COMMAND = [sys.executable, "-P", "-m", "sweep"]
 ISOLATED = ["unshare", "--net", *["--map-root-user"] * (os.geteuid() != 0), "--"]
 ISOLATED += ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+# Variables for a local Ray. Each of its workers spends seconds on imports, and most tests need one.
+ONE_CPU = {"RAY_OVERRIDE_RESOURCES": '{"CPU": 1}'}
 
 
 def tickets(rows=300, classes=("billing", "bug", "delivery"), seed=0):

@@ -71,7 +71,7 @@ def _counts(data: Bytes, offsets: Indices, lower: NDArray[np.uint32]) -> Indices
 def _encode(
     data: Bytes, offsets: Indices, id_of: NDArray[np.int32], most: int
 ) -> tuple[NDArray[np.int32], Indices]:
-    ids = np.empty(np.minimum(np.diff(offsets), most).sum(), np.int32)
+    ids = np.empty(np.minimum(offsets[1:] - offsets[:-1], most).sum(), np.int32)
     bounds, last = np.zeros(len(offsets), np.int64), np.uint64(len(id_of) - 1)
     size = 0
     for row in range(len(offsets) - 1):

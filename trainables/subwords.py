@@ -53,7 +53,9 @@ def ngram_hashes(data: Bytes, offsets: Indices, length: int) -> tuple[Indices, I
 def _hashes(word: Bytes, shortest: int, longest: int) -> list[int]:
     """FNV-1a of each n-gram of "<word>". The library takes bytes as signed, so we must too."""
     bracketed = np.empty(len(word) + 2, np.int8)
-    bracketed[0], bracketed[1:-1], bracketed[-1] = _BEGIN, word, _END
+    bracketed[0], bracketed[-1] = _BEGIN, _END
+    for at in range(len(word)):  # assigning a slice takes Numba seconds to compile
+        bracketed[at + 1] = word[at]
     hashes = []
     for start in range(len(bracketed)):
         if _continues(bracketed[start]):

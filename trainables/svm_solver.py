@@ -126,7 +126,8 @@ def _pass(
 @njit(cache=True)
 def _sum_rows(weights: Floats, words: NDArray[np.uint32], values: Floats, sums: Floats) -> None:
     """Four words at a time, so that four reads from memory are under way at once."""
-    sums[:] = weights[-1]
+    for k in range(len(sums)):  # assigning a slice takes Numba seconds to compile
+        sums[k] = weights[-1, k]
     whole = len(words) - len(words) % 4
     for at in range(0, whole, 4):
         a, b, c, d = words[at], words[at + 1], words[at + 2], words[at + 3]
@@ -142,7 +143,8 @@ def _sum_rows(weights: Floats, words: NDArray[np.uint32], values: Floats, sums: 
 
 @njit(cache=True)
 def _move_rows(weights: Floats, words: NDArray[np.uint32], values: Floats, steps: Floats) -> None:
-    weights[-1] += steps
+    for k in range(len(steps)):
+        weights[-1, k] += steps[k]
     for at in range(len(words)):
         word, value = words[at], values[at]
         for k in range(len(steps)):

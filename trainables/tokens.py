@@ -46,7 +46,8 @@ def tokenize(texts: pa.ChunkedArray, *, punctuation: bool = False) -> Tokens:
     data, offsets = buffers_of(texts.fill_null("").combine_chunks())
     # Allocated here, as NumPy asks for huge pages and Numba does not. Unused pages cost nothing.
     room = np.empty(offsets[-1] - offsets[0], np.int32)
-    ids, bounds, first_seen = _tokenize(data, offsets, characters(punctuation), room)
+    longest = np.diff(offsets).max(initial=0)
+    ids, bounds, first_seen = _tokenize(data, offsets, longest, characters(punctuation), room)
     joined = _code_points(data, first_seen, characters(punctuation)).tobytes().decode("utf-32-le")
     words = pc.split_pattern(pa.array([joined], pa.large_string()), " ").values[:-1]
     return Tokens(words, pc.sort_indices(words).to_numpy(), ids, bounds[:-1], bounds[1:])
@@ -54,7 +55,7 @@ def tokenize(texts: pa.ChunkedArray, *, punctuation: bool = False) -> Tokens:
 
 @njit(cache=True, nogil=True)
 def _tokenize(
-    data: Bytes, offsets: Indices, table: Characters, ids: NDArray[np.int32]
+    data: Bytes, offsets: Indices, longest: int, table: Characters, ids: NDArray[np.int32]
 ) -> tuple[NDArray[np.int32], Indices, Indices]:
     """Token ids, where each document's ids begin, and the bytes at which each id first stood.
 
@@ -62,7 +63,6 @@ def _tokenize(
     any two are confused are five in a million.
     """
     bounds = np.zeros(len(offsets), np.int64)
-    longest = np.diff(offsets).max() if len(offsets) > 1 else 0
     hashes, spans = np.empty(longest + 1, np.uint64), np.empty((longest + 1, 2), np.int64)
     slots, first_seen = np.zeros(1024, _SLOT), np.empty((512, 2), np.int64)
     words = 0

@@ -51,7 +51,7 @@ def transmit(
     data, slots, firsts, cumulative = texts.data, table.slots, table.firsts, table.cumulative
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 5 // 4, np.uint8)
     offsets, spans = np.zeros(len(ids) + 1, np.int64), room_for_words(texts)
-    rates, most = np.empty(longest(texts)), int(np.diff(table.text_starts).max())
+    rates, most = np.empty(longest(texts)), longest(Buffers(table.texts, table.text_starts))
     growth = most * (2 + int(table.characters.max()))  # of one word and its gap
     garbled_row = row_of(slots, hash_of(GARBLED, data, 0, 0))
     space_row = row_of(slots, hash_of(GAP, _BYTES, _SPACE, _SPACE + 1))

@@ -15,7 +15,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import ray
-from ray._private import ray_constants
+from ray._private import node, ray_constants
 from ray.job_config import JobConfig
 from ray.util.annotations import RayDeprecationWarning
 
@@ -24,12 +24,16 @@ from sweep.errors import BadInput
 from sweep.privacy import environment, is_local, no_cloud_probe
 
 _OBJECT_STORE_BYTES = 256 * 2**20  # documents go through the store, and never through Ray's memory
+_WORKER_START = "sweep.engine.worker_start.collect_less_often"
 _LOCAL = {
     # After `kill -9`, Ray's agents would try for a minute to tell the dead head about it.
     "RAY_gcs_rpc_server_reconnect_timeout_s": "3",
     # The start would wait for workers that lack our runtime environment, and so are never used.
     "RAY_enable_worker_prestart": "0",
     "RAY_prestart_worker_first_driver": "0",
+    # There is no dashboard to show these.
+    "RAY_enable_metrics_collection": "0",
+    "RAY_task_events_report_interval_ms": "0",
 }
 
 
@@ -60,14 +64,14 @@ def _start_local(scratch: Path) -> None:
         "PYTHONPATH": import_path,
     }
     try:
-        with no_cloud_probe(scratch), environment(_LOCAL):
+        with no_cloud_probe(scratch), environment(_LOCAL), _without_idle_helpers():
             ray.init(
                 address="local",
                 job_config=_job_config(),
                 include_dashboard=False,
                 log_to_driver=False,
                 object_store_memory=_OBJECT_STORE_BYTES,
-                runtime_env={"env_vars": for_workers},
+                runtime_env={"env_vars": for_workers, "worker_process_setup_hook": _WORKER_START},
                 _temp_dir=str(scratch),
             )
     except Exception as error:  # Ray raises a bare Exception if one of its processes is late
@@ -76,6 +80,24 @@ def _start_local(scratch: Path) -> None:
             f"Ray did not start: {cause}\nAll that was computed is kept. Check that /tmp and "
             "/dev/shm have room and that no RAY_ variable is wrong, and run the command again."
         ) from None
+
+
+@contextmanager
+def _without_idle_helpers() -> Iterator[None]:
+    """Leave out three processes that take seconds to start and have no work in a local Ray.
+
+    They are the dashboard's server, the autoscaler, and the one that would send the workers' logs
+    to this process. `ray.init` has no option for that.
+    """
+    names = ("start_api_server", "start_monitor", "start_log_monitor")
+    starters = {name: getattr(node.Node, name) for name in names}
+    for name in names:
+        setattr(node.Node, name, lambda *_, **__: None)
+    try:
+        yield
+    finally:
+        for name, starter in starters.items():
+            setattr(node.Node, name, starter)
 
 
 def _connect(address: str | None) -> None:

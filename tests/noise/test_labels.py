@@ -13,17 +13,18 @@ import noise
 from tests.support import tickets
 
 CORPORA = {
-    "two": tickets(6000, classes="ab"),
-    "many": tickets(6000, classes=[f"c{n}" for n in range(120)]),
-    "rare": tickets(6000, classes=["big"] * 997 + ["x", "y", "z"]),
-    "alike": tickets(6000).assign(text="the same"),
-    "above the sample": tickets(30_000),
+    "two": lambda: tickets(6000, classes="ab"),
+    "many": lambda: tickets(6000, classes=[f"c{n}" for n in range(120)]),
+    "rare": lambda: tickets(6000, classes=["big"] * 997 + ["x", "y", "z"]),
+    "alike": lambda: tickets(6000).assign(text="the same"),
+    "above the sample": lambda: tickets(30_000),
 }
 
 
 @cache
-def context_of(corpus):
-    return noise.prepare(pa.table(CORPORA[corpus]))
+def prepared(corpus):
+    frame = CORPORA[corpus]()
+    return frame, noise.prepare(pa.table(frame))
 
 
 def noised(frame, kind, level, **options):
@@ -37,9 +38,9 @@ def errors(rows):
 @pytest.mark.parametrize("kind", ["flip", "confusable", "systematic"])
 @pytest.mark.parametrize("corpus", CORPORA)
 def test_the_level_is_the_share_made_wrong(kind, corpus):
-    frame = CORPORA[corpus]
+    frame, context = prepared(corpus)
     for seed, level in enumerate((0.02, 0.3, 0.8, 1)):
-        rows = noised(frame, kind, level, seed=seed, context=context_of(corpus))
+        rows = noised(frame, kind, level, seed=seed, context=context)
         assert len(errors(rows)) / len(rows) == pytest.approx(level, abs=0.03 * level**0.5)
         assert set(rows["label"]) <= set(frame["label"])
         assert list(rows["text"]) == list(frame["text"])
@@ -80,7 +81,7 @@ def test_a_model_learns_systematic_errors_and_not_random_ones(real_data):
 
 
 def test_a_recipe_gives_each_part_its_share_and_the_draws_that_it_has_alone():
-    frame, parts = CORPORA["two"], [{"kind": "flip", "share": 0.5}, {"kind": "systematic"}]
+    frame, parts = prepared("two")[0], [{"kind": "flip", "share": 0.5}, {"kind": "systematic"}]
     parts.insert(0, {"kind": "insert", "share": 0.1, "alphabet": "#"})
     mixed = noised(frame, "recipe", 0.4, parts=parts)
     assert list(mixed["text"]) == noise.corrupt(frame["text"], "insert", level=0.04, alphabet="#")

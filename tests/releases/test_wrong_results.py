@@ -17,7 +17,7 @@ def results(out):
     return pd.read_csv(out / "results.csv", index_col=["dataset", "model", "noise", "evaluation"])
 
 
-def test_wrong_results_are_withheld_and_then_computed_again_with_the_reason(released):
+def test_wrong_results_are_withheld_and_then_computed_again_with_the_reason(released, ray_is_up):
     folder = released("wrong-results")
     out = folder / "study"
     old, stored = results(out), stored_scores(out)

@@ -1,25 +1,10 @@
-from contextlib import ExitStack
-
 import pandas as pd
 import pytest
 
 from sweep.data.corpus.ingest import ingest
 from sweep.data.corpus.scan import scan_dataset
-from sweep.privacy import private
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
-
-
-@pytest.fixture(scope="module")
-def ray_is_up(tmp_path_factory):
-    """One Ray for the rest of a file's runs in this process, which then skip its start."""
-    with ExitStack() as stack:
-        with private():  # left again, so that commands in other processes inherit nothing
-            import sweep.engine.on_ray  # noqa: F401
-            from sweep.engine.cluster import cluster
-
-            stack.enter_context(cluster(None, tmp_path_factory.mktemp("ray") / "ray.log"))
-        yield
 
 
 @pytest.fixture

@@ -11,6 +11,9 @@ import pytest
 
 from tests.support import COMMAND, ISOLATED, write_study
 
+# These say where the code under test and its compiled kernels are.
+SAME_CODE = ("PYTHONPATH", "NUMBA_CACHE_DIR", "NUMBA_BOUNDSCHECK")
+
 
 @pytest.fixture
 def traced(tmp_path):
@@ -22,8 +25,9 @@ def traced(tmp_path):
     (tmp_path / "home").mkdir()
 
     def run(command):
-        # Nothing is inherited: a switch set outside, or a sign of CI, would hide what is tested.
+        # Little is inherited: a switch set outside, or a sign of CI, would hide what is tested.
         variables = {"PATH": os.environ["PATH"], "HOME": str(tmp_path / "home"), "LANG": "C.UTF-8"}
+        variables |= {name: os.environ[name] for name in SAME_CODE if name in os.environ}
         calls = "trace=bind,connect,sendto,sendmsg,sendmmsg"
         strace = ["strace", "-f", "--seccomp-bpf", "-s0", "-e", calls, "-o", tmp_path / "trace"]
         done = subprocess.run(

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import matplotlib
@@ -15,6 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from sweep.analysis.points import CurvePoint
 from sweep.report import colours
@@ -26,16 +28,17 @@ NOT_IN_LEGEND = "_nolegend_"
 _MOST_COLUMNS = 4
 _LETTERS_AN_INCH = 14
 _INCHES_A_LINE = 0.16
+_MARGIN_INCHES = 0.1
 _LONGEST_LINE = 32  # letters
 _STYLE: Any = {
     "text.parse_math": False,  # a $ in a user's name is a dollar
     "svg.fonttype": "none",  # the browser has fonts for every script
     "pdf.fonttype": 42,  # journals refuse Type 3
     "svg.hashsalt": "noisesweep",
-    "savefig.bbox": "tight",  # the layout makes no room for a title wider than its panel
     "font.size": 9,
     "lines.markersize": 4,
     "axes.titlesize": 10,
+    "axes.titley": 1,  # where it would go anyway, after a slow search
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -58,11 +61,11 @@ class Drawing:
         for text in figure.findobj(Text):
             text.set_text(printable(text.get_text(), keep="\n"))
         _make_room_for_long_names(figure)
+        save = partial(figure.savefig, bbox_inches=_lay_out(figure))
         svg, pdf, png = io.BytesIO(), io.BytesIO(), io.BytesIO()
-        figure.savefig(svg, format="svg", metadata={"Date": None})  # or no two would be the same
-        figure.set_layout_engine("none")  # it is laid out now
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-        figure.savefig(png, format="png", dpi=150)
+        save(svg, format="svg", metadata={"Date": None})  # or no two would be the same
+        save(pdf, format="pdf", metadata={"CreationDate": None})
+        save(png, format="png", dpi=150)
         return cls(svg.getvalue(), pdf.getvalue(), png.getvalue())
 
 
@@ -146,6 +149,17 @@ def _add_legend(figure: Figure, lines: Mapping[Any, Line2D]) -> None:
         frameon=False,
     )
     figure.set_figheight(height + legend.get_window_extent().height / figure.dpi)
+
+
+def _lay_out(figure: Figure) -> Bbox:
+    """Lay a figure out once for all formats, and give the box that holds all of it.
+
+    The box may exceed the figure, since the layout makes no room for a title wider than its panel.
+    """
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)  # with any engine, even "none", each saving would draw twice
+    return figure.get_tightbbox().padded(_MARGIN_INCHES)
 
 
 def _make_room_for_long_names(figure: Figure) -> None:

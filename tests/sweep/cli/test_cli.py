@@ -41,11 +41,8 @@ def test_an_address_where_no_cluster_listens_is_refused(tmp_path):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unused.getsockname()[1]}"
-        run = noisesweep(
-            "run", write_study(tmp_path), "--out", tmp_path / "out", "--address", address
-        )
-    assert run.returncode == 2
-    assert f"Cannot reach a Ray cluster at {address}" in run.stderr
+        with pytest.raises(BadInput, match=f"Cannot reach a Ray cluster at {address}"):
+            printed("run", write_study(tmp_path), "--out", tmp_path / "out", "--address", address)
 
 
 def test_a_users_own_file_is_never_overwritten(tmp_path):
@@ -56,10 +53,10 @@ def test_a_users_own_file_is_never_overwritten(tmp_path):
     assert (tmp_path / "results.csv").read_text() == "mine"
 
 
-def test_a_folder_is_not_pointed_at_a_store_that_lacks_its_study(copied, tmp_path):
+def test_a_folder_is_not_pointed_at_a_store_that_lacks_its_study(one_cell, tmp_path):
     with pytest.raises(BadInput, match="is not in the store"):
-        printed("report", copied / "out", "--store", tmp_path / "other")
-    assert "report.html" in printed("report", copied / "out")
+        printed("report", one_cell, "--store", tmp_path / "other")
+    assert "report.html" in printed("report", one_cell)
 
 
 @pytest.mark.parametrize("option", ["--out", "--store"])
@@ -69,10 +66,10 @@ def test_a_file_where_a_folder_should_be_is_explained(tmp_path, option):
         printed("run", study, option, tmp_path / "tickets.csv/sub", "--dry-run")
 
 
-def test_a_store_of_a_later_format_is_refused(copied):
-    (copied / "out/store/store.json").write_text('{"format": 99, "id": "a"}')
+def test_a_store_of_a_later_format_is_refused(one_cell):
+    (one_cell / "store/store.json").write_text('{"format": 99, "id": "a"}')
     with pytest.raises(BadInput, match="format 99"):
-        printed("report", copied / "out")
+        printed("report", one_cell)
 
 
 def test_a_dry_run_counts_cells_and_writes_nothing(tmp_path):
@@ -132,8 +129,8 @@ def test_inject_refuses_a_folder_that_holds_other_files(tmp_path):
             )
 
 
-def test_ui_serves_the_runs_and_stops_with_the_command(copied):
-    command = [*COMMAND, "ui", copied / "out", "--no-browser"]
+def test_ui_serves_the_runs_and_stops_with_the_command(one_cell):
+    command = [*COMMAND, "ui", one_cell, "--no-browser"]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as ui:
         try:

@@ -8,15 +8,18 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 from sweep import BadInput
+from sweep.cli.app import app
 from sweep.data.corpus.ingest import ingest
 from sweep.data.corpus.scan import scan_dataset
 from sweep.store.path import StorePath
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
 from sweep.tasks import checkpoint
-from tests.support import COMMAND, noisesweep, printed, tickets, write_study
+from tests.support import COMMAND, printed, tickets, write_study
+from tests.sweep.data.rows import standard_error
 from tests.sweep.reading import mlflow_runs, scores, stored_scores
 
 DAMAGES = {
@@ -95,9 +98,11 @@ def test_a_study_finishes_without_its_mlflow_server_and_sync_catches_up(tmp_path
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         dead = f"http://127.0.0.1:{unused.getsockname()[1]}"
-        run = noisesweep("run", study, "--out", out, "--tracking-uri", dead)
-    assert run.returncode == 0
-    assert f"No result is lost. To try again: noisesweep sync {out}" in run.stderr
+        warned = standard_error("run", study, "--out", out, "--tracking-uri", dead)
+        failed = CliRunner().invoke(app, ["sync", str(out), "--tracking-uri", dead])
+    assert failed.exit_code == 1
+    assert failed.stderr.startswith("MLflow could not be updated")
+    assert f"No result is lost. To try again: noisesweep sync {out}" in warned
     assert set(scores(out)["status"]) == {"done"}
     printed("sync", out)
     assert len(mlflow_runs(out)[2]) == 2

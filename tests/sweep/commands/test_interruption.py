@@ -7,8 +7,10 @@ from contextlib import suppress
 
 import pandas as pd
 import psutil
+import pytest
 
-from tests.support import COMMAND, noisesweep
+from sweep import BadInput
+from tests.support import COMMAND, ONE_CPU, printed
 from tests.sweep.reading import mlflow_runs, scores, stored_scores
 
 CELL_DONE = " failed, "
@@ -37,6 +39,7 @@ def start(arguments):
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         text=True,
+        env=os.environ | ONE_CPU,
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
@@ -54,7 +57,7 @@ def wait_until(condition, seconds=90):
 
 
 def test_a_run_broken_at_every_stage_ends_as_an_unbroken_one(finished, tmp_path):
-    """Which also shows that a study gives the same results twice."""
+    """Which also shows that a study gives the same results twice, on one CPU as on all."""
     arguments = ["run", finished / "tickets.yaml", "--out", tmp_path]
 
     runs = []
@@ -75,10 +78,9 @@ def test_a_run_broken_at_every_stage_ends_as_an_unbroken_one(finished, tmp_path)
 
     def refuses_a_second_run(run):
         run.send_signal(signal.SIGSTOP)
-        second = noisesweep(*arguments)
+        with pytest.raises(BadInput, match="is in use by another run"):
+            printed(*arguments)
         run.send_signal(signal.SIGCONT)
-        assert second.returncode == 2
-        assert "is in use by another run" in second.stderr
 
     def loses_a_worker(run):
         workers = [each for each in alive_in(run.pid) if "ray::Worker" in " ".join(each.cmdline())]
@@ -92,7 +94,7 @@ def test_a_run_broken_at_every_stage_ends_as_an_unbroken_one(finished, tmp_path)
     kept = broken(CELL_DONE, signal.SIGKILL, loses_a_worker)
     broken("Updating MLflow", signal.SIGKILL)
 
-    assert noisesweep(*arguments).returncode == 0
+    printed(*arguments)
     for run in runs:
         wait_until(lambda run=run: not alive_in(run.pid))
         assert "Traceback" not in run.communicate()[1]

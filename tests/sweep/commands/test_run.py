@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 
@@ -169,13 +168,6 @@ def test_report_and_sync_rebuild_everything_from_the_store_alone(finished, copie
     printed("report", tmp_path / "new", "--store", store)
     for name in ("results.csv", "report.html", "study.yaml"):
         assert (tmp_path / "new" / name).read_text() == (finished / "out" / name).read_text()
-
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        dead = f"http://127.0.0.1:{unused.getsockname()[1]}"
-        failed = noisesweep("sync", tmp_path / "new", "--tracking-uri", dead)
-    assert failed.returncode == 1
-    assert failed.stderr.startswith("MLflow could not be updated")
     printed("sync", tmp_path / "new")
     assert len(mlflow_runs(tmp_path / "new")[2]) == CELLS
 

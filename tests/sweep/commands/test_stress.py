@@ -28,7 +28,10 @@ def fitted(rows=TRAIN):
 
 PIPELINE = fitted()
 ACCURACY = PIPELINE.score(TEST.text, TEST.label)
-NOISED = noise.corrupt(TEST.text, "typos", level=0.1)
+
+
+def noised():
+    return noise.corrupt(TEST.text, "typos", level=0.1)
 
 
 @pytest.fixture(autouse=True)
@@ -47,8 +50,8 @@ def stress(model, data="test.csv", **keys):
 
 def test_a_failed_gate_writes_the_models_own_figures_and_exits_with_3(here):
     shown = printed("stress", "model.joblib", "test.csv", "--out", "out", *TYPOS, "--max-drop", "1", status=3)  # fmt: skip
-    noisy = PIPELINE.score(NOISED, TEST.label)
-    changed = (PIPELINE.predict(NOISED) != PIPELINE.predict(TEST.text)).mean()
+    noisy = PIPELINE.score(noised(), TEST.label)
+    changed = (PIPELINE.predict(noised()) != PIPELINE.predict(TEST.text)).mean()
     table = scores(here / "out")
     assert 0.6 < ACCURACY < 1
     assert list(table["accuracy"]) == pytest.approx([ACCURACY, noisy])
@@ -206,7 +209,9 @@ def test_a_python_function_model_of_mlflow_gets_the_frame_that_its_signature_nam
     assert stress("pyfunc").accuracy.estimate == ACCURACY
 
 
-def test_a_hugging_face_folder_gives_its_pipelines_labels_on_ray_under_learnt_noise(here):
+def test_a_hugging_face_folder_gives_its_pipelines_labels_on_ray_under_learnt_noise(
+    here, ray_is_up
+):
     import torch
     import transformers
 
@@ -235,7 +240,7 @@ def test_a_hugging_face_folder_gives_its_pipelines_labels_on_ray_under_learnt_no
 
 def test_without_labels_the_drop_is_the_share_of_changed_predictions():
     found = stress("model.joblib", TEST[["text"]], max_drop=1)
-    changed = (PIPELINE.predict(NOISED) != PIPELINE.predict(TEST.text)).mean()
+    changed = (PIPELINE.predict(noised()) != PIPELINE.predict(TEST.text)).mean()
     assert found.drop == pytest.approx(100 * changed) and found.passed is False
     assert found.accuracy is None and found.table["accuracy"].isna().all()
 
@@ -262,8 +267,10 @@ def test_classes_under_other_names_are_refused_until_they_are_mapped():
 
 @pytest.mark.parametrize("stop", [ValueError("too odd"), SystemExit(0)])
 def test_a_model_that_fails_under_noise_gives_no_verdict_and_no_old_report(here, stop):
+    first = noised()[0]
+
     def brittle(texts):
-        if NOISED[0] in texts:
+        if first in texts:
             raise stop
         return PIPELINE.predict(texts)
 
