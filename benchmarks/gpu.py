@@ -1,11 +1,11 @@
-"""Five models' trials packed on a card, beside plain loops that take it one at a time.
+"""Check every neural model on a card, then time trials that share it beside plain loops.
 
-`python -m benchmarks.gpu imdb.parquet [DOCUMENTS] [DEVICE]` needs neither Ray nor MLflow.
-With fewer than a thousand documents, the losses are too erratic to agree.
+`python -m benchmarks.gpu imdb.parquet` needs neither Ray nor MLflow. The file may be any with the
+columns `text` and `label`. `--device cpu` tries the command itself.
 """
 
+import argparse
 import multiprocessing
-import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
@@ -17,10 +17,13 @@ import pyarrow.parquet as pq
 import torch
 
 import noise
+from benchmarks.gpu_checks import checks
 from benchmarks.neural_trials import KINDS, agree, trial
 from benchmarks.plain_loops import plain_fit
 from benchmarks.timing import line
+from trainables.encoder_revision import DEFAULT_ENCODER
 from trainables.model import Training
+from trainables.neural import gpu
 
 LEVELS, EPOCHS = (0, 0.05, 0.1, 0.2), 2
 ON_A_CARD = 4  # as a study packs them
@@ -61,10 +64,8 @@ def run(
         return time.perf_counter() - started, losses
 
 
-def main(path: str, documents: str = "10000", device: str = "cuda") -> None:
-    if device == "cuda" and not torch.cuda.is_available():
-        raise SystemExit("There is no GPU.")
-    cells, on = list(product(KINDS, LEVELS)), partial(run, path, int(documents))
+def packed_beside_plain(path: str, documents: int, device: str) -> None:
+    cells, on = list(product(KINDS, LEVELS)), partial(run, path, documents)
     (ours, packed), (theirs, plain) = on(device, False, cells), on(device, True, cells)
     _, on_cpu = on("cpu", False, cells[:: len(LEVELS)])
     for cell, own, other in zip(cells, packed, plain, strict=True):
@@ -73,5 +74,26 @@ def main(path: str, documents: str = "10000", device: str = "cuda") -> None:
     print(line(f"{len(cells)} trials on {device}", ours, "plain loops", theirs, same))
 
 
+def main(path: str, documents: int, device: str, encoder: str) -> None:
+    if device == "cuda" and (reason := gpu.why_unusable()):
+        raise SystemExit(f"There is no GPU to use. {reason}")
+    failed, table = 0, pq.read_table(path, columns=["text", "label"])
+    for what, holds in checks(table, documents // 4, device, encoder):
+        print("ok    " if holds else "FAILED", what, flush=True)
+        failed += not holds
+    packed_beside_plain(path, documents, device)
+    if failed:
+        raise SystemExit(f"{failed} of the checks failed.")
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("path")
+    parser.add_argument(
+        "--documents", type=int, default=4096, help="Below 1,000, losses are too erratic to agree."
+    )
+    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
+    parser.add_argument(
+        "--encoder", default=DEFAULT_ENCODER, help="A name on the hub, or a folder."
+    )
+    main(**vars(parser.parse_args()))

@@ -7,6 +7,7 @@ import ray
 import ray.data
 from ray.exceptions import OutOfMemoryError, RayActorError
 
+from sweep.engine.gpus import Warn, own_device
 from sweep.engine.nodes import Resources
 from sweep.errors import BadInput
 from sweep.store.store import Store
@@ -17,21 +18,20 @@ _RETRIES = 2  # after an actor's death. By default Ray Data would try for ever.
 
 class _EncodingActor:
     def __init__(self, jobs: Sequence[EncodingJob], store: Store) -> None:
-        self._jobs, self._store, self._device = jobs, store, "cpu"
-        if ray.get_gpu_ids():
-            from trainables.neural import gpu
-
-            self._device = gpu.device()
+        self._jobs, self._store = jobs, store
+        self._device, self._warning = own_device()
 
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
         try:
             self._jobs[row["id"]].run(self._store, self._device)
         except BadInput as error:  # Ray Data would bury the message in a traceback
-            return {"problem": str(error)}
-        return {"problem": ""}
+            return {"problem": str(error), "warning": self._warning}
+        return {"problem": "", "warning": self._warning}
 
 
-def run_encoding(jobs: Sequence[EncodingJob], store: Store, request: Resources) -> Iterator[None]:
+def run_encoding(
+    jobs: Sequence[EncodingJob], store: Store, request: Resources, warn: Warn
+) -> Iterator[None]:
     """Run the jobs on as many actors with this request as the cluster holds. Yields after each."""
     others = dict(request)
     cpus, gpus, memory = others.pop("CPU"), others.pop("GPU", 0), others.pop("memory")
@@ -53,6 +53,8 @@ def run_encoding(jobs: Sequence[EncodingJob], store: Store, request: Resources) 
     )
     try:
         for row in encoded.iter_rows():
+            if row["warning"]:
+                warn(row["warning"])
             if row["problem"]:
                 raise BadInput(row["problem"])
             yield

@@ -9,6 +9,7 @@ import ray
 from ray import tune
 from ray.exceptions import OutOfMemoryError
 
+from sweep.engine.gpus import Warn
 from sweep.engine.interface import TrialListener
 from sweep.engine.nodes import Resources
 from sweep.engine.scheduler import InOrder
@@ -35,10 +36,11 @@ def run_trials(
     store: Store,
     listener: TrialListener,
     scratch: Path,
+    warn: Warn,
 ) -> None:
     """Trials start in the order given. Those that outgrow a share of a GPU then get a whole one."""
     while trials:
-        relay = _Relay(trials, listener)
+        relay = _Relay(trials, listener, warn)
         _tune(trials, [requests[trial.key] for trial in trials], store, relay, scratch)
         trials = relay.crowded
         requests = {trial.key: {**requests[trial.key], "GPU": 1} for trial in trials}
@@ -68,8 +70,8 @@ def _tune(
 
 
 class _Relay(tune.Callback):
-    def __init__(self, trials: Sequence[Trial], listener: TrialListener) -> None:
-        self._trials, self._listener = trials, listener
+    def __init__(self, trials: Sequence[Trial], listener: TrialListener, warn: Warn) -> None:
+        self._trials, self._listener, self._warn = trials, listener, warn
         self.crowded: list[Trial] = []  # those that ran out of memory on their share of a GPU
         self._deadlines: dict[Any, float] = {}  # of the running fits that have a time limit
         self._overdue: set[Any] = set()
@@ -87,6 +89,8 @@ class _Relay(tune.Callback):
 
     def on_trial_result(self, trial: Any, result: dict[str, Any], **_: Any) -> None:
         self._deadlines.pop(trial, None)
+        if warning := result.get("warning"):
+            self._warn(warning)
         if not result["done"]:
             self.on_trial_start(trial)  # of its next fit
             self._listener.fitted(self._trials[trial.config["trial"]])

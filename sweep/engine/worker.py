@@ -6,6 +6,7 @@ from typing import Any
 import ray
 from ray import tune
 
+from sweep.engine.gpus import own_device
 from sweep.grid.work import Trial
 from sweep.store.path import CannotWrite
 from sweep.store.store import Store
@@ -17,6 +18,7 @@ class Worker(tune.Trainable):
 
     def setup(self, config: dict[str, int], trials: Sequence[Trial], store: Store) -> None:
         self._trials, self._fitter, self._gpu = trials, Fitter(store), None
+        self._device, self._warning = own_device()
         if ray.get_gpu_ids():
             from trainables.neural import gpu
 
@@ -24,15 +26,14 @@ class Worker(tune.Trainable):
         self.reset_config(config)
 
     def reset_config(self, config: dict[str, int]) -> bool:
-        device = self._gpu.device() if self._gpu else "cpu"
-        self._fits = self._fitter.fits(self._trials[config["trial"]], device)
+        self._fits = self._fitter.fits(self._trials[config["trial"]], self._device)
         return True
 
     def step(self) -> dict[str, Any]:
         result = self._next_fit()
         if self._gpu:
             self._gpu.release()
-        return result
+        return result | {"warning": self._warning}
 
     def _next_fit(self) -> dict[str, Any]:
         try:

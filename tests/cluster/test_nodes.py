@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+import torch
 import yaml
 
 import sweep
@@ -17,10 +18,10 @@ with private():
     import ray
     from ray.cluster_utils import Cluster
 
-    from sweep.engine import trials
+    from sweep.engine import gpus, on_ray, trials
     from sweep.engine.worker import Worker
 
-SMALL = {"num_cpus": 1, "object_store_memory": 2**27}
+SMALL = {"num_cpus": 1, "object_store_memory": 2**27, "include_log_monitor": False}
 QUICK_TO_MISS_A_NODE = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
 
 
@@ -29,7 +30,7 @@ def nodes(tmp_path_factory):
     with private(), no_cloud_probe(tmp_path_factory.mktemp("home")):
         cluster = Cluster()
         try:
-            head = {"num_cpus": 0, "include_dashboard": False}
+            head = {"num_cpus": 0, "include_dashboard": False, "no_monitor": True}
             cluster.add_node(**SMALL | head, _system_config=QUICK_TO_MISS_A_NODE)
             cpus = [cluster.add_node(**SMALL, resources={"cpu-node": 1}) for _ in range(2)]
             gpu = cluster.add_node(**SMALL, num_gpus=1)
@@ -77,9 +78,17 @@ def test_a_free_worker_takes_the_next_trial_and_leaves_a_starting_worker_its_own
     requests = {"cell": {"CPU": 1, "cpu-node": 1}}
     with private(), pytest.MonkeyPatch.context() as patch:
         patch.setattr(trials, "Worker", SlowToStart)
-        trials.run_trials(units, requests, None, SimpleNamespace(ended=print), tmp_path)
+        trials.run_trials(units, requests, None, SimpleNamespace(ended=print), tmp_path, print)
     first, slow, *later = ((tmp_path / str(number)).read_text() for number in range(4))
     assert slow != first and later == [first, first]
+
+
+def test_a_gpu_that_pytorch_cannot_use_is_found_before_it_is_reserved(nodes):
+    warnings = []
+    assert gpus.gpus_are_worth_asking_for(warnings.append) == torch.cuda.is_available()
+    assert ["cannot be used" in each for each in warnings] == [True] * (
+        not torch.cuda.is_available()
+    )
 
 
 def test_cells_go_where_they_should_and_outlive_a_full_gpu_and_a_lost_node(
@@ -110,6 +119,7 @@ def test_cells_go_where_they_should_and_outlive_a_full_gpu_and_a_lost_node(
             return super()._next_fit()
 
     monkeypatch.setattr(trials, "Worker", Unlucky)
+    monkeypatch.setattr(on_ray, "gpus_are_worth_asking_for", lambda warn: True)  # as if it worked
     sweep.run(study, out=tmp_path / "out", quiet=True)
 
     started = pd.read_csv(log, sep=" ", names=["kind", "seed", "gpu", "node"]).drop_duplicates()

@@ -11,7 +11,6 @@ from trainables.neural.gru_steps import tanh
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
 
-DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
 KNOWN = ["the cat sat , the cat extraordinarily ran !", "кот и The Cat", "", "a", "猫 sat " * 9]
 STRINGS = [*KNOWN, "zq ? cat"]
 SIZES = {
@@ -68,7 +67,6 @@ def plain(model, network, text):
     return network.head[1](agreement.exp() / agreement.exp().sum() @ states)
 
 
-@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("kind", SIZES)
 def test_a_padded_batch_has_the_outputs_and_gradients_of_the_equations(kind, device):
     torch.manual_seed(0)

@@ -13,8 +13,6 @@ from trainables.neural.pooled_convolution import pooled_convolution
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
 
-DEVICES = ["cpu", *["cuda"] * torch.cuda.is_available()]
-
 
 def plain_pooled_convolution(vectors, kernel, ids, lengths):
     """One document at a time, with no padding but what makes up one window."""
@@ -25,7 +23,6 @@ def plain_pooled_convolution(vectors, kernel, ids, lengths):
     return torch.stack(pooled)
 
 
-@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("window", [1, 3, 8])
 def test_the_fast_convolution_has_the_plain_outputs_and_gradients(window, device):
     torch.manual_seed(window)
@@ -44,13 +41,14 @@ def test_the_fast_convolution_has_the_plain_outputs_and_gradients(window, device
     torch.testing.assert_close(*found)
 
 
-def test_adam_agrees_with_pytorchs_while_every_row_is_used():
+def test_adam_agrees_with_pytorchs_while_every_row_is_used(device):
     def trained(ours):
         torch.manual_seed(0)
         network = torch.nn.Sequential(torch.nn.Embedding(4, 3, sparse=ours), torch.nn.Linear(3, 2))
+        network.to(device)
         optimizer = Adam(network) if ours else torch.optim.Adam(network.parameters(), 0.1)
         for _ in range(5):
-            network(torch.tensor([3, 0, 1, 2, 3])).square().sum().backward()
+            network(torch.tensor([3, 0, 1, 2, 3], device=device)).square().sum().backward()
             optimizer.step(*[0.1] * ours)
             network.zero_grad()
         return list(network.parameters())

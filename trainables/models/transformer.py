@@ -1,14 +1,18 @@
 """The `transformer` model: a pretrained encoder that is fine-tuned."""
 
+import json
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from trainables.encoder_revision import DEFAULT_ENCODER, revision_of
+from trainables.encoder_revision import DEFAULT_ENCODER, EncoderUnavailable, revision_of
 from trainables.model import Needs, Size, State, Training, epochs_for, require_positive
 from trainables.models.neural import NeuralModel
 
 if TYPE_CHECKING:
     from trainables.neural.transformer import TransformerNetwork
+
+_PLAIN_ENCODERS = ("bert", "distilbert", "mpnet", "roberta", "xlm-roberta")
 
 
 @dataclass(frozen=True)
@@ -30,8 +34,10 @@ class Transformer(NeuralModel):
         require_positive(self, "length")
 
     def resolved(self) -> "Transformer":
-        """Pin the revision to the exact commit on the hub, or to a hash of the folder."""
-        return replace(self, revision=revision_of(self.encoder, self.revision))
+        """Check the encoder, and pin it to its exact commit on the hub or its folder's hash."""
+        revision = revision_of(self.encoder, self.revision)
+        _require_trainable(self.encoder, revision)
+        return replace(self, revision=revision)
 
     def network(self, training: Training) -> "TransformerNetwork":
         from trainables.neural.transformer import TransformerNetwork, pretrained_encoder
@@ -58,3 +64,23 @@ class Transformer(NeuralModel):
 
     def default_epochs(self, documents: int) -> int:
         return epochs_for(10_000, documents, fewest=2, most=10)
+
+
+def _require_trainable(encoder: str, revision: str) -> None:
+    """Refuse a model that `transformer` cannot fine-tune. `revision` is what `revision_of` gave."""
+    from huggingface_hub import try_to_load_from_cache
+
+    config = Path(encoder, "config.json")
+    if not config.is_file():
+        config = Path(try_to_load_from_cache(encoder, "config.json", revision=revision))
+    try:
+        if json.loads(config.read_bytes()).get("model_type") not in _PLAIN_ENCODERS:
+            from trainables.neural.transformer import try_architecture  # which takes seconds
+
+            try_architecture(config.parent)
+    except Exception as error:  # each architecture has its own
+        cause = str(error).strip().partition("\n")[0][:200].removesuffix(".")
+        raise EncoderUnavailable(
+            f'"{encoder}" cannot be fine-tuned as a text encoder. '
+            f"Choose one of BERT's kind, such as {DEFAULT_ENCODER}. The library says: {cause}"
+        ) from None

@@ -31,7 +31,7 @@ class EarlyStopping:
     def __init__(self, network: Network[Any], validation: Training, options: LoopOptions) -> None:
         self._network, self._options = network, options
         self._documents = network.encode(validation.texts)
-        self._targets = Targets(validation, "cpu")
+        self._targets = Targets(validation)
         self._lowest, self._waited = torch.tensor(math.inf), torch.tensor(0)
         self._best = deepcopy(network.state_dict())
 

@@ -15,7 +15,7 @@ from trainables.neural.gru_steps import step_back, step_forward
 def states_of(gru: nn.GRU, words: Tensor, slots: Tensor) -> Tensor:
     """`gru(words[slots])[0]`, where `slots` has a row for each step."""
     if not words.is_cpu:
-        return gru(words[slots])[0]  # cuDNN's kernel
+        return gru(nn.functional.embedding(slots, words))[0]  # cuDNN's kernel
     weight_ih, weight_hh, bias_ih, bias_hh = gru.parameters()
     return _Recurrence.apply(torch.addmm(bias_ih, words, weight_ih.T), slots, weight_hh, bias_hh)
 

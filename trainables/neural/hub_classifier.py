@@ -3,23 +3,28 @@
 import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
-from transformers.utils import logging
+
+from trainables.neural.transformer import no_progress_bar
 
 _BATCH = 32
 
 
 class HubClassifier:
     def __init__(self, name: str, revision: str | None, device: str) -> None:
-        logging.disable_progress_bar()
-        model, report = AutoModelForSequenceClassification.from_pretrained(
-            name, revision=revision, trust_remote_code=False, output_loading_info=True
-        )
+        with no_progress_bar():
+            model, report = AutoModelForSequenceClassification.from_pretrained(
+                name,
+                revision=revision,
+                trust_remote_code=False,
+                use_kernels=False,
+                output_loading_info=True,
+            )
+            self._tokenizer = AutoTokenizer.from_pretrained(
+                name, revision=revision, trust_remote_code=False
+            )
         if missing := report["missing_keys"]:
             raise ValueError(f"it has no weights for {min(missing)}, so its labels would be random")
-        self._model = model.to("cpu" if device == "cpu" else "cuda").eval()
-        self._tokenizer = AutoTokenizer.from_pretrained(
-            name, revision=revision, trust_remote_code=False
-        )
+        self._model = model.to(device).eval()
         config = model.config
         self.classes = tuple(str(config.id2label[number]) for number in range(config.num_labels))
         self._length = self._tokenizer.model_max_length

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -16,14 +17,18 @@ from trainables.neural.network import Network
 from trainables.neural.options import LoopOptions
 from trainables.neural.state import LoopState
 from trainables.neural.targets import Targets
-from trainables.neural.torch_globals import using_seed, using_threads
+from trainables.neural.torch_globals import using_gpu_settings, using_seed, using_threads
 
 BuildNetwork = Callable[[Training], Network[Any]]
 
 
 def train(build: BuildNetwork, options: LoopOptions, training: Training) -> Classifier:
-    """Build a network and train it. PyTorch's random state and thread count stay as they were."""
-    with using_threads(training.threads), using_seed(training.seed, training.device):
+    """Build a network and train it. PyTorch's random state and settings stay as they were."""
+    with (
+        using_threads(training.threads),
+        using_seed(training.seed, training.device),
+        using_gpu_settings() if training.device == "cuda" else nullcontext(),
+    ):
         return _train(build, options, training)
 
 
@@ -33,11 +38,11 @@ def _train(build: BuildNetwork, options: LoopOptions, training: Training) -> Cla
     network = build(training).to(training.device)
     stopping = EarlyStopping(network, validation, options) if validation else None
     optimizer = Adam(network)
-    state = LoopState(optimizer, stopping, random)
+    state = LoopState(optimizer, stopping, random, training.device)
     if training.checkpoint and (dumped := training.checkpoint.load()):
         state.restore(dumped)
     documents = network.encode(training.texts)
-    targets = Targets(training, training.device)
+    targets = Targets(training)
 
     epochs, losses = options.epochs or options.default_epochs(len(targets)), state.losses
     for epoch in range(len(losses), epochs):

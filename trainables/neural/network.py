@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from trainables.model import State
 from trainables.neural.batches import by_length
+from trainables.neural.gpu import sent
 from trainables.sequences import Sequences
 from trainables.texts import Texts
 from trainables.utf8 import Indices
@@ -38,10 +39,14 @@ class Network(nn.Module, ABC, Generic[S]):
     def predict(self, documents: S, batch_size: int) -> Tensor:
         """Give all documents' logits, without dropout, as a tensor on the CPU."""
         self.eval()
-        logits = torch.empty(len(documents.lengths), self.classes)
+        logits = torch.empty(len(documents.lengths), self.classes, device=self.device)
         for rows in by_length(documents.lengths, np.arange(len(logits)), batch_size):
-            logits[rows] = self.logits(documents, rows).cpu()
-        return logits
+            logits[self.tensor(rows)] = self.logits(documents, rows)
+        return logits.cpu()
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
 
     def tensor(self, array: NDArray[np.generic]) -> Tensor:
-        return torch.as_tensor(array, device=next(self.parameters()).device)
+        return sent(array, self.device)

@@ -1,7 +1,8 @@
 """A Hugging Face encoder's network. The mean of its states serves encoders with no pooler too."""
 
 import tempfile
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -80,15 +81,41 @@ def pretrained_encoder(name: str, revision: str | None) -> tuple[Any, Any]:
 
 
 def _from_pretrained(name: str, revision: str | None = None) -> tuple[Any, Any]:
-    with ExitStack() as stack:
-        if logging.is_progress_bar_enabled():  # The setting belongs to the caller's process.
-            stack.callback(logging.enable_progress_bar)
-            logging.disable_progress_bar()
-        encoder = AutoModel.from_pretrained(name, revision=revision, dtype=torch.float32)
+    with no_progress_bar():
+        # With `use_kernels`, the library may fetch compiled code from the hub and run it.
+        encoder = AutoModel.from_pretrained(
+            name, revision=revision, dtype=torch.float32, use_kernels=False
+        )
         tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # every word would be read as unknown
         raise ValueError("its tokenizer's files are missing. Save the tokenizer beside the weights")
     return encoder, tokenizer
+
+
+@contextmanager
+def no_progress_bar() -> Iterator[None]:
+    """Hide the library's progress bars for a block. The setting belongs to the caller's process."""
+    shown = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if shown:
+            logging.enable_progress_bar()
+
+
+def try_architecture(folder: Path) -> None:
+    """Raise the library's error unless this kind of model turns token ids alone into states.
+
+    The model is built on the `meta` device, so no weights are downloaded or held in memory.
+    """
+    config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    with torch.device("meta"), torch.no_grad():
+        encoder = AutoModel.from_config(config, trust_remote_code=False).eval()
+        with suppress(RuntimeError):  # it has asked for a value, which `meta` tensors do not have
+            states = encoder(input_ids=torch.ones(1, 8, dtype=torch.long)).last_hidden_state
+            if states.shape != (1, 8, config.hidden_size):
+                raise ValueError("it does not give one state of its hidden_size for each token")
 
 
 def saved_encoder(state: State) -> tuple[Any, Any]:

@@ -1,0 +1,85 @@
+"""Whether each neural model computes on a card what it should. `benchmarks.gpu` runs this."""
+
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+from benchmarks.neural_trials import KINDS, trial
+from trainables.model import Training
+from trainables.neural import gpu
+from trainables.neural.mean_states import mean_states
+
+Check = tuple[str, bool]  # what was tried, and whether it held
+
+_TOLERANCE = 0.01  # of a probability or of a unit vector's entry. TF32 keeps three digits.
+
+
+class _KeptInMemory:
+    """A checkpoint that keeps every state that it is offered."""
+
+    state: bytes | None = None
+
+    def load(self) -> bytes | None:
+        return self.state
+
+    def offer(self, state: Callable[[], bytes]) -> None:
+        self.state = state()
+
+
+def checks(table: pa.Table, documents: int, device: str, encoder: str) -> Iterator[Check]:
+    for kind in (*KINDS, "transformer"):
+        model, training = trial(kind, table, documents, epochs=2)
+        if kind == "transformer":
+            model = replace(model, encoder=encoder).resolved()
+        for what, holds in _checks_of_a_fit(model, replace(training, device=device)):
+            yield f"{kind} {what}", holds
+    texts = table["text"][:64].combine_chunks()
+    own, on_cpu = (mean_states(encoder, None, 128, texts, each, None) for each in (device, "cpu"))
+    yield "encoder gives the CPU's vectors", np.allclose(own, on_cpu, atol=_TOLERANCE)
+    if device == "cuda":
+        yield "A request for too much memory is recognised", _knows_a_full_card()
+
+
+def _checks_of_a_fit(model: Any, training: Training) -> Iterator[Check]:
+    with_checkpoint = replace(training, checkpoint=_KeptInMemory())
+    first = model.fit(with_checkpoint)
+    resumed = model.fit(with_checkpoint)  # from the end of the first epoch
+    started = time.perf_counter()
+    second = model.fit(training)
+    rate = model.epochs * len(training.labels) / (time.perf_counter() - started)
+    on_cpu = model.restore(first.state(), training.classes)
+
+    texts = training.texts.take(np.arange(64))
+    scores = first.scores(texts)
+    for what, other in (f"trains at {rate:,.0f} documents a second", second), ("resumes", resumed):
+        yield f"{what}, with the same scores", np.array_equal(other.scores(texts), scores)
+    yield "predicts the same on a CPU", np.allclose(on_cpu.scores(texts), scores, atol=_TOLERANCE)
+    if training.device == "cuda":
+        steps = len(training.labels) // model.batch_size
+        waits = _waits(replace(model, epochs=2), training) - _waits(
+            replace(model, epochs=1), training
+        )
+        allowed = 1 + steps * (model.kind == "transformer")  # it asks whether a batch has padding
+        yield f"waits for the card {waits} times in an epoch of {steps} steps", waits <= allowed
+
+
+def _waits(model: Any, training: Training) -> int:
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        torch.cuda.set_sync_debug_mode("warn")
+        model.fit(training)
+        torch.cuda.set_sync_debug_mode("default")
+    return sum("called a synchronizing" in str(each.message) for each in caught)
+
+
+def _knows_a_full_card() -> bool:
+    try:
+        torch.empty(2 * torch.cuda.mem_get_info()[1], dtype=torch.uint8, device="cuda")
+    except RuntimeError as error:
+        return gpu.is_out_of_memory(error)
+    return False
