@@ -13,6 +13,8 @@ from functools import cache, partial
 from itertools import product
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import torch
 
@@ -30,8 +32,13 @@ ON_A_CARD = 4  # as a study packs them
 
 
 @cache
+def shuffled(path: str) -> pa.Table:
+    table = pq.read_table(path, columns=["text", "label"])
+    return table.take(np.random.default_rng(0).permutation(len(table)))
+
+
 def prepared(path: str, documents: int, kind: str, level: float) -> tuple[Any, Training]:
-    table = noise.apply(pq.read_table(path, columns=["text", "label"]), "typos", level=level)
+    table = noise.apply(shuffled(path).slice(0, documents), "typos", level=level)
     return trial(kind, table, documents, EPOCHS)
 
 
@@ -77,8 +84,8 @@ def packed_beside_plain(path: str, documents: int, device: str) -> None:
 def main(path: str, documents: int, device: str, encoder: str) -> None:
     if device == "cuda" and (reason := gpu.why_unusable()):
         raise SystemExit(f"There is no GPU to use. {reason}")
-    failed, table = 0, pq.read_table(path, columns=["text", "label"])
-    for what, holds in checks(table, documents // 4, device, encoder):
+    failed = 0
+    for what, holds in checks(shuffled(path), documents // 4, device, encoder):
         print("ok    " if holds else "FAILED", what, flush=True)
         failed += not holds
     packed_beside_plain(path, documents, device)

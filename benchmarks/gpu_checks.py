@@ -1,5 +1,6 @@
 """Whether each neural model computes on a card what it should. `benchmarks.gpu` runs this."""
 
+import math
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -21,15 +22,16 @@ _TOLERANCE = 0.01  # of a probability or of a unit vector's entry. TF32 keeps th
 
 
 class _KeptInMemory:
-    """A checkpoint that keeps every state that it is offered."""
+    """A checkpoint that keeps the last state that it was offered, and counts the offers."""
 
     state: bytes | None = None
+    offers = 0
 
     def load(self) -> bytes | None:
         return self.state
 
     def offer(self, state: Callable[[], bytes]) -> None:
-        self.state = state()
+        self.state, self.offers = state(), self.offers + 1
 
 
 def checks(table: pa.Table, documents: int, device: str, encoder: str) -> Iterator[Check]:
@@ -47,7 +49,7 @@ def checks(table: pa.Table, documents: int, device: str, encoder: str) -> Iterat
 
 
 def _checks_of_a_fit(model: Any, training: Training) -> Iterator[Check]:
-    with_checkpoint = replace(training, checkpoint=_KeptInMemory())
+    with_checkpoint = replace(training, checkpoint=(checkpoint := _KeptInMemory()))
     first = model.fit(with_checkpoint)
     resumed = model.fit(with_checkpoint)  # from the end of the first epoch
     started = time.perf_counter()
@@ -55,18 +57,19 @@ def _checks_of_a_fit(model: Any, training: Training) -> Iterator[Check]:
     rate = model.epochs * len(training.labels) / (time.perf_counter() - started)
     on_cpu = model.restore(first.state(), training.classes)
 
-    texts = training.texts.take(np.arange(64))
+    texts = training.texts.take(np.arange(len(training.labels))[:64])
     scores = first.scores(texts)
-    for what, other in (f"trains at {rate:,.0f} documents a second", second), ("resumes", resumed):
-        yield f"{what}, with the same scores", np.array_equal(other.scores(texts), scores)
+    repeats, resumes = (np.array_equal(each.scores(texts), scores) for each in (second, resumed))
+    yield f"repeats exactly, at {rate:,.0f} documents a second", repeats
+    # A fit that began again would have offered its first epoch a second time.
+    yield "resumes exactly", resumes and checkpoint.offers == 1
     yield "predicts the same on a CPU", np.allclose(on_cpu.scores(texts), scores, atol=_TOLERANCE)
     if training.device == "cuda":
-        steps = len(training.labels) // model.batch_size
-        waits = _waits(replace(model, epochs=2), training) - _waits(
-            replace(model, epochs=1), training
-        )
-        allowed = 1 + steps * (model.kind == "transformer")  # it asks whether a batch has padding
-        yield f"waits for the card {waits} times in an epoch of {steps} steps", waits <= allowed
+        steps = math.ceil(len(training.labels) / model.batch_size)
+        waits = _waits(model, training) - _waits(replace(model, epochs=1), training)
+        # An epoch reads its loss once. Hugging Face's code asks whether each batch has padding.
+        allowed = 1 + steps * (model.kind == "transformer")
+        yield f"waits for the card {waits} times in an epoch of {steps} steps", 0 < waits <= allowed
 
 
 def _waits(model: Any, training: Training) -> int:

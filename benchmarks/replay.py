@@ -30,7 +30,8 @@ from sweep.study.loading import load_study
 
 CORES_A_NODE = 8
 NODES = (1, 2, 4, 8, 16, 32, 64)
-# Tune's driver hands out one unit at a time. This is an empty cell's cost in `benchmarks.engine`.
+# Tune's driver hands out one unit at a time. We allow a little more than an empty cell costs in
+# `benchmarks.engine`.
 _SECONDS_TO_HAND_OUT = 0.057
 # To read a set and tokenise it, as measured on 20 Newsgroups.
 _SECONDS_TO_READ_A_MB = 0.01
