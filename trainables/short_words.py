@@ -1,6 +1,6 @@
 """Short stand-ins for words, which fastText reads sooner and learns from exactly as from the words.
 
-The library reads its text again in every epoch, a byte at a time. The commonest words get one byte.
+The library reads its text a byte at a time, to count the words. The commonest words get one byte.
 """
 
 from dataclasses import dataclass, replace

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from trainables.fasttext_epochs import falling_rates, run_epochs
 from trainables.model import (
     Classifier,
     ClassScores,
@@ -52,7 +53,8 @@ class FastText(Model):
         )
 
     def needs(self, size: Size) -> Needs:
-        seconds = 0.3 + 0.04 * size.megabytes * self._epochs(size.documents) * self.word_ngrams
+        epoch = 0.04 * self.word_ngrams if self.word_ngrams > 1 else 0.006  # seconds a megabyte
+        seconds = 0.3 + size.megabytes * (0.05 + epoch * self._epochs(size.documents))
         ngram_gb = 4e-9 * self.buckets * self.dim if self.word_ngrams > 1 else 0
         return Needs(seconds, 0.6 + 0.005 * size.megabytes + ngram_gb + size.gb_for_classes())
 
@@ -66,30 +68,35 @@ class FastText(Model):
 
         random = np.random.default_rng(training.seed)
         order = random.permutation(len(training.texts))  # the library never shuffles
-        vocabulary = Vocabulary.of(tokens)
-        # Word n-grams are hashed from their spelling, so they keep it.
-        short = ShortWords(vocabulary if self.word_ngrams == 1 else None)
+        vocabulary, epochs = Vocabulary.of(tokens), self._epochs(len(order))
+        # Word n-grams are hashed from their spelling, so the library reads and trains those itself.
+        has_ngrams = self.word_ngrams > 1
+        short = ShortWords(None if has_ngrams else vocabulary)
+        tokens, labels = short.tokens(tokens).take(order), training.labels[order]
+        given = training.vectors.lookup(vocabulary.words)[1] if training.vectors else None
         with tempfile.TemporaryDirectory() as folder:
             examples, vectors = Path(folder, "examples.txt"), Path(folder, "vectors.vec")
-            _write_examples(examples, short.tokens(tokens).take(order), training.labels[order])
-            if training.vectors:
-                _, used = training.vectors.lookup(vocabulary.words)
-                used = replace(used, words=short.words(used.words))
-                vectors.write_text(used.as_vec(), "utf-8")
+            _write_examples(examples, tokens, labels)
+            if given:
+                vectors.write_text(replace(given, words=short.words(given.words)).as_vec(), "utf-8")
             model = fasttext.train_supervised(
                 str(examples),
                 label=_LABEL,
-                epoch=self._epochs(len(order)),
+                epoch=epochs if has_ngrams else 0,
                 lr=self.learning_rate,
-                dim=training.vectors.dim if training.vectors else self.dim,
-                pretrainedVectors=str(vectors) if training.vectors else "",
+                dim=given.dim if given else self.dim,
+                pretrainedVectors=str(vectors) if given else "",
                 wordNgrams=self.word_ngrams,
                 minCount=self.min_count,
-                bucket=self.buckets if self.word_ngrams > 1 else 0,
+                bucket=self.buckets if has_ngrams else 0,
                 seed=int(random.integers(2, 2**30)),  # its generator takes 0 and 1 for the same
                 thread=1,  # more threads race, and no two runs agree
                 verbose=0,
             )
+        if not has_ngrams:
+            given_words = len(given.words) if given else 0
+            rates = falling_rates(self.learning_rate, epochs, tokens.lengths, given_words)
+            run_epochs(model, tokens, _places(model, labels), rates)
         return _FastTextClassifier(model, short, training.classes)
 
     def restore(self, state: State, classes: int) -> Classifier:
@@ -122,6 +129,14 @@ class _FastTextClassifier(Classifier):
         with tempfile.NamedTemporaryFile() as file:
             self.model.save_model(file.name)
             return {"bin": np.fromfile(file.name, np.uint8)} | self.short.state()
+
+
+def _places(model: Any, labels: Indices) -> Indices:
+    """Each label's place in the library's list of them, which starts with the commonest."""
+    listed = [int(label.removeprefix(_LABEL)) for label in model.get_labels()]
+    places = np.zeros(max(listed) + 1, np.int64)
+    places[listed] = np.arange(len(listed))
+    return places[labels]
 
 
 def _write_examples(path: Path, tokens: Tokens, labels: Indices) -> None:

@@ -184,11 +184,12 @@ def test_a_cell_that_raises_is_named_spares_the_others_and_is_tried_again(tmp_pa
         said = printed("run", study, "--out", tmp_path / "out", status=1)
         assert f"2 cells: {done_already} done already" in said
         assert (
-            "Failed: tickets · wild · historical 0 · seed 0: RuntimeError: Encountered NaN" in said
+            "Failed: tickets · wild · historical 0 · seed 0: ArithmeticError: the weights diverged"
+            in said
         )
         assert "Traceback" not in said
     assert list(scores(tmp_path / "out")["status"]) == ["failed", "done"]
-    assert "Encountered NaN" in (tmp_path / "out/report.html").read_text()
+    assert "the weights diverged" in (tmp_path / "out/report.html").read_text()
     statuses = {
         run.data.params["model"]: run.info.status for run in mlflow_runs(tmp_path / "out")[2]
     }
