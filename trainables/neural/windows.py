@@ -36,14 +36,19 @@ def highest_responses(
     best, response = np.zeros(highest.shape, np.int32), np.empty(filters, terms.dtype)
     for row in range(len(slots)):
         for start in range(0, max(lengths[row] - window, 0) + 1, stride):
-            response[:] = 0
-            for place in range(window):
+            slot = np.uint64(slots[row, start])
+            for at in range(filters):
+                response[at] = terms[slot, 0, at]
+            for place in range(1, window):
                 slot = np.uint64(slots[row, start + place])
                 for at in range(filters):
                     response[at] += terms[slot, place, at]
+            # An `if` here would compile to masked stores, which are slow. A winner's start is the
+            # highest so far, and `np.maximum` keeps the NaN of a network that has diverged.
             for at in range(filters):
-                if not response[at] <= highest[row, at]:  # a diverged network's NaN wins too
-                    highest[row, at], best[row, at] = response[at], start
+                wins = response[at] > highest[row, at]
+                best[row, at] = max(best[row, at], np.int32(start * wins))
+                highest[row, at] = np.maximum(highest[row, at], response[at])
     return highest, best
 
 
