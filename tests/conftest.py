@@ -1,4 +1,3 @@
-import gc
 import os
 import shutil
 from pathlib import Path
@@ -7,11 +6,12 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from sweep.garbage import collect_less_often
 from tests.support import noisesweep, printed, write_study
 
 pytest_plugins = ["tests.scheduling"]
 
-gc.set_threshold(100_000)  # as the command line does, which saves a tenth of the time
+collect_less_often()  # as the command line does, which saves a tenth of the time
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -23,6 +23,7 @@ from sweep.cli.run import run
 from sweep.cli.stress import stress
 from sweep.engine.scratch import scratch_folder
 from sweep.errors import BadInput, require_own_packages
+from sweep.garbage import collect_less_often
 
 _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "How dirty are my labels, and how good is my model really?": {"audit": audit},
@@ -65,9 +66,8 @@ def _options(
 
 
 def main() -> None:
-    # The libraries make a million lasting objects. Searching them for garbage costs seconds.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    collect_less_often()
+    atexit.register(gc.freeze)  # or the exit would search all objects once more
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop as cleanly as on Ctrl-C
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

@@ -10,8 +10,9 @@ import tempfile
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
+from unittest.mock import DEFAULT, patch
 from urllib.parse import urlsplit
 
 import ray
@@ -24,7 +25,7 @@ from sweep.errors import BadInput
 from sweep.privacy import environment, is_local, no_cloud_probe
 
 _OBJECT_STORE_BYTES = 256 * 2**20  # documents go through the store, and never through Ray's memory
-_WORKER_START = "sweep.engine.worker_start.collect_less_often"
+_WORKER_START = "sweep.garbage.collect_less_often"
 _LOCAL = {
     # After `kill -9`, Ray's agents would try for a minute to tell the dead head about it.
     "RAY_gcs_rpc_server_reconnect_timeout_s": "3",
@@ -82,22 +83,14 @@ def _start_local(scratch: Path) -> None:
         ) from None
 
 
-@contextmanager
-def _without_idle_helpers() -> Iterator[None]:
+def _without_idle_helpers() -> AbstractContextManager[object]:
     """Leave out three processes that take seconds to start and have no work in a local Ray.
 
     They are the dashboard's server, the autoscaler, and the one that would send the workers' logs
     to this process. `ray.init` has no option for that.
     """
     names = ("start_api_server", "start_monitor", "start_log_monitor")
-    starters = {name: getattr(node.Node, name) for name in names}
-    for name in names:
-        setattr(node.Node, name, lambda *_, **__: None)
-    try:
-        yield
-    finally:
-        for name, starter in starters.items():
-            setattr(node.Node, name, starter)
+    return patch.multiple(node.Node, **dict.fromkeys(names, DEFAULT))
 
 
 def _connect(address: str | None) -> None:

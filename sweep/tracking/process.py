@@ -6,7 +6,6 @@ so a notebook pays for the import once. It forks for each command, which so star
 """
 
 import atexit
-import gc
 import os
 import signal
 import subprocess
@@ -18,6 +17,7 @@ from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from sweep.garbage import collect_less_often
 from sweep.tracking.run import Destination, Receipt, Run, StudyName
 
 _SETTINGS = {
@@ -104,7 +104,7 @@ class TrackerProcess:
 def _serve() -> None:
     """Fork for each command, until the driver's end closes the connection."""
     connection = Connection(os.dup(0))
-    gc.set_threshold(100_000)
+    collect_less_often()
     import mlflow.store.tracking.sqlalchemy_store  # noqa: F401
 
     import sweep.tracking.client  # noqa: F401
