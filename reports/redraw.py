@@ -14,7 +14,7 @@ from sweep.study.loading import load_study
 
 REPORTS = Path(__file__).parent
 
-for name in ("historical-noise", "typo-noise"):
+for name in ("historical-noise", "typo-noise", "typo-noise-30-epochs"):
     file, figures = REPORTS / name / "study.yaml", REPORTS / name / "figures"
     study, table = load_study(file), pd.read_csv(file.with_name("results.csv"))
     noises = (noise_statistics(noise, study, table) for noise in study.noise)
