@@ -13,9 +13,12 @@ datasets:
       - {name: nsf-2020, limit: 8000}
 models:
   - &cnn {kind: word-cnn, name: cnn, window: 8, epochs: 2, datasets: [yelp-restaurants],
-          seeds: [0], folds: 3, evaluate: [clean, dirty-cv]}
-  - {<<: *cnn, vectors: glove-50d-top50k, datasets: [five-sources]}
-  - {<<: *cnn, vectors: glove-50d-top50k, datasets: [20news], epochs: 5}
+          folds: 3, evaluate: [clean, dirty-cv]}
+  - &five {<<: *cnn, vectors: glove-50d-top50k, datasets: [five-sources]}
+  - &news {<<: *five, datasets: [20news], epochs: 5}
+  - {<<: *cnn, name: cnn-deep, dense_layers: 1, dense_size: 100}
+  - {<<: *five, name: cnn-deep, dense_layers: 1, dense_size: 100}
+  - {<<: *news, name: cnn-deep, dense_layers: 1, dense_size: 100}
   - &fasttext {kind: fasttext, epochs: 5, learning_rate: 0.1, dim: 100, datasets: [yelp-restaurants],
                folds: 3}
   - {<<: *fasttext, vectors: glove-50d-top50k, datasets: [five-sources]}
