@@ -7,6 +7,8 @@ import torch
 
 from trainables.model import Training
 from trainables.models import MODELS
+from trainables.neural import products
+from trainables.neural.gru import states_of
 from trainables.neural.gru_steps import tanh
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
@@ -89,6 +91,27 @@ def test_a_padded_batch_has_the_outputs_and_gradients_of_the_equations(kind, dev
     documents = network.to(device).encode(Texts.of(STRINGS))
     found = with_gradients(network.logits(documents, np.arange(len(STRINGS))))
     torch.testing.assert_close(found, expected)
+
+
+@pytest.mark.parametrize("through_onednn", [False, True])
+@pytest.mark.parametrize(
+    ("steps", "documents", "words", "dim", "size"),
+    [(9, 32, 70, 50, 64), (1, 1, 1, 1, 1), (3, 1, 2, 7, 1), (1, 5, 1, 1, 3), (4, 3, 1, 17, 33)],
+)
+def test_the_gru_is_pytorchs_in_32_bits_with_either_matrix_product(
+    through_onednn, steps, documents, words, dim, size, monkeypatch
+):
+    if through_onednn and not torch.backends.mkldnn.is_available():
+        pytest.skip("This PyTorch was built without oneDNN.")
+    monkeypatch.setattr(products, "_IS_FASTER", through_onednn)
+    torch.manual_seed(0)
+    gru, vectors = torch.nn.GRU(dim, size), torch.randn(words, dim, requires_grad=True)
+    slots, upstream = torch.randint(words, (steps, documents)), torch.randn(steps, documents, size)
+    found, expected = (
+        (states, *torch.autograd.grad(states, [vectors, *gru.parameters()], upstream))
+        for states in (states_of(gru, vectors, slots), gru(vectors[slots])[0])
+    )
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
 
 
 def test_the_grus_tanh_is_numpys_to_32_bits():

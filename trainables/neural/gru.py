@@ -10,45 +10,48 @@ import torch
 from torch import Tensor, nn
 
 from trainables.neural.gru_steps import step_back, step_forward
+from trainables.neural.products import multiplier, product
 
 
 def states_of(gru: nn.GRU, words: Tensor, slots: Tensor) -> Tensor:
     """`gru(words[slots])[0]`, where `slots` has a row for each step."""
     if not words.is_cpu:
         return gru(nn.functional.embedding(slots, words))[0]  # cuDNN's kernel
-    weight_ih, weight_hh, bias_ih, bias_hh = gru.parameters()
-    return _Recurrence.apply(torch.addmm(bias_ih, words, weight_ih.T), slots, weight_hh, bias_hh)
+    return _Recurrence.apply(words, slots, *gru.parameters())
 
 
 class _Recurrence(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, inputs: Tensor, slots: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        (steps, documents), size = slots.shape, weight.shape[1]
-        gates = inputs.new_empty(steps, documents, 3 * size)
-        n = inputs.new_empty(steps, documents, size)
-        states = inputs.new_empty(steps + 1, documents, size)
+    def forward(ctx: Any, words: Tensor, slots: Tensor, *parameters: Tensor) -> Tensor:
+        weight_ih, weight_hh, bias_ih, bias_hh = parameters
+        (steps, documents), size = slots.shape, weight_hh.shape[1]
+        gates = words.new_empty(steps, documents, 3 * size)
+        n = words.new_empty(steps, documents, size)
+        states = words.new_empty(steps + 1, documents, size)
         states[0] = 0
-        across, (read, added) = weight.T.contiguous(), _arrays(inputs, bias)
+        inputs, bias = _arrays(product(words, weight_ih.T).add_(bias_ih), bias_hh)
+        recall = multiplier(weight_hh.T, documents)
         each_step = _arrays(slots, gates, n, states[:-1], states[1:])
-        for before, product, *arrays in zip(states[:-1], gates, *each_step, strict=True):
-            torch.mm(before, across, out=product)
-            step_forward(read, added, *arrays)
-        ctx.save_for_backward(slots, weight, gates, n, states)
-        ctx.words = len(inputs)
+        for before, *arrays in zip(states[:-1], *each_step, strict=True):
+            step_forward(inputs, bias, recall(before).numpy(), *arrays)
+        ctx.save_for_backward(words, slots, weight_ih, weight_hh, gates, n, states)
         return states[1:]
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:
-        slots, weight, gates, n, states = ctx.saved_tensors
-        of_gates, of_state = torch.empty_like(gates), torch.zeros_like(states[0])
-        of_inputs = gates.new_zeros(ctx.words, len(weight))
-        carried, of_read = _arrays(of_state, of_inputs)
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        words, slots, weight_ih, weight_hh, gates, n, states = ctx.saved_tensors
+        of_gates, of_inputs = torch.empty_like(gates), gates.new_zeros(len(words), len(weight_ih))
+        of_read, carried = _arrays(of_inputs, torch.zeros_like(states[0]))
+        send_back = multiplier(weight_hh, slots.shape[1])
         each_step = _arrays(slots, gates, n, states[:-1], gradient.contiguous(), of_gates)
-        for product, *arrays in reversed([*zip(of_gates, *each_step, strict=True)]):
+        for of_step, *arrays in reversed([*zip(of_gates, *each_step, strict=True)]):
             step_back(of_read, carried, *arrays)
-            of_state.addmm_(product, weight)
-        of_gates = of_gates.flatten(0, 1)
-        return of_inputs, None, of_gates.T @ states[:-1].flatten(0, 1), of_gates.sum(0)
+            carried += send_back(of_step).numpy()
+        of_gates, before = of_gates.flatten(0, 1), states[:-1].flatten(0, 1)
+        of_words = product(of_inputs, weight_ih) if ctx.needs_input_grad[0] else None
+        # The left side of a product is copied if it is transposed, so it is the narrower one.
+        of_weights = product(words.T, of_inputs).T, product(before.T, of_gates).T
+        return of_words, None, *of_weights, of_inputs.sum(0), of_gates.sum(0)
 
 
 def _arrays(*tensors: Tensor) -> list[Any]:

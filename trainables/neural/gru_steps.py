@@ -50,6 +50,7 @@ def tanh(x: Any) -> Any:
 def step_forward(
     inputs: Floats,
     bias: Floats,
+    products: Floats,
     slots: Indices,
     gates: Floats,
     n: Floats,
@@ -58,17 +59,18 @@ def step_forward(
 ) -> None:
     """Compute `n` and `next_states` from `states`, for documents that read the words `slots`.
 
-    `gates` comes as W_h h. It is left as r, z and W_hn h + b_hn, which the way back needs.
+    `products` is W_h h. `gates` is filled with r, z and W_hn h + b_hn, which the way back needs.
     """
     size = n.shape[1]
     last_bias = bias[2 * size :]
     for row in range(len(slots)):
-        read, own, new = inputs[slots[row]], gates[row], n[row]
+        read, product, own, new = inputs[slots[row]], products[row], gates[row], n[row]
         for at in range(2 * size):
-            own[at] = _HALF + _HALF * tanh(_HALF * (read[at] + own[at] + bias[at]))  # a sigmoid
+            own[at] = _HALF + _HALF * tanh(_HALF * (read[at] + product[at] + bias[at]))  # sigmoid
         z, recalled, last_read = own[size:], own[2 * size :], read[2 * size :]
+        last_product = product[2 * size :]
         for at in range(size):
-            recalled[at] += last_bias[at]
+            recalled[at] = last_product[at] + last_bias[at]
         for at in range(size):
             new[at] = tanh(last_read[at] + own[at] * recalled[at])
         before, after = states[row], next_states[row]
