@@ -20,7 +20,7 @@ from pathlib import Path
 import pandas as pd
 
 from sweep.data.inputs import Inputs
-from sweep.engine.ordering import in_order
+from sweep.engine.ordering import SECONDS_TO_HAND_OUT, in_order
 from sweep.grid.expand import expand
 from sweep.grid.work import Trial
 from sweep.progress import Silent
@@ -30,9 +30,6 @@ from sweep.study.loading import load_study
 
 CORES_A_NODE = 8
 NODES = (1, 2, 4, 8, 16, 32, 64)
-# Tune's driver hands out one unit at a time. We allow a little more than an empty cell costs in
-# `benchmarks.engine`.
-_SECONDS_TO_HAND_OUT = 0.057
 # To read a set and tokenise it, as measured on 20 Newsgroups.
 _SECONDS_TO_READ_A_MB = 0.01
 
@@ -107,7 +104,7 @@ def makespan(units: Sequence[Trial], cores: int, seconds_of: Callable[[Trial], f
     """The driver gives each unit in turn to the core that is free first."""
     free_at, handed_at = [0.0] * cores, 0.0
     for unit in units:
-        handed_at = max(handed_at, free_at[0]) + _SECONDS_TO_HAND_OUT
+        handed_at = max(handed_at, free_at[0]) + SECONDS_TO_HAND_OUT
         heapq.heapreplace(free_at, handed_at + seconds_of(unit))
     return max(free_at)
 

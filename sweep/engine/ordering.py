@@ -14,6 +14,9 @@ from sweep.store.records import Failure
 _MARGIN = 3
 # Handing a fit to another worker costs Tune's bookkeeping, and reading and tokenising its set.
 _SECONDS_WORTH_SPLITTING = 1
+# Tune's driver hands out one unit at a time. This is a little more than an empty cell costs in
+# `benchmarks.engine`.
+SECONDS_TO_HAND_OUT = 0.057
 
 
 def in_order(trials: Sequence[Trial], slots: Mapping[str, int]) -> list[Trial]:
@@ -37,12 +40,14 @@ def _units(trials: Sequence[Trial], slots: int) -> Iterator[Trial]:
         return
     longest_fit = max(trial.needs.seconds for trial in trials)
     ideal_end = max(sum(trial.seconds for trial in trials) / slots, longest_fit)
+    # Shorter fits would end before the driver had served every slot, and leave some of them idle.
+    worth_splitting = max(_SECONDS_WORTH_SPLITTING, slots * SECONDS_TO_HAND_OUT)
     free_at, numbers = [0.0] * slots, count()
     waiting = sorted((-trial.seconds, next(numbers), trial) for trial in trials)  # and so a heap
     while waiting:
         *_, unit = heapq.heappop(waiting)
         could_end_late = slots > 1 and free_at[0] + _MARGIN * unit.seconds > ideal_end
-        is_worth_it = len(unit.fits) > 1 and unit.needs.seconds >= _SECONDS_WORTH_SPLITTING
+        is_worth_it = len(unit.fits) > 1 and unit.needs.seconds >= worth_splitting
         if could_end_late and is_worth_it:
             for fit in _fits(unit):
                 heapq.heappush(waiting, (-fit.seconds, next(numbers), fit))

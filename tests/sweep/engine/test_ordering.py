@@ -53,6 +53,15 @@ def test_a_study_of_the_yelp_presets_shape_keeps_sixteen_nodes_busy():
     assert ideal / makespan(units_of(trials, 128), 128, lambda unit: unit.seconds) > 0.95
 
 
+def test_short_cells_stay_whole_where_the_driver_could_not_hand_out_their_fits_in_time():
+    trials = [trial(f"long {n}", 40, folds=3) for n in range(100)]
+    trials += [trial(f"short {n}", 2, folds=10) for n in range(300)]
+    units = units_of(trials, 128)
+    assert {(unit.needs.seconds, len(unit.fits)) for unit in units} == {(40, 1), (2, 11)}
+    ideal = sum(each.seconds for each in trials) / 128
+    assert ideal / makespan(units, 128, lambda unit: unit.seconds) > 0.85
+
+
 def test_a_replay_gives_a_cell_that_never_ran_the_times_of_the_nearest_level(tmp_path):
     grid = {"levels": [0.1, 0.9], "seeds": [0], "evaluate": ["clean", "dirty-cv"], "folds": 2}
     write_study(tmp_path, **grid).rename(tmp_path / "study.yaml")
