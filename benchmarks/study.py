@@ -71,9 +71,8 @@ def compare(name: str, scratch: Path) -> Iterator[str]:
     folder = Folder(scratch / "out")
     yield f"{name}: {ours:.0f} s. Cores busy from the first trial to the last: {busy(folder):.1%}"
     yield from beside_the_script(f"The study {name}", study, folder, ours)
-    if name == "svm":
-        fair = study | {"models": [SVM | {"tol": TOLERANCE}]}
-        yield from beside_the_script("The same, at our solver's tolerance", fair, folder, ours)
+    fair = study | {"models": [x | {"tol": TOLERANCE} if x is SVM else x for x in study["models"]]}
+    yield from beside_the_script("The same, at our solver's tolerance", fair, folder, ours)
 
 
 def beside_the_script(title: str, study: dict, folder: Folder, ours: float) -> Iterator[str]:
