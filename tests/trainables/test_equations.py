@@ -96,7 +96,7 @@ def test_a_padded_batch_has_the_outputs_and_gradients_of_the_equations(kind, dev
 @pytest.mark.parametrize("through_onednn", [False, True])
 @pytest.mark.parametrize(
     ("steps", "documents", "words", "dim", "size"),
-    [(9, 32, 70, 50, 64), (1, 1, 1, 1, 1), (3, 1, 2, 7, 1), (1, 5, 1, 1, 3), (4, 3, 1, 17, 33)],
+    [(9, 32, 70, 50, 64), (1, 1, 1, 1, 1), (64, 1, 64, 1, 1), (1, 5, 1, 1, 3), (4, 3, 1, 17, 33)],
 )
 def test_the_gru_is_pytorchs_in_32_bits_with_either_matrix_product(
     through_onednn, steps, documents, words, dim, size, monkeypatch

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from trainables.neural.gru_steps import step_back, step_forward
-from trainables.neural.products import multiplier, product
+from trainables.neural.products import multiplier, product, transposed_product
 
 
 def states_of(gru: nn.GRU, words: Tensor, slots: Tensor) -> Tensor:
@@ -49,8 +49,7 @@ class _Recurrence(torch.autograd.Function):
             carried += send_back(of_step).numpy()
         of_gates, before = of_gates.flatten(0, 1), states[:-1].flatten(0, 1)
         of_words = product(of_inputs, weight_ih) if ctx.needs_input_grad[0] else None
-        # The left side of a product is copied if it is transposed, so it is the narrower one.
-        of_weights = product(words.T, of_inputs).T, product(before.T, of_gates).T
+        of_weights = transposed_product(words, of_inputs).T, transposed_product(before, of_gates).T
         return of_words, None, *of_weights, of_inputs.sum(0), of_gates.sum(0)
 
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import conv1d, embedding
 
+from trainables.neural.products import product
 from trainables.neural.windows import distinct, factor_gradients, highest_responses
 
 
@@ -36,7 +37,7 @@ class _PooledConvolution(torch.autograd.Function):
         present, slots = distinct(ids.numpy(), len(vectors))
         words = torch.from_numpy(present)
         used = vectors.index_select(0, words)
-        terms = (used @ taps.flatten(0, 1).T).unflatten(1, taps.shape[:2])
+        terms = product(used, taps.flatten(0, 1).T).unflatten(1, taps.shape[:2])
         highest, best = highest_responses(terms.numpy(), slots, lengths.numpy(), 1)
         ctx.windows = slots, best, used.numpy(), taps.numpy(force=True)
         ctx.words, ctx.shape = words, vectors.shape

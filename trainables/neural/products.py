@@ -3,7 +3,7 @@
 `a @ b` goes to MKL, which runs at half of oneDNN's speed on AMD's processors with AVX-512. Without
 AVX-512 the two are about as fast. Both compute in 32 bits, and differ only in the order of their
 sums. PyTorch offers oneDNN's product only as operators for its own compiler, so we do not count on
-finding them.
+finding them. They have no gradient: use them within a `torch.autograd.Function`.
 """
 
 from collections.abc import Callable
@@ -17,11 +17,25 @@ _IS_FASTER = (
     and hasattr(_ONEDNN, "_linear_pointwise")
     and hasattr(_ONEDNN, "_reorder_linear_weight")
 )
+# oneDNN compiles code for each new shape, and keeps half a megabyte of it. So we give it rows in
+# multiples of this.
+_ROWS = 64
 
 
 def product(left: Tensor, right: Tensor) -> Tensor:
-    """Give `left @ right`. Autograd must be off, as it is within a `torch.autograd.Function`."""
-    return _linear(left, right.T) if _suits_onednn(right) else left @ right
+    """Give `left @ right`, where the number of rows in `left` changes from call to call."""
+    if not _suits_onednn(right):
+        return left @ right
+    padded = torch.nn.functional.pad(left, (0, 0, 0, -len(left) % _ROWS))
+    return _linear(padded, right.T)[: len(left)]
+
+
+def transposed_product(left: Tensor, right: Tensor) -> Tensor:
+    """Give `left.T @ right`. It copies `left`, which should be the narrower of the two."""
+    whole = len(left) - len(left) % _ROWS
+    if not (whole and _suits_onednn(right)):
+        return left.T @ right
+    return _linear(left[:whole].T, right[:whole].T).addmm_(left[whole:].T, right[whole:])
 
 
 def multiplier(right: Tensor, rows: int) -> Callable[[Tensor], Tensor]:
