@@ -19,7 +19,7 @@ from trainables.vocabulary import Vocabulary
 Floats = NDArray[np.float32]
 Numbers = NDArray[np.int32]
 
-_END_OF_LINE = "</s>"  # The library ends each example with this word, which has a vector too.
+END_OF_LINE = "</s>"  # The library ends each example with this word, which has a vector too.
 _TOKENS_AT_ONE_RATE = 100  # the library's `lrUpdateRate`
 
 _kernel = njit(cache=True, nogil=True, error_model="numpy")
@@ -32,7 +32,7 @@ def run_epochs(model: Any, tokens: Tokens, targets: Indices, rates: Iterable[Flo
     """
     words = model.get_words()
     row_of = Vocabulary.listed(words).places(tokens)
-    end = words.index(_END_OF_LINE) if _END_OF_LINE in words else -1
+    end = words.index(END_OF_LINE) if END_OF_LINE in words else -1
     # These are views of the library's own memory. `get_input_matrix` would give a copy.
     vectors, output = np.asarray(model.f.getInputMatrix()), np.asarray(model.f.getOutputMatrix())
 

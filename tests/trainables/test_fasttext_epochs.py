@@ -64,6 +64,14 @@ def test_a_min_count_that_no_word_reaches_gives_no_scores_as_in_the_library(monk
     np.testing.assert_array_equal(found, expected)
 
 
+@pytest.mark.parametrize(("min_count", "warns"), [(2, False), (3, True), (1000, True)])
+def test_a_min_count_that_no_word_reaches_is_named(min_count, warns):
+    texts = Texts.of(["red apple", "red pear", "plum", "fig"])
+    fitted = ours.FastText(min_count=min_count).fit(Training(texts, np.array([0, 0, 1, 1]), 2))
+    assert ("no word occurs min_count times" in fitted.warning) == warns
+    assert (len(set(fitted.scores(texts).argmax(1))) == 1) == warns
+
+
 def test_a_rate_that_is_far_too_high_is_named():
     with pytest.raises(ArithmeticError, match="diverged; lower learning_rate"):
         ours.FastText(epochs=5, learning_rate=1e6).fit(Training(*corpus(50, 20), 4))

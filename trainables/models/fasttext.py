@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from trainables.fasttext_epochs import falling_rates, run_epochs
+from trainables.fasttext_epochs import END_OF_LINE, falling_rates, run_epochs
 from trainables.model import (
     Classifier,
     ClassScores,
@@ -30,6 +30,7 @@ from trainables.vocabulary import Vocabulary
 # No token holds punctuation, so no text can pass for a label or for the end of a line.
 _LABEL = "#"
 _DOCUMENTS_AT_ONCE = 1000  # The library gives a Python string for each document and class.
+_NO_WORDS = "no word occurs min_count times, so the same class is always predicted"
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,9 @@ class FastText(Model):
             given_words = len(given.words) if given else 0
             rates = falling_rates(self.learning_rate, epochs, tokens.lengths, given_words)
             run_epochs(model, tokens, _places(model, labels), rates)
-        return _FastTextClassifier(model, short, training.classes)
+        has_words = any(word != END_OF_LINE for word in model.get_words())
+        warning = "" if has_words or has_ngrams else _NO_WORDS
+        return _FastTextClassifier(model, short, training.classes, warning)
 
     def restore(self, state: State, classes: int) -> Classifier:
         import fasttext
@@ -116,6 +119,7 @@ class _FastTextClassifier(Classifier):
     model: Any
     short: ShortWords
     classes: int
+    warning: str = ""
 
     def scores(self, texts: Texts) -> ClassScores:
         scores = np.zeros((len(texts), self.classes), np.float32)
