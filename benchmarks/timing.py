@@ -9,9 +9,11 @@ def timed(work: Callable[[], T], repeats: int = 3) -> tuple[float, T]:
     """The least processor time of several runs, which leaves out imports and compiling."""
     times = []
     for _ in range(repeats):
-        started = time.process_time()
+        started, on_the_clock = time.process_time(), time.perf_counter()
         result = work()
         times.append(time.process_time() - started)
+        if times[-1] > 1.1 * (time.perf_counter() - on_the_clock) + 0.01:
+            raise SystemExit("This work ran on several cores, so its processor time is not fair.")
     return min(times), result
 
 

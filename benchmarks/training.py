@@ -2,12 +2,15 @@
 
 from functools import partial
 
+import torch
+
 from benchmarks.corpora import table_of
 from benchmarks.neural_trials import KINDS, agree, trial
 from benchmarks.plain_loops import plain_fit
 from benchmarks.timing import line, timed
 
 if __name__ == "__main__":
+    torch.set_num_threads(1)
     reviews = table_of("imdb")
     for kind in KINDS:
         documents, epochs = (4000, 2) if kind == "word-cnn" else (1024, 1)
