@@ -114,6 +114,13 @@ def test_the_gru_is_pytorchs_in_32_bits_with_either_matrix_product(
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
 
 
+def test_the_gru_refuses_a_second_backward_pass_since_the_first_spent_its_gates():
+    total = states_of(torch.nn.GRU(3, 4), torch.ones(2, 3), torch.tensor([[0], [1]])).sum()
+    total.backward(retain_graph=True)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        total.backward()
+
+
 def test_the_grus_tanh_is_numpys_to_32_bits():
     inputs = np.float32([*np.linspace(-12, 12, 999), -1e30, 1e-30, np.inf])
     np.testing.assert_allclose([tanh(x) for x in inputs], np.tanh(inputs), rtol=1e-6)

@@ -25,13 +25,13 @@ class _Recurrence(torch.autograd.Function):
     def forward(ctx: Any, words: Tensor, slots: Tensor, *parameters: Tensor) -> Tensor:
         weight_ih, weight_hh, bias_ih, bias_hh = parameters
         (steps, documents), size = slots.shape, weight_hh.shape[1]
-        gates = words.new_empty(steps, documents, 3 * size)
+        gates = words.new_empty(steps + 1, documents, 3 * size)  # one more for the way back
         n = words.new_empty(steps, documents, size)
         states = words.new_empty(steps + 1, documents, size)
         states[0] = 0
         inputs, bias = _arrays(product(words, weight_ih.T).add_(bias_ih), bias_hh)
         recall = multiplier(weight_hh.T, documents)
-        each_step = _arrays(slots, gates, n, states[:-1], states[1:])
+        each_step = _arrays(slots, gates[:-1], n, states[:-1], states[1:])
         for before, *arrays in zip(states[:-1], *each_step, strict=True):
             step_forward(inputs, bias, recall(before).numpy(), *arrays)
         ctx.save_for_backward(words, slots, weight_ih, weight_hh, gates, n, states)
@@ -40,7 +40,10 @@ class _Recurrence(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         words, slots, weight_ih, weight_hh, gates, n, states = ctx.saved_tensors
-        of_gates, of_inputs = torch.empty_like(gates), gates.new_zeros(len(words), len(weight_ih))
+        # A step's gradient overwrites the next step's gates, which are spent but still cached.
+        torch.autograd.graph.increment_version(gates)  # so a second backward pass is refused
+        gates, of_gates = gates[:-1], gates[1:]
+        of_inputs = gates.new_zeros(len(words), len(weight_ih))
         of_read, carried = _arrays(of_inputs, torch.zeros_like(states[0]))
         send_back = multiplier(weight_hh, slots.shape[1])
         each_step = _arrays(slots, gates, n, states[:-1], gradient.contiguous(), of_gates)
