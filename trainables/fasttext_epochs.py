@@ -25,12 +25,14 @@ _TOKENS_AT_ONE_RATE = 100  # the library's `lrUpdateRate`
 _kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 
-def run_epochs(model: Any, tokens: Tokens, targets: Indices, rates: Iterable[Floats]) -> None:
+def run_epochs(
+    model: Any, words: list[str], tokens: Tokens, targets: Indices, rates: Iterable[Floats]
+) -> None:
     """Train a model that the library has built from these documents, with no word n-grams.
 
-    `targets` has each document's place in `model.labels`, and `rates` is from `falling_rates`.
+    `words` is `model.get_words()`. `targets` has each document's place in `model.labels`, and
+    `rates` is from `falling_rates`.
     """
-    words = model.get_words()
     row_of = Vocabulary.listed(words).places(tokens)
     end = words.index(END_OF_LINE) if END_OF_LINE in words else -1
     # These are views of the library's own memory. `get_input_matrix` would give a copy.

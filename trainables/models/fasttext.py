@@ -94,12 +94,13 @@ class FastText(Model):
                 thread=1,  # more threads race, and no two runs agree
                 verbose=0,
             )
-        if not has_ngrams:
-            given_words = len(given.words) if given else 0
-            rates = falling_rates(self.learning_rate, epochs, tokens.lengths, given_words)
-            run_epochs(model, tokens, _places(model, labels), rates)
-        has_words = any(word != END_OF_LINE for word in model.get_words())
-        warning = "" if has_words or has_ngrams else _NO_WORDS
+        if has_ngrams:
+            return _FastTextClassifier(model, short, training.classes)
+
+        words, given_words = model.get_words(), len(given.words) if given else 0
+        rates = falling_rates(self.learning_rate, epochs, tokens.lengths, given_words)
+        run_epochs(model, words, tokens, _places(model, labels), rates)
+        warning = "" if any(word != END_OF_LINE for word in words) else _NO_WORDS
         return _FastTextClassifier(model, short, training.classes, warning)
 
     def restore(self, state: State, classes: int) -> Classifier:
