@@ -3,9 +3,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sweep.cli.display import Display
 from sweep.data.catalogue.fetching import fetch_named
 from sweep.data.catalogue.locations import datasets_at_hand
+from sweep.display import Display
 
 
 def path_of(name: str) -> Path:

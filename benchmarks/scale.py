@@ -10,15 +10,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks.stages import GB, Stages
-from sweep.commands.inject import inject
-from sweep.commands.run import run_study
-from sweep.commands.workspace import open_workspace
 from sweep.data.corpus.sources import source_of
-from sweep.output.folder import Folder
 from sweep.privacy import private
+from sweep.questions.run.stages import run_study
+from sweep.running.workspace import open_workspace
+from sweep.store.folder import Folder
 from sweep.study.datasets import DatasetEntry
 from sweep.study.loading import load_noise, load_study, load_table
 from sweep.tasks.noise_file import FileToNoise
+from sweep.tools.inject import inject
 from trainables.model import Training
 from trainables.models.word_cnn import WordCnn
 from trainables.texts import Texts

@@ -16,7 +16,7 @@ from benchmarks.corpora import path_of
 from benchmarks.timing import line
 from noise.context import stock_texts
 from noise.draws import Draws
-from sweep.output.folder import Folder
+from sweep.store.folder import Folder
 from trainables.svm_solver import TOLERANCE
 
 LEVELS = [0, 0.25, 0.5, 0.75, 1]

@@ -10,9 +10,10 @@ from typing import Any
 import noise
 import sweep
 from sweep.errors import CellsFailed
-from sweep.report.audit.result import AuditResult
-from sweep.report.repair.result import RepairResult
-from sweep.report.stress.result import StressResult
+from sweep.questions.audit.result import AuditResult
+from sweep.questions.repair.result import RepairResult
+from sweep.questions.run.result import StudyResult
+from sweep.questions.stress.result import StressResult
 
 PAGE = Path(__file__).with_name("python.md")
 
@@ -33,7 +34,9 @@ def page() -> str:
         for package in (sweep, noise)
         for name in package.__all__
     }
-    public |= {each.__name__: each for each in (AuditResult, RepairResult, StressResult)}
+    public |= {
+        each.__name__: each for each in (StudyResult, AuditResult, RepairResult, StressResult)
+    }
     public["sweep.errors.CellsFailed"] = CellsFailed
     names = sorted(
         public, key=lambda name: (_is_error(public[name]), inspect.isclass(public[name]))

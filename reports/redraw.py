@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from sweep.analysis.noise_kind import noise_statistics
-from sweep.analysis.points import points_of
-from sweep.report.study.curves import draw_curves
-from sweep.report.study.files import by_file_name
-from sweep.report.study.sections import Section
+from sweep.questions.run.noise_kind import noise_statistics
+from sweep.questions.run.points import points_of
+from sweep.questions.run.report.curves import draw_curves
+from sweep.questions.run.report.files import by_file_name
+from sweep.questions.run.report.sections import Section
 from sweep.study.loading import load_study
 
 REPORTS = Path(__file__).parent

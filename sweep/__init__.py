@@ -15,19 +15,22 @@ from sweep.errors import BadInput
 if TYPE_CHECKING:
     import pandas as pd
 
-    from sweep.cli.python_data import Data
-    from sweep.commands.workspace import Workspace
-    from sweep.report.audit.result import AuditResult
-    from sweep.report.repair.result import RepairResult
-    from sweep.report.stress.result import StressResult
+    from sweep.questions.audit.result import AuditResult
+    from sweep.questions.repair.result import RepairResult
+    from sweep.questions.run.result import StudyResult
+    from sweep.questions.stress.result import StressResult
+    from sweep.running.arguments import Data
+    from sweep.running.workspace import Workspace
+    from sweep.study.schema import Study
 
-__all__ = ["BadInput", "audit", "example_data", "repair", "run", "stress"]
+__all__ = ["BadInput", "audit", "example_data", "repair", "run", "run_study", "stress"]
 
 
 def run(
     study: str | PathLike[str] | Mapping[str, Any],
     *,
     out: str | PathLike[str],
+    settings: Sequence[str] = (),
     store: str | Path | None = None,
     address: str | None = None,
     tracking_uri: str | None = None,
@@ -40,6 +43,7 @@ def run(
             dataset may be a DataFrame, and a model may be a class or an unfitted pipeline.
         out: The folder for the report, `results.csv` and MLflow's runs. Running again in the same
             folder computes only what is new.
+        settings: Changes such as `"models.svm.c=2"`, as the command's `--set` takes them.
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine. By default,
             small work runs in this process and all other work on a private Ray.
@@ -64,17 +68,56 @@ def run(
         >>> results.query("evaluation == 'clean'").groupby("level")["accuracy"].mean().to_dict()
         {0.0: 1.0, 1.0: 0.0}
     """
-    with _workspace(out, store, address, tracking_uri, quiet) as space:
-        from sweep.commands.run import run_study
+    where: dict[str, Any] = {"store": store, "address": address, "tracking_uri": tracking_uri}
+    result = run_study(study, out=out, settings=settings, quiet=quiet, **where)
+    for failure in result.failures:
+        warnings.warn(failure, stacklevel=2)
+    return result.table
+
+
+def run_study(
+    study: "str | PathLike[str] | Mapping[str, Any] | Study",
+    *,
+    out: str | PathLike[str],
+    settings: Sequence[str] = (),
+    **options: Any,
+) -> "StudyResult":
+    """Do the same as `run`, and give the findings as well as the table.
+
+    Args:
+        study: As for `run`.
+        out: As for `run`.
+        settings: As for `run`.
+        **options: `store`, `address`, `tracking_uri` and `quiet`, as for `run`.
+
+    Returns:
+        The `table` that `run` gives, the report's `findings` as sentences, and any `failures`.
+
+    Raises:
+        BadInput: The study or its data has a fault. The message names the cause and the fix.
+
+    Example:
+        >>> import pandas as pd
+        >>> import sweep
+        >>> texts = [f"parcel {n} is late" for n in range(20)]
+        >>> texts += [f"invoice {n} is wrong" for n in range(20)]
+        >>> frame = pd.DataFrame({"text": texts, "label": ["delivery"] * 20 + ["billing"] * 20})
+        >>> study = {"datasets": [{"name": "tickets", "data": frame}], "models": ["svm"]}
+        >>> result = sweep.run_study(study, out="out/plain", quiet=True)
+        >>> list(result.findings), result.failures
+        (['tickets'], [])
+    """
+    with _workspace(out, **options) as space:
         from sweep.data.corpus.frames import with_frames_saved
+        from sweep.questions.run import stages
         from sweep.study.loading import load_study
+        from sweep.study.schema import Study
 
         if isinstance(study, Mapping):
             study = with_frames_saved(study, space.folder.path)
-        results = run_study(load_study(study), space).results
-    for result in results.unfinished:
-        warnings.warn(f"{result.cell.title} failed: {result.error}", stacklevel=2)
-    return results.table
+        if not isinstance(study, Study):
+            study = load_study(study, [settings] if isinstance(settings, str) else settings)
+        return stages.run_study(study, space)
 
 
 def audit(
@@ -88,6 +131,7 @@ def audit(
     new_classes: str | Sequence[str] = (),
     sample: int | None = None,
     seed: int | None = None,
+    settings: Sequence[str] = (),
     store: str | Path | None = None,
     address: str | None = None,
     tracking_uri: str | None = None,
@@ -107,6 +151,7 @@ def audit(
         new_classes: Classes that only your answers have.
         sample: How many rows to draw for checking. The default is the folder's, or else 200.
         seed: The seed of the folds and the sample. The default is the folder's, or else 0.
+        settings: Changes such as `"models.svm.c=2"`, as the command's `--set` takes them.
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
@@ -141,15 +186,17 @@ def audit(
     with _workspace(out, store, address, tracking_uri, quiet) as space:
         import pandas as pd
 
-        from sweep.cli.python_data import entry_of, one_or_more, round_of
-        from sweep.commands.audit import run_audit
-        from sweep.study.audit_request import AuditRequest
+        from sweep.checking.handed_in import Round
+        from sweep.questions.audit.request import AuditRequest
+        from sweep.questions.audit.stages import run_audit
+        from sweep.running.arguments import entry_of, one_or_more
 
         request = AuditRequest(
             entry_of(data, space.folder, **reading),
             one_or_more(models),
-            round_of(space.folder, checked, fixes, new_classes, sample, seed),
+            Round.of(space.folder, checked, fixes, new_classes, sample, seed),
             predictions=tuple(map(str, one_or_more(predictions))),
+            settings=one_or_more(settings),
         )
         result = run_audit(request, space)
     return result.indexed_by(data.index) if isinstance(data, pd.DataFrame) else result
@@ -165,6 +212,7 @@ def repair(
     new_classes: str | Sequence[str] = (),
     sample: int | None = None,
     seed: int | None = None,
+    settings: Sequence[str] = (),
     store: str | Path | None = None,
     address: str | None = None,
     tracking_uri: str | None = None,
@@ -183,6 +231,7 @@ def repair(
         new_classes: Classes that only your answers have.
         sample: How many rows to draw for checking. The default is the folder's, or else 200.
         seed: The seed of the folds and the sample. The default is the folder's, or else 0.
+        settings: Changes such as `"models.svm.c=2"`, as the command's `--set` takes them.
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
@@ -214,14 +263,16 @@ def repair(
     with _workspace(out, store, address, tracking_uri, quiet) as space:
         import pandas as pd
 
-        from sweep.cli.python_data import entry_of, one_or_more, round_of
-        from sweep.commands.repair import run_repair
-        from sweep.study.repair_request import RepairRequest
+        from sweep.checking.handed_in import Round
+        from sweep.questions.repair.request import RepairRequest
+        from sweep.questions.repair.stages import run_repair
+        from sweep.running.arguments import entry_of, one_or_more
 
         request = RepairRequest(
             entry_of(data, space.folder, **reading),
             one_or_more(models),
-            round_of(space.folder, checked, fixes, new_classes, sample, seed),
+            Round.of(space.folder, checked, fixes, new_classes, sample, seed),
+            settings=one_or_more(settings),
         )
         result = run_repair(request, space)
     return result.indexed_by(data.index) if isinstance(data, pd.DataFrame) else result
@@ -238,6 +289,7 @@ def stress(
     classes: Mapping[Any, Any] | None = None,
     max_drop: float | None = None,
     use_labels: bool = True,
+    settings: Sequence[str] = (),
     store: str | Path | None = None,
     address: str | None = None,
     tracking_uri: str | None = None,
@@ -259,6 +311,7 @@ def stress(
         max_drop: The limit in points that the result's `passed` is judged by. Nothing is raised.
             `passed` is also False if nothing was really tested, and `untested` then says why.
         use_labels: With False, no column is taken for labels.
+        settings: Changes such as `"column=body"`, as the command's `--set` takes them.
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
@@ -287,9 +340,9 @@ def stress(
         (1.0, 50.0, False)
     """
     with _workspace(out, store, address, tracking_uri, quiet) as space:
-        from sweep.cli.python_data import entry_of, model_file_of, one_or_more, with_pairs_saved
-        from sweep.commands.stress import run_stress
-        from sweep.study.stress_request import StressRequest
+        from sweep.questions.stress.request import StressRequest, model_file_of, with_pairs_saved
+        from sweep.questions.stress.stages import run_stress
+        from sweep.running.arguments import entry_of, one_or_more
 
         given, name = model_file_of(model, space.folder)
         request = StressRequest(
@@ -299,7 +352,7 @@ def stress(
             levels=tuple(map(float, one_or_more(levels))),
             classes={str(own): str(new) for own, new in (classes or {}).items()},
             max_drop=max_drop,
-            settings=(f"seeds={list(map(int, one_or_more(seeds)))}",),
+            settings=(f"seeds={list(map(int, one_or_more(seeds)))}", *one_or_more(settings)),
             use_labels=use_labels,
             model_name=name,
             is_of_a_file=isinstance(data, str | PathLike),
@@ -327,14 +380,14 @@ def example_data() -> "pd.DataFrame":
 @contextmanager
 def _workspace(
     out: str | PathLike[str],
-    store: str | Path | None,
-    address: str | None,
-    tracking_uri: str | None,
-    quiet: bool,
+    store: str | Path | None = None,
+    address: str | None = None,
+    tracking_uri: str | None = None,
+    quiet: bool = False,
 ) -> Iterator["Workspace"]:
-    from sweep.cli.display import Display
-    from sweep.commands.workspace import open_workspace
-    from sweep.output.folder import Folder
+    from sweep.display import Display
+    from sweep.running.workspace import open_workspace
+    from sweep.store.folder import Folder
 
     folder = Folder(Path(out), store)
     with Display(quiet) as display, open_workspace(folder, display, address, tracking_uri) as space:

@@ -17,12 +17,13 @@ FIRST = (
     "tests/sweep/store/",
     "shared-ray",
     "tests/cluster/test_nodes.py",
-    "tests/sweep/commands/test_interruption.py",
+    "tests/sweep/running/test_interruption.py",
     "tests/sweep/test_privacy.py",
     "tests/test_tutorial.py",
-    "tests/sweep/commands/",
+    "tests/sweep/running/",
+    "tests/sweep/questions/",
     "tests/sweep/cli/",
-    "tests/sweep/report/",
+    "tests/sweep/pages/",
 )
 
 _shared_ray = ExitStack()

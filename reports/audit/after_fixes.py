@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sweep.analysis.after_fixes import contradicted, error_rate_after
-from sweep.analysis.audit_estimates import error_rate
-from sweep.commands.audit import run_audit
-from sweep.commands.workspace import open_workspace
+from sweep.checking.estimates import error_rate
 from sweep.data.catalogue.locations import datasets_at_hand
-from sweep.output.folder import Folder
 from sweep.progress import Silent
-from sweep.study.audit_request import AuditRequest
+from sweep.questions.audit.after_fixes import contradicted, error_rate_after
+from sweep.questions.audit.request import AuditRequest
+from sweep.questions.audit.stages import run_audit
+from sweep.running.workspace import open_workspace
+from sweep.store.folder import Folder
 from sweep.study.loading import load_table
 
 SAMPLES, CHECKED = 300, 200

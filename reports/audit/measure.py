@@ -16,17 +16,17 @@ from sklearn.metrics import average_precision_score
 from sklearn.model_selection import KFold, cross_val_predict
 
 import noise
-from sweep.analysis import audit_estimates as estimates
-from sweep.commands.audit import run_audit
-from sweep.commands.workspace import open_workspace
+from sweep.checking import estimates as estimates
+from sweep.checking.handed_in import Round
+from sweep.checking.labelled_file import LabelledFile
 from sweep.data.catalogue.locations import datasets_at_hand
-from sweep.labels.labelled_file import LabelledFile
-from sweep.labels.signs import signs_of
-from sweep.output.folder import Folder
 from sweep.progress import Silent
-from sweep.study.audit_request import AuditRequest
+from sweep.questions.audit.request import AuditRequest
+from sweep.questions.audit.signs import signs_of
+from sweep.questions.audit.stages import run_audit
+from sweep.running.workspace import open_workspace
+from sweep.store.folder import Folder
 from sweep.study.loading import load_table
-from sweep.study.round import Round
 
 SEEDS, SAMPLES, CHECKED = range(5), 1000, 200
 MIX = [{"kind": kind, "share": 1 / 3} for kind in ("flip", "confusable", "systematic")]

@@ -41,7 +41,7 @@ def seconds_of(*arguments: object) -> float:
 def compare(rows: int, scratch: Path) -> None:
     import pandas as pd
 
-    from sweep.output.folder import Folder
+    from sweep.store.folder import Folder
 
     reviews = pd.read_parquet(Path(os.environ["NOISESWEEP_DATA"], "mr-llm.parquet"))
     file, out = scratch / "reviews.csv", scratch / "out"

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sweep.report.study.drawing import Drawing, panels, show_panel
-from sweep.report.study.line_styles import model_style
+from sweep.questions.run.report.drawing import Drawing, panels, show_panel
+from sweep.questions.run.report.line_styles import model_style
 
 HERE = Path(__file__).parent
 SYNTHETIC = ["systematic", "confusable", "flip"]

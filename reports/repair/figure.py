@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sweep.report.colours import DIRTY, GREY, TRUE
-from sweep.report.study.drawing import Drawing, panels, show_panel
+from sweep.pages.colours import DIRTY, GREY, TRUE
+from sweep.questions.run.report.drawing import Drawing, panels, show_panel
 
 HERE = Path(__file__).parent
 

@@ -14,11 +14,15 @@ from scoring import Bench
 
 import sweep
 from noise.draws import Draws
-from sweep.analysis.statistics import wilson
-from sweep.report.repair.result import RepairResult
+from sweep.questions.repair.result import RepairResult
+from sweep.stats.intervals import wilson
 
-NO_MLFLOW = ("sweep.commands.repair.mirroring",)
-NO_PAGES = ("sweep.commands.repair.write_repair_report", "sweep.report.files_to_review.check_page")
+NO_MLFLOW = ("sweep.questions.repair.stages.mirroring",)
+NO_PAGES = (
+    "sweep.questions.repair.stages.write_repair_report",
+    "sweep.checking.forms.check_page",
+    "sweep.questions.repair.rows.check_page",
+)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from label_sets import label_set
 from sklearn.metrics import f1_score
 
 from sweep.data.vectors.sentences import vectors_from
-from sweep.output.model_format import SavedModel
+from sweep.models.model_format import SavedModel
 from sweep.store.store import Store
 from trainables.model import Classifier, Training
 from trainables.models import MODELS

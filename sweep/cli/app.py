@@ -13,7 +13,6 @@ import typer
 
 from sweep.cli.audit import audit
 from sweep.cli.catalogue import fetch, list_all, schema
-from sweep.cli.display import console
 from sweep.cli.folders import report, sync, ui
 from sweep.cli.help import Command, Commands
 from sweep.cli.noising import inject, preview
@@ -21,6 +20,7 @@ from sweep.cli.predict import predict
 from sweep.cli.repair import repair
 from sweep.cli.run import run
 from sweep.cli.stress import stress
+from sweep.display import console
 from sweep.engine.scratch import scratch_folder
 from sweep.errors import BadInput, require_own_packages
 from sweep.garbage import collect_less_often

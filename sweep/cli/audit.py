@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
+import sweep
 from sweep.cli.completion import model_kinds
-from sweep.cli.display import Display
-from sweep.cli.ending import Ending, gives_findings
+from sweep.cli.ending import Ending, Summary, gives_findings
 from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, checking, typed
 from sweep.cli.options import (
@@ -21,10 +21,13 @@ from sweep.cli.options import (
     Settings,
     Store,
     Tracking,
+    default_folder,
 )
+from sweep.cli.summaries.checking import checking_summary
 
 if TYPE_CHECKING:
-    from sweep.store.audits import Figures
+    from sweep.questions.audit.record import Figures
+    from sweep.questions.audit.result import AuditResult
 
 
 @gives_findings
@@ -71,27 +74,33 @@ def audit(
         noisesweep audit tickets.csv
         noisesweep audit tickets.csv --checked check-filled.csv
     """
-    from sweep.commands.workspace import open_workspace
-    from sweep.output.folder import Folder, default_path
-    from sweep.study.audit_request import AuditRequest
-    from sweep.study.loading import load_table
-    from sweep.study.round import Round
-
-    request = AuditRequest(
-        load_table(file, **file_options),
-        tuple(dict.fromkeys(model or ["svm"])),
-        Round(checked, fixes, tuple(new_class or ()), sample, seed),
-        predictions=tuple(predictions or ()),
-        settings=tuple(settings or ()),
+    result = sweep.audit(
+        file,
+        out=out or default_folder("audit of {}", file),
+        checked=checked,
+        fixes=fixes,
+        models=[*dict.fromkeys(model or ["svm"])],
+        predictions=predictions or (),
+        new_classes=new_class or (),
+        sample=sample,
+        seed=seed,
+        settings=settings or (),
+        store=store,
+        address=address,
+        tracking_uri=tracking_uri,
+        **file_options,
     )
-    folder = Folder(out or default_path(f"audit of {request.entry.name}"), store)
-    with Display() as display, open_workspace(folder, display, address, tracking_uri) as workspace:
-        from sweep.cli.summaries.labels import audit_summary
-        from sweep.commands.audit import run_audit
+    summary = _summary(result)
+    return Ending(summary, _next_step(context, file, result.figures, summary.files["check.html"]))
 
-        record = run_audit(request, workspace).record
-    summary = audit_summary(record, folder)
-    return Ending(summary, _next_step(context, file, record.figures, summary.files["check.html"]))
+
+def _summary(result: "AuditResult") -> Summary:
+    from sweep.questions.audit.page import FIGURES_FILE
+    from sweep.questions.audit.sentences import sentences
+
+    figures = result.figures.model_dump(mode="json", exclude_none=True)  # as in audit.json
+    record, written = result.record, [result.report, result.report.with_name(FIGURES_FILE)]
+    return checking_summary(record.file, sentences(record), figures, written, record.review_files)
 
 
 def _next_step(context: Context, file: Path, figures: "Figures", page: Path) -> NextStep:

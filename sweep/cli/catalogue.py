@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sweep.cli.completion import catalogue_names
-from sweep.cli.display import Display, console
 from sweep.cli.next_step import NextStep
+from sweep.display import Display, console
 
 
 def list_all() -> None:

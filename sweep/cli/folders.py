@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from sweep.cli.display import Display, console
 from sweep.cli.next_step import NextStep, browsing
 from sweep.cli.options import Dir, Store, Tracking
+from sweep.display import Display, console
 from sweep.errors import BadInput
 
 
@@ -27,13 +27,13 @@ def report(
         noisesweep report out/demo
     """
     from sweep.cli.summaries.studies import print_studies
-    from sweep.commands.rebuild import rebuild_report
-    from sweep.output.folder import Folder
+    from sweep.store.folder import Folder
+    from sweep.tools.rebuild import rebuild_report
 
     folder = Folder(path, store)
     if study:
         folder.choose_study(study)
-    elif not (folder.earlier_plan() or folder.has_repair):
+    elif not folder.questions:
         print_studies(folder.store.plans_latest_first())
     for page in rebuild_report(folder):
         console().print(page)
@@ -54,9 +54,9 @@ def ui(
     Examples:
         noisesweep ui out/demo
     """
-    from sweep.commands.rebuild import rebuild_mirror
-    from sweep.commands.workspace import open_workspace
-    from sweep.output.folder import Folder, InUse
+    from sweep.running.workspace import open_workspace
+    from sweep.store.folder import Folder, InUse
+    from sweep.tools.rebuild import rebuild_mirror
     from sweep.tracking.ui import serving
 
     folder = Folder(path, store)
@@ -80,9 +80,9 @@ def sync(path: Dir, store: Store = None, tracking_uri: Tracking = None) -> None:
     Examples:
         noisesweep sync out/demo --tracking-uri http://localhost:5000
     """
-    from sweep.commands.rebuild import rebuild_mirror
-    from sweep.commands.workspace import open_workspace
-    from sweep.output.folder import Folder
+    from sweep.running.workspace import open_workspace
+    from sweep.store.folder import Folder
+    from sweep.tools.rebuild import rebuild_mirror
 
     folder = Folder(path, store)
     with Display() as display, open_workspace(folder, display, None, tracking_uri) as workspace:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from typer import Context
 
-from sweep.cli.display import console
+from sweep.display import console
 
 
 @dataclass(frozen=True)

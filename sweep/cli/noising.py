@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from sweep.cli.display import Display
 from sweep.cli.file_options import FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, typed_but
 from sweep.cli.options import Address, Kind, Level, Seed, Settings
+from sweep.display import Display
 
 _SAMPLES = Path(__file__).with_name("samples.csv")
 
@@ -36,7 +36,7 @@ def preview(
 
     noise = load_noise(kind, level, settings or ())
     from sweep.cli.summaries.samples import print_preview
-    from sweep.commands.compiling import explaining_compilation
+    from sweep.running.compiling import explaining_compilation
     from sweep.tasks.noise_file import FileToNoise
 
     entry, display = load_table(data or _SAMPLES, **file_options), Display()
@@ -72,9 +72,9 @@ def inject(
 
     noise = load_noise(kind, level, settings or ())
     from sweep.cli.summaries.samples import print_injected
-    from sweep.commands.compiling import explaining_compilation
-    from sweep.commands.inject import inject
+    from sweep.running.compiling import explaining_compilation
     from sweep.tasks.noise_file import FileToNoise
+    from sweep.tools.inject import inject
 
     with Display() as display, explaining_compilation(display):
         file = FileToNoise.scan(load_table(source, **file_options), noise, level, seed, display)

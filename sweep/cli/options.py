@@ -81,3 +81,11 @@ SampleSeed = Annotated[
 
 def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value not in (None, [])}
+
+
+def default_folder(title: str, file: Path) -> Path:
+    """Give the output folder for a title such as "audit of {}", with the file's name filled in."""
+    from sweep.store.folder import default_path
+    from sweep.study.loading import load_table
+
+    return default_path(title.replace("{}", load_table(file).name)[:200])

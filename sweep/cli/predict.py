@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from sweep.cli.display import Display
 from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, typed
+from sweep.display import Display
 
 
 @with_file_options(without=["id", "label"])
@@ -28,9 +28,9 @@ def predict(
     Examples:
         noisesweep predict out/audit-of-tickets/model new.csv --out labelled.csv
     """
-    from sweep.commands.compiling import explaining_compilation
-    from sweep.commands.predict import predict_file
+    from sweep.running.compiling import explaining_compilation
     from sweep.study.loading import load_table
+    from sweep.tools.predict import predict_file
 
     with explaining_compilation(display := Display()):
         columns = predict_file(model, load_table(file, **file_options), out, display)

@@ -1,13 +1,13 @@
 """The command `repair` and its options."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
+import sweep
 from sweep.cli.completion import model_kinds
-from sweep.cli.display import Display
-from sweep.cli.ending import Ending, gives_findings
+from sweep.cli.ending import Ending, Summary, gives_findings
 from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, checking, typed
 from sweep.cli.options import (
@@ -21,7 +21,12 @@ from sweep.cli.options import (
     Settings,
     Store,
     Tracking,
+    default_folder,
 )
+from sweep.cli.summaries.checking import checking_summary
+
+if TYPE_CHECKING:
+    from sweep.questions.repair.result import RepairResult
 
 
 @gives_findings
@@ -64,30 +69,37 @@ def repair(
         noisesweep repair tickets.csv --checked check-filled.csv
         noisesweep repair tickets.csv --fixes next-filled.csv --model encoder
     """
-    from sweep.commands.workspace import open_workspace
-    from sweep.output.folder import Folder, default_path
-    from sweep.study.loading import load_table
-    from sweep.study.repair_request import RepairRequest
-    from sweep.study.round import Round
-
-    request = RepairRequest(
-        load_table(file, **file_options),
-        tuple(dict.fromkeys(model or ())),
-        Round(checked, fixes, tuple(new_class or ()), sample, seed),
-        settings=tuple(settings or ()),
+    result = sweep.repair(
+        file,
+        out=out or default_folder("audit of {}", file),
+        checked=checked,
+        fixes=fixes,
+        models=[*dict.fromkeys(model or ())],
+        new_classes=new_class or (),
+        sample=sample,
+        seed=seed,
+        settings=settings or (),
+        store=store,
+        address=address,
+        tracking_uri=tracking_uri,
+        **file_options,
     )
-    folder = Folder(out or default_path(f"audit of {request.entry.name}"), store)
-    with Display() as display, open_workspace(folder, display, address, tracking_uri) as workspace:
-        from sweep.cli.summaries.labels import repair_summary
-        from sweep.commands.repair import run_repair
-
-        summary = repair_summary(run_repair(request, workspace).record, folder)
+    summary = _summary(result)
     if page := summary.files.get("check.html"):  # there is one while the sample has open rows
         return Ending(summary, checking(context, file, page))
     held_out = f"held-out-{file.name}"
     next_step = NextStep(
         "Next, test the saved model under noise. Save rows that it was not trained on,\n"
         f"with labels that you have checked, in a file such as {held_out}. Then run:",
-        ["stress", folder.model, held_out, *typed(context, {*READING} - {"id"})],
+        ["stress", result.model, held_out, *typed(context, {*READING} - {"id"})],
     )
     return Ending(summary, next_step)
+
+
+def _summary(result: "RepairResult") -> Summary:
+    from sweep.questions.repair.page import FIGURES_FILE
+    from sweep.questions.repair.sentences import sentences
+
+    figures, record = result.figures.model_dump(mode="json"), result.record  # as in repair.json
+    written = [result.report, result.report.with_name(FIGURES_FILE), result.model]
+    return checking_summary(record.file, sentences(record), figures, written, record.review_files)

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option
 
+import sweep
 from sweep.cli.completion import studies
-from sweep.cli.display import Display
 from sweep.cli.ending import Ending, gives_findings
 from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, browsing, typed, typed_but
 from sweep.cli.options import Address, Json, Settings, Store, Tracking, given
+from sweep.display import Display
 from sweep.errors import BadInput
 
 if TYPE_CHECKING:
@@ -73,25 +74,24 @@ def run(
     keys = file_options | given(true_label=true_label, test=test, date_format=date_format)
     keys |= given(split_by_date=split_by_date, split_by_group=split_by_group)
     loaded = _study(study, data, keys, settings or [])
-    from sweep.commands.workspace import open_workspace
-    from sweep.output.folder import Folder, default_path
+    from sweep.store.folder import Folder, default_path
 
     folder = Folder(out or default_path(loaded.name), store)
     again: list[str | Path] = ["run", *filter(None, [study]), *typed_but(context, "dry_run")]
     if dry_run:
         from sweep.cli.summaries.dry_run import dry_run_summary
-        from sweep.commands.dry_run import dry_run as look_ahead
+        from sweep.questions.run.dry_run import dry_run as look_ahead
 
         with Display() as display:
             outlook = look_ahead(loaded, folder, display)
         return Ending(dry_run_summary(outlook), NextStep("Next, run the study:", again))
-    with Display() as display, open_workspace(folder, display, address, tracking_uri) as workspace:
-        from sweep.cli.summaries.study import study_summary
-        from sweep.commands.run import run_study
+    result = sweep.run_study(
+        loaded, out=folder.path, store=store, address=address, tracking_uri=tracking_uri
+    )
+    from sweep.cli.summaries.study import study_summary
 
-        analysis = run_study(loaded, workspace)
-    summary = study_summary(analysis, folder, tracking_uri)
-    if analysis.results.unfinished:
+    summary = study_summary(result, folder, tracking_uri)
+    if result.failures:
         return Ending(summary, NextStep("Next, mend the cause and run again:", again), status=1)
     if data and not true_label:
         audit: list[str | Path] = ["audit", data, *typed(context, READING)]
@@ -103,7 +103,7 @@ def _study(
     study: str | None, data: Path | None, keys: dict[str, Any], settings: list[str]
 ) -> "Study":
     """Load the study that was named, or make one of the file. `keys` describe that file."""
-    from sweep.study.default import study_of
+    from sweep.questions.run.default_study import study_of
     from sweep.study.loading import load_study, load_table
 
     if data and not study:

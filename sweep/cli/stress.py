@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+import sweep
 from sweep.cli.completion import noise_kinds
-from sweep.cli.display import Display
 from sweep.cli.ending import Ending, gives_findings
 from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, browsing, typed
-from sweep.cli.options import Address, Json, Settings, Store, Tracking
+from sweep.cli.options import Address, Json, Settings, Store, Tracking, default_folder
 
 _MODEL = (
     "A saved or MLflow model, module:function, a Hugging Face classifier's name or folder, or a "
@@ -70,29 +70,26 @@ def stress(
         noisesweep stress model.joblib held-out.csv
         noisesweep stress model.joblib held-out.csv --noise typos --max-drop 5
     """
-    from sweep.commands.workspace import open_workspace
-    from sweep.output.folder import Folder, default_path
-    from sweep.study.loading import load_table
-    from sweep.study.stress_request import StressRequest, class_pairs
+    from sweep.questions.stress.request import class_pairs, short_name
 
-    request = StressRequest(
-        model=model,
-        entry=load_table(file, **file_options),
-        noises=tuple(dict.fromkeys(noise or ())),
-        levels=tuple(level or ()),
+    found = sweep.stress(
+        model,
+        file,
+        out=out or default_folder(f"stress of {short_name(model)} on {{}}", file),
+        noise=[*dict.fromkeys(noise or ())],
+        levels=level or (),
         classes=class_pairs(classes or []),
         max_drop=max_drop,
-        settings=tuple(settings or ()),
         use_labels=not no_labels,
+        settings=settings or (),
+        store=store,
+        address=address,
+        tracking_uri=tracking_uri,
+        **file_options,
     )
-    default = default_path(request.study.name)  # which checks the request, before any import
-    folder = Folder(out or default, store)
-    with Display() as display, open_workspace(folder, display, address, tracking_uri) as workspace:
-        from sweep.cli.summaries.stress import stress_summary
-        from sweep.commands.stress import run_stress
+    from sweep.cli.summaries.stress import stress_summary
 
-        found = run_stress(request, workspace)
-    worst, next_step = found.damages[0], browsing(folder.path)
+    worst, next_step = found.damages[0], browsing(found.report.parent)
     # `preview` could not repeat a noise that --set has changed, nor ignore a column of labels.
     if worst.noise in noise_kinds() and not (settings or no_labels):
         words: list[str | Path] = ["preview", "--noise", worst.noise, "--level", str(worst.level)]
@@ -103,4 +100,4 @@ def stress(
     status = 0
     if found.passed is False:
         status = _ABOVE_LIMIT if found.is_above_limit else _NOTHING_TESTED
-    return Ending(stress_summary(found, folder), next_step, status)
+    return Ending(stress_summary(found), next_step, status)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from noise.operation import Noise, text_steps
 from sweep.data.pairs import built_noise
@@ -11,8 +12,8 @@ from sweep.data.vectors.learnt import LearntVectors
 from sweep.errors import BadInput, nearest
 from sweep.grid.encoding import Encoding
 from sweep.grid.work import Fold, NoisedSet, ScoringJob, Trial
-from sweep.output.existing.classes import require_same_classes
-from sweep.output.existing.model import ExistingModel
+from sweep.models.existing.classes import require_same_classes
+from sweep.models.existing.model import ExistingModel
 from sweep.store.keys import definition, key_of
 from sweep.store.plans import Cell, Coordinates, Evaluation
 from sweep.store.records import Corpus, ModelCard
@@ -71,7 +72,7 @@ class Ingredients:
 def _built_model(entry: ModelEntry, corpora: Mapping[str, Corpus]) -> Model:
     if not isinstance(entry, ExistingEntry):
         return entry.build().resolved()
-    from sweep.output.existing.resolving import resolve
+    from sweep.models.existing.resolving import resolve
 
     model = resolve(entry)
     for name, corpus in corpora.items():
@@ -105,11 +106,11 @@ def _naming(entry: KindEntry) -> Iterator[None]:
 class CellBuilder:
     """Builds one cell and its trial. Afterwards `sets` and `learnt` hold what the trial reads."""
 
-    def __init__(self, ingredients: Ingredients, place: Coordinates, model: Model) -> None:
+    def __init__(self, ingredients: Ingredients, place: Coordinates) -> None:
         self.study, self.place = ingredients.study, place
         self.dataset = ingredients.datasets[place.dataset]
         self.corpus = corpus = ingredients.corpora[place.dataset]
-        self.model_entry, self.model = ingredients.model_at(place)[0], model
+        self.model_entry, self.model = ingredients.model_at(place)
         self.noise_entry = ingredients.noise_entries[place.noise]
         self.noise = ingredients.noises[place.noise]
         self.remedy_entry: KindEntry | None
@@ -134,7 +135,7 @@ class CellBuilder:
             self.study.fresh_noise and self.model.takes_fresh_texts and text_steps(self.train.steps)
         )
         # An existing model's scores depend on its test set alone, and it has no fit to save.
-        self.existing = model.key if isinstance(model, ExistingModel) else None
+        self.existing = self.model.key if isinstance(self.model, ExistingModel) else None
         if self.existing:
             self.key = key_of(self.existing, self.train.key)
         else:
@@ -149,14 +150,15 @@ class CellBuilder:
         names = self.model_entry.evaluate or self.study.evaluate
         if self.noise_entry.test_levels and "noisy" not in names:
             names = (*names, "noisy")
+        evaluations = tuple(each for name in names for each in self._evaluations(name))
         cell = Cell(
             **self.place.axes,
             key=self.key,
-            model_version=self.model.version,
+            versions=self._versions(),
             train_set=self.train.key,
             positive=self._positive(),
             parameters=self._parameters(),
-            evaluations=tuple(each for name in names for each in self._evaluations(name)),
+            evaluations=evaluations,
         )
         trial = Trial(
             key=self.key,
@@ -219,6 +221,11 @@ class CellBuilder:
         keys = tuple(scoring.key for scoring in scorings)
         return Evaluation(name=name, test_level=None, test_set=None, scores=keys)
 
+    def _versions(self) -> dict[str, int]:
+        operations = [step.operation for each in self.sets for step in each.steps]
+        units: list[Any] = [self.model, self.remedy, *operations]
+        return {unit.kind: unit.version for unit in units if unit}
+
     def _card(self) -> ModelCard:
         corpus, remove = self.corpus, self.dataset.remove
         return ModelCard(classes=corpus.classes, text_columns=corpus.text_columns, remove=remove)
@@ -234,8 +241,8 @@ class CellBuilder:
         """The settings of the model, the remedy and the noise, as MLflow shows them."""
         model, noise = self.model_entry, self.noise_entry
         of_model = {"kind": model.kind, **model.parameters}
-        # In the spelling that the key has, or MLflow would take the cell for a changed one.
-        of_model |= {name: x for name, x in vars(self.model).items() if of_model.get(name, ()) == x}
+        # In the spelling that the key has, or MLflow would take 1.0 in place of 1 for a change.
+        of_model |= {k: x for k, x in definition(self.model)[2].items() if of_model.get(k) == x}
         if model.vectors:
             of_model["vectors"] = model.vectors.rpartition("/")[2]
         of_noise = {"kind": noise.kind, **noise.parameters} if self.study.noise else {}

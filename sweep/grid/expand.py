@@ -8,11 +8,9 @@ from itertools import product
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.grid.cell import CellBuilder, Ingredients
 from sweep.grid.encoding import Encoding
-from sweep.grid.spellings import spellings_of
 from sweep.grid.work import NoisedSet, Trial, Work
 from sweep.store.plans import Cell, Coordinates, Plan
 from sweep.store.records import Corpus
-from sweep.store.store import Store
 from sweep.study.loading import as_yaml
 from sweep.study.schema import Study
 
@@ -25,7 +23,7 @@ def grid_of(study: Study) -> Iterator[Coordinates]:
 
 
 def expand(
-    study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str], store: Store
+    study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str]
 ) -> tuple[Plan, Work]:
     """Give the plan of a study and all its work, whether or not the store has done that already.
 
@@ -33,7 +31,6 @@ def expand(
     left out, which lets a dry run count the others before a download.
     """
     ingredients = Ingredients(study, corpora, vectors)
-    stored = store.scores.keys()
     cells: list[Cell] = []
     spell_checked: dict[str, NoisedSet] = {}
     spell_checked_keys: dict[str, str] = {}
@@ -42,7 +39,8 @@ def expand(
     learnt: dict[str, LearntVectors] = {}
     trials: dict[str, Trial] = {}
     for place in filter(ingredients.are_at_hand, grid_of(study)):
-        builder, cell, trial = _as_stored(ingredients, place, stored)
+        builder = CellBuilder(ingredients, place)
+        cell, trial = builder.build()
         cells.append(cell)
         if builder.clean_train.steps:
             spell_checked |= {each.key: each for each in (builder.clean_train, builder.clean_test)}
@@ -67,13 +65,3 @@ def expand(
         encodings=tuple(dict.fromkeys(encodings)),
         trials=tuple(trials.values()),
     )
-
-
-def _as_stored(
-    ingredients: Ingredients, place: Coordinates, stored: set[str]
-) -> tuple[CellBuilder, Cell, Trial]:
-    """Build a cell with its model's numbers as ints or floats, whichever the store has more of."""
-    models = spellings_of(ingredients.model_at(place)[1])
-    builders = [CellBuilder(ingredients, place, model) for model in models]
-    built = [(builder, *builder.build()) for builder in builders]
-    return max(built, key=lambda each: len(stored.intersection(each[1].score_keys)))

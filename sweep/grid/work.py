@@ -9,7 +9,7 @@ from noise.operation import Step, text_steps
 from sweep.data.spelling.operation import SpellCheck
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.grid.encoding import Encoding
-from sweep.output.existing.model import ExistingModel
+from sweep.models.existing.model import ExistingModel
 from sweep.store.keys import definition, key_of
 from sweep.store.plans import Cell, Plan
 from sweep.store.records import Corpus, ModelCard, Part
@@ -60,15 +60,13 @@ class NoisedSet:
         steps = [(definition(step.operation), step.level) for step in self.steps]
         filler = self.corpus.filler and self.corpus.filler.key
         adds_rows = any(each.changes == "rows" for each in operations)
-        key = key_of(
+        return key_of(
             self.part.key,
             steps,
             self.seed,
             (filler or _stock_key()) if any(each.uses_filler for each in operations) else None,
             self.corpus.next_id if adds_rows else None,
         )
-        # The first release stored sets without the replicas of such rows under the plain key.
-        return key_of(key, "all rows") if adds_rows and self.corpus.lacks_true_labels else key
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sweep.output.model_format import SavedModel
+from sweep.models.model_format import SavedModel
 
 
 def _load_pyfunc(data: str) -> SavedModel:

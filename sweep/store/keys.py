@@ -16,9 +16,13 @@ def key_of(*parts: object) -> str:
 def definition(unit: Any) -> tuple[str, int, dict[str, Any]]:
     """Give what a key holds of a model or an operation: its kind, version and parameters.
 
-    None is left out, so a parameter that is added later, and is None by default, changes no key.
+    A parameter that is not set is left out. One that equals its default is spelt as that is, so
+    that 1.0 and 1 give one key.
     """
-    return unit.kind, unit.version, {name: v for name, v in vars(unit).items() if v is not None}
+    given = {name: value for name, value in vars(unit).items() if value is not None}
+    defaults = {name: getattr(type(unit), name, None) for name in given}
+    parameters = {name: defaults[name] if x == defaults[name] else x for name, x in given.items()}
+    return unit.kind, unit.version, parameters
 
 
 def key_of_bytes(data: bytes) -> str:

@@ -1,8 +1,6 @@
 """A study's cells as the store records them. A change here is a change of format."""
 
-from typing import Any
-
-from pydantic import Field
+from typing import Any, Self
 
 from sweep.store.records import Corpus, Record
 from sweep.wording import method_name
@@ -12,8 +10,7 @@ class Coordinates(Record):
     """A cell's place in the grid. Each field is an axis.
 
     Titles, the columns of `results.csv`, MLflow's params and the grouping of the report all follow
-    from these fields. An axis that is added later defaults to None, which is left out of all four,
-    so that the cells of earlier studies stay as they were.
+    from these fields. An axis that a study does not have is None, and is left out of all four.
     """
 
     dataset: str
@@ -62,7 +59,7 @@ class Cell(Coordinates):
     """A place in the grid, with the keys under which the store keeps its results."""
 
     key: str  # the same for cells that train the same classifier, as all kinds do at level 0
-    model_version: int | None = None  # the first release did not record it
+    versions: dict[str, int]  # of its model, its remedy and each operation of its noise, by kind
     train_set: str
     positive: str | None = None  # the class that has an F1 of its own
     parameters: dict[str, Any]
@@ -73,26 +70,19 @@ class Cell(Coordinates):
         return [key for evaluation in self.evaluations for key in evaluation.scores]
 
 
-class StressTest(Record):
-    """What the report of `stress` needs besides its cells."""
-
-    model: str
-    file: str
-    version: str  # the hash of the model's files or its commit, if it has either
-    seen: int | None  # how many of the file's texts the model was trained on, if it can tell
-    max_drop: float | None  # in points
-    noise_warnings: tuple[str, ...] = ()  # where a noise is milder than its pairs
-
-
 class Plan(Record):
     """A resolved study and the keys of its results, so that a report needs no data file."""
 
     name: str
     study: str  # YAML
     corpora: dict[str, Corpus]
-    # The key of each dataset's spell-checked training set.
-    spell_checked: dict[str, str] = Field(default={}, alias="checked")
+    spell_checked: dict[str, str] = {}  # the key of each dataset's spell-checked training set
     cells: tuple[Cell, ...]
-    audit: str | None = None  # the key of its findings, if it is an audit
-    stress: StressTest | None = None
     started: float
+    question: str = "run"  # its folder under `sweep/questions`
+    details: dict[str, Any] = {}  # what that question's report needs besides the cells
+
+    def answering(self, question: str, details: Record) -> Self:
+        """Give this plan as that of a question, which keeps its own record in `details`."""
+        update = {"question": question, "details": details.model_dump(mode="json")}
+        return self.model_copy(update=update)

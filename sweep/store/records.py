@@ -1,4 +1,4 @@
-"""What the store holds as JSON, beside `plans.py` and `audits.py`.
+"""What the store holds as JSON, beside `plans.py`.
 
 A change here is a change of format: see docs/store.md.
 """
@@ -10,14 +10,11 @@ from pydantic import BaseModel, ConfigDict
 Split = Literal["published", "stratified", "file", "date", "group", "none"]
 """With "none", all rows are training rows, and identical texts share a `source_id`."""
 
-REVISION = 2
-"""Written into sets and scores, to tell them from earlier ones: see grid/corrections.py."""
-
 
 class Record(BaseModel):
-    """A frozen value that is stored as JSON. A renamed field has its old name as an alias."""
+    """A frozen value that is stored as JSON."""
 
-    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
+    model_config = ConfigDict(frozen=True)
 
 
 class Identity(Record):
@@ -50,7 +47,7 @@ class Corpus(Record):
     # labelled wrongly.
     known_true_labels: int | None = None
     wrong_labels: float | None = None
-    # These ignore case and spacing. They are None for an audit, and in the first release's records.
+    # These ignore case and spacing. They are None for a corpus that is not split.
     seen_test_rows: int | None = None  # whose text is also in the training set
     repeated_train_rows: int | None = None  # whose text an earlier training row has
     repeated_test_rows: int | None = None  # whose text an earlier test row has
@@ -80,7 +77,6 @@ class DocumentSet(Record):
     rates: dict[str, float] = {}  # as measured
     class_rates: dict[str, dict[str, float]] = {}  # operation, then class: the rate asked of it
     examples: tuple[Example, ...] = ()
-    revision: int = 0
 
 
 class Vectors(Record):
@@ -103,7 +99,6 @@ class StoredScore(Record):
     warning: str
     versions: dict[str, str]
     finished: float  # Unix time
-    revision: int = 0
 
 
 class ModelCard(Record):

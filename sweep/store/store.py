@@ -3,8 +3,8 @@
 import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -13,16 +13,14 @@ import pyarrow as pa
 from pydantic import ValidationError
 
 from sweep.errors import BadInput, nearest
-from sweep.store.audits import Audit
 from sweep.store.path import Damaged, StorePath
 from sweep.store.plans import Plan
 from sweep.store.records import Corpus, DocumentSet, Failure, Identity, Record, StoredScore, Vectors
-from sweep.store.repairs import Repair
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT = 1
+FORMAT = 2
 _WAY_ON = "Run the command that made it again. That keeps all that is intact."
 
 R = TypeVar("R", bound=Record)
@@ -34,12 +32,19 @@ class RecordFolder(Generic[R]):
 
     folder: StorePath
     record: type[R]
+    # Records that `migration.py` has converted, or withdrawn with None, until they are written.
+    converted: dict[str, R | None] = field(default_factory=dict)
+    copied_from: dict[str, str] = field(default_factory=dict)  # where their tables still are
 
     def __contains__(self, key: str) -> bool:
         return self.get(key) is not None
 
     def __getitem__(self, key: str) -> R:
         file = self._file(key)
+        if key in self.converted:
+            if record := self.converted[key]:
+                return record
+            raise FileNotFoundError(file.path)
         try:
             return self.record.model_validate_json(file.read_bytes())
         except ValidationError:
@@ -59,9 +64,24 @@ class RecordFolder(Generic[R]):
         self._file(key).delete()
 
     def keys(self) -> set[str]:
-        return {
-            name.removesuffix(".json") for name in self.folder.names() if name.endswith(".json")
-        }
+        names = [name for name in self.folder.names() if name.endswith(".json")]
+        keys = {name.removesuffix(".json") for name in names} | self.converted.keys()
+        return {key for key in keys if self.converted.get(key, True)}
+
+    def keep_also_as(self, key: str, new_key: str) -> None:
+        if new_key not in self and (record := self.get(key)):
+            self.converted[new_key], self.copied_from[new_key] = record, key
+
+    def write_converted(self) -> None:
+        for key, record in self.converted.items():
+            if key in self.copied_from:
+                with suppress(FileNotFoundError):  # the next run finds that it is damaged
+                    self.table(self.copied_from[key]).copy_to(self.table(key))
+            if record:
+                self[key] = record
+            else:
+                self.discard(key)
+        self.converted.clear()
 
     def table(self, key: str) -> StorePath:
         return self.folder / f"{key}.parquet"
@@ -90,8 +110,6 @@ class Store:
         self.scores = RecordFolder(root / "scores", StoredScore)
         self.failures = RecordFolder(root / "failures", Failure)
         self.plans = RecordFolder(root / "plans", Plan)
-        self.audits = RecordFolder(root / "audits", Audit)
-        self.repairs = RecordFolder(root / "repairs", Repair)
         self.checkpoints = root / "checkpoints"
         self.outbox = root / "outbox" / owner
         try:
@@ -100,18 +118,26 @@ class Store:
             raise BadInput(f"Cannot open the store {uri}: {error}") from None
         if identity and identity.format > FORMAT:
             raise BadInput(f"The store {uri} has format {identity.format}. Upgrade noisesweep.")
+        self.format = identity.format if identity else None
 
     @property
     def id(self) -> str:
-        self.create()  # again, if its record was damaged
+        if "store" not in self._identity:
+            self.create()  # again, since its record was damaged
         return self._identity["store"].id
 
     def create(self) -> None:
-        if "store" not in self._identity:
-            try:
-                self._identity["store"] = Identity(format=FORMAT, id=uuid.uuid4().hex)
-            except OSError as error:
-                raise BadInput(f"Cannot write to the store {self.uri}: {error}") from None
+        """Make the store ready to be written to, in today's format."""
+        identity = self._identity.get("store")
+        if identity and identity.format == FORMAT:
+            return
+        try:
+            for records in (self.scores, self.sets, self.corpora, self.plans):
+                records.write_converted()
+            own_id = identity.id if identity else uuid.uuid4().hex
+            self._identity["store"] = Identity(format=FORMAT, id=own_id)
+        except OSError as error:
+            raise BadInput(f"Cannot write to the store {self.uri}: {error}") from None
 
     def plans_latest_first(self) -> dict[str, Plan]:
         """Give the plan of every study that has run on this store, by its key."""

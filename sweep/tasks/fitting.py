@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 from sweep.data.vectors import stored
 from sweep.data.vectors.sentences import vectors_from
 from sweep.grid.work import Fold, Trial
-from sweep.output.existing.model import ExistingModel
+from sweep.models.existing.model import ExistingModel
 from sweep.store.keys import key_of
-from sweep.store.records import REVISION, Failure, StoredScore
+from sweep.store.records import Failure, StoredScore
 from sweep.store.store import Store
 from sweep.tasks.checkpoint import StoredCheckpoint
 from sweep.tasks.folds import held_out
@@ -106,11 +106,10 @@ class Fitter:
                     warning="; ".join(filter(None, (shortfall, classifier.warning))),
                     versions=_versions(),
                     finished=time.time(),
-                    revision=REVISION,
                 )
             if card:
-                from sweep.output.model_format import save
-                from sweep.output.training_hashes import write_hashes
+                from sweep.models.model_format import save
+                from sweep.models.training_hashes import write_hashes
 
                 write_hashes(outbox, whole.texts.strings)
                 save(outbox, card, trial.model, classifier)
@@ -137,7 +136,6 @@ class Fitter:
                 warning="",
                 versions=_versions(),
                 finished=time.time(),
-                revision=REVISION,
             )
 
     def _training(self, trial: Trial, whole: _Documents, device: str) -> Training:

@@ -10,7 +10,7 @@ from noise.context import Context
 from noise.operation import Rate, Step
 from noise.steps import as_documents, pooled, run_steps
 from sweep.store.path import StorePath
-from sweep.store.records import REVISION, DocumentSet, Example, Record
+from sweep.store.records import DocumentSet, Example, Record
 from sweep.study.own.noise import OwnNoise
 
 _EXAMPLES = 5
@@ -72,7 +72,6 @@ class Injection:
             rates=pooled(report.rates for report in reports),
             class_rates=class_rates,
             examples=tuple(each for report in reports for each in report.examples)[:_EXAMPLES],
-            revision=REVISION,
         )
         self.keep(record)
 

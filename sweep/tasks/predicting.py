@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from sweep.output.existing.loading import loaded_once
-from sweep.output.existing.model import ExistingModel
+from sweep.models.existing.loading import loaded_once
+from sweep.models.existing.model import ExistingModel
 from sweep.store.store import Store
 from sweep.wording import class_list
 

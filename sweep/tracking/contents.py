@@ -1,18 +1,16 @@
-"""What the MLflow runs of a cell, an audit, a repair and a stress test hold."""
+"""What the MLflow runs of a cell and of a question's findings hold."""
 
 import json
 import time
 from collections.abc import Iterable
+from dataclasses import asdict
 from statistics import fmean
 
-from sweep.analysis.results import CellResult, EvaluationResult
-from sweep.analysis.stress.findings import StressFindings
-from sweep.output.spreadsheet import csv_of
-from sweep.store.audits import Audit
+from sweep.results.cells import CellResult, EvaluationResult
+from sweep.spreadsheet import csv_of
 from sweep.store.keys import key_of
 from sweep.store.records import Example
-from sweep.store.repairs import Repair
-from sweep.tracking.run import CONTENT_TAG, Metric, Run
+from sweep.tracking.run import CONTENT_TAG, Conclusion, Metric, Run
 
 _STATUS = {"done": "FINISHED", "failed": "FAILED", "missing": "KILLED"}
 
@@ -56,43 +54,17 @@ def cell_run(cell_result: CellResult, study: str, name_levels: bool) -> Run:
     return run
 
 
-def audit_run(audit: Audit, study: str, ended: float) -> Run:
-    figures = audit.figures
-    metrics = _intervals(figures, "dirty_accuracy", "true_accuracy", "label_error_rate")
-    tags = {f"{CONTENT_TAG}audit": key_of(figures.model_dump())}
-    params = {
-        "model": figures.subject,
-        "checked": str(figures.check.filled if figures.check else 0),
-    }
-    return Run("audit", key_of(study, "audit"), "FINISHED", ended, ended, params, tags, metrics)
-
-
-def repair_run(repair: Repair, study: str, ended: float) -> Run:
-    figures = repair.figures
-    metrics = _intervals(figures, "before", "after", "gain")
-    tags = {f"{CONTENT_TAG}repair": key_of(figures.model_dump())}
-    params = {name: str(getattr(figures, name)) for name in ("model", "remedy", "checked", "fixes")}
-    return Run("repair", key_of(study, "repair"), "FINISHED", ended, ended, params, tags, metrics)
-
-
-def stress_run(found: StressFindings, study: str, ended: float) -> Run:
-    worst = found.damages[0]
-    metrics = [*_intervals(found, "accuracy"), *_intervals(worst, "drop")]
-    params = {"noise": worst.noise, "level": worst.level, "passed": found.passed}
-    params |= found.test.model_dump(exclude={"noise_warnings"})
-    shown = {name: str(value) for name, value in params.items() if value is not None}
-    tags = {f"{CONTENT_TAG}stress": key_of(shown, metrics)}
-    return Run("stress", key_of(study, "stress"), "FINISHED", ended, ended, shown, tags, metrics)
-
-
-def _intervals(findings: object, *names: str) -> list[Metric]:
-    """Give the estimate and both ends of each of these attributes that is not None."""
-    return [
-        Metric(f"{name}/{end}", getattr(interval, end))
-        for name in names
-        if (interval := getattr(findings, name))
-        for end in ("estimate", "low", "high")
+def findings_run(question: str, conclusion: Conclusion, study: str, ended: float) -> Run:
+    """The run that holds a question's headline figures, each with both ends of its interval."""
+    params = {name: str(value) for name, value in conclusion.params.items() if value is not None}
+    metrics = [
+        Metric(f"{name}/{end}", value)
+        for name, interval in conclusion.figures.items()
+        if interval
+        for end, value in asdict(interval).items()
     ]
+    tags = {CONTENT_TAG + question: key_of(params, metrics)}
+    return Run(question, key_of(study, question), "FINISHED", ended, ended, params, tags, metrics)
 
 
 def _add_result(
@@ -106,7 +78,7 @@ def _add_result(
     if result.warning:
         run.tags[f"warning.{name}"] = result.warning
     run.metrics.append(Metric(f"{name}/seconds", result.seconds))
-    if not result.confusion.documents:  # `stress` on a file without labels
+    if not result.confusion.documents:  # the rows have no labels
         return
     run.metrics.append(Metric(f"{name}/accuracy", result.confusion.accuracy))
     run.metrics.append(Metric(f"{name}/macro_f1", result.confusion.macro_f1))

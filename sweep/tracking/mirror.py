@@ -4,19 +4,15 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from typing import Self
 
-from sweep.analysis.results import CellResult, Results
-from sweep.analysis.stress.findings import StressFindings
-from sweep.output.folder import Folder
-from sweep.store.audits import Audit
+from sweep.results.cells import CellResult, Results
+from sweep.store.folder import Folder
 from sweep.store.keys import key_of
 from sweep.store.plans import Cell, Plan
-from sweep.store.repairs import Repair
-from sweep.tracking.contents import audit_run, cell_run, repair_run, stress_run
+from sweep.tracking.contents import cell_run, findings_run
 from sweep.tracking.process import TrackerProcess
-from sweep.tracking.run import PARENT_TAG, Metric, Run, StudyName
+from sweep.tracking.run import PARENT_TAG, Conclusion, Metric, Run, StudyName
 
 
 class Mirror:
@@ -48,44 +44,38 @@ class Mirror:
 
     def update(self, cell: Cell) -> None:
         """Send a cell that has just ended, without waiting for MLflow."""
-        corpus, store = self._plan.corpora[cell.dataset], self._folder.store
-        self._later(lambda: self._put_cell(CellResult.read(cell, corpus, store)))
+        self._later(lambda: self._put_cell(CellResult.read(cell, self._folder.store)))
 
-    def finish(
-        self, results: Results, findings: Audit | Repair | StressFindings | None = None
-    ) -> None:
+    def finish(self, results: Results, conclusion: Conclusion) -> None:
         """Bring every run up to date, and wait for that. `problem` then says what went wrong."""
         self._wait()
         if self.problem:  # a server that was down may be back
             self.problem = None
             self._later(self._begin)
-        stress = findings if isinstance(findings, StressFindings) else None
         for cell in results.cells:
             if cell.evaluations or cell.failure or any(e.outdated for e in cell.cell.evaluations):
-                self._later(partial(self._put_cell, cell, stress))
+                self._later(
+                    partial(self._put_cell, cell, conclusion.cell_metrics.get(cell.cell.key))
+                )
         ended = max((score.finished for score in results.scores), default=time.time())
-        folder, study = self._folder, self._study.identity
-        paths: tuple[Path, ...] = (folder.study, folder.results, folder.report, folder.audit)
-        if isinstance(findings, Audit):
-            self._later(partial(self._put_child, audit_run(findings, study, ended)))
-        elif isinstance(findings, StressFindings):
-            self._later(partial(self._put_child, stress_run(findings, study, ended)))
-        elif findings:
-            self._later(partial(self._put_child, repair_run(findings, study, ended)))
-            paths = (folder.repair_report, folder.repair)
-        self._plan = results.plan  # a repair adds cells as it goes
+        self._plan = results.plan  # a question may add cells as it goes
+        if conclusion.params:
+            found = findings_run(self._plan.question, conclusion, self._study.identity, ended)
+            self._later(partial(self._put_child, found))
         run = self._study_run("FAILED" if results.unfinished else "FINISHED", ended)
-        run.files.update({path.name: path.read_bytes() for path in paths if path.exists()})
+        run.files.update(
+            {path.name: path.read_bytes() for path in conclusion.files if path.exists()}
+        )
         self._later(partial(self._put, run))
         self._wait()
 
     def _begin(self) -> None:
         self._parent = self._put(self._study_run("RUNNING", time.time()))
 
-    def _put_cell(self, result: CellResult, stress: StressFindings | None = None) -> None:
+    def _put_cell(self, result: CellResult, extra: Metric | None = None) -> None:
         run = cell_run(result, self._study.identity, self._name_levels)
-        if stress:
-            run.metrics.append(Metric("noisy/changed", stress.changed[result.cell.key]))
+        if extra:
+            run.metrics.append(extra)
         self._put_child(run)
 
     def _put_child(self, run: Run) -> None:

@@ -1,11 +1,15 @@
 """What is sent to MLflow, and where."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote
 
 from sweep.store.keys import key_of, key_of_bytes
+
+if TYPE_CHECKING:
+    from sweep.stats.intervals import Interval
 
 PARENT_TAG = "mlflow.parentRunId"
 CONTENT_TAG = "noisesweep.key."
@@ -68,3 +72,13 @@ class Run:
         """Changes with anything that is logged."""
         files = {name: key_of_bytes(content) for name, content in self.files.items()}
         return key_of(self.status, self.params, self.tags, self.metrics, files)
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """What a question gives MLflow besides its cells."""
+
+    files: tuple[Path, ...]  # for the parent run, with the report first
+    params: Mapping[str, object] = field(default_factory=dict)  # of a run for the findings
+    figures: Mapping[str, "Interval | None"] = field(default_factory=dict)  # of that run
+    cell_metrics: Mapping[str, Metric] = field(default_factory=dict)  # by the cell's key

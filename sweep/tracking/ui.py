@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from sweep.errors import BadInput
-from sweep.output.folder import Folder
 from sweep.privacy import private
+from sweep.store.folder import Folder
 from sweep.tracking.run import database_uri
 
 _HOST = "127.0.0.1"

@@ -20,8 +20,8 @@ from sweep.store.store import Store
 from tests.cluster.files import CHECKOUT, filled_in
 from tests.cluster.hosts import HOSTS, LAPTOP, boot, cut_power, wait_for_port
 from tests.support import noisesweep, write_study
-from tests.sweep.commands.test_own_code import CODE
 from tests.sweep.reading import mlflow_runs, scores
+from tests.sweep.running.test_own_code import CODE
 
 STORE = "s3://results/store"
 AWS = {

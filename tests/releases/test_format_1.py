@@ -34,7 +34,7 @@ def test_a_study_reports_and_resumes_with_the_same_results_and_runs(released):
     on_the_cpu = ["--set", "models.3.gpu=0", "--set", "models.5.gpu=0"]
     notes = said("run", folder / "tickets.yaml", "--out", out, *on_the_cpu)
     assert "5 done already, 2 to run" in notes
-    assert re.findall(r"(\S+) is fitted again", notes) == NEW_VERSIONS
+    assert re.findall(r"Cells with (\S+) are computed again", notes) == NEW_VERSIONS
     after, is_new = pd.read_csv(out / "results.csv"), before["model"].isin(NEW_VERSIONS)
     pd.testing.assert_frame_equal(after[list(before)][~is_new], before[~is_new], check_exact=True)
     assert set(after["status"]) == {"done"}

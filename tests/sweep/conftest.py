@@ -1,3 +1,5 @@
+import shutil
+
 import pandas as pd
 import pytest
 
@@ -26,3 +28,14 @@ def read(tmp_path, store):
         return found.corpus, *(store.documents(part.key).to_pandas() for part in parts)
 
     return read
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (path := next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)):
+        pytest.skip("needs Chromium")
+    with sync_playwright() as driver:
+        arguments = ["--host-resolver-rules=MAP * ~NOTFOUND"]
+        yield driver.chromium.launch(executable_path=path, args=arguments)

@@ -1,11 +1,11 @@
 """The summary of `run --dry-run`."""
 
-from sweep.cli.display import console
 from sweep.cli.ending import Summary
 from sweep.cli.summaries.layout import print_table
-from sweep.commands.dry_run import Outlook
 from sweep.data.catalogue.fetching import how_to_fetch
-from sweep.report.table import Table
+from sweep.display import console
+from sweep.pages.table import Table
+from sweep.questions.run.dry_run import Outlook
 from sweep.wording import counted
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import rich.box
 import rich.table
 
-from sweep.cli.display import console
 from sweep.cli.next_step import near
-from sweep.report.table import Table
+from sweep.display import console
+from sweep.pages.table import Table
 from sweep.wording import counted
 
 _MOST_ROWS = 40

@@ -9,9 +9,9 @@ from rich.padding import Padding
 from rich.table import Table
 
 from noise.kinds import KINDS
-from sweep.cli.display import console
 from sweep.data.catalogue.items import CATALOGUE, COMPOSITIONS, CorpusItem, VectorsItem
 from sweep.data.catalogue.locations import BUILT_IN, datasets_at_hand, vectors_at_hand
+from sweep.display import console
 from sweep.study.kinds import MODEL_ENTRIES, NOISE_ENTRIES, REMEDY_ENTRIES
 from sweep.study.loading import PRESETS
 from trainables.models import MODELS

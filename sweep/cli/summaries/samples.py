@@ -7,8 +7,8 @@ from rich.text import Text
 from noise.channel.learning import Channel
 from noise.kinds.learnt import LearntEdits
 from noise.steps import pooled, run_steps
-from sweep.cli.display import console
-from sweep.report.edits import pieces
+from sweep.display import console
+from sweep.pages.edits import pieces
 from sweep.store.records import DocumentSet, Example
 from sweep.tasks.noise_file import FileToNoise
 from sweep.tasks.noise_shards import changed_rows

@@ -2,25 +2,26 @@
 
 from dataclasses import asdict
 
-from sweep.analysis.stress.findings import StressFindings
-from sweep.cli.display import console
 from sweep.cli.ending import Summary
 from sweep.cli.next_step import near
 from sweep.cli.summaries.layout import print_findings, print_top_of_table
-from sweep.output.folder import Folder
-from sweep.report.stress.sentences import sentences, verdict, warnings
-from sweep.report.stress.tables import ranking
-from sweep.report.table import Table
+from sweep.display import console
+from sweep.pages.table import Table
+from sweep.questions.stress.result import StressResult
+from sweep.questions.stress.sentences import sentences, verdict, warnings
+from sweep.questions.stress.tables import ranking
 
 
-def stress_summary(found: StressFindings, folder: Folder) -> Summary:
+def stress_summary(found: StressResult) -> Summary:
+    results = found.report.with_name("results.csv")
+
     def show() -> None:
         console().print("\nThe noises, the most harmful first. In brackets is a 95% interval.")
         print_top_of_table(_narrow(ranking(found)))
         title = f"{found.test.model} on {found.test.file}"
         print_findings(title, [*warnings(found), *sentences(found)])
-        console().print(f"Report   {near(folder.report)}")
-        console().print(f"Table    {near(folder.results)}")
+        console().print(f"Report   {near(found.report)}")
+        console().print(f"Table    {near(results)}")
         if gate := verdict(found):
             console().print(f"\n{gate}", style="green" if found.passed else "red")
 
@@ -37,7 +38,7 @@ def stress_summary(found: StressFindings, folder: Folder) -> Summary:
         "warnings": [*warnings(found)],
         "findings": sentences(found),
     }
-    return Summary(show, figures, {"report.html": folder.report, "results.csv": folder.results})
+    return Summary(show, figures, {"report.html": found.report, "results.csv": results})
 
 
 def _narrow(table: Table) -> Table:

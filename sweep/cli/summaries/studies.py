@@ -3,7 +3,7 @@
 import time
 from collections.abc import Mapping
 
-from sweep.cli.display import console
+from sweep.display import console
 from sweep.store.plans import Plan
 from sweep.wording import counted
 

@@ -2,23 +2,22 @@
 
 from pathlib import Path
 
-from sweep.analysis.study import StudyAnalysis
-from sweep.cli.display import console
 from sweep.cli.ending import Summary
 from sweep.cli.next_step import near
 from sweep.cli.summaries.layout import print_findings, print_top_of_table
-from sweep.output.folder import Folder
-from sweep.report.study.curve_tables import accuracies, by_test_level
-from sweep.report.study.sentences import in_words
+from sweep.display import console
+from sweep.questions.run.analysis import StudyAnalysis
+from sweep.questions.run.report.curve_tables import accuracies, by_test_level
+from sweep.questions.run.result import StudyResult
+from sweep.store.folder import Folder
 from sweep.wording import counted
 
 _MOST_FAILURES = 10
 _MOST_DATASETS = 5
 
 
-def study_summary(analysis: StudyAnalysis, folder: Folder, tracking_uri: str | None) -> Summary:
-    results = analysis.results
-    findings = {name: [*map(in_words, each.findings)] for name, each in analysis.datasets.items()}
+def study_summary(result: StudyResult, folder: Folder, tracking_uri: str | None) -> Summary:
+    analysis, results, findings = result.analysis, result.analysis.results, result.findings
     failures = [f"{each.cell.title}: {each.error}" for each in results.unfinished]
     files: dict[str, Path] = {"report.html": folder.report, "results.csv": folder.results}
     if results.saved:

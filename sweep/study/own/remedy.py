@@ -7,10 +7,9 @@ import numpy as np
 
 from sweep.errors import BadInput
 from sweep.study.own.code import Code, accepted_by, errors_as_bad_input
-from sweep.study.round import USUAL_SAMPLE
 from trainables.global_random import GlobalRandom
 from trainables.model import Model, Size, Training
-from trainables.remedies.base import NO_CLASS, CheckedRows, Remedy, Repaired
+from trainables.remedies.base import NO_CLASS, CheckedRows, CheckingRemedy, Remedy, Repaired
 
 _OFFERED = ("texts", "labels", "classes", "checked", "seed")
 
@@ -31,7 +30,7 @@ class OwnRemedy(Remedy):
         asked = code.arguments_among(_OFFERED)
         if checked and "checked" not in asked:
             raise BadInput(f"{code.path} needs a parameter checked, to be given the checked rows.")
-        return cls(code, (checked or USUAL_SAMPLE) if "checked" in asked else 0)
+        return cls(code, (checked or CheckingRemedy.checked) if "checked" in asked else 0)
 
     @property
     def rows_to_check(self) -> int:

@@ -12,9 +12,9 @@ import typer
 from typer.testing import CliRunner
 
 from sweep.cli.app import app
-from sweep.cli.display import Display
 from sweep.cli.ending import gives_findings
 from sweep.cli.next_step import NextStep
+from sweep.display import Display
 from sweep.errors import CellsFailed
 from tests.support import noisesweep, parsed, printed, said, tickets, write_study
 

@@ -12,11 +12,11 @@ import pandas as pd
 import pytest
 
 from sweep import BadInput
-from sweep.cli.display import Display
 from sweep.data.catalogue.fetching import fetch, fetch_missing
 from sweep.data.catalogue.items import CATALOGUE
 from sweep.data.catalogue.locations import cache_folder, datasets_at_hand, vectors_at_hand
 from sweep.data.corpus.scan import scan_dataset
+from sweep.display import Display
 from sweep.progress import Silent
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry

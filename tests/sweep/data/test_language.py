@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 from sweep.cli.app import app
 from sweep.data.corpus.language import with_letters_of_its_file
 from sweep.progress import Silent
-from sweep.study.default import study_of
+from sweep.questions.run.default_study import study_of
 from sweep.study.loading import as_yaml, load_study, stored_study
 
 

@@ -24,7 +24,7 @@ STUDY = {
 
 
 def grid(inputs):
-    return expand(inputs.study, inputs.corpora, inputs.vectors, Store("no store"))
+    return expand(inputs.study, inputs.corpora, inputs.vectors)
 
 
 @pytest.fixture

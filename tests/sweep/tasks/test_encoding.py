@@ -10,7 +10,7 @@ import pytest
 
 import sweep
 from sweep.data.vectors.sentences import StoredVectors
-from sweep.output.model_format import SavedModel
+from sweep.models.model_format import SavedModel
 from sweep.store.store import Store
 from tests.support import tickets, write_study
 from tests.tiny_encoder import tiny_encoder

@@ -4,12 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from sweep.analysis.results import Results
-from sweep.analysis.study import analyse_study
 from sweep.data.inputs import Inputs
 from sweep.engine.in_process import InProcess
 from sweep.errors import BadInput
 from sweep.progress import Silent
+from sweep.questions.run.analysis import analyse_study
+from sweep.results.cells import Results
 from sweep.study.loading import as_yaml, load_study, stored_study
 from sweep.tasks.fitting import Fitter
 from sweep.tasks.noise_sets import injections_for

@@ -10,9 +10,9 @@ import pytest
 from sklearn.svm import LinearSVC
 
 from sweep import BadInput
-from sweep.commands.own_code_notes import explain_own_code
-from sweep.output.folder import Folder
 from sweep.progress import Silent
+from sweep.running.recomputing import explain_own_code
+from sweep.store.folder import Folder
 from sweep.store.keys import definition
 from sweep.study.loading import load_study
 from sweep.study.own.code import Code

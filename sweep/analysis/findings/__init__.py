@@ -1,1 +1,0 @@
-"""What a study found on one dataset, as typed values. `sweep.report.study.sentences` words them."""

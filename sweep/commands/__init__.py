@@ -1,1 +1,0 @@
-"""One file for each thing that a user asks. A command chooses cells and reads findings."""

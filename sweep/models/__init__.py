@@ -1,0 +1,1 @@
+"""Models that noisesweep saves, and existing models that users bring."""

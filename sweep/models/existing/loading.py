@@ -1,0 +1,141 @@
+"""Loading each form of model as one thing: a function from texts to labels."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from sweep.errors import BadInput
+from sweep.models.existing.files import fetch_from_store
+from sweep.models.existing.mlflow_models import load_mlflow
+from sweep.models.existing.model import ExistingModel, Location
+from sweep.models.existing.outputs import NotALabel, label_of, labels_in
+from sweep.models.existing.users_code import imported, working_in
+from sweep.models.model_format import SavedModel
+from sweep.store.store import Store
+from sweep.study.existing import OBJECT_FILE
+from sweep.study.own.code import errors_as_bad_input, importing_afresh
+
+Predict = Callable[[list[str]], list[str]]
+
+_TRIAL_TEXTS = ["The parcel is late.", "This is a good film.", "Please send the invoice again."]
+
+
+@dataclass(frozen=True)
+class LoadedModel:
+    predict: Predict
+    classes: tuple[str, ...] | None  # if the model says what they are
+    made_of: Any = None  # the user's object, where there is one
+    saved: SavedModel | None = None  # if it is one of ours
+
+
+_last_loaded: dict[tuple[str, str], LoadedModel] = {}  # at most one, by its key and device
+
+
+def keep_loaded(model: ExistingModel, loaded: LoadedModel, device: str = "cpu") -> None:
+    _last_loaded.clear()
+    _last_loaded[model.key, device] = loaded
+
+
+def loaded_once(model: ExistingModel, store: Store, device: str = "cpu") -> LoadedModel:
+    """Give the model that this process has loaded already, or else load it from the store."""
+    if (model.key, device) not in _last_loaded:
+        path = fetch_from_store(model.location, store)
+        keep_loaded(model, load(model.location, path, device), device)
+    return _last_loaded[model.key, device]
+
+
+def load(location: Location, path: Path | None, device: str = "cpu") -> LoadedModel:
+    """Load a model from its files at `path`. Whatever goes wrong in its code is bad input."""
+    # An object that was given in memory belongs with the modules that its caller has imported.
+    imports = nullcontext() if location.given.endswith(OBJECT_FILE) else importing_afresh()
+    with errors_as_bad_input(f"Loading {location.given}"), working_in(location), imports:
+        if location.form == "huggingface":
+            from trainables.neural.hub_classifier import HubClassifier
+
+            revision = None if path else location.version
+            classifier = HubClassifier(str(path or location.given), revision, device)
+            return LoadedModel(classifier.predict, classifier.classes)
+        if not path:
+            return _of_object(imported(location), location)
+        if location.form == "saved":
+            return _of_saved(SavedModel.load(path))
+        if location.form == "mlflow":
+            model, column = load_mlflow(path)
+            return _of_object(model, location, column)
+        return _of_object(_unpickled(path, location.given), location)
+
+
+def _of_saved(saved: SavedModel) -> LoadedModel:
+    def predict(texts: list[str]) -> list[str]:
+        column = pa.chunked_array([texts], pa.large_string())
+        return list(saved.labelled(column)["predicted"].to_pylist())
+
+    return LoadedModel(predict, saved.card.classes, saved=saved)
+
+
+def _unpickled(path: Path, given: str) -> Any:
+    import joblib
+
+    try:
+        return joblib.load(path)  # which reads plain pickles too
+    except (ImportError, AttributeError) as error:
+        raise BadInput(
+            f"{given} needs code that cannot be imported here: {error}. Run the command in the "
+            "folder that has this code, or install it."
+        ) from None
+    except Exception as error:  # bytes that are no pickle can raise almost anything
+        raise BadInput(
+            f"{given} cannot be read as a pickle or joblib file ({error!r:.200}). "
+            "The model comes first, and then the file of texts."
+        ) from None
+
+
+def _of_object(model: Any, location: Location, column: str | None = None) -> LoadedModel:
+    call = getattr(model, "predict", model)
+    if not callable(call):
+        raise BadInput(
+            f"{location.given} is a {type(model).__name__}. A model is a function of a list of "
+            "texts, or an object with such a method `predict`, like a scikit-learn Pipeline."
+        )
+    columns = getattr(model, "feature_names_in_", None)
+    column = location.column or column or (None if columns is None else columns[0])
+
+    def taking(shape: Callable[[list[str]], Any]) -> Predict:
+        def predict(texts: list[str]) -> list[str]:
+            with working_in(location):
+                return labels_in(call(shape(texts)), len(texts))
+
+        return predict
+
+    def as_frame(texts: list[str]) -> pd.DataFrame:
+        return pd.DataFrame({column or "text": texts}, dtype=object)
+
+    shapes: list[Callable[[list[str]], Any]] = [as_frame] if column else [list]
+    if location.form == "mlflow" and not column:  # MLflow leaves the input's type to each model
+        shapes += [as_frame, lambda texts: np.array(texts, object)]
+    predict = _first_that_works([taking(shape) for shape in shapes], location.given)
+    classes = getattr(model, "classes_", None)
+    return LoadedModel(predict, None if classes is None else tuple(map(label_of, classes)), model)
+
+
+def _first_that_works(ways: list[Predict], given: str) -> Predict:
+    errors = []
+    for predict in ways:
+        try:
+            predict(_TRIAL_TEXTS)
+            return predict
+        except Exception as error:
+            errors.append(error)
+    if unreadable := next((each for each in errors if isinstance(each, NotALabel)), None):
+        raise BadInput(f"{given} takes the texts, but {unreadable}.")
+    cause = f"{type(errors[0]).__name__}: {str(errors[0])[:300].rstrip('.')}"
+    raise BadInput(
+        f"{given} cannot label a list of texts ({cause}). It must start from raw text, so "
+        "include its vectoriser. If it takes a DataFrame, name the column with --set column=NAME."
+    )

@@ -1,0 +1,91 @@
+"""A folder's saved models. Workers reach only the store, so each passes through its outbox."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+from zipfile import BadZipFile, ZipFile
+
+import yaml
+from pyarrow import fs
+
+from sweep.errors import BadInput
+from sweep.models.model_format import CARD
+from sweep.store.folder import Folder
+from sweep.store.path import StorePath, explaining_write_errors
+from sweep.store.plans import Plan
+
+_KEY_DIGITS = 8
+_KEY_FILE = "data/cell.txt"  # in the folder's `model`, whose name holds no key
+
+
+def saved_models(folder: Folder, plan: Plan) -> dict[str, str]:
+    """Give the path of each intact model within the folder, by its cells' key."""
+    wanted = {cell.key[:_KEY_DIGITS]: cell.key for cell in plan.cells}
+    found = {path: path.name[-_KEY_DIGITS:] for path in sorted(folder.models.glob("[!.]*"))}
+    if (folder.model / _KEY_FILE).is_file():
+        found[folder.model] = (folder.model / _KEY_FILE).read_text(errors="replace")[:_KEY_DIGITS]
+    return {
+        key: path.relative_to(folder.path).as_posix()
+        for path, digits in found.items()
+        if (key := wanted.get(digits)) and is_intact(path)
+    }
+
+
+def refuse_others_model(folder: Folder) -> None:
+    """`install_model` replaces the folder's `model`, so that must be missing or be ours."""
+    if folder.model.exists() and not (folder.model / _KEY_FILE).exists():
+        raise BadInput(f"{folder.model} would be overwritten. Choose another folder.")
+
+
+def install_model(folder: Folder, key: str, saved: str) -> None:
+    """Make the model that `saved_models` found at `saved` the folder's `model`."""
+    source = folder.path / saved
+    if source != folder.model:
+        folder.write(source / _KEY_FILE, key)
+        shutil.rmtree(folder.model, ignore_errors=True)
+        source.rename(folder.model)
+        if not any(folder.models.iterdir()):
+            folder.models.rmdir()
+
+
+def collect_models(folder: Folder, plan: Plan) -> None:
+    """Move finished models from the store's outbox into the folder.
+
+    Cells that share a fit share a model, which is named after the first of them and their key.
+    """
+    titles, outbox = {cell.key: cell.title for cell in reversed(plan.cells)}, folder.store.outbox
+    for key in titles.keys() & outbox.names():
+        if (outbox / key / CARD).exists():
+            name = re.sub(r"[^\w.]+", "-", titles[key], flags=re.ASCII).strip("-.")[:150]
+            _copy(outbox / key, folder.models / f"{name}-{key[:_KEY_DIGITS]}")
+            (outbox / key).delete()
+    if outbox.exists() and not outbox.names():
+        outbox.delete()
+
+
+def _copy(source: StorePath, target: Path) -> None:
+    """The model appears whole or not at all. If the disk is full, the outbox still has it."""
+    draft = target.with_name(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    try:
+        with explaining_write_errors(target.parent):
+            (draft / CARD).parent.mkdir(parents=True)
+            fs.copy_files(source.path, str(draft), source_filesystem=source.system)
+            shutil.rmtree(target, ignore_errors=True)
+            draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def is_intact(model: Path) -> bool:
+    """Whether a saved model's files can all be read. A damaged model is trained again."""
+    try:
+        for name in (CARD, "data/model.json"):
+            json.loads((model / name).read_bytes())
+        with ZipFile(model / "data/arrays.npz") as arrays:
+            return not arrays.testzip() and "flavors" in yaml.safe_load(
+                (model / "MLmodel").read_bytes()
+            )
+    except (OSError, ValueError, TypeError, BadZipFile, yaml.YAMLError):
+        return False

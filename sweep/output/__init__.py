@@ -1,1 +1,0 @@
-"""The output folder, and the saved models and spreadsheets that are written into it."""

@@ -1,0 +1,1 @@
+"""One folder for each question that a user asks. Start at its `stages.py`."""

@@ -1,0 +1,1 @@
+"""`audit`: how dirty is my data, and how good is my model really?"""

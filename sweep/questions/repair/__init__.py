@@ -1,0 +1,1 @@
+"""`repair`: better labels and a better model, from a few checked rows."""

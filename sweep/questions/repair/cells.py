@@ -1,0 +1,137 @@
+"""The cells of a repair. They learn from a person's answers, and are scored on the sample."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+
+from noise.draws import Draws
+from sweep.checking.handed_in import FINDER
+from sweep.grid.work import Answered, Fold, ScoringJob, Trial, Work
+from sweep.questions.repair.record import Method
+from sweep.questions.repair.request import LEARNING_REMEDIES
+from sweep.store.keys import key_of
+from sweep.store.plans import Cell, Evaluation, Plan
+
+ON_SAMPLE, ON_OWN_ROWS = "checked-rows", "training-rows"
+
+_VERSION = 1  # raised whenever these cells would train on other rows, or be scored on others
+_FOLDS = 5
+_MOST_HELD_OUT = 0.02  # of all rows. Leaving out so few changes a model too little to matter.
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A cell, with the trial that computes it."""
+
+    cell: Cell
+    trial: Trial
+
+    @property
+    def mean_answers_per_fit(self) -> float:
+        """The mean number of answers that its cross-fitted models learn from."""
+        answers, folds = self.trial.answers, len(self.trial.scorings)
+        return len(answers.rows) - answers.chosen.count(False) / folds if answers else 0
+
+
+@dataclass(frozen=True)
+class RepairGrid:
+    """Makes a repair's cells from those of a study that has every model with every remedy."""
+
+    plan: Plan
+    work: Work
+    answers: Answered
+    sample: tuple[int, ...]  # the rows to score, which include any that were skipped
+    different_texts: int  # among those rows
+    rows_with_copies: int  # those rows and all that have their texts, which are held out with them
+
+    def cross_fitted(self, method: Method) -> Candidate:
+        """Score each row of the sample by a fit that has seen neither it nor a copy of it.
+
+        A remedy that does not learn from the answers can leave out more of them at a time.
+        """
+        folds = _FOLDS
+        if method.remedy not in LEARNING_REMEDIES:
+            rows = min(corpus.train.documents for corpus in self.plan.corpora.values())
+            folds = min(folds, math.ceil(self.rows_with_copies / rows / _MOST_HELD_OUT))
+        return self._on_sample(self._with_answers(method, self.answers), folds)
+
+    def on_fewer_answers(self, method: Method) -> list[Candidate]:
+        """Give the cells that learn from a quarter and from half of the answers.
+
+        Each has two folds, which by themselves halve the answers of the sample.
+        """
+        candidates = []
+        for name, share in (("a quarter", 0.25), ("half", 0.5)):
+            answers = self._thinned(of_sample=2 * share, of_chosen=share)
+            each = self._on_sample(self._with_answers(method, answers), folds=2)
+            renamed = {"remedy": f"{method.remedy} on {name} of the answers"}
+            candidates.append(replace(each, cell=each.cell.model_copy(update=renamed)))
+        return candidates
+
+    def final(self, method: Method) -> Candidate:
+        """Fit on all rows and all answers, save the model, and store the repaired labels."""
+        plain = self._with_answers(method, self.answers)
+        rows = plain.trial.train_set
+        scoring = ScoringJob(key_of(plain.cell.key, ON_OWN_ROWS, _VERSION), rows)
+        own = Evaluation(name=ON_OWN_ROWS, test_level=None, test_set=rows, scores=(scoring.key,))
+        scored = self.cross_fitted(method).cell.evaluations if self.sample else ()
+        cell = plain.cell.model_copy(update={"evaluations": (*scored, own)})
+        return Candidate(cell, replace(plain.trial, scorings=(scoring,)))
+
+    def finder(self) -> Candidate:
+        """Give the cell that ranks an audit's suspects, with the same keys as it has there."""
+        found = self._of_study(Method(model=FINDER, remedy="none"))
+        return replace(found, trial=replace(found.trial, card=None))
+
+    def plan_of(self, candidates: Iterable[Candidate]) -> tuple[Plan, Work]:
+        """Give the plan and the work of these cells. A later one replaces one of the same title."""
+        cells: dict[str, Cell] = {}
+        trials: dict[str, Trial] = {}
+        for each in candidates:
+            cells[each.cell.title], trial = each.cell, each.trial
+            earlier = trials.get(trial.key, trial)
+            scorings = tuple(dict.fromkeys(earlier.scorings + trial.scorings))
+            trials[trial.key] = replace(trial, scorings=scorings, card=trial.card or earlier.card)
+        plan = self.plan.model_copy(update={"cells": tuple(cells.values())})
+        return plan, replace(self.work, trials=tuple(trials.values()))
+
+    def _of_study(self, method: Method) -> Candidate:
+        """`none` uses the original file. Others add the rows that a person labelled."""
+        cells = [x for x in self.plan.cells if (x.model, x.remedy) == (method.model, method.remedy)]
+        cell = cells[0 if method.remedy == "none" else -1]
+        return Candidate(cell, next(trial for trial in self.work.trials if trial.key == cell.key))
+
+    def _with_answers(self, method: Method, answers: Answered) -> Candidate:
+        plain = self._of_study(method)
+        cell, trial = plain.cell, plain.trial
+        if not trial.remedy:
+            return plain
+        key, needs = key_of(cell.key, vars(answers), trial.classes), trial.needs
+        if method.remedy == "checked-only":
+            share = len(answers.rows) / self.plan.corpora[cell.dataset].train.documents
+            needs = replace(needs, seconds=needs.seconds * share)
+        trial = replace(trial, key=key, answers=answers, needs=needs)
+        return Candidate(cell.model_copy(update={"key": key}), trial)
+
+    def _on_sample(self, plain: Candidate, folds: int) -> Candidate:
+        count = min(folds, self.different_texts)
+        scorings = tuple(
+            ScoringJob(key_of(plain.cell.key, _VERSION, fold.definition), fold)
+            for fold in (Fold(number, count, True, rows=self.sample) for number in range(count))
+        )
+        keys = tuple(scoring.key for scoring in scorings)
+        evaluation = Evaluation(name=ON_SAMPLE, test_level=None, test_set=None, scores=keys)
+        cell = plain.cell.model_copy(update={"evaluations": (evaluation,)})
+        return Candidate(cell, replace(plain.trial, scorings=scorings, card=None))
+
+    def _thinned(self, of_sample: float, of_chosen: float) -> Answered:
+        """Keep a random share of each kind of answer."""
+        answers, chosen = self.answers, np.array(self.answers.chosen)
+        draws = Draws(self.plan.cells[0].seed, "fewer answers").uniform(np.array(answers.rows))
+        kept = np.zeros(len(draws), bool)
+        for kind, share in ((~chosen, of_sample), (chosen, of_chosen)):
+            kept[kind] = draws[kind].argsort().argsort() < share * kind.sum()
+        return Answered(*(tuple(compress(values, kept)) for values in vars(answers).values()))

@@ -1,0 +1,82 @@
+"""What `repair` was asked for, and the study whose cells it chooses from."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from sweep.checking.handed_in import FINDER, Round
+from sweep.errors import BadInput
+from sweep.study.datasets import DatasetEntry
+from sweep.study.loading import load_study
+from sweep.study.schema import Study
+
+BASELINE = "svm"  # on the given labels, this is `before`
+DEFAULT_MODEL = "ngram-svm"
+TRIED_REMEDIES = ("none", "fix", "prune", "relabel", "checked-only")
+LEARNING_REMEDIES = ("relabel", "checked-only")  # all that these do rests on the checked rows
+
+
+@dataclass(frozen=True)
+class RepairRequest:
+    """The options of `repair`. Making one validates the models."""
+
+    entry: DatasetEntry
+    models: tuple[Any, ...] = ()  # each as in a study
+    round: Round = field(default_factory=Round)
+    settings: tuple[str, ...] = ()  # as `--set` takes them
+
+    def __post_init__(self) -> None:
+        for setting in self.settings:
+            if not setting.startswith("models."):
+                raise BadInput(
+                    f'In a repair, --set takes models.NAME.PARAMETER=VALUE, and not "{setting}".'
+                )
+        for model in self._asked.models:
+            if model.pretrained:
+                raise BadInput(f"repair cannot give {model.name} pretrained word vectors.")
+
+    @property
+    def contenders(self) -> tuple[str, ...]:
+        """The names of the models that get every remedy. The first is preferred in a tie.
+
+        An encoder harms some data, such as long texts, so the default model competes with it.
+        """
+        names = [model.name for model in self._asked.models]
+        has_encoder = any(model.kind == "encoder" for model in self._asked.models)
+        return tuple(dict.fromkeys(names + [DEFAULT_MODEL] * has_encoder))
+
+    def study(self, seed: int, folds: int, answers: int, with_new_rows: bool) -> Study:
+        """Describe every model with every remedy. A repair runs only some of these cells.
+
+        `with_new_rows` adds a second dataset, which has rows whose only label is a person's answer.
+        """
+        given = self.entry.model_dump(exclude_none=True)
+        longer = given | {"name": f"{self.entry.name[:180]}, with new rows"}
+        names = [model.name for model in self._asked.models]
+        further = dict.fromkeys((*self.contenders, BASELINE, FINDER))
+        checked = {"checked": max(answers, 1)}
+        return load_study(
+            {
+                "name": f"repair of {self.entry.name}"[:200],
+                "datasets": [given, longer] if with_new_rows else [given],
+                "models": [*self._entries, *(name for name in further if name not in names)],
+                "remedies": [
+                    x if x in ("none", "prune") else {"kind": x, **checked} for x in TRIED_REMEDIES
+                ],
+                "seeds": [seed],
+                "evaluate": ["dirty-cv-grouped"],
+                "folds": folds,
+                "save_models": True,
+            },
+            self.settings,
+        )
+
+    @property
+    def _entries(self) -> tuple[Any, ...]:
+        return self.models or (DEFAULT_MODEL,)
+
+    @cached_property
+    def _asked(self) -> Study:
+        datasets = [self.entry.model_dump(exclude_none=True)]
+        study = {"datasets": datasets, "models": self._entries, "seeds": [self.round.seed or 0]}
+        return load_study(study, self.settings)

@@ -1,0 +1,93 @@
+"""What `sweep.repair` gives back."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+import pyarrow as pa
+
+from sweep.checking import forms
+from sweep.questions.repair.inputs import RepairInputs
+from sweep.questions.repair.page import REPORT_FILE, repair_summary
+from sweep.questions.repair.record import Outcome, Repair, RepairFigures
+from sweep.questions.repair.sentences import sentences
+from sweep.stats.intervals import Interval
+from sweep.store.folder import Folder
+
+
+@dataclass(frozen=True, eq=False)
+class RepairResult:
+    """A repair's findings. A notebook shows the top of its report, and `print` its sentences.
+
+    If the data was a DataFrame, the tables have its index, so their columns line up with its own.
+
+    Attributes:
+        repaired: Every row and column, with the label repaired, and `given_label`, `weight` and
+            `reason`.
+        check: The random sample. Fill in its `true_label`, and give the table as `checked`.
+        next: The rows most worth checking next. Fill in `true_label`, and give it as `fixes`.
+        model: The folder of the saved model.
+        report: The path of `repair.html`.
+        record: What the store keeps, from which the report is made.
+    """
+
+    repaired: pd.DataFrame
+    check: pd.DataFrame
+    next: pd.DataFrame
+    model: Path
+    report: Path
+    record: Repair
+
+    @classmethod
+    def of(
+        cls,
+        record: Repair,
+        inputs: RepairInputs,
+        rows: pa.Table,
+        next: pd.DataFrame,
+        folder: Folder,
+    ) -> Self:
+        check = forms.check(inputs.data, inputs.answers)
+        return cls(rows.to_pandas(), check, next, folder.model, folder.path / REPORT_FILE, record)
+
+    @property
+    def figures(self) -> RepairFigures:
+        """All that `repair.json` holds."""
+        return self.record.figures
+
+    @property
+    def remedy(self) -> str:
+        """The name of the remedy that was chosen, or "none"."""
+        return self.figures.remedy
+
+    @property
+    def remedies(self) -> dict[str, Outcome]:
+        """`before`, `after` and `gain` for each remedy that was tried with the saved model."""
+        return self.figures.remedies
+
+    @property
+    def before(self) -> Interval | None:
+        """The true accuracy of `svm` on the given labels, or None if no row has been checked."""
+        return self.figures.before
+
+    @property
+    def after(self) -> Interval | None:
+        """The true accuracy of the saved model: `estimate`, `low` and `high`."""
+        return self.figures.after
+
+    @property
+    def gain(self) -> Interval | None:
+        """`after` minus `before`. The gain is proven only if `low` is above 0."""
+        return self.figures.gain
+
+    def indexed_by(self, index: pd.Index) -> Self:
+        """Give the tables the index of the DataFrame that was repaired."""
+        check, next = (x.set_axis(index.take(x["row"])) for x in (self.check, self.next))
+        return replace(self, repaired=self.repaired.set_axis(index), check=check, next=next)
+
+    def __repr__(self) -> str:
+        return "\n".join(sentences(self.record, in_python=True))
+
+    def _repr_html_(self) -> str:
+        return repair_summary(self.record)

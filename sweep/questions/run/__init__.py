@@ -1,0 +1,1 @@
+"""`run`: what would noise do?"""

@@ -1,0 +1,50 @@
+"""`run --dry-run`: what a study would compute. It writes nothing and downloads nothing."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from sweep.data.catalogue.fetching import to_fetch
+from sweep.data.inputs import Inputs
+from sweep.grid.expand import expand, grid_of
+from sweep.models.saved_models import saved_models
+from sweep.privacy import private
+from sweep.progress import Progress
+from sweep.store.folder import Folder
+from sweep.store.plans import CURVE_AXES
+from sweep.study.schema import Study
+from trainables.model import Needs
+
+
+@dataclass(frozen=True)
+class CurveOutlook:
+    """The cells that differ only in level and seed."""
+
+    names: tuple[str, ...]
+    cells: int
+    to_run: int
+    needs: Needs | None  # None while its data is still to be fetched
+
+
+@dataclass(frozen=True)
+class Outlook:
+    curves: list[CurveOutlook]
+    fits: int
+    noised_sets: int
+    to_fetch: list[str]
+    axes: list[str]  # that each curve's names are on
+
+
+def dry_run(study: Study, folder: Folder, progress: Progress) -> Outlook:
+    with private():
+        inputs = Inputs.scan(study, folder.store, progress)
+        plan, work = expand(study, inputs.corpora, inputs.vectors)
+    left = work.missing_from(folder.store, saved_models(folder, plan))
+    needs_of_trial = {trial.key: trial.needs for trial in work.trials}
+    needs = {cell.curve: needs_of_trial[cell.key] for cell in plan.cells}
+    to_run = Counter(cell.curve for cell in left.cells_among(plan))
+    curves = [
+        CurveOutlook(curve, cells, to_run[curve], needs.get(curve))
+        for curve, cells in Counter(place.curve for place in grid_of(study)).items()
+    ]
+    axes = [axis for axis in next(grid_of(study)).axes if axis in CURVE_AXES]
+    return Outlook(curves, left.fits, len(left.sets), to_fetch(study), axes)

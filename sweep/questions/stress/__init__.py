@@ -1,0 +1,1 @@
+"""`stress`: will the model that I have survive real input?"""

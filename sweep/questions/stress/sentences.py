@@ -1,0 +1,164 @@
+"""The findings of `stress` as sentences."""
+
+import shlex
+from collections.abc import Iterator
+
+from sweep.questions.stress.damage import Damage
+from sweep.questions.stress.findings import StressFindings
+from sweep.stats.intervals import Interval
+from sweep.wording import class_list, counted, quoted, signed
+
+
+def points(fraction: float) -> str:
+    return signed(100 * fraction)
+
+
+def interval(share: Interval) -> str:
+    return f"{points(share.low)} to {points(share.high)}"
+
+
+def named(damage: Damage) -> str:
+    return f"{damage.noise} at {damage.level:g}"
+
+
+def measured(damage: Damage) -> str:
+    return ", ".join(f"{rate:.1%} {name.replace('_', ' ')}" for name, rate in damage.rates.items())
+
+
+def verdict(found: StressFindings) -> str | None:
+    """Say whether the gate was passed, with enough digits to show why."""
+    if (limit := found.test.max_drop) is None:
+        return None
+    if found.untested and not found.is_above_limit:
+        return f"Not passed: {found.untested}. The limit of {limit:g} was not put to the test."
+    drop = f"{found.drop:z.1f}"
+    if (float(drop) <= limit) != found.passed:
+        drop = f"{found.drop:z.6g}"
+    what = f"{drop} points" if found.accuracy else f"{drop}% of the predictions"
+    if found.passed:
+        return f"Passed: the largest drop, {what}, is within the limit of {limit:g}."
+    worst = named(found.damages[0])
+    return f"Failed: the drop under {worst}, {what}, is above the limit of {limit:g}."
+
+
+def sentences(found: StressFindings) -> list[str]:
+    return [_on_level_0(found), *_on_the_worst(found), *_on_classes(found), *_on_edits(found)]
+
+
+def warnings(found: StressFindings) -> Iterator[str]:
+    """Say what would make the figures mislead."""
+    caveats = found.caveats
+    if caveats.better_names:
+        pairs = list(caveats.better_names.items())
+        example = shlex.quote("=".join(name[:60] for name in pairs[0]))
+        yield (
+            f"The classes look mixed up. The accuracy would be {caveats.better_accuracy:.1%} if "
+            f"the predictions {class_list(own for own, _ in pairs)} meant "
+            f"{class_list(new for _, new in pairs)}. If they do, rename each, "
+            f"as in --class {example}."
+        )
+    if caveats.only_prediction is not None:
+        yield (
+            f"The model predicts {quoted(caveats.only_prediction)} for every untouched text, so a "
+            "small drop says little about it."
+        )
+    elif rows := caveats.never_predicted:
+        yield (
+            f"On the untouched texts the model never predicts {class_list(rows)}, which "
+            f"{counted(sum(rows.values()), 'row')} of the file {_verb(rows, 'has', 'have')}."
+        )
+    if rows := caveats.not_in_file:
+        yield (
+            f"For {counted(sum(rows.values()), 'untouched text')} the model predicts "
+            f"{class_list(rows)}, which no row has as its label. That counts as wrong."
+        )
+    if 0 < found.labelled_rows < found.rows / 2:
+        yield (
+            f"Most rows have no label. The accuracy and the drop rest on only "
+            f"{found.labelled_rows:,} of the {found.rows:,} rows. To judge all rows by the "
+            "predictions that change, give --no-labels."
+        )
+    yield from found.test.noise_warnings
+    if seen := found.test.seen:
+        yield (
+            f"The model was trained on {seen:,} of these {counted(found.rows, 'text')} "
+            f"({seen / found.rows:.1%}), so its figures on new texts may differ."
+        )
+    if caveats.unsteady_rows:
+        yield (
+            f"In {counted(caveats.unsteady_rows, 'row')} the prediction changed although the text "
+            "did not. The model is not deterministic, and not every change is due to noise."
+        )
+    if idle := {each.noise for each in found.damages} - {
+        each.noise for each in found.damages if each.texts_changed
+    }:
+        yield f"No text was changed by {', '.join(sorted(idle))}, so nothing was tested there."
+
+
+def _verb(rows: dict[str, int], one: str, many: str) -> str:
+    return one if sum(rows.values()) == 1 else many
+
+
+def _on_level_0(found: StressFindings) -> str:
+    if not found.accuracy:
+        return (
+            f"The {counted(found.rows, 'text')} came with no labels, so damage is the share of "
+            "predictions that change. A changed prediction is not always a wrong one."
+        )
+    return (
+        f"With no noise added, the model is right on {found.accuracy.estimate:.1%} of "
+        f"{counted(found.labelled_rows, 'labelled row')} (95% interval {interval(found.accuracy)})."
+    )
+
+
+def _on_the_worst(found: StressFindings) -> Iterator[str]:
+    worst = found.damages[0]
+    which = f"{named(worst)} ({measured(worst)})" if worst.rates else named(worst)
+    if not any(each.changed.estimate for each in found.damages):
+        yield "No noise changed any prediction, at the levels that were tried."
+    elif not found.is_clear:
+        yield (
+            "These rows do not show that any of the noises lowers the accuracy. The largest drop "
+            f"is {points(worst.drop.estimate)} points ({interval(worst.drop)}), under {which}."
+        )
+    else:
+        effect = f"changes {worst.changed.estimate:.1%} of the predictions"
+        if worst.accuracy:
+            effect = (
+                f"lowers the accuracy to {worst.accuracy.estimate:.1%}, by "
+                f"{points(worst.drop.estimate)} points ({interval(worst.drop)}), and {effect}"
+            )
+        else:
+            effect += f" ({interval(worst.changed)})"
+        if len(found.damages) == 1:
+            yield f"The noise {which} {effect}."
+        else:
+            yield f"Of the noises and levels tried, the largest drop is under {which}. It {effect}."
+        if found.rivals:
+            rivals = ", ".join(map(named, found.rivals))
+            yield f"These rows cannot tell that drop from that of {rivals}."
+
+
+def _on_classes(found: StressFindings) -> Iterator[str]:
+    """Name the class with the largest drop that is surely one, since tiny classes swing widely."""
+    surest = max(found.classes, key=lambda each: each.drop.low)
+    if found.is_clear and len(found.classes) > 1 and surest.drop.low > 0 and surest.becomes:
+        rows = f"{counted(surest.rows, 'row')}"
+        if found.accuracy:
+            effect = f"the accuracy on the {rows} of {quoted(surest.name)} falls"
+            effect += f" from {surest.before:.1%} to {surest.after:.1%}"
+        else:
+            effect = f"{surest.drop.estimate:.1%} of the {rows} predicted as "
+            effect += f"{quoted(surest.name)} change"
+        yield (
+            f"Under {named(found.damages[0])}, {effect}. The commonest new answer for them is "
+            f"{quoted(surest.becomes)}."
+        )
+
+
+def _on_edits(found: StressFindings) -> Iterator[str]:
+    for edit in found.edits[:1]:
+        yield (
+            f"An edit of {counted(edit.characters, 'character')} turned the prediction for row "
+            f"{edit.row} from {quoted(edit.predicted_before)} to {quoted(edit.predicted_after)}."
+        )

@@ -1,1 +1,0 @@
-"""The report of `stress`: its page, sentences and tables, and the result that Python gets."""

@@ -1,0 +1,1 @@
+"""The stages that all questions share, from a plan to its results."""

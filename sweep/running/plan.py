@@ -1,0 +1,111 @@
+"""The stages that all commands share: noised sets, fits and scores, mirrored to MLflow."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sweep.engine.choice import engine_for
+from sweep.errors import CellsFailed
+from sweep.grid.work import Trial, Work
+from sweep.models.existing.files import copy_to_store
+from sweep.models.saved_models import collect_models, saved_models
+from sweep.progress import Progress
+from sweep.results.cells import CellResult, Results
+from sweep.running.cell_counter import CellCounter
+from sweep.running.workspace import Workspace
+from sweep.store.plans import Plan
+from sweep.store.records import Failure
+from sweep.store.store import Store
+from sweep.tasks.encoding import encoding_jobs
+from sweep.tasks.noise_sets import injections_for
+from sweep.tracking.mirror import Mirror
+from sweep.wording import counted
+
+
+@contextmanager
+def mirroring(plan: Plan, workspace: Workspace) -> Iterator[Mirror]:
+    """Keep MLflow up to date during a `with`, and warn at its end if that failed."""
+    with Mirror(workspace.tracker, workspace.folder, plan) as mirror:
+        yield mirror
+    for note in mirror.notes:
+        workspace.progress.note(note)
+    if mirror.problem:
+        option = " --tracking-uri URI" if workspace.tracker.destination.uri else ""
+        again = f"noisesweep sync {shlex.quote(str(workspace.folder.path))}{option}"
+        workspace.progress.warn(f"{mirror.problem}\nNo result is lost. To try again: {again}")
+
+
+def run_plan(
+    plan: Plan, work: Work, workspace: Workspace, mirror: Mirror, stage: str = "Training"
+) -> Results:
+    """Compute the cells that the store lacks, and read the results of all of them.
+
+    `stage` is what the progress display calls the fits.
+    """
+    folder, store = workspace.folder, workspace.folder.store
+    store.create()
+    _discard_damaged_scores(plan, store, workspace.progress)
+    collect_models(folder, plan)  # of a run that was cut short
+    left = work.missing_from(store, saved_models(folder, plan))
+    counter = CellCounter(plan, left, workspace.progress)
+    workspace.progress.note(counter.outlook)
+    if left.trials:
+        _compute(left, workspace, _Recorder(store, counter, mirror), stage)
+        collect_models(folder, plan)
+    return Results.read(plan, store, saved_models(folder, plan))
+
+
+def raise_for(unfinished: Sequence[CellResult]) -> None:
+    """Raise `CellsFailed` for the first of these cells, if there is one."""
+    if unfinished:
+        raise CellsFailed(f"{unfinished[0].cell.title} failed: {unfinished[0].error}")
+
+
+def _discard_damaged_scores(plan: Plan, store: Store, progress: Progress) -> None:
+    damaged = store.damaged_scores(key for cell in plan.cells for key in cell.score_keys)
+    if damaged:
+        progress.note(f"Computing {counted(len(damaged), 'damaged score file')} again.")
+    for key in damaged:
+        store.scores.discard(key)
+
+
+@dataclass(frozen=True)
+class _Recorder:
+    """Passes the engine's news of each trial on to the store, the terminal and MLflow."""
+
+    store: Store
+    counter: CellCounter
+    mirror: Mirror
+
+    def fitted(self, trial: Trial) -> None:
+        self.counter.fitted(trial)
+
+    def ended(self, trial: Trial, failure: Failure | None) -> None:
+        if failure:
+            self.store.failures[trial.key] = failure
+        self.counter.ended(trial, failure)
+        for cell in self.counter.cells_of(trial):
+            self.mirror.update(cell)
+
+
+def _compute(work: Work, workspace: Workspace, recorder: _Recorder, stage: str) -> None:
+    store, progress, counter = recorder.store, workspace.progress, recorder.counter
+    with engine_for(work.workload, workspace.address, progress, workspace.folder.log) as engine:
+        engine.check(store.root, {counter.cells_of(t)[0].title: t.needs for t in work.trials})
+        for location in {model.location for model in work.existing_models}:
+            copy_to_store(location, store)
+        for name, sets in (("Spell-checking", work.spell_checked), ("Injecting noise", work.sets)):
+            if injections := injections_for(sets, store):
+                shards = sum(len(each.jobs) for each in injections)
+                progress.follow(name, engine.inject(injections), shards)
+        if work.vectors:
+            learning = engine.learn_vectors(work.vectors, store)
+            progress.follow("Learning word vectors", learning, len(work.vectors))
+        if jobs := encoding_jobs(work.encodings, store):
+            name = f"Encoding {counted(sum(len(job.rows) for job in jobs), 'text')}"
+            progress.follow(name, engine.encode(jobs, store), len(jobs))
+        for key in store.failures.keys() & {trial.key for trial in work.trials}:
+            store.failures.discard(key)
+        counter.start(stage)
+        engine.run_trials(work.trials, store, recorder)

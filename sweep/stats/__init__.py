@@ -1,0 +1,1 @@
+"""Intervals and tests, each written once. They know nothing of studies."""

@@ -1,0 +1,278 @@
+"""The one module that knows older formats. All other code sees today's.
+
+Format 1 is what the releases 2527607 and e14b93d wrote. Its records are converted in memory when
+a store or a folder is opened, so `report` works on a read-only one. The first command that computes
+anything writes them. A plan keeps its key and its scores' keys, so its report shows what it showed.
+Only a result that is now known to be wrong is marked as `outdated`, and is never shown again.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from sweep.errors import BadInput
+from sweep.store.keys import key_of
+from sweep.store.path import StorePath
+from sweep.store.plans import Cell, Evaluation, Plan
+from sweep.store.records import Corpus
+from sweep.store.store import FORMAT, Store
+
+Json = dict[str, Any]
+
+SPLIT_COPIES = (
+    "an earlier noisesweep let identical texts fall into different folds of dirty-cv-grouped"
+)
+MISSED_REPLICAS = "an earlier noisesweep made no duplicates of rows whose true label is missing"
+MISREAD_PROBABILITIES = (
+    "an earlier noisesweep misread your model's predict_proba or decision_function"
+)
+
+_BUILT_IN_MODELS = (
+    *("svm", "ngram-svm", "committee", "fasttext", "encoder", "transformer", "existing"),
+    *("word-cnn", "char-cnn", "fasttext-gru", "char-word-rnn", "char-word-attention"),
+)
+
+
+def opened_store(uri: str | Path, owner: str) -> Store:
+    """Open a store of any format. This writes nothing."""
+    store = Store(uri, owner)
+    if store.format != FORMAT:
+        for key, plan in _plans_of_format_1(store):
+            with suppress(ValueError, KeyError, BadInput):  # a damaged one stays damaged
+                store.plans.converted[key] = _corrected(Plan(**plan), store)
+    return store
+
+
+def marker(stored: Json, store: Store) -> Json:
+    """Format 1 named one plan and one repair. Today a folder names a plan for each question."""
+    if "plans" in stored:
+        return stored
+    plans = {}
+    if key := stored.get("plan"):
+        plans[plan.question if (plan := store.plans.get(key)) else "run"] = key
+    if key := stored.get("repair"):
+        plans["repair"] = key
+    return {"store": stored.get("store"), "plans": plans}
+
+
+def answers_of_audit(plan: Plan, store: Store) -> Json:
+    """2527607 kept no `answers.json`, but its fixes show in the rows that it trained on."""
+    given, *fixed = (corpus.train.key for corpus in plan.corpora.values())
+    fixes = {}
+    if fixed and fixed[0] in store.sets:
+        before, after = (
+            store.documents(key).select(["id", "label"]).to_pandas().set_index("id")["label"]
+            for key in (given, fixed[0])
+        )
+        fixes = after[after != before.reindex(after.index)].to_dict()
+    drawn = {"seed": plan.details["seed"], "sample": plan.details["sample"]}
+    return {"data": given, "texts": "", "fixes": fixes, "latest": fixes, **drawn}
+
+
+# Plans
+
+
+def _plans_of_format_1(store: Store) -> Iterator[tuple[str, Json]]:
+    """An audit's findings were a record beside its plan, and a repair's record held its plan."""
+    for key in store.plans.keys():  # noqa: SIM118
+        plan = _json(store.root / "plans" / f"{key}.json")
+        if not plan or "question" in plan:
+            continue
+        if plan.get("stress"):
+            yield key, _plan(plan, "stress", plan["stress"])
+        elif not plan.get("audit"):
+            yield key, _plan(plan, "run", {})
+        elif audit := _json(store.root / "audits" / f"{plan['audit']}.json"):
+            audit["review_files"] = audit.pop("handouts")
+            _withhold_unsafe_share(audit["figures"])
+            yield key, _plan(plan, "audit", audit)
+        else:
+            store.plans.converted[key] = None
+    for name in (store.root / "repairs").names():
+        if repair := _json(store.root / "repairs" / name):
+            yield name.removesuffix(".json"), _plan(repair.pop("plan"), "repair", repair)
+
+
+def _plan(plan: Json, question: str, details: Json) -> Json:
+    for cell in plan["cells"]:
+        kind = cell["parameters"]["model.kind"]
+        # 2527607 recorded no version. Only its svm was above 1.
+        cell["versions"] = {kind: cell.get("model_version") or (2 if kind == "svm" else 1)}
+    spell_checked = plan.get("checked", {})
+    return plan | {"spell_checked": spell_checked, "question": question, "details": details}
+
+
+def _json(file: StorePath) -> Json | None:
+    with suppress(FileNotFoundError, ValueError):
+        return dict(json.loads(file.read_bytes()))
+    return None
+
+
+def _withhold_unsafe_share(figures: Json) -> None:
+    """2527607 counted the wrong labels that fixes left in the sample, which they may have touched.
+
+    Its figure stays only if subtracting the fixes bears it out.
+    """
+    before, fixes = figures.get("label_error_rate"), figures.get("after_fixes")
+    if not fixes or fixes.get("contradicted") is not None:
+        return
+    fixes["contradicted"] = 0
+    if before and (said := fixes.get("label_error_rate")):
+        expected = max(0.0, before["estimate"] - fixes["changed"] / figures["rows"])
+        if not (said["low"] <= expected <= said["high"] and (said["estimate"] or not expected)):
+            fixes |= {"label_error_rate": None, "withheld": True}
+
+
+# Wrong results
+
+
+def _corrected(plan: Plan, store: Store) -> Plan:
+    """Give the plan with today's counts of its rows, and with its wrong results marked."""
+    corpora = {name: _with_counts(corpus, store) for name, corpus in plan.corpora.items()}
+    cells = []
+    for cell in plan.cells:
+        corpus = corpora[cell.dataset]
+        is_first_release = corpus != plan.corpora[cell.dataset]
+        evaluations = []
+        for each in cell.evaluations:
+            fault = _fault_of_2527607(cell, each, corpus, store) if is_first_release else None
+            evaluations.append(each.model_copy(update={"outdated": fault}))
+            if fault in (MISSED_REPLICAS, MISREAD_PROBABILITIES):  # these keep their keys
+                store.scores.converted.update(dict.fromkeys(each.scores))
+        if is_first_release and cell.level and corpus.lacks_true_labels:
+            _correct_set(cell.train_set, corpus, store)
+        cells.append(cell.model_copy(update={"evaluations": tuple(evaluations)}))
+        _keep_under_todays_keys(cells[-1], corpus, store)
+    return plan.model_copy(update={"corpora": corpora, "cells": tuple(cells)})
+
+
+def _with_counts(corpus: Corpus, store: Store) -> Corpus:
+    """Count from the stored rows what 2527607 did not record."""
+    is_counted = corpus.seen_test_rows is not None or corpus.split == "none"
+    if is_counted or not all(part.key in store.sets for part in (corpus.train, corpus.test)):
+        return corpus
+    from sweep.store.copies import copy_hashes
+
+    train, test = (store.documents(part.key) for part in (corpus.train, corpus.test))
+    trained, tested = copy_hashes(train["text"]), copy_hashes(test["text"])
+    counts: dict[str, float | None] = {
+        "seen_test_rows": int(np.isin(tested, trained).sum()),
+        "repeated_train_rows": len(train) - len(np.unique(trained)),
+        "repeated_test_rows": len(test) - len(np.unique(tested)),
+    }
+    if corpus.wrong_labels is not None:
+        counts["known_true_labels"] = len(train) - train["true_label"].null_count
+        counts["wrong_labels"] = pc.mean(pc.not_equal(train["label"], train["true_label"])).as_py()
+    return corpus.model_copy(update=counts)
+
+
+def _fault_of_2527607(
+    cell: Cell, evaluation: Evaluation, corpus: Corpus, store: Store
+) -> str | None:
+    noised = _stored(store.root / "sets", cell.train_set) if corpus.lacks_true_labels else None
+    if noised and "replicated" in noised["rates"]:
+        return MISSED_REPLICAS
+    if evaluation.name == "dirty-cv-grouped" and corpus.repeated_train_rows:
+        return SPLIT_COPIES
+    is_own = cell.parameters["model.kind"] not in _BUILT_IN_MODELS
+    if is_own and any(is_misread(key, store) for key in evaluation.scores):
+        return MISREAD_PROBABILITIES
+    return None
+
+
+def _stored(folder: StorePath, key: str) -> Json | None:
+    """Give a set or a score as it was stored, if 2527607 wrote it. e14b93d added `revision`."""
+    record = _json(folder / f"{key}.json")
+    return record if record and "revision" not in record else None
+
+
+def _correct_set(key: str, corpus: Corpus, store: Store) -> None:
+    """2527607 divided the wrong labels by all rows, and copied no row that lacks a true label."""
+    if not (stored := _stored(store.root / "sets", key)):
+        return
+    rates = stored["rates"]
+    wrong = rates.pop("wrong_labels") * stored["documents"]
+    if corpus.known_true_labels:
+        rates["wrong_labels"] = wrong / corpus.known_true_labels
+    store.sets.converted[key] = None if "replicated" in rates else store.sets.record(**stored)
+
+
+def is_misread(key: str, store: Store) -> bool:
+    """Whether the stored predictions of an own model show that 2527607 misread its scores."""
+    if not (score := _stored(store.root / "scores", key)):
+        return False
+    if score["warning"]:
+        return "disagrees with its own predict" in score["warning"]
+    classes = len({predicted for _, predicted, _ in score["confusion"]})
+    rows = store.predictions([key], ["predicted", "score", "label_score"])
+    # Only a probability of exactly 0 gave the other class, so only 0s and 1s were read rightly.
+    above_zero = rows.filter(pc.field("score") != 0)
+    were_right = classes == 2 and pc.all(pc.equal(above_zero["score"], 1)).as_py()
+    if were_right:
+        return False
+    if len(above_zero) < len(rows) and not pc.any(pc.less(rows["label_score"], 0)).as_py():
+        return True  # Likelihoods were too small for 32 bits, so that every class had 0.
+    if classes > 2 or len(above_zero["predicted"].unique()) > 1:
+        return False
+    # One column from 0 to 1 was given to both classes, as it was or with its sign turned.
+    return bool(pc.all(pc.equal(pc.abs(rows["label_score"]), rows["score"])).as_py())
+
+
+# Right results whose keys have changed
+
+_WHOLE_DEFAULTS = {
+    "word-cnn": {"clip_norm": 0, "length_percentile": 90},
+    "char-cnn": {"clip_norm": 0},
+    **{kind: {"clip_norm": 1} for kind in ("fasttext-gru", "char-word-rnn", "char-word-attention")},
+}
+
+
+def _keep_under_todays_keys(cell: Cell, corpus: Corpus, store: Store) -> None:
+    """A default such as 0 was spelt 0.0 in a key if the study named it. Today it is always 0.
+
+    A score is taken over only if we can build its old key again, which proves what it is of.
+    """
+    kind, old = cell.parameters["model.kind"], _parameters(cell, "model")
+    defaults = _WHOLE_DEFAULTS.get(kind, {})
+    new = {name: defaults[name] if defaults.get(name, ()) == x else x for name, x in old.items()}
+    if key_of(old) == key_of(new):
+        return
+    version = cell.versions[kind]
+    for vectors, each in product([None, *store.vectors.keys()], cell.evaluations):
+        before = _score_keys((kind, version, old), vectors, cell, each, corpus)
+        after = _score_keys((kind, version, new), vectors, cell, each, corpus)
+        for old_key, new_key in zip(before, after, strict=True):
+            if old_key in each.scores and not each.outdated:
+                store.scores.keep_also_as(old_key, new_key)
+
+
+def _parameters(cell: Cell, axis: str) -> Json:
+    named = ((*name.split(".", 1), value) for name, value in cell.parameters.items())
+    own = {name: value for of, name, value in named if of == axis and value is not None}
+    return {name: value for name, value in own.items() if name not in ("kind", "vectors")}
+
+
+def _score_keys(
+    model: object, vectors: str | None, cell: Cell, evaluation: Evaluation, corpus: Corpus
+) -> list[str]:
+    """Give every key that format 1 could have given this evaluation's scores."""
+    key = key_of(model, vectors, cell.train_set, cell.seed)
+    if cell.parameters.get("noise.fresh"):
+        key = key_of(key, "fresh")
+    if (remedy := cell.parameters.get("remedy.kind", "none")) != "none":
+        key = key_of(key, (remedy, 1, _parameters(cell, "remedy")), 1)
+    if evaluation.test_set:
+        return [key_of(key, evaluation.test_set)]
+    folds = len(evaluation.scores)
+    ways: list[Json] = [
+        {"grouped": False},
+        {"grouped": True},
+        {"grouped": True, "copies_in": corpus.train.key},
+    ]
+    return [key_of(key, 1, {"number": n, "of": folds, **way}) for way in ways for n in range(folds)]

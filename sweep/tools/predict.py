@@ -1,0 +1,60 @@
+"""`predict`: a user's file, labelled by a saved model."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from sweep.data.corpus.columns import Columns
+from sweep.data.corpus.entry_files import open_entry
+from sweep.data.corpus.summary import rows_and_classes
+from sweep.errors import BadInput
+from sweep.models.model_format import SavedModel, count_blank, on_blank_texts
+from sweep.progress import Progress
+from sweep.spreadsheet import as_csv
+from sweep.store.path import StorePath
+from sweep.study.datasets import TableEntry
+from sweep.study.text_columns import joined
+
+
+def predict_file(
+    model: Path, entry: TableEntry, out: Path | None, progress: Progress
+) -> tuple[str, ...]:
+    """Write the file with its predictions, and give the columns that held its texts."""
+    if out and out.exists():
+        raise BadInput(f"{out} would be overwritten. Delete it, or choose another name.")
+    saved = SavedModel.load(model)
+    if not entry.text and all(map(open_entry(entry).find, saved.card.text_columns)):
+        entry = entry.model_copy(update={"text": saved.card.text_columns})
+    columns = Columns.of(entry, labelled=False)
+    _write((piece.encode() for piece in _predictions(saved, entry.name, columns, progress)), out)
+    return columns.text
+
+
+def _write(pieces: Iterator[bytes], out: Path | None) -> None:
+    if not out:
+        sys.stdout.buffer.writelines(pieces)
+        return
+    try:
+        with StorePath.at(out).writing() as stream:
+            stream.writelines(pieces)
+    except OSError as error:
+        raise BadInput(f"Cannot write {out}: {error}") from None
+
+
+def _predictions(
+    model: SavedModel, name: str, columns: Columns, progress: Progress
+) -> Iterator[str]:
+    """A CSV in pieces: the file's own columns, then `predicted` and `score`."""
+    file = columns.file
+    if not (count := sum(map(len, file.batches(columns.text)))):
+        raise BadInput(f"{file.name} has no rows.")
+    progress.notes(name, [*columns.notes, rows_and_classes(count)])
+    rows = blank = 0
+    for table in file.strings([name for name in file.columns if name not in file.nested]):
+        texts = joined(table, columns.text)
+        added = model.labelled(texts).to_pandas().astype({"score": float})
+        given = table.to_pandas().rename(columns={name: f"{name}_given" for name in added})
+        yield as_csv(given.join(added.round(4)), header=not rows)
+        rows, blank = rows + len(table), blank + count_blank(texts)
+    if blank:
+        progress.warn(on_blank_texts(blank))

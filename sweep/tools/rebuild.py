@@ -1,0 +1,48 @@
+"""`report` and `sync`: the report and the MLflow runs, made again from the store alone."""
+
+from importlib import import_module
+from pathlib import Path
+
+from sweep.models.saved_models import saved_models
+from sweep.results.cells import Results
+from sweep.running.workspace import Workspace
+from sweep.store.folder import Folder
+from sweep.store.plans import Plan
+from sweep.tracking.mirror import Mirror
+from sweep.tracking.run import Conclusion
+
+
+def rebuild_report(folder: Folder) -> list[Path]:
+    """Write the folder's reports again, and give their paths."""
+    plans = _plans(folder)
+    with folder.claimed():
+        return [_write_report(plan, folder)[1].files[0] for plan in plans]
+
+
+def rebuild_mirror(workspace: Workspace) -> Mirror:
+    """Bring MLflow up to date. The mirror's `problem` says what went wrong, if anything did."""
+    folder = workspace.folder
+    plans = _plans(folder)
+    with folder.claimed():
+        for plan in plans:
+            with Mirror(workspace.tracker, folder, plan) as mirror:
+                mirror.finish(*_write_report(plan, folder))  # the parent run holds the report
+            for note in mirror.notes:
+                workspace.progress.note(note)
+            if mirror.problem:
+                break
+    return mirror
+
+
+def _plans(folder: Folder) -> list[Plan]:
+    """A new folder takes the latest study of its store."""
+    if not folder.questions:
+        folder.choose_study(None)
+    return folder.plans()
+
+
+def _write_report(plan: Plan, folder: Folder) -> tuple[Results, Conclusion]:
+    """Each question has a function `conclude`, which writes its report from the results."""
+    results = Results.read(plan, folder.store, saved_models(folder, plan))
+    question = import_module(f"sweep.questions.{plan.question}.stages")
+    return results, question.conclude(results, folder)

@@ -1,0 +1,137 @@
+"""An audit's statistics, signs and reading of labels, without Ray."""
+
+import random
+
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+
+from sweep.checking import estimates as estimates
+from sweep.checking.labelled_file import LabelledFile
+from sweep.questions.audit.after_fixes import error_rate_after
+from sweep.questions.audit.figures import OutOfFold, after_fixes
+from sweep.questions.audit.signs import signs_of
+from sweep.study.loading import load_table
+from tests.support import tickets
+
+
+def wilson(hits, total):
+    return binomtest(hits, total).proportion_ci(method="wilson")
+
+
+def labels(*runs):
+    return pd.Series([name for name, count in runs for _ in range(count)], dtype="str")
+
+
+@pytest.fixture
+def data(tmp_path):
+    def data(frame):
+        frame.to_parquet(tmp_path / "a.parquet")
+        return LabelledFile.read(load_table(tmp_path / "a.parquet"))
+
+    return data
+
+
+@pytest.mark.parametrize(
+    ("agreeing", "verdict"), [(950, "flatters"), (810, "cannot tell"), (600, "understates")]
+)
+def test_the_verdict_follows_the_interval(agreeing, verdict):
+    given, checked = labels(("a", agreeing), ("b", 1000 - agreeing)), labels(("a", 160), ("b", 40))
+    assert estimates.accuracy(labels(("a", 1000)), given, checked).dirty_score == verdict
+
+
+@pytest.mark.parametrize("hits", [100, 160, 200])
+def test_so_many_more_rows_halve_the_interval(hits):
+    checked, before = labels(("a", 200)), wilson(hits, 200)
+    total = 200 + estimates.progress(checked, estimates.share(hits, 200)).more_to_halve
+    after = wilson(round(hits / 200 * total), total)
+    assert (after.high - after.low) / (before.high - before.low) == pytest.approx(0.5, abs=0.002)
+
+
+def test_models_are_compared_by_mcnemars_exact_test_with_holms_correction():
+    models = {
+        "worst": labels(("b", 30), ("a", 70)),
+        "best": labels(("a", 95), ("b", 5)),
+        "near": labels(("b", 7), ("a", 93)),
+    }
+    found = estimates.comparisons(models, labels(("a", 100)))
+    assert [(each.better, each.worse, each.wins, each.losses) for each in found] == [
+        ("best", "near", 7, 5), ("best", "worst", 30, 5), ("near", "worst", 23, 0)
+    ]  # fmt: skip
+    plain = [binomtest(won, total).pvalue for won, total in ((7, 12), (30, 35), (23, 23))]
+    assert [each.p_value for each in found] == pytest.approx([plain[0], 2 * plain[1], 3 * plain[2]])
+
+
+def test_a_few_wrong_fixes_cannot_spoil_more_labels_than_they_change():
+    given, checked = labels(("a", 1000)), labels(("a", 20))
+    fixed = given.mask(given.index.isin([0, 500]), "b")
+    found = error_rate_after(given, fixed, fixed[:1], checked)
+    assert found.estimate == pytest.approx(0.002)
+    assert found.high == pytest.approx(wilson(0, 20).high + 0.002, abs=0.002)
+
+
+@pytest.mark.parametrize(("junk_removed", "newly_labelled", "left"), [(150, 0, 60 / 450), (75, 0, 135 / 525), (150, 50, 60 / 500)])  # fmt: skip
+def test_the_wrong_share_after_fixes_is_of_the_rows_that_then_have_a_label(
+    junk_removed, newly_labelled, left
+):
+    given = labels(("a", 600))
+    truth = labels(("none of these", 150), ("b", 60), ("a", 390))
+    fixed = labels((None, junk_removed), ("a", 600 - junk_removed + newly_labelled))
+    before = OutOfFold(given, {"svm": given})
+    # The sample's rows are trained on even where no class fits.
+    trained = fixed.mask(fixed.isna() & (fixed.index % 3 == 0), "a").dropna()
+    changes = fixed[fixed.isna() | (fixed.index >= 600)]
+    after = OutOfFold(trained, {"svm": trained})
+    found = after_fixes(before, after, changes.fillna("none of these"), changes, truth[::3])
+    assert found.label_error_rate.estimate == pytest.approx(left)
+    assert found.label_error_rate.low < left < found.label_error_rate.high
+
+
+def prose(letters="abcdefghijklmnop"):
+    rng = random.Random(0)
+    words = ["".join(rng.choices(letters, k=rng.randint(2, 9))) for _ in range(500)]
+    texts = [" ".join(rng.choices(words, k=rng.randint(15, 80))) + "." for _ in range(1000)]
+    return pd.DataFrame({"text": texts, "label": ["a", "b"] * 500})
+
+
+def found_in(own):
+    return {
+        each.what: each.rows
+        for sign in signs_of(own, own.usable["label"])
+        for each in sign.instances
+    }
+
+
+@pytest.mark.parametrize(
+    ("change", "letters", "expected"),
+    [
+        (lambda text: text, "abcdéñüß", {}),
+        (lambda text: text[:60], "abcdefgh", {"at 60 characters": 50}),
+        (lambda text: text[:57] + "...", "абвгдежз", {"at 60 characters": 50}),
+        (lambda text: " ".join(text.split()[:12]), "abcdefgh", {"at 12 words": 50}),
+        (lambda text: f"{text}\nSent from\u00a0my phone (2.0)", "abcdefgh", {"Sent from my phone (2.0)": 50}),
+        (lambda text: text.encode().decode("cp1252", "ignore"), "абвгдежз", {"UTF-8 read as Windows-1252": 50}),
+        (lambda text: text.replace(" ", "<br />", 1), "abcdefgh", {"tags, such as <br>": 50}),
+        (lambda text: text.replace(" ", " &#39;", 1), "abcdefgh", {"entities, such as &amp;": 50}),
+        (lambda text: text.replace(" ", " <a@b.org> x<a and y>b R&D; ", 1), "abcdefgh", {}),
+        (lambda text: " ", "abcdefgh", {"left out of the audit": 50}),
+    ],
+)  # fmt: skip
+def test_what_is_planted_is_found_and_nothing_else(data, change, letters, expected):
+    frame = prose(letters)
+    frame.loc[:49, "text"] = frame["text"][:50].map(change)
+    assert found_in(data(frame)) == expected
+
+
+def test_two_classes_that_the_model_mixes_up_are_named(data):
+    own = data(tickets())
+    predicted = own.usable["label"].mask(
+        (own.usable["label"] == "bug") & (own.usable["id"] < 90), "billing"
+    )
+    [pair] = signs_of(own, predicted)[1].instances
+    assert (pair.what, pair.rows) == ("“billing” and “bug”, in 15% of their rows", 30)
+
+
+def test_no_truncation_is_claimed_on_imdb(real_data):
+    own = LabelledFile.read(load_table(real_data("imdb.parquet")))
+    assert not [what for what in found_in(own) if what.startswith("at ")]

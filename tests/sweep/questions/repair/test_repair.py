@@ -1,0 +1,193 @@
+"""Rounds of a repair, through the command line and from Python."""
+
+import json
+import shutil
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sweep
+from sweep import BadInput
+from sweep.models.model_format import SavedModel
+from sweep.privacy import private
+from sweep.store.folder import Folder
+from sweep.tracking.run import database_uri
+from tests.support import printed, said, tickets
+
+EVERY = tickets(900)
+TRUTH, UNSEEN = EVERY["label"][:600], EVERY[600:]
+# A habit that a model learns too: four in five rows of billing are given as bug.
+HABIT = TRUTH.mask((TRUTH == "billing") & (TRUTH.index % 5 > 0), "bug")
+GIVEN = pd.DataFrame({"text": EVERY["text"][:600], "label": HABIT, "weight": "kg"})
+GIVEN.loc[597:, "text"] = ["=1+1 <b>", GIVEN["text"][1], ""]
+GIVEN.loc[596, "label"] = None
+
+
+@pytest.fixture(scope="module")
+def first_round(tmp_path_factory):
+    """An audit, and then a repair in its folder."""
+    folder = tmp_path_factory.mktemp("repair")
+    GIVEN.to_csv(folder / "tickets.csv", index=False)
+    printed("audit", folder / "tickets.csv", "--out", folder / "out", "--seed", 3, "--sample", 100)
+    shutil.copytree(folder / "out", folder / "audited")
+    answered(read(folder / "out/check.csv")).to_csv(folder / "checked.csv", index=False)
+    (folder / "stdout").write_text(repair(folder, "--checked", folder / "checked.csv"))
+    return folder
+
+
+@pytest.fixture
+def folder(first_round, tmp_path):
+    return shutil.copytree(first_round, tmp_path / "copy")
+
+
+@pytest.fixture
+def without_mlflow():
+    with patch("sweep.questions.repair.stages.mirroring"):
+        yield
+
+
+def repair(folder, *options):
+    return " ".join(
+        said("repair", folder / "tickets.csv", "--out", folder / "out", *options).split()
+    )
+
+
+def read(path):
+    return pd.read_csv(path, dtype={"row": int, "true_label": str})
+
+
+def answered(form, truth=TRUTH):
+    return form.assign(true_label=truth[form["row"]].to_numpy())
+
+
+def figures(folder):
+    return json.loads((folder / "out/repair.json").read_text())
+
+
+def from_python(frame, truth, out, sample, **options):
+    form = sweep.repair(frame, out=out, sample=sample, quiet=True).check
+    checked = form.assign(true_label=truth)
+    return sweep.repair(frame, out=out, checked=checked, quiet=True, **options)
+
+
+def test_a_habit_is_undone_and_the_interval_holds_the_accuracy_on_new_text(first_round):
+    found, model = figures(first_round), SavedModel.load(first_round / "out/model")
+    accuracy = np.mean(model.predict(UNSEEN) == UNSEEN["label"])
+    assert found["remedy"] in ("relabel", "checked-only") and found["gain"]["low"] > 0.1
+    assert found["after"]["low"] <= accuracy <= found["after"]["high"]
+    assert found["before"]["high"] < accuracy
+    assert found["remedies"].keys() == {"none", "fix", "prune", "relabel", "checked-only"}
+    assert found["remedies"][found["remedy"]]["after"] == found["after"]
+    assert "the saved model gains +" in (first_round / "stdout").read_text()
+    assert [point["checked"] for point in found["curve"] if point["extrapolated"]] == [200, 400]
+
+
+def test_the_repaired_file_has_every_row_and_column(first_round):
+    rows = pd.read_parquet(first_round / "out/repaired.parquet")
+    assert list(rows) == ["text", "label", "input_weight", "given_label", "weight", "reason"]
+    assert rows["given_label"].fillna("").tolist() == GIVEN["label"].fillna("").tolist()
+    assert (rows["label"] == TRUTH).mean() > 0.95 > 0.75 > (HABIT == TRUTH).mean()
+    assert {*rows.index[rows["reason"] == "checked"]} == {*read(first_round / "checked.csv")["row"]}
+    assert rows.loc[[596, 599], ["weight", "reason"]].to_numpy().tolist() == [
+        [0, "no label"],
+        [0, "no text"],
+    ]
+    assert "'=1+1 <b>" in (first_round / "out/repaired.csv").read_text()
+
+
+def test_the_audit_stays_as_it_was_and_both_reports_can_be_rebuilt(folder):
+    names = ("report.html", "audit.json", "check.csv", "results.csv")
+    for name in names:
+        assert (folder / "out" / name).read_bytes() == (folder / "audited" / name).read_bytes()
+    page = (folder / "out/repair.html").read_text()
+    (folder / "out/repair.html").unlink()
+    assert printed("report", folder / "out").count(".html") == 2
+    assert (folder / "out/repair.html").read_text() == page
+
+
+def test_mlflow_has_the_gain(first_round):
+    with private():
+        from mlflow import MlflowClient
+
+        client = MlflowClient(database_uri(first_round / "out/mlflow.db"))
+        experiments = [each.experiment_id for each in client.search_experiments()]
+        (run,) = client.search_runs(experiments, "run_name = 'repair'")
+    assert run.data.metrics["gain/low"] == figures(first_round)["gain"]["low"]
+
+
+def test_the_same_answers_train_nothing_again(folder, without_mlflow):
+    before = figures(folder)
+    assert "Training" not in repair(folder) and figures(folder) == before
+    assert not list((folder / "out").glob("*-2.*"))
+
+
+def test_a_second_round_adds_to_the_first_and_does_not_join_the_sample(folder, without_mlflow):
+    form = answered(read(folder / "out/next.csv"))[:30]
+    assert not {*form["row"]} & {*read(folder / "checked.csv")["row"]}
+    form.loc[:1, "true_label"] = ["none of these", "refund"]
+    form.loc[30, ["row", "true_label"]] = [596, "delivery"]
+    form[["row", "true_label"]].astype({"row": int}).to_csv(folder / "out/next.csv", index=False)
+    with pytest.raises(BadInput, match="--new-class"):
+        repair(folder, "--fixes", folder / "out/next.csv")
+    repair(folder, "--fixes", folder / "out/next.csv", "--new-class", "refund")
+    rows = pd.read_parquet(folder / "out/repaired.parquet").loc[form["row"]]
+    assert (figures(folder)["checked"], figures(folder)["fixes"]) == (100, 31)
+    assert rows["label"].fillna("none of these").tolist() == form["true_label"].tolist()
+    assert (rows["weight"] > 0).tolist() == [False] + [True] * 30
+    assert "refund" in SavedModel.load(folder / "out/model").card.classes
+    assert len(read(folder / "out/next.csv")) == 31
+    assert not {*form["row"]} & {*read(folder / "out/next-2.csv")["row"]}
+
+
+def test_no_sample_row_is_scored_by_a_fit_that_saw_it_or_its_copy(tmp_path, without_mlflow):
+    """Only memory could tell these labels, and each text is there twice."""
+    texts = [f"w{n}x" for n in range(60)] * 2
+    truth = pd.Series(np.tile(np.random.default_rng(0).choice(["a", "b"], 60), 2))
+    frame = pd.DataFrame({"text": texts, "label": truth.mask(truth.index < 3, "c")})
+    result = from_python(frame, truth, tmp_path, sample=120, models="svm")
+    assert max(each.after.estimate for each in result.remedies.values()) < 0.7
+    assert np.mean(SavedModel.load(result.model).predict(texts) == truth) > 0.9
+
+
+def test_with_no_checked_rows_nothing_is_claimed(tmp_path, without_mlflow):
+    result = sweep.repair(GIVEN.set_axis(GIVEN.index + 7), out=tmp_path, quiet=True)
+    found = json.loads((tmp_path / "repair.json").read_text())
+    assert [found[name] for name in ("remedy", "before", "after", "gain")] == ["none", *[None] * 3]
+    assert "check.html" in repr(result) and (tmp_path / "check.html").exists()
+    assert result.repaired.index[0] == 7 and (result.next.index == result.next["row"] + 7).all()
+
+
+def test_clean_labels_stay_as_they_are(tmp_path, without_mlflow):
+    result = from_python(EVERY[:300], TRUTH, tmp_path, sample=60)
+    assert result.remedy == "none" and result.gain.low <= 0
+    assert result.repaired["label"].tolist() == TRUTH[:300].tolist()
+
+
+def test_20_checked_rows_are_called_too_few_for_100_classes(tmp_path, without_mlflow):
+    frame = tickets(500, classes=[f"<i>{n}" for n in range(100)])
+    given = frame.assign(label=frame["label"].mask(frame.index % 7 == 0, "<i>0"))
+    result = from_python(given, frame["label"], tmp_path, sample=20)
+    assert "too small to compare" in repr(result) and "Too few rows are checked" in repr(result)
+    others = result.repaired.query("reason != 'checked' and given_label != '<i>0'")
+    assert (others["label"] == others["given_label"]).all()
+    assert "<i>" not in result.report.read_text() + result._repr_html_()
+
+
+def test_a_folder_called_model_is_not_written_over(tmp_path):
+    (tmp_path / "model").mkdir()
+    with pytest.raises(BadInput, match="would be overwritten"):
+        sweep.repair(GIVEN, out=tmp_path, quiet=True)
+
+
+def test_copies_of_the_samples_texts_do_not_starve_the_baseline(tmp_path, without_mlflow):
+    """The sample is 2% of the rows, but with its copies it is nearly all of them."""
+    frame = pd.concat([EVERY[:45]] * 60, ignore_index=True)
+    result = from_python(frame, frame["label"], tmp_path, 54, models="svm")
+    by_remedy = {name: each.after.estimate for name, each in result.remedies.items()}
+    assert by_remedy["none"] == pytest.approx(by_remedy["relabel"], abs=0.02)
+    assert "for new texts they are too narrow" in repr(result)
+    plan = Folder(tmp_path).last_repair().plan
+    scored = [e for cell in plan.cells if cell.remedy == "none" for e in cell.evaluations]
+    assert {len(each.scores) for each in scored if each.name == "checked-rows"} == {5}

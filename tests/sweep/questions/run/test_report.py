@@ -1,0 +1,310 @@
+import base64
+import csv
+import html
+import io
+import json
+import re
+import shutil
+import subprocess
+import xml.dom.minidom
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.image import imread
+from scipy import stats
+
+from sweep.display import console
+from sweep.pages import colours
+from sweep.pages.edits import pieces
+from sweep.pages.table import Table, with_margin
+from sweep.questions.run.analysis import analyse_study
+from sweep.questions.run.noise_kind import LevelGrid, NoiseRates, level_grids, noise_statistics
+from sweep.questions.run.points import points_of
+from sweep.questions.run.reference import slopes_and_gains
+from sweep.questions.run.report.curve_tables import by_test_level, noise_rates
+from sweep.questions.run.report.curves import draw_models
+from sweep.questions.run.report.drawing import Drawing
+from sweep.questions.run.report.heat_map import draw_heat_maps
+from sweep.questions.run.report.page import write_study_report
+from sweep.questions.run.report.paper import slopes
+from sweep.questions.run.report.sections import Section
+from sweep.results.cells import Results
+from sweep.spreadsheet import as_csv
+from sweep.stats.intervals import Estimate, sampling_margin
+from sweep.store.folder import Folder
+from sweep.study.loading import load_study
+from sweep.study.schema import Reference
+from sweep.wording import quoted
+from tests.support import ISOLATED, printed, tickets, write_study
+
+
+def write_report(results, folder):
+    write_study_report(analyse_study(results, folder.store), folder)
+
+
+def results_table(accuracies):
+    """From {(noise, level, evaluation): an accuracy for each seed}."""
+    rows = [
+        {"noise": noise, "level": level, "seed": seed, "evaluation": evaluation, "accuracy": value}
+        for (noise, level, evaluation), values in accuracies.items()
+        for seed, value in enumerate(values)
+    ]
+    table = pd.DataFrame(rows).assign(dataset="d", model="m", test_level=np.nan)
+    return table.assign(status=np.where(table["accuracy"].isna(), "failed", "done"))
+
+
+CURVE = results_table(
+    {
+        ("n", 0.0, "clean"): [0.9, 0.8, 0.7],
+        ("n", 0.0, "dirty-cv"): [0.89, 0.79, 0.69],
+        ("n", 0.25, "clean"): [0.85, 0.75, 0.65],
+        ("n", 0.25, "dirty-cv"): [0.7, 0.6, np.nan],
+        ("n", 0.5, "clean"): [0.7, 0.6, 0.5],
+        ("n", 0.5, "dirty-cv"): [0.4, 0.3, 0.2],
+    }
+)
+
+
+def test_intervals_are_scipys():
+    values = [0.81, 0.84, 0.8, 0.79]
+    low, high = stats.ttest_1samp(values, 0).confidence_interval()
+    assert Estimate.of(values) == Estimate(pytest.approx(0.81), pytest.approx((high - low) / 2), 4)
+    assert Estimate.of([0.5, np.nan]) == Estimate(0.5, None, 1)
+    low, high = stats.binomtest(45, 50).proportion_ci(method="wilson")
+    assert sampling_margin(0.9, 50) == pytest.approx((high - low) / 2)
+
+
+def test_slopes_and_gains_are_paired_by_seed():
+    start, quarter, half = points_of(CURVE)
+    assert (half.slope.mean, half.slope.margin) == pytest.approx((-0.4, 0))
+    assert (half.gains["dirty-cv"].mean, half.gains["dirty-cv"].margin) == pytest.approx((30, 0))
+    assert half.scores["clean"].margin > 0.2
+    assert (start.slope, start.gains["dirty-cv"].mean) == (None, pytest.approx(1))
+    assert (quarter.unfinished, quarter.gains["dirty-cv"].seeds) == (1, 2)
+
+
+def test_table_3_needs_its_levels_and_sets_the_reference_beside_ours():
+    assert slopes_and_gains(points_of(CURVE[CURVE["level"] != 0.25]), None) is None
+    figure = {
+        "dataset": "d",
+        "model": "m",
+        "noise": "n",
+        "level": 0.5,
+        "slope": -0.28,
+        "gain": 43.1,
+    }
+    table = slopes(
+        slopes_and_gains(points_of(CURVE), Reference(source="a paper", figures=[figure]))
+    )
+    assert table.header[2:5] == ["slope at 0.5", "reference", "slope at 0.25"]
+    assert table.rows == [
+        ["d", "m", "−0.40", "−0.28", "−0.20", "", "30.0", "43.1", "15.0", ""]
+    ]  # fmt: skip
+
+
+def test_no_margin_is_shown_as_zero():
+    assert [with_margin(Estimate.of(each), 3) for each in ([0.8], [0.8] * 3, [0.8, 0.80001])] == [
+        "0.800", "0.800", "0.800 ± 0.001"
+    ]  # fmt: skip
+
+
+def test_a_rate_that_is_not_known_is_not_shown_as_zero():
+    rates = [
+        NoiseRates("known", 0.2, {"wrong_labels": 0.2}, {}),
+        NoiseRates("not", 0.2, {"a": 0}, {}),
+    ]
+    assert noise_rates(rates).rows == [["known", "0.2", "20.0%"], ["not", "0.2", "unknown"]]
+
+
+def test_test_levels_give_a_grid_whose_diagonal_is_the_curve():
+    rows = [
+        results_table({("n", level, "noisy"): [level + tested / 10] * 2}).assign(test_level=tested)
+        for level in (0.0, 0.5)
+        for tested in (0.0, 0.5)
+    ]
+    table = pd.concat(rows, ignore_index=True)
+    [grid] = level_grids(table)
+    assert grid.accuracy.to_numpy().tolist() == [[0, 0.05], [0.5, 0.55]]
+    assert [row[-2:] for row in by_test_level(points_of(table)).rows] == [
+        ["0.000", "0.050"],
+        ["0.500", "0.550"],
+    ]
+    assert [point.scores["noisy"].mean for point in points_of(table)] == [0, 0.55]
+    assert not list(level_grids(table[table["level"] == table["test_level"]]))
+    assert list(points_of(table[table["test_level"] == 0.5])[0].scores) == ["noisy at 0.5"]
+
+
+def test_the_page_stands_alone_and_its_figures_are_files_too(finished):
+    page = (finished / "out/report.html").read_text()
+    assert all(
+        link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
+    )
+    assert "against your given labels" in page
+    assert {path.name for path in (finished / "out/figures").iterdir()} == {
+        f"{kind}-{noise}.{form}"
+        for kind in ("curves", "accuracy")
+        for noise in ("historical", "typos")
+        for form in ("pdf", "png", "svg")
+    }
+    assert r"\begin{tabular}{lllrrrr}" in (finished / "out/tables/ranking.tex").read_text()
+
+
+@pytest.mark.parametrize("kept", [0, 100])
+def test_cells_without_scores_show_as_missing(copied, kept):
+    for path in sorted((copied / "out/store/scores").glob("*.json"))[kept:]:
+        path.unlink()
+    folder = Folder(copied / "out")
+    write_report(Results.read(folder.plan(), folder.store, {}), folder)
+    table = pd.read_csv(folder.results)
+    assert table["accuracy"].isna().any()
+    assert table["accuracy"].isna().equals(table["status"] == "missing")
+    assert "Failed or missing cells" in folder.report.read_text()
+    assert "cells failed or missing" in (folder.figures / "curves-typos.svg").read_text()
+
+
+def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(copied):
+    name = "=$\\x$<script>../я{{1}}"
+    folder = Folder(copied / "out")
+    plan = folder.plan()
+    study = yaml.safe_load(plan.study)
+    study["name"] = study["noise"][1]["name"] = name
+    cells = [c.model_copy(update={"noise": name}) if c.noise == "typos" else c for c in plan.cells]
+    plan = plan.model_copy(update={"study": yaml.safe_dump(study), "cells": cells})
+    write_report(Results.read(plan, folder.store, {}), folder)
+
+    page = folder.report.read_text()
+    assert "<script>" not in page
+    assert (
+        "$\\x$&lt;script&gt;../я"
+        in base64.b64decode(re.findall(r'base64,([^"]*)', page)[2]).decode()
+    )
+    assert len(list(folder.figures.iterdir())) == 12
+    assert f"'{name}" in set(pd.read_csv(folder.results)["noise"])
+
+
+def test_a_title_wider_than_its_panel_is_not_cut_off():
+    grid = pd.DataFrame([[0.9, 0.7], [0.8, 0.8]])
+    drawing = draw_heat_maps(
+        [LevelGrid("d", name, grid, grid > 0.8) for name in ("first", "W" * 30)]
+    )
+    edges = imread(io.BytesIO(drawing.png))[:, [0, 1, 2, 3, -4, -3, -2, -1]]
+    assert (edges == 1).all()
+
+
+@pytest.mark.parametrize(("models", "banded"), [(5, True), (6, False)])
+def test_many_models_in_one_panel_have_no_bands(models, banded):
+    names = [f"m{number}" for number in range(models)]
+    table = pd.concat(CURVE.assign(model=name) for name in names)
+    assert (b"Bands:" in draw_models(points_of(table), "accuracy", [], names).svg) == banded
+
+
+def test_a_dataset_that_is_trained_at_level_0_alone_gets_no_panel():
+    only_tested = results_table({("flip", 0.0, "noisy"): [0.5]}).assign(test_level=0.2)
+    table = pd.concat([CURVE.assign(noise="flip"), only_tested.assign(dataset="untrained")])
+    study = load_study({"datasets": "d", "models": "svm", "noise": "flip"})
+    statistics = noise_statistics(study.noise[0], study, table.assign(binary_f1=np.nan))
+    section = Section.of(statistics, None, ["m"])
+    assert b"untrained" not in section.figures["curves"].svg
+    assert section.scores.rows[-1][0] == "untrained"
+
+
+def test_a_colour_means_one_thing_in_all_figures(monkeypatch):
+    """The first model has no F1, so the others would move up a colour in that figure."""
+    evaluations = ["clean", "original", "noisy", "dirty-cv", "dirty-cv-grouped"]
+    models = [f"model {number}" for number in range(7)]
+    curve = results_table({("flip", x, name): [0.5] for x in (0.0, 0.5) for name in evaluations})
+    table = pd.concat(
+        curve.assign(model=name, dataset="binary", binary_f1=0.5) for name in models[1:]
+    )
+    table = pd.concat([curve.assign(model=models[0]), table], ignore_index=True)
+    study = load_study({"datasets": "d", "models": "svm", "noise": "flip"})
+    monkeypatch.setattr(Drawing, "of", lambda figure: figure)
+    figures = Section.of(noise_statistics(study.noise[0], study, table), None, models).figures
+    assert list(figures) == ["curves", "accuracy", "binary_f1"]
+
+    same_idea = {"original": "clean", "dirty-cv-grouped": "dirty-cv"}
+    lines = [line for figure in figures.values() for axes in figure.axes for line in axes.lines]
+    pairs = {(x.get_color(), same_idea.get(x.get_label(), x.get_label())) for x in lines}
+    assert sorted(name for _, name in pairs) == ["clean", "dirty-cv", *models, "noisy"]
+    assert len(dict(pairs)) == len(pairs)
+    assert {(colours.TRUE, "clean"), (colours.DIRTY, "dirty-cv")} <= pairs  # as in an audit
+
+
+def test_two_long_names_that_differ_at_their_end_are_told_apart():
+    first, second = (quoted("Support / Billing and payments / Refunds / " + x) for x in "AB")
+    assert first != second and len(first) < 45
+
+
+def test_a_long_example_is_shortened_between_words():
+    text = "parcels " * 50
+    [(_, short)] = pieces(text, text)
+    assert set(short.split()) == {"parcels", "…"}
+
+
+def test_formulas_are_made_inert_and_numbers_are_left_alone():
+    text = as_csv(pd.DataFrame({"@a": ["=1+1", "-1", "-x", "a=b"], "n": [-1.5, 2, 3, None]}))
+    assert list(csv.reader(io.StringIO(text))) == [
+        ["'@a", "n"], ["'=1+1", "-1.5"], ["-1", "2.0"], ["'-x", "3.0"], ["a=b", ""]
+    ]  # fmt: skip
+
+
+def test_a_tables_text_stays_text_in_markdown_and_latex():
+    table = Table(["class", "share"], [["[a|b]_$x$\n<i>\\", "−5% ± 1"]], names=1)
+    assert table.markdown().splitlines()[2] == r"| \[a\|b\]\_\$x\$ \<i\>\\ | −5% ± 1 |"
+    assert table.latex().splitlines()[4] == (
+        r"{[}a\textbar{}b]\_\$x\$ \textless{}i\textgreater{}\textbackslash{} & $-$5\% $\pm$ 1 \\"
+    )
+
+
+def test_control_characters_in_a_name_are_spelt_out_wherever_it_is_written(capsys):
+    name, spelt = "a\x00\x1b[2J\x0b\x9b\uffff", r"a\x00\x1b[2J \x9b\uffff"
+    svg = draw_models(
+        points_of(CURVE.assign(dataset=name, model=name, noise=name)), "accuracy", [], [name]
+    ).svg
+    texts = xml.dom.minidom.parseString(svg).getElementsByTagName("text")
+    assert spelt in [each.firstChild.data for each in texts]
+    table = Table([name], [[name]], names=1)
+    assert all(line.isprintable() for line in (table.markdown() + table.latex()).split("\n"))
+    console().print(name)
+    assert capsys.readouterr().out == spelt + "\n"
+
+
+@given(st.text("ab я", max_size=60), st.text("ab я", max_size=60))
+def test_an_examples_pieces_spell_both_texts(before, after):
+    for text, lacks in ((before, "added"), (after, "removed")):
+        assert (
+            "".join(piece.text for piece in pieces(before, after) if piece.change != lacks) == text
+        )
+
+
+def test_chromium_shows_the_page_offline_with_odd_labels_as_text(tmp_path):
+    browser = shutil.which("chromium")
+    if not browser or subprocess.run([*ISOLATED, "true"], capture_output=True).returncode:
+        pytest.skip("needs chromium and a network namespace")
+    classes = ("<script>document.title='ran'</script>", "жалоба", "$5 or $6")
+    study = write_study(tmp_path, noise=["flip"], levels=[0, 0.7], seeds=[0], evaluate=["clean"])
+    tickets(classes=classes).to_csv(tmp_path / "tickets.csv")
+    printed("run", study, "--out", tmp_path / "out")
+    # From outside the page, whose own policy lets no script run.
+    (tmp_path / "look.html").write_text(
+        """<iframe src="out/report.html" width="1200" onload="const page = contentDocument;
+        document.body.textContent = JSON.stringify({title: page.title, text: page.body.innerText,
+          scripts: page.scripts.length, widths: [...page.images].map(x => x.naturalWidth),
+          overflow: page.body.scrollWidth > 1200})"></iframe>"""
+    )
+    options = ["--headless", "--no-sandbox", "--allow-file-access-from-files", "--dump-dom"]
+    command = [*ISOLATED, browser, *options, f"--user-data-dir={tmp_path}/profile"]
+    dumped = subprocess.run(
+        [*command, (tmp_path / "look.html").as_uri()], capture_output=True, text=True, timeout=120
+    )
+    page = json.loads(html.unescape(re.search("<body>(.*)</body>", dumped.stdout)[1]))
+    assert (page["title"], page["scripts"], page["overflow"]) == ("tickets · noisesweep", 0, False)
+    assert page["widths"] and min(page["widths"]) > 300
+    assert all(name in page["text"] for name in classes)
+    assert page["text"].index("rest on one seed") < page["text"].index(
+        "The classes that suffer most"
+    )
