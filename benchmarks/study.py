@@ -40,7 +40,7 @@ def command(*arguments: object) -> tuple[float, str]:
 
 
 def job_for_the_script(study: dict, folder: Folder) -> Path:
-    [corpus] = folder.plan().corpora.values()
+    [corpus] = folder.plans()[0].corpora.values()
     job = study | {"filler": " ".join(stock_texts()), "classes": {}}
     for name, part in (("train", corpus.train), ("test", corpus.test)):
         job[name] = str(folder.path / f"{name}.parquet")

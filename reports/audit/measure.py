@@ -16,11 +16,12 @@ from sklearn.metrics import average_precision_score
 from sklearn.model_selection import KFold, cross_val_predict
 
 import noise
-from sweep.checking import estimates as estimates
+from sweep.checking.estimates import error_rate
 from sweep.checking.handed_in import Round
 from sweep.checking.labelled_file import LabelledFile
 from sweep.data.catalogue.locations import datasets_at_hand
 from sweep.progress import Silent
+from sweep.questions.audit import estimates
 from sweep.questions.audit.request import AuditRequest
 from sweep.questions.audit.signs import signs_of
 from sweep.questions.audit.stages import run_audit
@@ -62,7 +63,7 @@ def audited(name: str, frame: pd.DataFrame, seed: int, out: Path) -> tuple[pd.Se
     request = AuditRequest(entry, round=Round(seed=seed))
     with open_workspace(folder, Silent()) as workspace:
         run_audit(request, workspace)
-    [svm, _] = folder.plan().cells
+    [svm, _] = folder.plans()[0].cells
     predicted = folder.store.predictions(svm.evaluations[0].scores, ["predicted"]).to_pandas()
     suspects = pd.read_csv(folder.path / "suspects.csv", index_col="row").sort_index()
     return predicted.set_index("id")["predicted"], suspects["score"].fillna(0)
@@ -75,7 +76,7 @@ def coverage(name: str, frame: pd.DataFrame, predicted: pd.Series, out: Path) ->
     accuracies = [estimates.accuracy(predicted, given, each).true_accuracy for each in samples]
     for figure, hits, found in (
         ("true accuracy", predicted == truth, accuracies),
-        ("wrong labels", given != truth, [estimates.error_rate(given, each) for each in samples]),
+        ("wrong labels", given != truth, [error_rate(given, each) for each in samples]),
     ):
         share, counts = hits.mean(), range(CHECKED + 1)
         exact = (binomtest(k, CHECKED).proportion_ci(method="wilson") for k in counts)

@@ -52,7 +52,7 @@ def compare(rows: int, scratch: Path) -> None:
     folder, texts, predicted = Folder(out), [], []
     table = pd.read_csv(folder.results)[["noise", "level", "scored_on", "accuracy", "changed"]]
     table.round(4).to_csv(Path(__file__).with_name("distilbert.csv"), index=False)
-    for cell in {cell.key: cell for cell in folder.plan().cells}.values():
+    for cell in {cell.key: cell for cell in folder.plans()[0].cells}.values():
         texts += folder.store.documents(cell.train_set)["text"].to_pylist()
         predicted += folder.store.predictions(cell.score_keys, ["predicted"])[1].to_pylist()
     (given := scratch / "texts.json").write_text(json.dumps(texts))

@@ -1,5 +1,7 @@
 """A wrong result that the first release stored is never served again."""
 
+import json
+
 import pandas as pd
 import pytest
 
@@ -47,3 +49,23 @@ def test_wrong_results_are_withheld_and_then_computed_again_with_the_reason(rele
     assert new.rate_wrong_labels[FLIPS] == shown.rate_wrong_labels[FLIPS]
     assert list(new.score_keys[[RIGHT, FLIPS]]) == list(old.score_keys[[RIGHT, FLIPS]])
     assert len(stored.items() - stored_scores(out).items()) == 1  # that of the user's own model
+
+
+def test_a_share_of_wrong_labels_that_was_counted_in_a_fixed_sample_is_withheld(released):
+    out = released("format-1") / "audit"
+    for record in out.glob("store/audits/*.json"):
+        stored = json.loads(record.read_text())
+        if fixes := stored["figures"]["after_fixes"]:
+            fixes |= {"changed": 1, "label_error_rate": {"estimate": 0, "low": 0, "high": 0.019}}
+        record.write_text(json.dumps(stored))
+    printed("report", out)
+    assert "label_error_rate" not in json.loads((out / "audit.json").read_text())["after_fixes"]
+    assert "is withheld" in (out / "report.html").read_text()
+
+
+def test_an_audit_without_a_file_of_answers_keeps_its_fixes(released):
+    folder = released("format-1")
+    out = folder / "audit"
+    before = json.loads((out / "audit.json").read_text())["after_fixes"]["changed"]
+    printed("audit", folder / "tickets.csv", "--out", out)
+    assert json.loads((out / "audit.json").read_text())["after_fixes"]["changed"] == before > 0

@@ -7,8 +7,7 @@ from scipy.stats import binomtest
 
 from noise.draws import Draws
 from sweep import BadInput
-from sweep.checking import estimates as estimates
-from sweep.checking import forms
+from sweep.checking import estimates, forms
 from sweep.checking.handed_in import Round
 from sweep.checking.labelled_file import LabelledFile
 from sweep.checking.rounds import gather_answers, keep_answers
@@ -44,7 +43,7 @@ class Rounds(Silent):
                 rows = rows.to_csv(index=False)
             options[name].write_text(rows)
         self.said = ""
-        answers = gather_answers(self.data, Round(**options), self.folder, None, self)
+        answers = gather_answers(self.data, Round(**options), self.folder, self)
         keep_answers(answers, self.folder)
         return answers
 

@@ -40,7 +40,7 @@ def rerun(folder):
 
 def test_damaged_scores_are_computed_again_and_no_others(intact, folder):
     out = folder / "out"
-    test_set, fold, _ = Folder(out).plan().cells[0].score_keys
+    test_set, fold, _ = Folder(out).plans()[0].cells[0].score_keys
     before = stored_scores(out)
     cut(out / f"store/scores/{test_set}.parquet")
     cut(out / f"store/scores/{fold}.json")

@@ -82,7 +82,7 @@ def test_the_manuals_models_learn_under_the_manuals_noise(ran):
     table = scores(ran / "out").set_index("model")
     assert table.loc[["logistic", "mine:Votes"], "accuracy"].min() > 0.6
     folder = Folder(ran / "out")
-    rows = folder.store.documents(folder.plan().cells[0].train_set).to_pandas()
+    rows = folder.store.documents(folder.plans()[0].cells[0].train_set).to_pandas()
     assert (rows["text"].str.len() == 40).mean() == pytest.approx(0.2, abs=0.07)
     assert (rows["label"] != rows["true_label"]).mean() == pytest.approx(
         table["rate_wrong_labels"].iloc[0]

@@ -66,7 +66,7 @@ def filled(folder, rows=200):
 
 def predictions(folder, number=0):
     out = Folder(folder / "out")
-    keys = out.plan().cells[number].evaluations[0].scores
+    keys = out.plans()[0].cells[number].evaluations[0].scores
     folds = (
         out.store.predictions([key], ["predicted"]).to_pandas().assign(fold=n)
         for n, key in enumerate(keys)
@@ -185,20 +185,11 @@ def test_a_sample_given_as_fixes_too_does_not_make_the_other_rows_right(folder):
     after = found["after_fixes"]["label_error_rate"]
     assert 0.05 < after["low"] < left < after["high"]
 
-    # As the first release stored it: the wrong labels left in the sample, of which there are none.
-    record = folder / f"out/store/audits/{Folder(folder / 'out').plan().audit}.json"
-    stored = json.loads(record.read_text())
-    del stored["figures"]["after_fixes"]["contradicted"]
-    stored["figures"]["after_fixes"]["label_error_rate"] = {"estimate": 0, "low": 0, "high": 0.019}
-    record.write_text(json.dumps(stored))
-    printed("report", folder / "out")
-    assert "label_error_rate" not in figures(folder)["after_fixes"]
-    assert "is withheld" in (folder / "out/report.html").read_text()
-
-    # That release kept no answers.json either. Its fixes are still found.
-    (folder / "out/answers.json").unlink()
+    [record] = folder.glob(
+        f"out/store/plans/{Folder(folder / 'out')._marked().plans['audit']}.json"
+    )
     record.write_text(record.read_text()[:50])
-    with pytest.raises(BadInput, match="Run the same audit command again"):
+    with pytest.raises(BadInput, match="Run the command that made it again"):
         printed("report", folder / "out")
     audit(folder, "--checked", mine)
     assert figures(folder) == found
@@ -229,7 +220,7 @@ def test_a_repaired_file_is_audited_without_the_rows_that_a_person_labelled(fold
     assert not set(check["row"]) & set(answered)
     result = sweep.audit(repaired, checked=check.assign(true_label=TRUTH), **options)
     left = (GIVEN["label"] != TRUTH)[:599].drop(answered)
-    assert dict(result.label_error_rate) == wilson(left.sum(), 399)
+    assert vars(result.label_error_rate) == wilson(left.sum(), 399)
     assert "a person labelled 200 of its rows" in str(result)
 
 
@@ -245,7 +236,7 @@ def test_a_dataframe_gets_tables_with_its_own_index_and_its_files_figures(folder
     checked, fixes = first.check.assign(true_label=truth), first.suspects[:50].assign(label=truth)
     second = sweep.audit(frame, text="body", checked=checked, fixes=fixes, **options)
     rows = read(folder / "mine.csv")["row"]
-    assert dict(second.label_error_rate) == wilson((GIVEN["label"] != TRUTH)[rows].sum(), 200)
+    assert vars(second.label_error_rate) == wilson((GIVEN["label"] != TRUTH)[rows].sum(), 200)
     assert second.figures.after_fixes.changed == (frame["label"] != truth)[fixes.index].sum()
     with pytest.raises(BadInput, match='no argument "lable". Did you mean "label"'):
         sweep.audit(frame, lable="queue", **options)
@@ -302,8 +293,8 @@ def test_a_changed_data_file_is_refused_in_the_second_step(folder):
 
 def test_a_study_and_an_audit_do_not_share_a_folder(folder):
     study = Folder(folder / "study")
-    study.adopt(Folder(folder / "out").plan().model_copy(update={"audit": None}))
-    with pytest.raises(BadInput, match="holds a study"):
+    study.adopt(Folder(folder / "out").plans()[0].model_copy(update={"question": "run"}))
+    with pytest.raises(BadInput, match="results of noisesweep run"):
         printed("audit", folder / "tickets.csv", "--out", study.path)
-    with pytest.raises(BadInput, match="holds an audit"):
+    with pytest.raises(BadInput, match="results of noisesweep audit"):
         printed("run", write_study(folder / "other"), "--out", folder / "out")

@@ -164,7 +164,7 @@ def test_the_ablation_names_what_costs_most_and_how_sure_that_is(flips, finding)
 
 def test_the_baseline_and_the_leads_of_a_real_study_are_those_of_its_predictions(finished):
     folder = Folder(finished / "out")
-    results = Results.read(folder.plan(), folder.store, {})
+    results = Results.read(folder.plans()[0], folder.store, {})
     summary = analyse_study(results, folder.store).datasets["tickets"]
     labels = folder.store.documents(results.plan.corpora["tickets"].test.key)["label"].to_pandas()
     assert summary.baseline == pytest.approx(labels.value_counts(normalize=True).max())

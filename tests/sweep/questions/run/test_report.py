@@ -158,7 +158,7 @@ def test_cells_without_scores_show_as_missing(copied, kept):
     for path in sorted((copied / "out/store/scores").glob("*.json"))[kept:]:
         path.unlink()
     folder = Folder(copied / "out")
-    write_report(Results.read(folder.plan(), folder.store, {}), folder)
+    write_report(Results.read(folder.plans()[0], folder.store, {}), folder)
     table = pd.read_csv(folder.results)
     assert table["accuracy"].isna().any()
     assert table["accuracy"].isna().equals(table["status"] == "missing")
@@ -169,7 +169,7 @@ def test_cells_without_scores_show_as_missing(copied, kept):
 def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(copied):
     name = "=$\\x$<script>../я{{1}}"
     folder = Folder(copied / "out")
-    plan = folder.plan()
+    plan = folder.plans()[0]
     study = yaml.safe_load(plan.study)
     study["name"] = study["noise"][1]["name"] = name
     cells = [c.model_copy(update={"noise": name}) if c.noise == "typos" else c for c in plan.cells]

@@ -23,7 +23,7 @@ CELLS = 3 * 5 * 2
 
 
 def cell_of(folder, *place):
-    [cell] = [c for c in folder.plan().cells if (c.model, c.noise, c.level, c.seed) == place]
+    [cell] = [c for c in folder.plans()[0].cells if (c.model, c.noise, c.level, c.seed) == place]
     return cell
 
 
@@ -78,7 +78,10 @@ def test_every_score_is_scikit_learns_on_the_stored_predictions(finished):
 
 def test_a_cell_is_what_plain_code_gives(finished):
     folder = Folder(finished / "out")
-    cell, corpus = cell_of(folder, "svm", "historical", 0.5, 1), folder.plan().corpora["tickets"]
+    cell, corpus = (
+        cell_of(folder, "svm", "historical", 0.5, 1),
+        folder.plans()[0].corpora["tickets"],
+    )
     clean, test = (folder.store.documents(part.key) for part in (corpus.train, corpus.test))
     context = noise.prepare(pa.table(tickets()))
     train = noise.apply(clean, "historical", level=0.5, seed=1, context=context).sort_by("id")

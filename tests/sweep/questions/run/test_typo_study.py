@@ -49,15 +49,15 @@ def text_of(out, key):
 
 
 def test_only_original_is_scored_on_the_misspelt_test_set(out):
-    cell = next(c for c in out.plan().cells if (c.dataset, c.level) == ("checked", 0))
+    cell = next(c for c in out.plans()[0].cells if (c.dataset, c.level) == ("checked", 0))
     sets = {each.name: each.test_set for each in cell.evaluations} | {"train": cell.train_set}
     assert {name for name, key in sets.items() if "pacakge" in text_of(out, key)} == {"original"}
     assert "package" in text_of(out, sets["clean"])
 
 
 def test_noise_is_added_after_spell_checking(out):
-    cell = next(c for c in out.plan().cells if c.level)
-    checked = out.store.documents(out.plan().spell_checked["checked"])
+    cell = next(c for c in out.plans()[0].cells if c.level)
+    checked = out.store.documents(out.plans()[0].spell_checked["checked"])
     assert noise.apply(checked, "typos", level=0.3) == out.store.documents(cell.train_set)
 
 

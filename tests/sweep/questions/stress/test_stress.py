@@ -173,7 +173,7 @@ def test_a_model_that_we_saved_says_how_many_texts_it_was_trained_on(here):
     found = stress(model)
     assert (found.accuracy.estimate, found.test.seen) == (own["accuracy"][0], 0)
     assert "trained on 20 of these 140 texts" in repr(stress(model, ROWS[280:]))
-    with pytest.raises(BadInput, match="holds other results"):
+    with pytest.raises(BadInput, match="holds the results of noisesweep"):
         stress(model, out="study")
 
 
