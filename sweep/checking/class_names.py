@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal, InvalidOperation
 
-from sweep.data.corpus.label_warnings import loosely
+from sweep.data.corpus.labels import loosely
 from sweep.wording import inert
 
 NO_CLASS = "none of these"

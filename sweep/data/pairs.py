@@ -7,7 +7,7 @@ from noise.channel.pairs import COLUMNS, Pair
 from noise.kinds.learnt import Learnt
 from noise.operation import Noise
 from noise.recipe import Recipe
-from sweep.data.corpus.entry_files import open_entry
+from sweep.data.corpus.columns import open_entry
 from sweep.errors import BadInput
 from sweep.progress import Progress
 from sweep.study.entries import NoiseEntry

@@ -12,10 +12,10 @@ from noise.content import Content
 from noise.context import Context, filler_from, stock_texts
 from noise.operation import text_steps, use_content
 from noise.steps import COLUMNS, as_documents
+from sweep.data.corpus.checks import rows_and_classes
 from sweep.data.corpus.columns import Columns
 from sweep.data.corpus.index import is_filled
-from sweep.data.corpus.label_warnings import label_warnings
-from sweep.data.corpus.summary import rows_and_classes
+from sweep.data.corpus.labels import label_warnings
 from sweep.data.formats.data_file import as_strings
 from sweep.data.pairs import built_noise, report_pairs
 from sweep.errors import BadInput

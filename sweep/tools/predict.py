@@ -4,9 +4,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from sweep.data.corpus.columns import Columns
-from sweep.data.corpus.entry_files import open_entry
-from sweep.data.corpus.summary import rows_and_classes
+from sweep.data.corpus.checks import rows_and_classes
+from sweep.data.corpus.columns import Columns, open_entry
 from sweep.errors import BadInput
 from sweep.models.model_format import SavedModel, count_blank, on_blank_texts
 from sweep.progress import Progress

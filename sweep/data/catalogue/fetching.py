@@ -14,8 +14,7 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sweep.data.catalogue.archives import members
-from sweep.data.catalogue.converters import Rows
+from sweep.data.catalogue.converters import Rows, members
 from sweep.data.catalogue.items import CATALOGUE, COMPOSITIONS, CorpusItem, GloveItem, Item
 from sweep.data.catalogue.locations import (
     cache_folder,

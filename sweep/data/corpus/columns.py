@@ -1,19 +1,32 @@
 """Decide which of a file's columns holds the text, which the label, and so on."""
 
+import re
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
 
-from sweep.data.corpus.annotated_column import annotated_column
-from sweep.data.corpus.entry_files import open_entry
-from sweep.data.corpus.guessing import USUAL_NAMES, ColumnGuesser, listed_columns, option_for
-from sweep.data.corpus.label_values import with_plain_labels
-from sweep.data.formats.data_file import DataFile, column_key
-from sweep.data.labelling.tools import Export, Question, export_of
+from sweep.data.catalogue.locations import datasets_at_hand
+from sweep.data.corpus.labels import with_plain_labels
+from sweep.data.formats.data_file import DataFile, ReadOptions, column_key
+from sweep.data.formats.huggingface import cached_files_of, open_from_hub
+from sweep.data.formats.opening import files_at, open_file
+from sweep.data.formats.table_rows import HEADER_ROW
+from sweep.data.labelling.tools import Export, Question, export_of, records_of
 from sweep.data.labelling.votes import column_as_question, with_answers
 from sweep.errors import BadInput
 from sweep.study.datasets import TableEntry
 from sweep.wording import first_few, quoted
 
 _NO_TOOL = Export(tool="")
+USUAL_NAMES = {
+    "text": ("text", "body", "content", "message", "review", "description", "comment", "sentence"),
+    "label": ("label", "class", "category", "target", "topic", "intent", "sentiment", "labels"),
+}
+_SAMPLED_IN_A_BATCH = 500
+_DATE = re.compile(r"\d{1,4}[-./]\d{1,2}[-./]\d{1,4}")
+_USUAL_QUESTIONS = (*USUAL_NAMES["label"], "choice", "choices", "taxonomy", "rating")
 
 
 @dataclass(frozen=True)
@@ -112,3 +125,147 @@ def _question(file: DataFile, export: Export, wanted: str | None) -> Question | 
             f"Choose one with {option_for('label')}."
         )
     return next(iter(usual or questions), None)
+
+
+def open_entry(entry: TableEntry) -> DataFile:
+    """Open the entry's table, with the entry's options for reading it."""
+    if entry.huggingface:
+        return open_from_hub(entry.huggingface, entry.subset)
+    labels = [entry.label] if entry.label else USUAL_NAMES["label"]
+    names = (*(entry.text or USUAL_NAMES["text"]), *labels)
+    options = ReadOptions(
+        entry.encoding, entry.header_row, entry.sheet, names, entry.separator, entry.quote
+    )
+    return open_file(_path(entry), options)
+
+
+def files_of_entry(entry: TableEntry) -> list[Path]:
+    """List the files that the entry's rows come from."""
+    if entry.huggingface:
+        return cached_files_of(entry.huggingface, entry.subset)
+    return files_at(_path(entry))
+
+
+def _path(entry: TableEntry) -> Path:
+    return Path(entry.path) if entry.path else datasets_at_hand()[entry.origin]
+
+
+class ColumnGuesser:
+    """Guesses a column's role from its name and from a sample of its values."""
+
+    def __init__(self, file: DataFile) -> None:
+        self._file = file
+
+    def guess(self, role: str, taken: Collection[str | None]) -> str:
+        """Give the column that is called `role`, or else the only one that suits it.
+
+        Of several that suit, the only one with a usual name is taken.
+        """
+        file, suits = self._file, _is_prose if role == "text" else _is_classes
+        if (plain := file.find(role, lists_too=role == "label")) and plain not in taken:
+            return plain
+        free = {name: values for name, values in self._samples.items() if name not in taken}
+        suited = [name for name in free if suits(free[name])]
+        usual = [name for name in suited or free if column_key(name) in USUAL_NAMES[role]]
+        lists = [name for name in sorted(file.nested) if column_key(name) in USUAL_NAMES[role]]
+        for candidates in (usual, suited, lists[:1]):
+            if len(candidates) == 1:
+                name = file.find(candidates[0], lists_too=role == "label") or ""
+                if role == "label" and name in free.get(name, ()):
+                    raise BadInput(f"The first row of {file.name} looks like data. {HEADER_ROW}")
+                return name
+        hint = f", such as --{role} {(usual or suited)[0]}" if usual or suited else ""
+        raise BadInput(
+            f"Cannot tell which column of {file.name} is the {role}. Its columns: "
+            f"{listed_columns(file)}. Name it with {option_for(role)}{hint}. "
+            "If those are not its header, see --header-row."
+        )
+
+    def class_columns(self) -> list[str]:
+        """List the columns whose values look like classes."""
+        return [name for name, values in self._samples.items() if _is_classes(values)]
+
+    @cached_property
+    def _samples(self) -> dict[str, list[str]]:
+        """Take filled values from all through the file, since it may be sorted by class."""
+        file = self._file
+        samples: dict[str, list[str]] = {x: [] for x in file.columns if x not in file.nested}
+        for table in file.strings(list(samples)):
+            step = len(table) // _SAMPLED_IN_A_BATCH + 1
+            for name, values in samples.items():
+                values += [x[:200] for x in table[name][::step].to_pylist() if x and x.strip()]
+        return samples
+
+
+def listed_columns(file: DataFile) -> str:
+    """List the file's columns for a message."""
+    return ", ".join(name[:40] for name in file.columns)[:500]
+
+
+def option_for(role: str) -> str:
+    """Name the option and the study key with which the user gives this role to a column."""
+    return f"--{role.replace('_', '-')} (in a study, {role}:)"
+
+
+def _is_prose(values: list[str]) -> bool:
+    def is_phrase(value: str) -> bool:
+        words = len(value.split()) if value.isascii() else len(value) / 3  # Chinese has no spaces
+        return words >= 3 and sum(map(str.isalpha, value)) > len(value) / 2
+
+    return (
+        bool(values) and fmean(map(is_phrase, values)) > 0.5 and len(set(values)) > len(values) / 5
+    )
+
+
+def _is_classes(values: list[str]) -> bool:
+    return 2 <= len(set(values)) <= len(values) / 2 and not all(map(_DATE.match, values))
+
+
+def annotated_column(
+    file: DataFile, export: Export, guesser: ColumnGuesser, taken: Collection[str | None]
+) -> str:
+    """Give the column of people's answers. Raises `BadInput` if it could as well be another."""
+    suited = {*guesser.class_columns(), *file.nested} - {"given_label"}  # which `repair` adds
+    candidates = [
+        name
+        for name in file.columns
+        if name not in taken and (name in suited or column_key(name) in _USUAL_QUESTIONS)
+    ]
+    imported, disputed = _evidence(file, export, candidates)
+    possible = [x for x in candidates if x in (disputed or {*candidates} - imported)]
+    if not possible:
+        label = guesser.guess("label", taken)
+        if label in imported:
+            file.notes.add(f"{quoted(label)} is filled in rows that nobody annotated, and is kept")
+        return label
+    likely = [name for name in possible if column_key(name) in _USUAL_QUESTIONS] or possible
+    if len(likely) > 1:
+        raise BadInput(
+            f"{file.name} does not show which of {first_few(likely, 20)} people filled in, and "
+            f"which was imported into {export.tool}. Choose one with {option_for('label')}."
+        )
+    if others := [name for name in possible if name not in likely]:
+        file.notes.add(
+            f"the export does not show whether people filled in {quoted(likely[0])} or "
+            f"{first_few(others)}. To take another, name it with {option_for('label')}"
+        )
+    if passed_over := sorted(x for x in imported if column_key(x) in _USUAL_QUESTIONS):
+        file.notes.add(
+            f"took {first_few(passed_over)} to be imported: rows that nobody annotated have it"
+        )
+    return likely[0]
+
+
+def _evidence(file: DataFile, export: Export, columns: list[str]) -> tuple[set[str], set[str]]:
+    """Give the columns that are filled without an annotation, and those that differ in an item."""
+    assert export.item
+    assert export.annotation
+    imported, disputed = set[str](), set[str]()
+    first_values: dict[str | None, dict[str, str | None]] = {}
+    for record in records_of(file, [export.item, export.annotation, *columns]):
+        if not record[export.annotation]:
+            imported.update(name for name in columns if record[name])
+        elif record[export.item]:
+            first = first_values.setdefault(record[export.item], record)
+            disputed.update(name for name in columns if record[name] != first[name])
+    return imported, disputed - imported

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sweep.data.corpus.checks import check_labels, check_sizes
+from sweep.data.corpus.checks import check_labels, check_sizes, rows_and_classes
 from sweep.data.corpus.index import Index, index_of, index_with_copies, keep_rows, part_of, sample
-from sweep.data.corpus.label_warnings import how_to_map
-from sweep.data.corpus.reference_labels import spelt_as_classes
+from sweep.data.corpus.labels import how_to_map, spelt_as_classes
 from sweep.data.corpus.sources import Source, Tables, source_of
 from sweep.data.corpus.split import split
-from sweep.data.corpus.summary import rows_and_classes
 from sweep.data.formats.data_file import column_key
 from sweep.errors import BadInput
 from sweep.store.keys import key_of

@@ -4,18 +4,19 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from sweep.data.catalogue.locations import BUILT_IN, parts_of
 from sweep.data.corpus import docstrings
-from sweep.data.corpus.columns import Columns
-from sweep.data.corpus.entry_files import files_of_entry
-from sweep.data.corpus.given_test_set import entry_of_test_file
+from sweep.data.corpus.columns import USUAL_NAMES, Columns, files_of_entry, open_entry
 from sweep.data.corpus.index import chosen_rows, index_of, sample
-from sweep.data.corpus.label_values import nfc_labels
-from sweep.data.formats.data_file import explain_read_errors
+from sweep.data.corpus.labels import nfc_labels
+from sweep.data.formats.data_file import column_key, explain_read_errors
+from sweep.errors import BadInput
 from sweep.store.keys import key_of, key_of_file
 from sweep.study.datasets import DatasetEntry, TableEntry
 from sweep.study.text_columns import joined, without
@@ -145,3 +146,48 @@ def _without_characters(characters: str, source: Source) -> Source:
         return key_of(source.fingerprint(), sorted(characters))
 
     return replace(source, fingerprint=fingerprint, _tables=tables)
+
+
+def entry_of_test_file(entry: DatasetEntry, train: Columns | None) -> TableEntry:
+    """Give `entry.test` with the options and the columns of the training file."""
+    assert entry.test
+    alike = Path(entry.path or "").suffix.lower() == Path(entry.test.path or "").suffix.lower()
+    test = _with_keys_of(entry, entry.test, "label_map", *["separator", "quote"] * alike)
+    with_options = _with_keys_of(entry, test, "encoding", "header_row", "sheet")
+    if with_options != test and not _reads_as_it_is(test, train, entry):
+        test = with_options
+    return _with_columns(test, train)
+
+
+def _with_keys_of(entry: DatasetEntry, test: TableEntry, *keys: str) -> TableEntry:
+    return test.model_copy(update={x: getattr(entry, x) for x in keys if getattr(test, x) is None})
+
+
+def _reads_as_it_is(test: TableEntry, train: Columns | None, entry: DatasetEntry) -> bool:
+    """Whether the test file is clean, so that the training file's options would only harm it."""
+    try:
+        columns = Columns.of(_with_columns(test, train), labelled=True)
+        for _ in columns.file.batches(columns.text):
+            pass
+    except BadInput:
+        return False
+    # Any first row can pass for a header, so beside a file without one it needs a known name.
+    known = {
+        *USUAL_NAMES["text"],
+        *USUAL_NAMES["label"],
+        *map(column_key, [*(test.text or ()), test.label or ""]),
+    }
+    return entry.header_row != 0 or bool(known & {*map(column_key, columns.file.columns)})
+
+
+def _with_columns(test: TableEntry, train: Columns | None) -> TableEntry:
+    if not train or test.text or test.label:
+        return test
+    there = {*map(column_key, open_entry(test).columns)}
+    labels = (train.others.get("true_label"), train.label)
+    same: dict[str, Any] = {
+        "label": next((x for x in labels if x and column_key(x) in there), None)
+    }
+    if there >= {*map(column_key, train.text)}:
+        same["text"] = train.text
+    return test.model_copy(update=same)

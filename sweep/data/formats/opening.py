@@ -2,24 +2,29 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
-from sweep.data.formats.compression import content_suffix
+import pyarrow as pa
+
+from sweep.data.formats.compression import as_text, content_suffix
 from sweep.data.formats.data_file import (
+    MULTI_LABEL,
     DataFile,
     Notes,
     ReadOptions,
     column_key,
     explain_read_errors,
+    rows_to_tables,
 )
 from sweep.data.formats.delimited import open_delimited
-from sweep.data.formats.fasttext_lines import has_fasttext_labels, open_fasttext_lines
 from sweep.data.formats.folders import data_files_in, open_class_folders, open_shards
 from sweep.data.formats.huggingface import is_saved_dataset, open_saved_dataset
 from sweep.data.formats.json_rows import NoTable, open_json, open_json_lines
 from sweep.data.formats.parquet import open_parquet
+from sweep.data.formats.table_rows import ROWS_SEARCHED
 from sweep.data.formats.workbook import open_workbook
 from sweep.errors import BadInput
 from sweep.wording import first_few
@@ -34,6 +39,7 @@ _TABLES: dict[str, Reader] = {
     ".json": open_json,
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), open_workbook),
 }
+_LABEL = re.compile(r"(?:^|\s)__label__(\S+)\s?")
 
 
 def open_file(path: Path, options: ReadOptions) -> DataFile:
@@ -95,3 +101,30 @@ def _open_shards_only(paths: list[Path], options: ReadOptions) -> dict[Path, Dat
             if content_suffix(path) != ".json" or columns & {*map(column_key, shard.columns)}:
                 shards[path] = shard
     return {path: shards[path] for path in paths if path in shards}
+
+
+def has_fasttext_labels(path: Path, options: ReadOptions) -> bool:
+    """Whether one of the file's first lines holds a `__label__` word."""
+    with as_text(path, options.encoding) as file:
+        return any(map(_LABEL.search, islice(file, ROWS_SEARCHED)))
+
+
+def open_fasttext_lines(path: Path, options: ReadOptions) -> DataFile:
+    """Open the file as a table with the columns `text` and `label`."""
+
+    def rows(columns: Sequence[str]) -> Iterator[list[str | None]]:
+        with as_text(path, options.encoding) as file:
+            for number, line in enumerate(file, 1):
+                if not line.strip():
+                    continue
+                found = _LABEL.search(line)
+                text = _LABEL.sub(" ", line, count=1).strip()
+                if _LABEL.search(text):
+                    raise BadInput(f"{path.name}, line {number}, with two labels, {MULTI_LABEL}.")
+                row = {"text": text, "label": found[1] if found else None}
+                yield [row[name] for name in columns]
+
+    def read(columns: Sequence[str]) -> Iterator[pa.Table]:
+        return rows_to_tables(rows(columns), columns)
+
+    return DataFile(path.name, ("text", "label"), read)

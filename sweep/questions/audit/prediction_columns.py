@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from sweep.checking.class_names import class_meant
 from sweep.checking.labelled_file import LabelledFile
-from sweep.data.corpus.label_values import with_plain_labels
+from sweep.data.corpus.labels import with_plain_labels
 from sweep.errors import BadInput
 from sweep.questions.audit.request import AuditRequest
 from sweep.wording import counted, shortened

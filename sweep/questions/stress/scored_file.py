@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from sweep.data.corpus.checks import check_sizes
+from sweep.data.corpus.checks import check_sizes, rows_and_classes
 from sweep.data.corpus.columns import Columns
 from sweep.data.corpus.index import Index, index_of, part_of, sample
 from sweep.data.corpus.ingest import ingest_table
 from sweep.data.corpus.sources import source_of
-from sweep.data.corpus.summary import rows_and_classes
 from sweep.errors import BadInput
 from sweep.store.records import Corpus
 from sweep.store.store import Store

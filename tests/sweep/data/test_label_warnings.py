@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from sweep import BadInput
-from sweep.data.corpus.label_warnings import label_warnings
+from sweep.data.corpus.labels import label_warnings
 from sweep.data.corpus.scan import scan_dataset
 from sweep.study.datasets import DatasetEntry
 from sweep.study.yaml_text import parse_yaml

@@ -1,8 +1,10 @@
-"""Turn the rows under the header of a delimited file or a sheet into a table."""
+"""Find the header, the rows and the footer in the cells of a delimited file or a sheet."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -10,19 +12,76 @@ from sweep.data.formats.data_file import (
     DataFile,
     Notes,
     ReadOptions,
+    column_key,
     require_few_columns,
     rows_to_tables,
 )
-from sweep.data.formats.footer import is_footer, is_total
-from sweep.data.formats.header import HEADER_ROW, Row
 from sweep.errors import BadInput
 from sweep.wording import quoted
 
+ROWS_SEARCHED = 30
+HEADER_ROW = "Give the header's row with --header-row N (in a study, header_row:), or 0 for none."
 NumberedRows = Iterator[tuple[int, list[str]]]
 _HeldRow = tuple[int, list[str], bool]  # its number, its cells, and whether it follows a blank row
 
 _MOST_FOOTER_ROWS = 20
 _ROWS_HELD = 2 * _MOST_FOOTER_ROWS
+_TOTAL = re.compile(
+    r"(grand |sub ?)?(totals?|sum|count|average|avg|mean|median|m(in|ax)(imum)?)\.?"
+    r"( [a-z ]{1,20})?:?",
+    re.I,
+)
+_ROW_COUNT = re.compile(r"\b(rows?|records?|lines|items|entries|total|count)\b", re.I)
+_THOUSANDS_MARK = re.compile(r"(?<=\d)[,. ](?=\d{3}\b)")
+_MOST_CAPTION_WORDS = 3
+
+
+class Row(NamedTuple):
+    """One of the first rows of a file, any of which may be the header."""
+
+    number: int  # from 1, as an editor or a spreadsheet shows it
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        """The number of cells that are not blank."""
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+    def count_names(self, names: Sequence[str]) -> int:
+        """Count how many of these column names are among the cells."""
+        return len({*map(column_key, names)} & {*map(column_key, self.cells)})
+
+
+def find_header(top: Sequence[Row], options: ReadOptions, name: str) -> Row:
+    """Give the first row that has two of the expected names, or else the first that is no title.
+
+    Raises `BadInput` if that could as well be another row.
+    """
+    rows = [row for row in top if row.filled]
+    if not rows:
+        raise BadInput(f"{name} is empty.")
+    if options.header_row is not None:
+        given = next((row for row in rows if options.header_row in (0, row.number)), None)
+        if not given:
+            raise BadInput(f"Row {options.header_row} of {name} is blank. {HEADER_ROW}")
+        return given
+    if named := next((row for row in rows if row.count_names(options.names) > 1), None):
+        return named
+    first, *rest = [row for row in rows if row.filled > 1 or row.count_names(options.names)] or rows
+    if first.count_names(options.names) or first.filled == 1:
+        return first
+    # Where names do not help, a row such as "Exported by, Anna" looks like a header too.
+    stands_apart = (
+        rest
+        and rest[0].number > first.number + 1
+        and len(rest) == rest[-1].number - rest[0].number + 1
+    )
+    has_gaps = any(not cell.strip() for cell in first.cells[1 : rest[0].filled if rest else 0])
+    if stands_apart or has_gaps or any(row.count_names(options.names) for row in rest):
+        raise BadInput(
+            f"Cannot tell whether row {first.number} is the header of {name}. {HEADER_ROW}"
+        )
+    return first
 
 
 def table_under_header(
@@ -128,3 +187,63 @@ def _without_footer(
 
 def _shown(rows: list[list[str]]) -> str:
     return quoted("; ".join(", ".join(filter(str.strip, row)) for row in rows), 80)
+
+
+def is_footer(
+    last: Sequence[list[str]], above: Sequence[list[str]], rows_above: int, *, after_blank: bool
+) -> bool:
+    """Whether the `last` rows are a footer. `above` holds some of the rows before them.
+
+    One of them must sum up the table, and the others must not look like documents.
+    """
+    if not after_blank:
+        return (
+            is_total(last[0])
+            and _has_row_count(last[0], rows_above)
+            and is_footer(last, above, rows_above, after_blank=True)
+        )
+    others = [row for row in last if not _sums_up(row, above[-1], rows_above)]
+    return len(others) < len(last) and not any(_is_like_document(row, above) for row in others)
+
+
+def is_total(row: list[str]) -> bool:
+    """Whether this row is a word such as "Total" or "Average", with only figures after it."""
+    caption, *figures = _filled(row)
+    return bool(_TOTAL.fullmatch(caption)) and all(map(_is_figure, figures))
+
+
+def _sums_up(row: list[str], above: list[str], rows_above: int) -> bool:
+    caption, *figures = _filled(row)
+    is_captioned = len(caption.split()) <= _MOST_CAPTION_WORDS and all(map(_is_figure, figures))
+    has_figure_under_words = any(
+        _is_figure(own) and any(map(str.isalpha, other))
+        for own, other in zip(row, above, strict=False)
+    )
+    counts_rows = _has_row_count(row, rows_above) and bool(_ROW_COUNT.search(caption))
+    return (
+        is_total(row)
+        or (is_captioned and (has_figure_under_words or figures == [str(rows_above)]))
+        or (counts_rows and len(figures) <= 1)
+        or (len(row) < len(above) and not figures)  # a lone remark, such as "Made on Monday"
+    )
+
+
+def _is_like_document(row: list[str], above: Sequence[list[str]]) -> bool:
+    """A document has a long text, or a value that its column has had before, as a label is."""
+    return any(len(cell.split()) > _MOST_CAPTION_WORDS for cell in row) or any(
+        own.strip() and own == theirs
+        for other in above
+        for own, theirs in zip(row, other, strict=False)
+    )
+
+
+def _has_row_count(row: list[str], rows_above: int) -> bool:
+    return str(rows_above) in re.findall(r"\d+", _THOUSANDS_MARK.sub("", "|".join(row)))
+
+
+def _filled(row: list[str]) -> list[str]:
+    return [cell.strip() for cell in row if cell.strip()]
+
+
+def _is_figure(cell: str) -> bool:
+    return any(map(str.isdigit, cell)) and not any(map(str.isalpha, cell))
