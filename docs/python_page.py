@@ -13,7 +13,7 @@ from sweep.errors import CellsFailed
 from sweep.questions.audit.result import AuditResult
 from sweep.questions.repair.result import RepairResult
 from sweep.questions.run.result import StudyResult
-from sweep.questions.stress.result import StressResult
+from sweep.questions.stress.page import StressResult
 
 PAGE = Path(__file__).with_name("python.md")
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from sweep.questions.audit.result import AuditResult
     from sweep.questions.repair.result import RepairResult
     from sweep.questions.run.result import StudyResult
-    from sweep.questions.stress.result import StressResult
+    from sweep.questions.stress.page import StressResult
     from sweep.running.arguments import Data
     from sweep.running.workspace import Workspace
     from sweep.study.schema import Study

@@ -1,16 +1,21 @@
 """The command `stress`."""
 
+from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Context, Option
 
 import sweep
 from sweep.cli.completion import noise_kinds
-from sweep.cli.ending import Ending, gives_findings
+from sweep.cli.ending import Ending, Summary, gives_findings
 from sweep.cli.file_options import READING, FileOptions, with_file_options
-from sweep.cli.next_step import NextStep, browsing, typed
+from sweep.cli.next_step import NextStep, browsing, near, typed
 from sweep.cli.options import Address, Json, Settings, Store, Tracking, default_folder
+from sweep.display import console
+
+if TYPE_CHECKING:
+    from sweep.questions.stress.page import StressResult
 
 _MODEL = (
     "A saved or MLflow model, module:function, a Hugging Face classifier's name or folder, or a "
@@ -87,8 +92,6 @@ def stress(
         tracking_uri=tracking_uri,
         **file_options,
     )
-    from sweep.cli.summaries.stress import stress_summary
-
     worst, next_step = found.damages[0], browsing(found.report.parent)
     # `preview` could not repeat a noise that --set has changed, nor ignore a column of labels.
     if worst.noise in noise_kinds() and not (settings or no_labels):
@@ -100,4 +103,39 @@ def stress(
     status = 0
     if found.passed is False:
         status = _ABOVE_LIMIT if found.is_above_limit else _NOTHING_TESTED
-    return Ending(stress_summary(found), next_step, status)
+    return Ending(_summary(found), next_step, status)
+
+
+def _summary(found: "StressResult") -> Summary:
+    from sweep.cli.summaries.layout import print_findings, print_top_of_table
+    from sweep.questions.stress.page import ranking
+    from sweep.questions.stress.sentences import sentences, verdict, warnings
+
+    results = found.report.with_name("results.csv")
+
+    def show() -> None:
+        console().print("\nThe noises, the most harmful first. In brackets is a 95% interval.")
+        table, wide = ranking(found), ("measured rate", "texts changed")  # for 80 columns
+        narrow = [n for n, name in enumerate(table.header) if name not in wide]
+        print_top_of_table(table.with_columns(narrow, names=0))
+        title = f"{found.test.model} on {found.test.file}"
+        print_findings(title, [*warnings(found), *sentences(found)])
+        console().print(f"Report   {near(found.report)}")
+        console().print(f"Table    {near(results)}")
+        if gate := verdict(found):
+            console().print(f"\n{gate}", style="green" if found.passed else "red")
+
+    figures = {
+        "model": found.test.model,
+        "rows": found.rows,
+        "accuracy": found.accuracy and asdict(found.accuracy),
+        "drop": found.drop,
+        "max_drop": found.test.max_drop,
+        "passed": found.passed,
+        "untested": found.untested,
+        "damages": [*map(asdict, found.damages)],
+        "classes": [*map(asdict, found.classes)],
+        "warnings": [*warnings(found)],
+        "findings": sentences(found),
+    }
+    return Summary(show, figures, {"report.html": found.report, "results.csv": results})

@@ -12,8 +12,7 @@ from sweep.data.vectors.learnt import LearntVectors
 from sweep.errors import BadInput, nearest
 from sweep.grid.encoding import Encoding
 from sweep.grid.work import Fold, NoisedSet, ScoringJob, Trial
-from sweep.models.existing.classes import require_same_classes
-from sweep.models.existing.model import ExistingModel
+from sweep.models.existing.model import ExistingModel, require_same_classes
 from sweep.store.keys import definition, key_of
 from sweep.store.plans import Cell, Coordinates, Evaluation
 from sweep.store.records import Corpus, ModelCard

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from sweep.errors import BadInput, require_extra
 from sweep.models.serving import SCORES, serving_files
-from sweep.models.training_hashes import Hashes, read_hashes
 from sweep.store.copies import copy_hashes
 from sweep.store.path import StorePath
 from sweep.store.records import ModelCard
@@ -32,6 +32,9 @@ from trainables.texts import Texts
 FORMAT = 1
 CARD = "data/card.json"  # written last
 _WITH_EXTRA = ("transformer", "encoder")
+Hashes = NDArray[np.int64]
+
+_HASHES = "data/copy_hashes.npy"
 
 
 def save(place: StorePath, card: ModelCard, model: Model, classifier: Classifier) -> None:
@@ -156,3 +159,13 @@ def _model(kind: str, parameters: dict[str, Any]) -> Model:
 
 def _strings(values: Iterable[Any]) -> pa.ChunkedArray:
     return pa.chunked_array([[None if pd.isna(x) else str(x) for x in values]], pa.large_string())
+
+
+def write_hashes(place: StorePath, texts: pa.Array | pa.ChunkedArray) -> None:
+    with (place / _HASHES).writing() as stream:
+        np.save(stream, np.unique(copy_hashes(texts)), allow_pickle=False)
+
+
+def read_hashes(folder: Path) -> Hashes | None:
+    """Give None for a model of an earlier release, which kept no hashes."""
+    return np.load(folder / _HASHES) if (folder / _HASHES).is_file() else None

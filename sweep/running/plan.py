@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from sweep.engine.choice import engine_for
 from sweep.errors import CellsFailed
 from sweep.grid.work import Trial, Work
-from sweep.models.existing.files import copy_to_store
+from sweep.models.existing.model import copy_to_store
 from sweep.models.saved_models import collect_models, saved_models
 from sweep.progress import Progress
 from sweep.results.cells import CellResult, Results

@@ -108,8 +108,7 @@ class Fitter:
                     finished=time.time(),
                 )
             if card:
-                from sweep.models.model_format import save
-                from sweep.models.training_hashes import write_hashes
+                from sweep.models.model_format import save, write_hashes
 
                 write_hashes(outbox, whole.texts.strings)
                 save(outbox, card, trial.model, classifier)

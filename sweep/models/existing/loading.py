@@ -1,21 +1,22 @@
 """Loading each form of model as one thing: a function from texts to labels."""
 
-from collections.abc import Callable
-from contextlib import nullcontext
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager, nullcontext
 from dataclasses import dataclass
+from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import yaml
 
-from sweep.errors import BadInput
-from sweep.models.existing.files import fetch_from_store
-from sweep.models.existing.mlflow_models import load_mlflow
-from sweep.models.existing.model import ExistingModel, Location
+from sweep.errors import BadInput, nearest
+from sweep.models.existing.model import ExistingModel, Location, fetch_from_store
 from sweep.models.existing.outputs import NotALabel, label_of, labels_in
-from sweep.models.existing.users_code import imported, working_in
 from sweep.models.model_format import SavedModel
 from sweep.store.store import Store
 from sweep.study.existing import OBJECT_FILE
@@ -54,7 +55,7 @@ def load(location: Location, path: Path | None, device: str = "cpu") -> LoadedMo
     """Load a model from its files at `path`. Whatever goes wrong in its code is bad input."""
     # An object that was given in memory belongs with the modules that its caller has imported.
     imports = nullcontext() if location.given.endswith(OBJECT_FILE) else importing_afresh()
-    with errors_as_bad_input(f"Loading {location.given}"), working_in(location), imports:
+    with errors_as_bad_input(f"Loading {location.given}"), _working_in(location), imports:
         if location.form == "huggingface":
             from trainables.neural.hub_classifier import HubClassifier
 
@@ -62,11 +63,11 @@ def load(location: Location, path: Path | None, device: str = "cpu") -> LoadedMo
             classifier = HubClassifier(str(path or location.given), revision, device)
             return LoadedModel(classifier.predict, classifier.classes)
         if not path:
-            return _of_object(imported(location), location)
+            return _of_object(_imported(location), location)
         if location.form == "saved":
             return _of_saved(SavedModel.load(path))
         if location.form == "mlflow":
-            model, column = load_mlflow(path)
+            model, column = _load_mlflow(path)
             return _of_object(model, location, column)
         return _of_object(_unpickled(path, location.given), location)
 
@@ -108,7 +109,7 @@ def _of_object(model: Any, location: Location, column: str | None = None) -> Loa
 
     def taking(shape: Callable[[list[str]], Any]) -> Predict:
         def predict(texts: list[str]) -> list[str]:
-            with working_in(location):
+            with _working_in(location):
                 return labels_in(call(shape(texts)), len(texts))
 
         return predict
@@ -139,3 +140,66 @@ def _first_that_works(ways: list[Predict], given: str) -> Predict:
         f"{given} cannot label a list of texts ({cause}). It must start from raw text, so "
         "include its vectoriser. If it takes a DataFrame, name the column with --set column=NAME."
     )
+
+
+def flavors_of(folder: Path) -> set[str]:
+    return set(yaml.safe_load((folder / "MLmodel").read_bytes())["flavors"])
+
+
+def _load_mlflow(folder: Path) -> tuple[Any, str | None]:
+    """Give an object that has `predict`, and the column that its signature names, if it does."""
+    import mlflow.pyfunc
+
+    model = mlflow.pyfunc.load_model(str(folder), suppress_warnings=True)
+    if "sklearn" in flavors_of(folder):  # the estimator itself also tells its classes
+        return model.get_raw_model(), None
+    schema = model.metadata.get_input_schema()
+    return model, schema.input_names()[0] if schema and schema.has_input_names() else None
+
+
+@contextmanager
+def _working_in(location: Location) -> Iterator[None]:
+    """Let code find its modules and files as it would if the user had started it in its folder."""
+    if not Path(location.folder).is_dir():  # on a cluster's node, only installed modules are found
+        yield
+        return
+    file = _file_of(location)
+    roots = [str(_root_of(file)), location.folder] if file else [location.folder]
+    sys.path[:0] = roots
+    try:
+        with chdir(location.folder):
+            yield
+    finally:
+        for root in roots:
+            sys.path.remove(root)
+
+
+def _file_of(location: Location) -> Path | None:
+    """Give the file of a function that is named by a path, and not by its module."""
+    module = location.given.rpartition(":")[0]
+    if location.form != "function" or not (module.endswith(".py") or "/" in module):
+        return None
+    file = Path(location.folder, Path(module.removesuffix(".py") + ".py").expanduser())
+    return file.parent.resolve() / file.name
+
+
+def _root_of(file: Path) -> Path:
+    """Give the folder from which a file is imported: its own, or the one above its package."""
+    return next(each for each in file.parents if not (each / "__init__.py").is_file())
+
+
+def _imported(location: Location) -> Any:
+    """Give what `module:name` or `path/to/module.py:name` stands for."""
+    module, _, name = location.given.rpartition(":")
+    if file := _file_of(location):
+        if not file.is_file():
+            raise BadInput(f"{location.given}: there is no file {file}.")
+        module = ".".join(file.relative_to(_root_of(file)).with_suffix("").parts)
+    found = import_module(module)
+    if file and not (getattr(found, "__file__", None) and file.samefile(str(found.__file__))):
+        raise BadInput(f"{file} has the name of another module, {module}. Rename the file.")
+    try:
+        return attrgetter(name)(found)
+    except AttributeError:
+        names = (each for each in vars(found) if not each.startswith("_"))
+        raise BadInput(f'{module} has no "{name}". {nearest(name, names)[:400]}') from None

@@ -1,12 +1,26 @@
-"""An existing model as a value, which has a key and travels to workers in place of the weights."""
+"""An existing model as a value, the names of its classes, and its copy in the store."""
 
+import atexit
+import shlex
+import shutil
+import tempfile
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, NoReturn
 
-from sweep.store.keys import key_of
+from pyarrow import fs
+
+from sweep.errors import BadInput, nearest
+from sweep.store.keys import key_of, key_of_file
+from sweep.store.path import StorePath
+from sweep.store.store import Store
+from sweep.wording import class_list
 from trainables.model import Model, Needs, Size, State, Training
 
 Form = Literal["saved", "mlflow", "pickle", "function", "huggingface"]
+_COPY = "model"
+_COMPLETE = "complete"  # an empty file, which is written last
 
 
 @dataclass(frozen=True)
@@ -51,3 +65,96 @@ class ExistingModel(Model):
 
     def restore(self, state: State, classes: int) -> NoReturn:
         raise TypeError("An existing model is never saved.")
+
+
+def require_same_classes(
+    model: ExistingModel, predicted: Collection[str], dataset: str, labels: Collection[str]
+) -> None:
+    """Refuse a model whose classes look like the dataset's under other names.
+
+    `predicted` has the classes as the model names them: all of them, or those that it gave on a
+    sample. Either side may have classes that the other lacks. If both do, the user must confirm
+    that by mapping one of them to itself.
+    """
+    given, renamed = model.name, model.renamed
+    for own, new in renamed.items():
+        if model.classes and own not in model.classes:
+            hint = nearest(own, model.classes)[:500]
+            raise BadInput(f'--class {own}={new}: {given} has no class "{own}". {hint}')
+        if labels and new != own and new not in labels:
+            hint = nearest(new, labels)[:500]
+            raise BadInput(f'--class {own}={new}: {dataset} has no class "{new}". {hint}')
+    reached = {renamed.get(name, name) for name in (*predicted, *renamed)}
+    strange, unreached = sorted(reached - {*labels}), sorted({*labels} - reached)
+    shared = reached & {*labels}
+    if not (strange and unreached) or (shared and renamed.keys() & strange):
+        return
+    otherwise = "If that column holds no labels, give stress --no-labels."
+    if shared:
+        otherwise = f"If the classes really differ, confirm it with {_option(*strange[:1] * 2)}."
+    # Only a name that differs in case alone is known to be the same class.
+    spelt = {name.casefold(): name for name in unreached}
+    alike = (_option(own, spelt[own.casefold()]) for own in strange if own.casefold() in spelt)
+    example = next((f", such as {option}" for option in alike), "")
+    raise BadInput(
+        f"{given} predicts {class_list(sorted(reached))}, and {dataset} has "
+        f"{class_list(sorted(labels))}. Only the model has {class_list(strange)}. Say which is "
+        f"which with --class FROM=TO for each class (in a study, classes:){example}. {otherwise}"
+    )
+
+
+def _option(own: str, new: str) -> str:
+    return f"--class {shlex.quote(f'{own[:60]}={new[:60]}')}"
+
+
+def hash_of(path: Path) -> str:
+    return key_of([(name, key_of_file(file)) for name, file in _files(path).items()])
+
+
+def copy_to_store(location: Location, store: Store) -> None:
+    """Workers load this copy, so a model that is replaced during a run cannot spoil its results."""
+    place = _place(location, store)
+    if not location.path or (place / _COMPLETE).exists():
+        return
+    for name, file in _files(Path(location.path)).items():
+        with file.open("rb") as source, (place / name).writing() as target:
+            shutil.copyfileobj(source, target)
+    if hash_of(Path(location.path)) != location.version:
+        place.delete()
+        raise BadInput(f"{location.given} changed while it was being read. Run again.")
+    (place / _COMPLETE).write_bytes(b"")
+
+
+def fetch_from_store(location: Location, store: Store) -> Path | None:
+    """Give the store's copy as a path on this machine, or None for a model that has no files."""
+    if not location.path:
+        return None
+    place = _place(location, store)
+    if isinstance(place.system, fs.LocalFileSystem):
+        return Path(place.path, _COPY)
+    folder = lasting_folder()
+    fs.copy_files(place.path, str(folder), source_filesystem=place.system)
+    return folder / _COPY
+
+
+def lasting_folder() -> Path:
+    """Make a folder that lasts as long as this process, since a model may read its files late."""
+    folder = tempfile.mkdtemp(prefix="noisesweep-model-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def _place(location: Location, store: Store) -> StorePath:
+    return store.root / "existing" / location.version
+
+
+def _files(path: Path) -> dict[str, Path]:
+    """The files by their names in the copy, without those of Git and of Python's cache."""
+    if path.is_file():
+        return {_COPY: path}
+    inside = sorted(file.relative_to(path) for file in path.rglob("*") if file.is_file())
+    return {
+        f"{_COPY}/{name.as_posix()}": path / name
+        for name in inside
+        if not {".git", ".cache", "__pycache__"} & {*name.parts}
+    }

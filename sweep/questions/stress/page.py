@@ -1,18 +1,53 @@
-"""Writing the report of `stress` into its folder."""
+"""The report of `stress`, its tables, and the result that a notebook shows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from sweep.pages.rendering import rendered
 from sweep.pages.table import Table
-from sweep.questions.stress import tables
 from sweep.questions.stress.findings import StressFindings, StressTest
-from sweep.questions.stress.sentences import named, sentences, verdict, warnings
+from sweep.questions.stress.sentences import (
+    interval,
+    measured,
+    named,
+    points,
+    sentences,
+    verdict,
+    warnings,
+)
 from sweep.results.cells import Results
 from sweep.spreadsheet import as_csv
 from sweep.stats.intervals import Interval
 from sweep.store.folder import Folder
 from sweep.study.loading import stored_study
+
+
+@dataclass(frozen=True, repr=False)
+class StressResult(StressFindings):
+    """What `sweep.stress` gives. A notebook shows its findings and its ranking of the noises.
+
+    A share has an `estimate`, and the `low` and `high` end of its 95% interval.
+
+    Attributes:
+        accuracy: The share of untouched texts that the model has right, or None without labels.
+        damages: One for each noise and level, the largest drop first. Each has `noise`, `level`,
+            the measured `rates`, and the shares `accuracy`, `drop` and `changed`.
+        is_clear: Whether the largest drop is above 0, allowing for its having been picked.
+        classes: What the noise of the largest drop does to each class.
+        edits: The smallest edits that changed a prediction.
+        table: The rows of `results.csv`.
+        report: The path of `report.html`.
+    """
+
+    report: Path
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, [*warnings(self), *sentences(self), verdict(self)]))
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self)
 
 
 def write_stress_report(results: Results, found: StressFindings | None, folder: Folder) -> None:
@@ -46,17 +81,17 @@ def _parts(found: StressFindings) -> dict[str, Any]:
         "warnings": list(warnings(found)),
         "sentences": sentences(found),
         "worst": named(found.damages[0]),
-        "ranking": _damage_first(tables.ranking(found)),
+        "ranking": _damage_first(ranking(found)),
         "ranking_bars": _bars([each.drop for each in found.damages]),
-        "classes": tables.classes(found),
+        "classes": _classes(found),
         "class_bars": _bars([each.drop for each in found.classes]),
     }
 
 
-def _damage_first(ranking: Table) -> Table:
+def _damage_first(table: Table) -> Table:
     """Put the figure that ranks the noises beside their names, where a phone shows it."""
-    damage = [5, 4, 6] if "accuracy" in ranking.header else [4]
-    return ranking.with_columns([0, 1, *damage, 3, 2], names=2)
+    damage = [5, 4, 6] if "accuracy" in table.header else [4]
+    return table.with_columns([0, 1, *damage, 3, 2], names=2)
 
 
 def _bars(drops: Sequence[Interval]) -> list[tuple[float, ...]]:
@@ -66,3 +101,31 @@ def _bars(drops: Sequence[Interval]) -> list[tuple[float, ...]]:
         tuple(round(100 * (x - least) / (most - least), 1) for x in (0, s.estimate, s.low, s.high))
         for s in drops
     ]
+
+
+def ranking(found: StressFindings) -> Table:
+    header = ["noise", "level", "measured rate", "texts changed"]
+    header += ["accuracy", "drop, points"] * bool(found.accuracy) + ["predictions changed, %"]
+    rows = []
+    for each in found.damages:
+        row = [each.noise, f"{each.level:g}", measured(each), f"{each.texts_changed:.1%}"]
+        if each.accuracy:
+            row += [f"{each.accuracy.estimate:.1%}", _with_interval(each.drop)]
+        rows.append([*row, _with_interval(each.changed)])
+    return Table(header, rows, names=3)
+
+
+def _classes(found: StressFindings) -> Table:
+    figures = ["accuracy before", "after", "drop, points"] if found.accuracy else ["changed, %"]
+    rows = [
+        [each.name, each.becomes or "", f"{each.rows:,}"]
+        + [f"{each.before:.1%}", f"{each.after:.1%}"] * bool(found.accuracy)
+        + [_with_interval(each.drop)]
+        for each in found.classes
+    ]
+    first = "class" if found.accuracy else "predicted at level 0"
+    return Table([first, "most often becomes", "rows", *figures], rows, names=2)
+
+
+def _with_interval(share: Interval) -> str:
+    return f"{points(share.estimate)} ({interval(share)})"

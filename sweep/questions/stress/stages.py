@@ -2,9 +2,8 @@
 
 from sweep.questions.stress.findings import StressFindings, analyse_stress
 from sweep.questions.stress.inputs import StressInputs
-from sweep.questions.stress.page import write_stress_report
+from sweep.questions.stress.page import StressResult, write_stress_report
 from sweep.questions.stress.request import StressRequest
-from sweep.questions.stress.result import StressResult
 from sweep.results.cells import Results
 from sweep.running.plan import mirroring, raise_for, run_plan
 from sweep.running.recomputing import explain_recomputing
