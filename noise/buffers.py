@@ -79,6 +79,15 @@ def begins_character(byte: int) -> bool:
     return byte & 0xC0 != 0x80
 
 
+@njit(cache=True, nogil=True)
+def count_characters(texts: Buffers) -> int:
+    """Give the number of characters in all these texts."""
+    count = 0
+    for at in range(texts.offsets[0], texts.offsets[-1]):
+        count += begins_character(texts.data[index(at)])
+    return count
+
+
 @njit(cache=True)
 def longest(texts: Buffers) -> int:
     """Give the length of the longest text, in bytes."""

@@ -7,6 +7,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 import pyarrow as pa
 
+from noise.buffers import Buffers, buffers_of, count_characters, with_texts
 from noise.context import Context
 from noise.draws import Draws
 
@@ -32,6 +33,7 @@ class Noised:
 
     table: pa.Table
     rates: Mapping[str, Rate] = field(default_factory=dict)
+    edits: int | None = None  # characters lost, added, replaced or moved, if the kind counts them
 
 
 class Noise(ABC):
@@ -97,3 +99,9 @@ def use_content(steps: tuple[Step, ...]) -> bool:
 def text_steps(steps: tuple[Step, ...]) -> tuple[Step, ...]:
     """Keep the steps that change texts, and drop those that change labels or add rows."""
     return tuple(step for step in steps if step.operation.changes == "text")
+
+
+def resized(table: pa.Table, texts: Buffers, rates: Mapping[str, Rate]) -> Noised:
+    """Give the result of an operation that only removes characters, or only adds them."""
+    edits = abs(count_characters(texts) - count_characters(buffers_of(table["text"])))
+    return Noised(with_texts(table, texts), rates, edits)

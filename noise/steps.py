@@ -6,10 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from noise.buffers import buffers_of, count_characters
 from noise.context import Context
-from noise.operation import ORIGINAL_LABEL, ORIGINAL_TEXT, Noised, Rate, Step
+from noise.operation import ORIGINAL_LABEL, ORIGINAL_TEXT, Noised, Rate, Step, text_steps
 
 COLUMNS = ("id", "text", "label", "true_label", "source_id")
+CHANGED_CHARACTERS = "changed_characters"
+"""The rate by which text noises can be compared: characters edited, over those before noise."""
 
 
 def as_documents(table: pa.Table) -> pa.Table:
@@ -32,11 +35,17 @@ def run_steps(documents: pa.Table, steps: Sequence[Step], seed: int, context: Co
     table = documents.append_column(ORIGINAL_TEXT, documents["text"])
     table = table.append_column(ORIGINAL_LABEL, documents["label"])
     rates: dict[str, Rate] = {}
+    edits: list[int | None] = []
     for step in steps:
         level = float(step.level)  # for a level of `1`, Numba would compile the kernel again
         noised = step.operation.apply(table, level, step.draws(seed), context)
         table = noised.table
         rates |= {_free(name, step, rates): rate for name, rate in noised.rates.items()}
+        if step.operation.changes == "text":
+            edits.append(noised.edits)
+    if edits and None not in edits:
+        characters = count_characters(buffers_of(documents["text"]))
+        rates[CHANGED_CHARACTERS] = Rate(sum(filter(None, edits)), characters)
     rates["changed_texts"] = _differing(table["text"], table[ORIGINAL_TEXT])
     known = len(table) - table["true_label"].null_count
     if known or table["label"].null_count == len(table):  # else nobody knows how many are wrong
@@ -51,6 +60,25 @@ def asked_rates(steps: Sequence[Step]) -> dict[str, float]:
         asked = step.operation.asked_rates(step.level)
         rates |= {_free(name, step, rates): rate for name, rate in asked.items()}
     return rates
+
+
+def share_made(steps: Sequence[Step], rates: Mapping[str, float]) -> float | None:
+    """Give the share of the promised noise that these steps really made, from their rates.
+
+    It is about 1 where a kind works, and 0 where it can do nothing, as `keyboard` in Chinese. Of
+    several steps, the weakest counts. It is None if they promise no rate and did change something.
+    """
+    # A step is judged by its best rate, since a short text may be hit and yet lose no whole word.
+    shares, taken = [], set[str]()
+    for step in steps:
+        asked = step.operation.asked_rates(step.level)
+        asked = {_free(name, step, taken): rate for name, rate in asked.items()}
+        taken |= asked.keys()
+        if asked:
+            shares.append(max(rates.get(name, 0) / rate for name, rate in asked.items()))
+    if shares:
+        return min(*shares, 1.0)
+    return 0.0 if text_steps(tuple(steps)) and not rates.get("changed_texts") else None
 
 
 def pooled(shards: Iterable[Mapping[str, Rate]]) -> dict[str, float]:

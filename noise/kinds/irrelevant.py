@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
-from noise.buffers import Buffers, Bytes, Offsets, append, buffers_of, frozen, with_room, with_texts
+from noise.buffers import Buffers, Bytes, Offsets, append, buffers_of, frozen, with_room
 from noise.context import Context, Filler
 from noise.draws import Draws, draw, share_of, uniform
-from noise.operation import ORIGINAL_TEXT, Noised, Operation, Rate
+from noise.operation import ORIGINAL_TEXT, Noised, Operation, Rate, resized
 from noise.words import count_words, find_words, room_for_words
 
 _SPACE = ord(" ")
@@ -47,7 +47,7 @@ class Irrelevant(Operation):
             "padded": Rate(int(np.count_nonzero(added)), len(table)),
             "words_added": Rate(int(added.sum()), int(words.sum())),
         }
-        return Noised(with_texts(table, texts), rates)
+        return resized(table, texts, rates)
 
 
 @njit(cache=True, nogil=True)

@@ -67,7 +67,7 @@ class Ocr(Operation):
             draws.key,
             threshold_of(level),
         )
-        return Noised(with_texts(table, texts), {self.rate: Rate(misread, visible)})
+        return Noised(with_texts(table, texts), {self.rate: Rate(misread, visible)}, misread)
 
 
 @cache

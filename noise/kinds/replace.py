@@ -2,6 +2,8 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import cache
+from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +13,6 @@ from numpy.typing import NDArray
 from noise.alphabets import Alphabets, alphabet_of, put_letter
 from noise.buffers import (
     Buffers,
-    Bytes,
     Offsets,
     append,
     begins_character,
@@ -27,7 +28,7 @@ from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import room_for_flags
 from noise.keyboards import neighbours
 from noise.operation import Noised, Operation, Rate
-from noise.scripts import alphabets_by_script_and_case, check_letters
+from noise.scripts import FIRST_HAN_ONLY_PLANE, alphabets_by_script_and_case, check_letters
 
 _MOST_GROWTH = 4
 
@@ -37,6 +38,7 @@ class _Replace(Operation):
     letters: str | None = None  # the language's letters; by default English and Russian ones
 
     changes = "text"
+    replaces_digits: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         check_letters(self.letters)
@@ -47,10 +49,10 @@ class _Replace(Operation):
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
-        texts, eligible, replaced = _replace(
-            buffers_of(table["text"]), ids, self.choices(), draws.key, threshold_of(level)
-        )
-        return Noised(with_texts(table, texts), {self.rate: Rate(replaced, eligible)})
+        before = buffers_of(table["text"])
+        texts, replaced = _replace(before, ids, self.choices(), draws.key, threshold_of(level))
+        rate = Rate(replaced, _count(before, _letters_and(digits=self.replaces_digits)))
+        return Noised(with_texts(table, texts), {self.rate: rate}, replaced)
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ class Keyboard(_Replace):
     kind = "keyboard"
     version = 1
     rate = "mistyped"
+    replaces_digits = True
 
     def choices(self) -> Alphabets:
         return neighbours(self.letters)
@@ -80,19 +83,18 @@ class Keyboard(_Replace):
 @njit(cache=True, nogil=True)
 def _replace(
     texts: Buffers, ids: Offsets, choices: Alphabets, key: np.uint64, threshold: np.uint64
-) -> tuple[Buffers, int, int]:
-    """Give the new texts, and how many characters could be replaced and were.
+) -> tuple[Buffers, int]:
+    """Give the new texts, and how many characters were replaced.
 
     There is one draw for each byte, and a character uses that of its first byte.
     """
     data, (of_point, firsts, letters) = texts.data, choices
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
     offsets, (flags, hits) = np.zeros(len(ids) + 1, np.int64), room_for_flags(texts)
-    size = eligible = replaced = 0
+    size = replaced = 0
     for row in range(len(ids)):
         first, stop, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
         out, copied = with_room(out, size + _MOST_GROWTH * (stop - first)), first
-        eligible += _eligible(data[first:stop], of_point)
         for number in range(list_hits(state, stop - first, NEVER, threshold, flags, hits)):
             at, chance = first + hits[number], draw(state, hits[number])
             if not begins_character(data[index(at)]):
@@ -110,14 +112,21 @@ def _replace(
                 end = put_letter(out, size, letters[begin + choice])
             size, copied, replaced = end, at + width, replaced + 1
         offsets[row + 1] = size = append(out, size, data, copied, stop)
-    return Buffers(out[:size], offsets), eligible, replaced
+    return Buffers(out[:size], offsets), replaced
 
 
-@njit(cache=True)
-def _eligible(text: Bytes, of_point: NDArray[np.int16]) -> int:
-    at = count = 0
-    while at < len(text):
-        point, width = decode(text, at)
-        count += alphabet_of(point, of_point) >= 0
+@cache
+def _letters_and(*, digits: bool) -> NDArray[np.bool_]:
+    """Mark the code points that the level speaks of. The last entry serves all higher points."""
+    characters = np.arange(FIRST_HAN_ONLY_PLANE + 1, dtype=np.uint32).view("U1")
+    return np.strings.isalpha(characters) | (digits & np.strings.isdecimal(characters))
+
+
+@njit(cache=True, nogil=True)
+def _count(texts: Buffers, marked: NDArray[np.bool_]) -> int:
+    at, count = texts.offsets[0], 0
+    while at < texts.offsets[-1]:
+        point, width = decode(texts.data, at)
+        count += marked[index(min(point, len(marked) - 1))]
         at += width
     return count

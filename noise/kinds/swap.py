@@ -11,6 +11,7 @@ from noise.buffers import (
     Offsets,
     append,
     buffers_of,
+    decode,
     frozen,
     with_texts,
 )
@@ -25,7 +26,7 @@ class Swap(Operation):
     """Each character, with probability p, changes places with a neighbour.
 
     A text is dealt into pairs, from its first or its second character, and each pair has one draw.
-    So no character moves twice, and the share that moves is p up to level 1.
+    So no character moves twice. A pair of equal characters is not counted as swapped.
     """
 
     kind = "swap"
@@ -35,10 +36,10 @@ class Swap(Operation):
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
-        texts, pairs, swapped = _swap(
+        texts, characters, moved = _swap(
             buffers_of(table["text"]), ids, draws.key, threshold_of(level)
         )
-        return Noised(with_texts(table, texts), {self.rate: Rate(swapped, pairs)})
+        return Noised(with_texts(table, texts), {self.rate: Rate(moved, characters)}, moved)
 
 
 @njit(cache=True, nogil=True)
@@ -47,7 +48,7 @@ def _swap(
 ) -> tuple[Buffers, int, int]:
     data, out = texts.data, np.empty(texts.offsets[-1] - texts.offsets[0], np.uint8)
     (flags, starts), (_, hits) = room_for_flags(texts), room_for_flags(texts)
-    size, copied, pairs, swapped = 0, texts.offsets[0], 0, 0
+    size, copied, total, moved = 0, texts.offsets[0], 0, 0
     for row in range(len(ids)):
         first, state = texts.offsets[row], draw(key, ids[row])
         skipped = int(np.int64(state & np.uint64(1)))
@@ -61,6 +62,7 @@ def _swap(
             size = append(out, size, data, copied, at)
             size = append(out, size, data, middle, end)
             size, copied = append(out, size, data, at, middle), end
-        pairs, swapped = pairs + count, swapped + found
+            moved += 2 * (decode(data, at)[0] != decode(data, middle)[0])
+        total += characters
     append(out, size, data, copied, texts.offsets[-1])
-    return Buffers(out, texts.offsets - texts.offsets[0]), pairs, swapped
+    return Buffers(out, texts.offsets - texts.offsets[0]), total, moved

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
-from noise.buffers import Buffers, Offsets, append, buffers_of, frozen, with_texts
+from noise.buffers import Buffers, Offsets, append, buffers_of, frozen
 from noise.context import Context
 from noise.draws import Draws, draw, share_of, uniform
-from noise.operation import Noised, Operation, Rate
+from noise.operation import Noised, Operation, Rate, resized
 from noise.words import find_words, room_for_words
 
 
@@ -31,7 +31,7 @@ class Truncate(Operation):
             "truncated": Rate(int(np.count_nonzero(lost)), len(table)),
             "words_lost": Rate(int(lost.sum()), int(words.sum())),
         }
-        return Noised(with_texts(table, texts), rates)
+        return resized(table, texts, rates)
 
 
 @njit(cache=True, nogil=True)

@@ -89,25 +89,25 @@ def _edit(
     table: pa.Table, draws: Draws, alphabets: Alphabets, deleted: float = 0, inserted: float = 0
 ) -> Noised:
     ids, thresholds = frozen(table["id"], np.int64), (threshold_of(deleted), threshold_of(inserted))
-    texts, characters, gone, new = _mistype(
+    texts, characters, gone, new, edits = _mistype(
         buffers_of(table["text"]), ids, alphabets, draws.key, thresholds
     )
     asked = (("deleted", deleted, gone), ("inserted", inserted, new))
     rates = {name: Rate(hits, characters) for name, level, hits in asked if level}
-    return Noised(with_texts(table, texts), rates)
+    return Noised(with_texts(table, texts), rates, edits)
 
 
 @njit(cache=True, nogil=True)
 def _mistype(
     texts: Buffers, ids: Offsets, alphabets: Alphabets, key: np.uint64, thresholds: Thresholds
-) -> tuple[Buffers, int, int, int]:
+) -> tuple[Buffers, int, int, int, int]:
     """One draw for each character: its low half decides deletion, and its high half insertion."""
     data, (of_point, firsts, letters) = texts.data, alphabets
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
     offsets = np.zeros(len(ids) + 1, np.int64)
     (flags, starts), (_, hits) = room_for_flags(texts), room_for_flags(texts)
     has_scripts = len(firsts) > 2
-    size = characters = deleted = inserted = 0
+    size = characters = deleted = inserted = edits = 0
     for row in range(len(ids)):
         first, stop, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
         out = with_room(out, size + _MOST_GROWTH * (stop - first))
@@ -130,10 +130,10 @@ def _mistype(
             letter = letters[index(begin + below(draw(chance, 0), end - begin))]
             size += new * (put_letter(out, size, letter) - size)
             copied, seen = first + starts[index(hit + 1)], hit
-            deleted, inserted = deleted + gone, inserted + new
+            deleted, inserted, edits = deleted + gone, inserted + new, edits + 1
         offsets[row + 1] = size = append(out, size, data, copied, stop)
         characters += count
-    return Buffers(out[:size], offsets), characters, deleted, inserted
+    return Buffers(out[:size], offsets), characters, deleted, inserted, edits
 
 
 @njit(cache=True)

@@ -6,10 +6,10 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
-from noise.buffers import Buffers, Offsets, append, buffers_of, frozen, with_texts
+from noise.buffers import Buffers, Offsets, append, buffers_of, frozen
 from noise.context import Context
 from noise.draws import Draws, draw, uniform
-from noise.operation import Noised, Operation, Rate
+from noise.operation import Noised, Operation, Rate, resized
 from noise.words import find_words, room_for_words
 
 
@@ -25,7 +25,7 @@ class WordDrop(Operation):
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
         texts, words, dropped = _drop(buffers_of(table["text"]), ids, draws.key, level)
-        return Noised(with_texts(table, texts), {self.rate: Rate(dropped, words)})
+        return resized(table, texts, {self.rate: Rate(dropped, words)})
 
 
 @njit(cache=True, nogil=True)

@@ -59,7 +59,7 @@ def test_swap_moves_that_share_of_characters_by_one_place(level):
     text = "aя🙂b汉" * 100
     after, rates = measured([text] * 200, "swap", level)
     assert differing([text] * 200, after) / (500 * 200) == pytest.approx(level, abs=0.01)
-    assert rates["swapped"] == pytest.approx(level, abs=0.01)
+    assert rates["swapped"] == differing([text] * 200, after) / (500 * 200)
     assert all(c in text[max(n - 1, 0) : n + 2] for n, c in enumerate(after[0]))
     assert Counter(after[0]) == Counter(text)
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import noise
 from noise.kinds import KINDS
+from noise.operation import text_steps
 from noise.steps import as_documents, asked_rates, pooled, run_steps
 from tests.support import tickets
 
@@ -47,7 +48,7 @@ CORPUS = table_of([*tickets(200)["text"], *AWKWARD * 5])
 @cache
 def prepared(rows=None):
     """A corpus and its context, which takes far longer to make than the noise does."""
-    table = table_of(list(tickets(rows)["text"])) if rows else CORPUS
+    table = table_of([f"{text} café" for text in tickets(rows)["text"]]) if rows else CORPUS
     return table, noise.prepare(table)
 
 
@@ -124,6 +125,7 @@ def test_misuse_is_explained(call, message):
 def test_the_measured_rates_are_those_that_the_kind_asks_for(kind):
     (table, context), steps = prepared(4000), KINDS[kind]().steps(0.3)
     measured = pooled([run_steps(as_documents(table), steps, 0, context).rates])
-    assert set(measured) - set(asked_rates(steps)) == {"changed_texts", "wrong_labels"}
+    common = {"changed_texts", "wrong_labels", *["changed_characters"] * bool(text_steps(steps))}
+    assert set(measured) - set(asked_rates(steps)) == common
     for name, rate in asked_rates(steps).items():
         assert measured[name] == pytest.approx(rate, abs=0.02)
