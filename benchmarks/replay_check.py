@@ -26,7 +26,7 @@ with private():
     from ray.cluster_utils import Cluster
 
     from sweep.engine.on_ray import ray_engine
-    from sweep.engine.worker import Worker
+    from sweep.engine.trials import Worker
 
 _NODE = {"object_store_memory": 2**27, "include_dashboard": False}
 

@@ -1,4 +1,8 @@
-"""Ray for the length of a `with`: the caller's, one at an address, or a private local one."""
+"""Ray for the length of a `with`: the caller's, one at an address, or a private local one.
+
+The engine uses a few of Ray's internals, so `pyproject.toml` allows only one minor release of it.
+`tests/sweep/engine/test_ray_internals.py` lists them, and fails when one moves.
+"""
 
 import gc
 import logging
@@ -10,9 +14,8 @@ import tempfile
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from unittest.mock import DEFAULT, patch
 from urllib.parse import urlsplit
 
 import ray
@@ -83,14 +86,18 @@ def _start_local(scratch: Path) -> None:
         ) from None
 
 
-def _without_idle_helpers() -> AbstractContextManager[object]:
+@contextmanager
+def _without_idle_helpers() -> Iterator[None]:
     """Leave out three processes that take seconds to start and have no work in a local Ray.
 
     They are the dashboard's server, the autoscaler, and the one that would send the workers' logs
-    to this process. `ray.init` has no option for that.
+    to this process. That halves Ray's start, and `ray.init` has no option for it.
     """
-    names = ("start_api_server", "start_monitor", "start_log_monitor")
-    return patch.multiple(node.Node, **dict.fromkeys(names, DEFAULT))
+    with ExitStack() as stack:
+        for name in ("start_api_server", "start_monitor", "start_log_monitor"):
+            stack.callback(setattr, node.Node, name, getattr(node.Node, name))
+            setattr(node.Node, name, lambda *_, **__: None)
+        yield
 
 
 def _connect(address: str | None) -> None:

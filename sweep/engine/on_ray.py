@@ -1,10 +1,15 @@
 """The engine for all other work: Ray Data injects the noise, and then Ray Tune runs the trials."""
 
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
+
+import ray
+from ray.exceptions import RayTaskError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.engine.cluster import cluster
@@ -14,11 +19,10 @@ from sweep.engine.injection import run_injections
 from sweep.engine.interface import Engine, TrialListener
 from sweep.engine.nodes import Resources, largest_cluster, node_shapes
 from sweep.engine.ordering import WholeTrials, in_order
-from sweep.engine.resources import levelled, request, slots_for, with_share_of
-from sweep.engine.store_access import require_store_access
+from sweep.engine.resources import levelled, off_gpu_nodes, request, slots_for, with_share_of
 from sweep.engine.trials import run_trials
-from sweep.engine.vectors import learn_vectors
 from sweep.engine.waiting import explaining_waits
+from sweep.errors import BadInput
 from sweep.grid.work import Trial
 from sweep.progress import Progress
 from sweep.store.path import StorePath
@@ -43,7 +47,7 @@ class OnRay(Engine):
         return run_injections(injections)
 
     def learn_vectors(self, wanted: Sequence[LearntVectors], store: Store) -> Iterator[None]:
-        return learn_vectors(wanted, store)
+        return _learn_vectors(wanted, store)
 
     def encode(self, jobs: Sequence[EncodingJob], store: Store) -> Iterator[None]:
         return run_encoding(
@@ -83,3 +87,61 @@ def ray_engine(address: str | None, log: Path | None, progress: Progress) -> Ite
     """Start Ray or connect to it, for the length of a `with`. Ray's own messages go to `log`."""
     with cluster(address, log) as scratch, explaining_waits(progress):
         yield OnRay(scratch, progress)
+
+
+def _learn_vectors(wanted: Sequence[LearntVectors], store: Store) -> Iterator[None]:
+    """Learn each set of vectors in a task of its own, and yield after each."""
+    learn = ray.remote(resources=off_gpu_nodes(node_shapes()))(lambda each: each.learn(store))
+    running = [learn.remote(vectors) for vectors in wanted]
+    while running:
+        done, running = ray.wait(running)
+        try:
+            ray.get(done)
+        except RayTaskError as error:
+            raise (error.cause if isinstance(error.cause, BadInput) else error) from None
+        yield
+
+
+def require_store_access(place: StorePath) -> None:
+    """Refuse a place that the nodes do not see as the driver does, or each task would fail alone.
+
+    This tries each other node that has CPUs. If none is up, it waits for the autoscaler's first.
+    """
+    nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+    here = ray.get_runtime_context().get_node_id()
+    options = {
+        f"The node {node['NodeManagerAddress']}": {
+            "num_cpus": 0,
+            "scheduling_strategy": NodeAffinitySchedulingStrategy(node["NodeID"], soft=True),
+        }
+        for node in nodes
+        if node["NodeID"] != here
+    }
+    if not nodes:
+        options["A worker node"] = {"resources": off_gpu_nodes(node_shapes())}
+    if not options:
+        return
+
+    token = place / f".{uuid.uuid4().hex}.tmp"
+    token.write_bytes(b"")
+    try:
+        probe = ray.remote(lambda file: (file.read_bytes(), file.write_bytes(b"")))
+        answers = {name: probe.options(**each).remote(token) for name, each in options.items()}
+        for name, answer in answers.items():
+            try:
+                ray.get(answer)
+            except RayTaskError as error:
+                raise BadInput(f"{name} cannot use {place.path}: {_reason(error)}") from None
+    finally:
+        token.delete()
+
+
+def _reason(error: RayTaskError) -> str:
+    if isinstance(error.cause, FileNotFoundError):
+        return (
+            "it does not see what this machine writes there. Give a place that all nodes share: "
+            "s3://, gs://, or a folder that each has mounted at the same path."
+        )
+    if isinstance(error.cause, OSError | BadInput):
+        return str(error.cause)
+    return f"{str(error).splitlines()[-1]}. Is the same noisesweep installed on every node?"

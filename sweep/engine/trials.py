@@ -8,17 +8,17 @@ from typing import Any
 import ray
 from ray import tune
 from ray.exceptions import OutOfMemoryError
+from ray.tune.schedulers import FIFOScheduler
 
-from sweep.engine.gpus import Warn
+from sweep.engine.gpus import Warn, own_device
 from sweep.engine.interface import TrialListener
 from sweep.engine.nodes import Resources
-from sweep.engine.scheduler import InOrder
-from sweep.engine.worker import Worker
 from sweep.grid.work import Trial
 from sweep.privacy import environment
 from sweep.store.path import CannotWrite
 from sweep.store.records import Failure
 from sweep.store.store import Store
+from sweep.tasks.fitting import Fitter, failure_of
 
 _RETRIES = 2  # after a worker's death. An exception would only recur, and is not retried.
 _TUNE = {
@@ -67,6 +67,39 @@ def _tune(
                 checkpoint_config=tune.CheckpointConfig(checkpoint_at_end=False),
             ),
         ).fit()
+
+
+class Worker(tune.Trainable):
+    """A step is one fit. Errors are reported and not raised, so that Ray keeps the actor."""
+
+    def setup(self, config: dict[str, int], trials: Sequence[Trial], store: Store) -> None:
+        self._trials, self._fitter, self._gpu = trials, Fitter(store), None
+        self._device, self._warning = own_device()
+        if ray.get_gpu_ids():
+            from trainables.neural import gpu
+
+            self._gpu = gpu
+        self.reset_config(config)
+
+    def reset_config(self, config: dict[str, int]) -> bool:
+        self._fits = self._fitter.fits(self._trials[config["trial"]], self._device)
+        return True
+
+    def step(self) -> dict[str, Any]:
+        result = self._next_fit()
+        if self._gpu:
+            self._gpu.release()
+        return result | {"warning": self._warning}
+
+    def _next_fit(self) -> dict[str, Any]:
+        try:
+            return {"done": next(self._fits, True)}
+        except CannotWrite as error:
+            return {"done": True, "cannot_write": str(error)}
+        except Exception as error:
+            failure = failure_of(error)
+            gpu_full = bool(self._gpu and self._gpu.is_out_of_memory(error))
+            return {"done": True, "failure": failure.model_dump_json(), "gpu_full": gpu_full}
 
 
 class _Relay(tune.Callback):
@@ -132,3 +165,25 @@ class _Relay(tune.Callback):
             self._listener.ended(self._trials[trial.config["trial"]], failure)
         except CannotWrite as error:
             self._cannot_write = error
+
+
+class InOrder(FIFOScheduler):
+    """Gives a free worker the first trial that has no worker yet, and that suits it.
+
+    Tune's own choice is the first pending trial, even if a worker is already starting for it. It
+    then stops that worker, so a new node may never get to work. And if the free worker does not
+    suit that trial, Tune gives it any other, in no order.
+    """
+
+    def choose_trial_to_run(self, tune_controller: Any) -> Any:
+        controller = tune_controller._tune_controller
+        free, actors = controller._actor_cache, controller._actor_manager
+        if free.num_cached_objects:
+            for trial in controller.get_trials():
+                if (
+                    trial.status == trial.PENDING
+                    and free.has_cached_object(trial.placement_group_factory)
+                    and not actors.is_actor_started(controller._trial_to_actor.get(trial))
+                ):
+                    return trial
+        return super().choose_trial_to_run(tune_controller)

@@ -26,7 +26,11 @@ class Workspace:
 
 @contextmanager
 def open_workspace(
-    folder: Folder, progress: Progress, address: str | None = None, tracking_uri: str | None = None
+    folder: Folder,
+    progress: Progress,
+    address: str | None = None,
+    tracking_uri: str | None = None,
+    send_texts: bool = False,
 ) -> Iterator[Workspace]:
     """Switch off all outside contacts, and start MLflow's process. Nothing is written yet.
 
@@ -34,7 +38,7 @@ def open_workspace(
     time passes while the command is imported and does its work.
     """
     require_own_packages()
-    destination = Destination(tracking_uri, folder.database, folder.artifacts)
+    destination = Destination(tracking_uri, folder.database, folder.artifacts, send_texts)
     with private(address), restoring_imports(), TrackerProcess(destination) as tracker:
         if tracking_uri:  # for a model such as models:/triage@live. `private` takes it back
             os.environ.setdefault("MLFLOW_TRACKING_URI", tracking_uri)

@@ -1,20 +1,33 @@
 """Writing runs through MLflow's client. Only the tracker's own process imports this module."""
 
 import math
+import shutil
+import sqlite3
 import tempfile
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import mlflow
+import mlflow.store.tracking.sqlalchemy_store  # slow, so it is imported before the first run comes
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, RunTag
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from platformdirs import user_cache_path
 
 from sweep.errors import BadInput
-from sweep.tracking.database import open_database
-from sweep.tracking.moved_folder import all_runs
-from sweep.tracking.run import CONTENT_TAG, Destination, Receipt, Run, StudyName, millis
+from sweep.store.path import StorePath
+from sweep.tracking.run import (
+    CONTENT_TAG,
+    Destination,
+    Receipt,
+    Run,
+    StudyName,
+    database_uri,
+    millis,
+)
 
 _STUDY = "noisesweep.study"
 _IDENTITY = "noisesweep.identity"
@@ -28,10 +41,12 @@ class Tracker:
 
     def __init__(self, to: Destination, study: StudyName) -> None:
         self._study, self._notes = study, list[str]()
-        self._client = _client_at(to.uri) if to.uri else open_database(to, self._notes)
+        self._client = _client_at(to.uri) if to.uri else _open_database(to, self._notes)
         # MLflow's default for a database is the working directory. A server has its own place.
         is_local = (to.uri or "sqlite:").startswith("sqlite:")
         artifacts = to.artifacts.as_uri() if is_local else None
+        if not to.uri:
+            self._retire_if_moved(study.experiment, to.artifacts)
         self._experiment = self._find_experiment(study.experiment, artifacts)
         self._runs = self._existing_runs()
 
@@ -81,6 +96,23 @@ class Tracker:
         else:
             self._client.set_terminated(run_id, run.status, millis(run.ended))
 
+    def _retire_if_moved(self, name: str, artifacts: Path) -> None:
+        """MLflow records the absolute path of an experiment's files, and cannot change it.
+
+        So after the folder has moved, the runs are made again from the store, in a new experiment.
+        """
+        old = self._client.get_experiment_by_name(name)
+        if old and old.artifact_location != artifacts.as_uri():
+            retired = f"{name} (experiment {old.experiment_id}, before a move)"
+            if old.lifecycle_stage == "deleted":
+                self._client.restore_experiment(old.experiment_id)
+            self._client.rename_experiment(old.experiment_id, retired)  # or it would keep the name
+            self._client.delete_experiment(old.experiment_id)
+            self._notes.append(
+                f"The folder has moved, so its MLflow runs were made again. The old ones are "
+                f'among its deleted experiments, as "{retired}".'
+            )
+
     def _find_experiment(self, name: str, artifacts: str | None) -> str:
         found = self._client.get_experiment_by_name(name)
         if not found:
@@ -93,10 +125,14 @@ class Tracker:
     def _existing_runs(self) -> dict[str, tuple[str, str | None, str]]:
         """Give the id, state and status of each run. Whole runs would swell a long study."""
         query = f"tags.`{_STUDY}` = '{self._study.identity}'"
-        return {
-            run.data.tags[_IDENTITY]: (run.info.run_id, run.data.tags.get(_STATE), run.info.status)
-            for run in all_runs(self._client, self._experiment, query)
-        }
+        found, token = {}, None
+        while True:
+            page = self._client.search_runs([self._experiment], query, page_token=token)
+            for run in page:
+                tags = run.data.tags
+                found[tags[_IDENTITY]] = run.info.run_id, tags.get(_STATE), run.info.status
+            if not (token := page.token):
+                return found
 
 
 def _client_at(uri: str) -> MlflowClient:
@@ -119,3 +155,42 @@ def _contradicts(known: Any, run: Run) -> bool:
         return True
     figures = (metric for metric in run.metrics if not metric.step)
     return not all(math.isclose(known.data.metrics.get(x.name, x.value), x.value) for x in figures)
+
+
+def _open_database(to: Destination, notes: list[str]) -> MlflowClient:
+    """Give a client of the folder's database, which is made first if it is missing or damaged."""
+    if to.database.exists() and not _is_intact(to.database):
+        aside = shutil.move(to.database, to.database.with_suffix(".damaged.db"))
+        notes.append(
+            f"{to.database.name} was damaged, so its runs were made again from the store. "
+            f"The damaged file is kept as {Path(aside).name}."
+        )
+    if not to.database.exists():
+        # Written whole, since MLflow cannot open a database whose creation was cut short.
+        StorePath.at(to.database).write_bytes(_empty_database())
+    return MlflowClient(database_uri(to.database))
+
+
+def _empty_database() -> bytes:
+    """MLflow takes seconds to make its tables, so the user's cache keeps an empty database."""
+    kept = user_cache_path("noisesweep") / f"empty-mlflow-{mlflow.__version__}.db"
+    if kept.is_file() and _is_intact(kept):
+        return kept.read_bytes()
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch, "mlflow.db")
+        MlflowClient(database_uri(draft))
+        content = draft.read_bytes()
+    with suppress(OSError, BadInput):  # a cache that cannot be written only costs time
+        StorePath.at(kept).write_bytes(content)
+    return content
+
+
+def _is_intact(database: Path) -> bool:
+    """Ask SQLite itself. MLflow would retry a damaged file for minutes before it gave up."""
+    with closing(sqlite3.connect(database, timeout=20)) as connection:
+        try:
+            return bool(connection.execute("PRAGMA quick_check").fetchone() == ("ok",))
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                return False
+            raise

@@ -13,6 +13,7 @@ from sweep.store.plans import Cell, Plan
 from sweep.tracking.contents import cell_run, findings_run
 from sweep.tracking.process import TrackerProcess
 from sweep.tracking.run import PARENT_TAG, Conclusion, Metric, Run, StudyName
+from sweep.tracking.texts import cell_without_texts, files_without_texts, has_own_texts
 
 
 class Mirror:
@@ -28,6 +29,8 @@ class Mirror:
         evaluations = ((cell, each) for cell in plan.cells for each in cell.evaluations)
         self._name_levels = any(e.test_level not in (None, cell.level) for cell, e in evaluations)
         self._thread = ThreadPoolExecutor(max_workers=1)
+        to = tracker.destination
+        self._withholds_texts = bool(to.uri) and not to.send_texts and has_own_texts(plan)
         self._parent = ""
         self.experiment_id = ""
         self.notes: list[str] = []  # for the user, such as that a damaged database was made anew
@@ -63,9 +66,11 @@ class Mirror:
             found = findings_run(self._plan.question, conclusion, self._study.identity, ended)
             self._later(partial(self._put_child, found))
         run = self._study_run("FAILED" if results.unfinished else "FINISHED", ended)
-        run.files.update(
-            {path.name: path.read_bytes() for path in conclusion.files if path.exists()}
-        )
+        paths = [path for path in conclusion.files if path.exists()]
+        if self._withholds_texts:
+            run.files.update(files_without_texts(paths))
+        else:
+            run.files.update({path.name: path.read_bytes() for path in paths})
         self._later(partial(self._put, run))
         self._wait()
 
@@ -73,6 +78,8 @@ class Mirror:
         self._parent = self._put(self._study_run("RUNNING", time.time()))
 
     def _put_cell(self, result: CellResult, extra: Metric | None = None) -> None:
+        if self._withholds_texts:
+            result = cell_without_texts(result)
         run = cell_run(result, self._study.identity, self._name_levels)
         if extra:
             run.metrics.append(extra)

@@ -1,136 +1,105 @@
 """MLflow's client, in a process of its own.
 
-MLflow takes seconds to import. In the driver, all work would wait for that time, and MLflow would
-rearrange the logging of whatever program has called us. The process stays until that program ends,
-so a notebook pays for the import once. It forks for each command, which so starts with no state.
+MLflow takes seconds to import, which is longer than all the work of a small audit. In its own
+process that time passes while the work goes on, and MLflow leaves the caller's logging alone. A
+pool from `multiprocessing` will not do: it runs the user's script again, and dies on Ctrl-C.
 """
 
 import atexit
 import os
-import signal
 import subprocess
 import sys
-import tempfile
-from contextlib import suppress
 from functools import cache
 from multiprocessing.connection import Connection, Pipe
-from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from sweep.garbage import collect_less_often
 from sweep.tracking.run import Destination, Receipt, Run, StudyName
 
-_SETTINGS = {
-    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # by default a dead server blocks for four minutes
+_DEFAULTS = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # or a dead server would block for four minutes
     "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
+    # A folder may be deleted and made again between two commands, so keep no database open.
+    "MLFLOW_SQLALCHEMYSTORE_POOLCLASS": "NullPool",
 }
 
 
-def _variables() -> dict[str, str]:
-    return os.environ | _SETTINGS | {"TMPDIR": tempfile.gettempdir()}
+class TrackerProcess:
+    """Enter it within `sweep.privacy.private()`. It ends when the driver does, however that is.
 
+    One that wrote to a folder's own database serves the next command too, so a notebook pays for
+    the import once. One for a URI is new each time, since it reads the caller's credentials.
+    """
 
-class _Server(NamedTuple):
-    process: subprocess.Popen[bytes]
-    connection: Connection
+    def __init__(self, destination: Destination) -> None:
+        self.destination, self._awaits_answer = destination, False
 
-    @classmethod
-    def start(cls) -> "_Server":
-        ours, theirs = Pipe()
+    def __enter__(self) -> Self:
+        while _idle and not self.destination.uri:
+            self._process, self._connection = _idle.pop()
+            if self._process.poll() is None:
+                return self
+        self._connection, theirs = Pipe()
         import_path = os.pathsep.join(filter(None, sys.path))
         with theirs:
-            process = subprocess.Popen(
+            self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
-                env=_variables() | {"PYTHONPATH": import_path},
+                env=_DEFAULTS | dict(os.environ) | {"PYTHONPATH": import_path},
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 process_group=0,  # it has to outlast Ctrl-C, to record it
             )
-        return cls(process, ours)
-
-    def stop(self) -> None:
-        with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
-        self.connection.close()
-
-
-_idle: list[_Server] = []
-
-
-@atexit.register
-def _stop_idle_servers() -> None:
-    while _idle:
-        _idle.pop().stop()
-
-
-class TrackerProcess:
-    """Enter it within `sweep.privacy.private()`. It ends when the driver does, however that is."""
-
-    def __init__(self, destination: Destination) -> None:
-        self.destination = destination
-        self._has_begun = self._awaits_answer = False
-
-    def __enter__(self) -> Self:
-        if _idle and _idle[-1].process.poll() is not None:
-            _stop_idle_servers()
-        self._server = _idle.pop() if _idle else _Server.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._awaits_answer:
-            self._server.stop()
-            return
-        if self._has_begun:
-            self._server.connection.send(None)
-        _idle.append(self._server)
+        if self._awaits_answer or self.destination.uri or self._process.poll() is not None:
+            _stop(self._process, self._connection)
+        else:
+            self._connection.send(None)
+            _idle.append((self._process, self._connection))
 
     def put(self, study: StudyName, run: Run) -> Receipt:
         """Write one run, and wait until that is done. Raises `RuntimeError` if MLflow fails."""
-        connection, self._awaits_answer = self._server.connection, True
-        if not self._has_begun:
-            connection.send((self.destination, _variables(), Path.cwd()))
-            self._has_begun = True
-        connection.send((study, run))
-        answer: Receipt | str = connection.recv()
+        self._awaits_answer = True
+        self._connection.send((self.destination, study, run))
+        answer: Receipt | str = self._connection.recv()
         self._awaits_answer = False
         if isinstance(answer, str):
             raise RuntimeError(answer)
         return answer
 
 
+_idle: list[tuple[subprocess.Popen[bytes], Connection]] = []
+
+
+def _stop(process: subprocess.Popen[bytes], connection: Connection) -> None:
+    process.kill()
+    process.wait()
+    connection.close()
+
+
+@atexit.register
+def _stop_idle() -> None:
+    for each in _idle:
+        _stop(*each)
+
+
 def _serve() -> None:
-    """Fork for each command, until the driver's end closes the connection."""
+    """Answer until the driver's end closes the connection. None ends one command's runs."""
     connection = Connection(os.dup(0))
     collect_less_often()
-    import mlflow.store.tracking.sqlalchemy_store  # noqa: F401
-
-    import sweep.tracking.client  # noqa: F401
-
-    while True:
-        destination, variables, folder = connection.recv()
-        if not (child := os.fork()):
-            os.environ.clear()
-            os.environ.update(variables)
-            os.chdir(folder)
-            _serve_command(connection, destination)
-            os._exit(0)
-        if os.waitpid(child, 0)[1]:
-            os._exit(1)  # the driver then reads the end of the connection, and reports that
-
-
-def _serve_command(connection: Connection, destination: Destination) -> None:
     from sweep.tracking.client import Tracker
 
-    tracker = cache(Tracker)
-    for study, run in iter(connection.recv, None):
-        try:
-            answer: Receipt | str = tracker(destination, study).put(run)
-        except Exception as error:
-            answer = str(error).strip()[:300] or repr(error)
-        connection.send(answer)
+    while True:
+        tracker = cache(Tracker)
+        for destination, study, run in iter(connection.recv, None):
+            try:
+                answer: Receipt | str = tracker(destination, study).put(run)
+            except Exception as error:
+                answer = str(error).strip()[:300] or repr(error)
+            connection.send(answer)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ class Destination:
     uri: str | None  # None for the output folder's own database
     database: Path
     artifacts: Path
+    send_texts: bool = False  # to a URI. The folder's own database always gets them
 
     def experiment_for(self, study: str) -> str:
         """On Databricks, an experiment's name must be an absolute path in the workspace."""
@@ -78,7 +79,7 @@ class Run:
 class Conclusion:
     """What a question gives MLflow besides its cells."""
 
-    files: tuple[Path, ...]  # for the parent run, with the report first
+    files: tuple[Path, ...]  # for the parent run, with the report first: see `texts.py`
     params: Mapping[str, object] = field(default_factory=dict)  # of a run for the findings
     figures: Mapping[str, "Interval | None"] = field(default_factory=dict)  # of that run
     cell_metrics: Mapping[str, Metric] = field(default_factory=dict)  # by the cell's key

@@ -19,7 +19,7 @@ with private():
     from ray.cluster_utils import Cluster
 
     from sweep.engine import gpus, on_ray, trials
-    from sweep.engine.worker import Worker
+    from sweep.engine.trials import Worker
 
 SMALL = {"num_cpus": 1, "object_store_memory": 2**27, "include_log_monitor": False}
 QUICK_TO_MISS_A_NODE = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}

@@ -48,7 +48,9 @@ def test_wrong_results_are_withheld_and_then_computed_again_with_the_reason(rele
     assert new.rate_replicated[REPLICAS] == pytest.approx(0.25, abs=0.1)
     assert new.rate_wrong_labels[FLIPS] == shown.rate_wrong_labels[FLIPS]
     assert list(new.score_keys[[RIGHT, FLIPS]]) == list(old.score_keys[[RIGHT, FLIPS]])
-    assert len(stored.items() - stored_scores(out).items()) == 1  # that of the user's own model
+    assert (
+        len(stored.items() - stored_scores(out).items()) == 5
+    )  # the own model's, and those of duplicates
 
 
 def test_a_share_of_wrong_labels_that_was_counted_in_a_fixed_sample_is_withheld(released):

@@ -1,0 +1,59 @@
+"""Keeping a user's own texts off a shared MLflow server.
+
+An error's message may quote a text too, so of a failure only the kind is sent.
+"""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from sweep.data.catalogue.items import CATALOGUE, COMPOSITIONS
+from sweep.data.catalogue.locations import BUILT_IN
+from sweep.results.cells import CellResult
+from sweep.store.plans import Plan
+from sweep.store.records import Failure
+from sweep.study.datasets import DatasetEntry
+from sweep.study.loading import stored_study
+
+_WITHHELD = "Left out, since it may quote your texts. The output folder has it."
+# A page puts all that may quote a text into a blockquote. Texts are escaped, so none ends one early.
+_QUOTE = re.compile(r"(<blockquote\b.*?</blockquote>\s*)+", re.DOTALL)
+
+
+def has_own_texts(plan: Plan) -> bool:
+    """Whether any text of the plan, or of its noise, is not from a published corpus."""
+    learns_noise = any("pairs" in str(cell.parameters) for cell in plan.cells)
+    return learns_noise or not all(map(_is_published, stored_study(plan.study).datasets))
+
+
+def _is_published(entry: DatasetEntry) -> bool:
+    others = [*(entry.compose or ()), *filter(None, [entry.filler])]
+    is_known = entry.is_named and entry.origin in (*CATALOGUE, *COMPOSITIONS, BUILT_IN)
+    return bool(is_known or entry.compose) and not entry.test and all(map(_is_published, others))
+
+
+def cell_without_texts(result: CellResult) -> CellResult:
+    noised, failure = result.train_set, result.failure
+    return replace(
+        result,
+        train_set=noised and noised.model_copy(update={"examples": ()}),
+        failure=failure and Failure(cause=failure.cause.partition(":")[0], traceback=_WITHHELD),
+    )
+
+
+def files_without_texts(paths: list[Path]) -> dict[str, bytes]:
+    """Give the reports, `results.csv` and the study. Any other file stays in the output folder."""
+    files = {}
+    for path in paths:
+        if path.suffix == ".html":
+            page = _QUOTE.sub(f"<blockquote>{_WITHHELD}</blockquote>", path.read_text("utf-8"))
+            files[path.name] = page.encode()
+        elif path.name == "results.csv":
+            table = pd.read_csv(path, dtype=str, keep_default_na=False)
+            table.loc[table["status"] == "failed", "message"] = _WITHHELD
+            files[path.name] = table.to_csv(index=False).encode()
+        elif path.suffix == ".yaml":
+            files[path.name] = path.read_bytes()
+    return files
