@@ -34,6 +34,7 @@ def run(
     store: str | Path | None = None,
     address: str | None = None,
     tracking_uri: str | None = None,
+    send_texts: bool = False,
     quiet: bool = False,
 ) -> "pd.DataFrame":
     """Run a study, or what is left of it, and write its report.
@@ -48,6 +49,7 @@ def run(
         address: A running Ray cluster, or "local" for a private Ray on this machine. By default,
             small work runs in this process and all other work on a private Ray.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
+        send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
 
     Returns:
@@ -69,7 +71,9 @@ def run(
         {0.0: 1.0, 1.0: 0.0}
     """
     where: dict[str, Any] = {"store": store, "address": address, "tracking_uri": tracking_uri}
-    result = run_study(study, out=out, settings=settings, quiet=quiet, **where)
+    result = run_study(
+        study, out=out, settings=settings, send_texts=send_texts, quiet=quiet, **where
+    )
     for failure in result.failures:
         warnings.warn(failure, stacklevel=2)
     return result.table
@@ -88,7 +92,7 @@ def run_study(
         study: As for `run`.
         out: As for `run`.
         settings: As for `run`.
-        **options: `store`, `address`, `tracking_uri` and `quiet`, as for `run`.
+        **options: `store`, `address`, `tracking_uri`, `send_texts` and `quiet`, as for `run`.
 
     Returns:
         The `table` that `run` gives, the report's `findings` as sentences, and any `failures`.
@@ -135,6 +139,7 @@ def audit(
     store: str | Path | None = None,
     address: str | None = None,
     tracking_uri: str | None = None,
+    send_texts: bool = False,
     quiet: bool = False,
     **reading: Any,
 ) -> "AuditResult":
@@ -155,6 +160,7 @@ def audit(
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
+        send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
         **reading: The command's options for reading a file, such as `text="body"`,
             `label="queue"` or `encoding="cp1252"`.
@@ -183,7 +189,7 @@ def audit(
         >>> second.label_error_rate.estimate
         0.05
     """
-    with _workspace(out, store, address, tracking_uri, quiet) as space:
+    with _workspace(out, store, address, tracking_uri, send_texts, quiet) as space:
         import pandas as pd
 
         from sweep.checking.handed_in import Round
@@ -216,6 +222,7 @@ def repair(
     store: str | Path | None = None,
     address: str | None = None,
     tracking_uri: str | None = None,
+    send_texts: bool = False,
     quiet: bool = False,
     **reading: Any,
 ) -> "RepairResult":
@@ -235,6 +242,7 @@ def repair(
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
+        send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
         **reading: The command's options for reading a file, such as `text="body"`.
 
@@ -260,7 +268,7 @@ def repair(
         >>> second.remedy, second.gain.low > 0, second.repaired["label"].equals(truth)
         ('relabel', True, True)
     """
-    with _workspace(out, store, address, tracking_uri, quiet) as space:
+    with _workspace(out, store, address, tracking_uri, send_texts, quiet) as space:
         import pandas as pd
 
         from sweep.checking.handed_in import Round
@@ -293,6 +301,7 @@ def stress(
     store: str | Path | None = None,
     address: str | None = None,
     tracking_uri: str | None = None,
+    send_texts: bool = False,
     quiet: bool = False,
     **reading: Any,
 ) -> "StressResult":
@@ -315,6 +324,7 @@ def stress(
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
+        send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
         **reading: How to read the data, with a dataset's keys, such as `text` and `label`.
 
@@ -339,7 +349,7 @@ def stress(
         >>> result.accuracy.estimate, result.drop, result.passed
         (1.0, 50.0, False)
     """
-    with _workspace(out, store, address, tracking_uri, quiet) as space:
+    with _workspace(out, store, address, tracking_uri, send_texts, quiet) as space:
         from sweep.questions.stress.request import StressRequest, model_file_of, with_pairs_saved
         from sweep.questions.stress.stages import run_stress
         from sweep.running.arguments import entry_of, one_or_more
@@ -383,6 +393,7 @@ def _workspace(
     store: str | Path | None = None,
     address: str | None = None,
     tracking_uri: str | None = None,
+    send_texts: bool = False,
     quiet: bool = False,
 ) -> Iterator["Workspace"]:
     from sweep.display import Display
@@ -390,5 +401,8 @@ def _workspace(
     from sweep.store.folder import Folder
 
     folder = Folder(Path(out), store)
-    with Display(quiet) as display, open_workspace(folder, display, address, tracking_uri) as space:
+    with (
+        Display(quiet) as display,
+        open_workspace(folder, display, address, tracking_uri, send_texts) as space,
+    ):
         yield space

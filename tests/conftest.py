@@ -17,6 +17,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI, only a test that needs real data may skip."""
+    report = yield
+    if report.skipped and os.environ.get("NOISESWEEP_NO_SKIPS"):
+        reason = str(report.longrepr[-1])
+        if "NOISESWEEP_DATA" not in reason:
+            report.outcome, report.longrepr = "failed", f"This test may not skip in CI. {reason}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def common_path(tmp_path_factory, worker_id):
     """A temporary folder that is the same for all of pytest's workers."""

@@ -18,6 +18,7 @@ from sweep.cli.options import (
     NewClasses,
     Sample,
     SampleSeed,
+    SendTexts,
     Settings,
     Store,
     Tracking,
@@ -64,6 +65,7 @@ def audit(
     address: Address = None,
     store: Store = None,
     tracking_uri: Tracking = None,
+    send_texts: SendTexts = False,
 ) -> Ending:
     """Find wrong labels, and learn a model's true accuracy.
 
@@ -88,6 +90,7 @@ def audit(
         store=store,
         address=address,
         tracking_uri=tracking_uri,
+        send_texts=send_texts,
         **file_options,
     )
     summary = _summary(result)

@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from sweep.cli.next_step import NextStep, browsing
-from sweep.cli.options import Dir, Store, Tracking
+from sweep.cli.options import Dir, SendTexts, Store, Tracking
 from sweep.display import Display, console
 from sweep.errors import BadInput
 
@@ -74,7 +74,9 @@ def ui(
         raise typer.Exit(bool(server.wait()))
 
 
-def sync(path: Dir, store: Store = None, tracking_uri: Tracking = None) -> None:
+def sync(
+    path: Dir, store: Store = None, tracking_uri: Tracking = None, send_texts: SendTexts = False
+) -> None:
     """Send a folder's results to MLflow, if it lacks some.
 
     Examples:
@@ -85,7 +87,10 @@ def sync(path: Dir, store: Store = None, tracking_uri: Tracking = None) -> None:
     from sweep.tools.rebuild import rebuild_mirror
 
     folder = Folder(path, store)
-    with Display() as display, open_workspace(folder, display, None, tracking_uri) as workspace:
+    with (
+        Display() as display,
+        open_workspace(folder, display, None, tracking_uri, send_texts) as workspace,
+    ):
         mirror = rebuild_mirror(workspace)
     if mirror.problem:
         console(stderr=True).print(mirror.problem)

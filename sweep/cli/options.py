@@ -47,6 +47,15 @@ Tracking = Annotated[
         rich_help_panel=_WHERE,
     ),
 ]
+SendTexts = Annotated[
+    bool,
+    Option(
+        "--send-texts",
+        envvar="NOISESWEEP_SEND_TEXTS",
+        help="Send examples of your texts to that server too.",
+        rich_help_panel=_WHERE,
+    ),
+]
 
 Kind = Annotated[
     str,

@@ -18,6 +18,7 @@ from sweep.cli.options import (
     NewClasses,
     Sample,
     SampleSeed,
+    SendTexts,
     Settings,
     Store,
     Tracking,
@@ -60,6 +61,7 @@ def repair(
     address: Address = None,
     store: Store = None,
     tracking_uri: Tracking = None,
+    send_texts: SendTexts = False,
 ) -> Ending:
     """Repair the labels, train a model on them, and measure the gain.
 
@@ -82,6 +84,7 @@ def repair(
         store=store,
         address=address,
         tracking_uri=tracking_uri,
+        send_texts=send_texts,
         **file_options,
     )
     summary = _summary(result)

@@ -10,7 +10,7 @@ from sweep.cli.completion import studies
 from sweep.cli.ending import Ending, gives_findings
 from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, browsing, typed, typed_but
-from sweep.cli.options import Address, Json, Settings, Store, Tracking, given
+from sweep.cli.options import Address, Json, SendTexts, Settings, Store, Tracking, given
 from sweep.display import Display
 from sweep.errors import BadInput
 
@@ -61,6 +61,7 @@ def run(
     address: Address = None,
     store: Store = None,
     tracking_uri: Tracking = None,
+    send_texts: SendTexts = False,
 ) -> Ending:
     """Train models on data with more and more noise, and compare them.
 
@@ -86,7 +87,12 @@ def run(
             outlook = look_ahead(loaded, folder, display)
         return Ending(dry_run_summary(outlook), NextStep("Next, run the study:", again))
     result = sweep.run_study(
-        loaded, out=folder.path, store=store, address=address, tracking_uri=tracking_uri
+        loaded,
+        out=folder.path,
+        store=store,
+        address=address,
+        tracking_uri=tracking_uri,
+        send_texts=send_texts,
     )
     from sweep.cli.summaries.study import study_summary
 

@@ -11,7 +11,7 @@ from sweep.cli.completion import noise_kinds
 from sweep.cli.ending import Ending, Summary, gives_findings
 from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, browsing, near, typed
-from sweep.cli.options import Address, Json, Settings, Store, Tracking, default_folder
+from sweep.cli.options import Address, Json, SendTexts, Settings, Store, Tracking, default_folder
 from sweep.display import console
 
 if TYPE_CHECKING:
@@ -68,6 +68,7 @@ def stress(
     address: Address = None,
     store: Store = None,
     tracking_uri: Tracking = None,
+    send_texts: SendTexts = False,
 ) -> Ending:
     """Test a model that you already have under noise. Nothing is trained.
 
@@ -90,6 +91,7 @@ def stress(
         store=store,
         address=address,
         tracking_uri=tracking_uri,
+        send_texts=send_texts,
         **file_options,
     )
     worst, next_step = found.damages[0], browsing(found.report.parent)

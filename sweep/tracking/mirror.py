@@ -68,7 +68,7 @@ class Mirror:
         run = self._study_run("FAILED" if results.unfinished else "FINISHED", ended)
         paths = [path for path in conclusion.files if path.exists()]
         if self._withholds_texts:
-            run.files.update(files_without_texts(paths))
+            run.files.update(files_without_texts(paths, results))
         else:
             run.files.update({path.name: path.read_bytes() for path in paths})
         self._later(partial(self._put, run))

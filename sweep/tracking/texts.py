@@ -8,17 +8,19 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+from markupsafe import escape
 
 from sweep.data.catalogue.items import CATALOGUE, COMPOSITIONS
 from sweep.data.catalogue.locations import BUILT_IN
-from sweep.results.cells import CellResult
+from sweep.results.cells import CellResult, Results
 from sweep.store.plans import Plan
 from sweep.store.records import Failure
 from sweep.study.datasets import DatasetEntry
 from sweep.study.loading import stored_study
+from sweep.wording import printable
 
 _WITHHELD = "Left out, since it may quote your texts. The output folder has it."
-# A page puts all that may quote a text into a blockquote. Texts are escaped, so none ends one early.
+# Every page shows a text in a blockquote. Texts are escaped, so none can end one early.
 _QUOTE = re.compile(r"(<blockquote\b.*?</blockquote>\s*)+", re.DOTALL)
 
 
@@ -43,13 +45,12 @@ def cell_without_texts(result: CellResult) -> CellResult:
     )
 
 
-def files_without_texts(paths: list[Path]) -> dict[str, bytes]:
+def files_without_texts(paths: list[Path], results: Results) -> dict[str, bytes]:
     """Give the reports, `results.csv` and the study. Any other file stays in the output folder."""
     files = {}
     for path in paths:
         if path.suffix == ".html":
-            page = _QUOTE.sub(f"<blockquote>{_WITHHELD}</blockquote>", path.read_text("utf-8"))
-            files[path.name] = page.encode()
+            files[path.name] = _page_without_texts(path.read_text("utf-8"), results).encode()
         elif path.name == "results.csv":
             table = pd.read_csv(path, dtype=str, keep_default_na=False)
             table.loc[table["status"] == "failed", "message"] = _WITHHELD
@@ -57,3 +58,14 @@ def files_without_texts(paths: list[Path]) -> dict[str, bytes]:
         elif path.suffix == ".yaml":
             files[path.name] = path.read_bytes()
     return files
+
+
+def _page_without_texts(page: str, results: Results) -> str:
+    """Besides its examples, a page has the errors, and notes that may quote a row of the file."""
+    private = {each.failure.cause for each in results.cells if each.failure}
+    for corpus in results.plan.corpora.values():
+        quotes = {quote for note in corpus.notes for quote in re.findall(r': (".*")', note)}
+        private |= {quote for quote in quotes if not any(f'"{x}"' in quote for x in corpus.classes)}
+    for each in sorted(private, key=len, reverse=True):
+        page = page.replace(escape(printable(each, keep="\n\t")), f"({_WITHHELD})")
+    return _QUOTE.sub(f"<blockquote>{_WITHHELD}</blockquote>", page)

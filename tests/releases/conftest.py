@@ -6,7 +6,7 @@ import pytest
 
 @pytest.fixture
 def released(tmp_path):
-    """Unpacks folders that release 2527607 wrote, by `make_fixture.py`."""
+    """Unpacks folders that a release wrote, by `make_fixture.py`."""
 
     def unpack(name):
         with tarfile.open(Path(__file__).with_name(f"{name}.tar.xz")) as archive:

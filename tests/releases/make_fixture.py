@@ -1,7 +1,7 @@
 """Write the folders that this folder's tests open: `python make_fixture.py NAME FOLDER`.
 
-NAME is `format-1` or `wrong-results`. Run it with the release that is to be kept working, and not
-with today's code. It uses nothing but that release's commands and its `tests.support`.
+Run it with the release that is to be kept working, and not with today's code: 2527607 for the NAME
+`format-1` or `wrong-results`, and e14b93d for `e14b93d`. It uses nothing but that release's commands and its `tests.support`.
 """
 
 import sys
@@ -94,13 +94,51 @@ def wrong_results():
     run("run", study, "--out", "study")
 
 
+def e14b93d():
+    """A study with saved models, an audit and a repair in one folder, and a stress test."""
+    models = [
+        *("svm", "ngram-svm", {"kind": "fasttext", "dim": 4}),
+        {"kind": "word-cnn", "dim": 4, "clip_norm": 0, "gpu": 0, **TINY},  # a default, spelt out
+    ]
+    noise = [{"kind": "historical", "levels": [0.5]}, {"kind": "typos", "levels": [0.1]}]
+    study = write_study(folder, models=models, noise=noise, seeds=[0], folds=2, save_models=True)
+    truth = tickets(150)
+    given = truth.assign(label=truth["label"].mask(truth.index % 5 == 0, "bug"))
+    given.to_csv(folder / "tickets.csv", index=False)
+    run("run", study, "--out", "study")
+
+    def answer(form, name, rows):
+        filled = pd.read_csv(folder / "checked" / form)[:rows]
+        filled["true_label"] = truth["label"][filled["row"]].to_numpy()
+        filled.to_csv(folder / name, index=False)
+
+    options = ["tickets.csv", "--out", "checked"]
+    run("audit", *options, "--sample", 20, "--seed", 1)
+    answer("check.csv", "seed-1.csv", 20)
+    run("audit", *options, "--checked", "seed-1.csv")
+    run("audit", *options, "--sample", 70, "--seed", 0)  # this sets those answers aside
+    answer("check.csv", "checked.csv", 60)
+    answer("check.csv", "not-handed-in.csv", 70)
+    run("audit", *options, "--checked", "checked.csv")
+    run("repair", *options)
+    answer("next.csv", "fixes.csv", 10)
+    run("repair", *options, "--fixes", "fixes.csv")
+
+    tickets(240)[150:].to_csv(folder / "held-out.csv", index=False)
+    noises = ["--noise", "typos", "--noise", "word-drop", "--level", 0.1]
+    run("stress", "checked/model", "held-out.csv", "--out", "stress", *noises, "--max-drop", 50)
+    for model in [*sorted(folder.glob("study/models/*")), folder / "checked/model"]:
+        run("predict", model, "held-out.csv", "--out", f"predicted/{model.name}.csv")
+
+
 def without_owner(member):
     member.uid = member.gid = 0
     member.uname = member.gname = ""
-    return None if member.name.endswith(("ray.log", ".pdf", ".png", "__pycache__")) else member
+    is_bulk = member.name.endswith(("ray.log", ".pdf", ".png", ".whl", "__pycache__"))
+    return None if is_bulk else member
 
 
 name, folder = sys.argv[1], Path(sys.argv[2])
-{"format-1": format_1, "wrong-results": wrong_results}[name]()
+{"format-1": format_1, "wrong-results": wrong_results, "e14b93d": e14b93d}[name]()
 with tarfile.open(Path(__file__).with_name(f"{name}.tar.xz"), "w:xz") as archive:
     archive.add(folder, ".", filter=without_owner)

@@ -52,6 +52,6 @@ def test_ray_still_has_the_internals_that_we_use(place):
 def test_only_the_minor_release_that_was_checked_is_allowed():
     project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text())
     with private():
-        major, minor, *_ = map(int, import_module("ray").__version__.split("."))
+        major, minor = map(int, import_module("ray").__version__.split(".")[:2])
     [wanted] = [each for each in project["project"]["dependencies"] if each.startswith("ray[")]
     assert wanted.endswith(f">={major}.{minor},<{major}.{minor + 1}")

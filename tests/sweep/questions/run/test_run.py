@@ -176,7 +176,8 @@ def test_report_and_sync_rebuild_everything_from_the_store_alone(finished, copie
 
 
 def test_a_tracking_uri_gets_the_same_runs_as_the_folders_database(finished, copied):
-    printed("sync", copied / "out", "--tracking-uri", uri := database_uri(copied / "other.db"))
+    uri = database_uri(copied / "other.db")
+    printed("sync", copied / "out", "--tracking-uri", uri, "--send-texts")
     assert everything(*mlflow_runs(finished / "out")) == everything(*mlflow_runs(None, uri))
 
 
