@@ -23,9 +23,9 @@ from benchmarks.gpu_checks import checks
 from benchmarks.neural_trials import KINDS, agree, trial
 from benchmarks.plain_loops import plain_fit
 from benchmarks.timing import line
-from trainables.encoder_revision import DEFAULT_ENCODER
 from trainables.model import Training
 from trainables.neural import gpu
+from trainables.pretrained import ENGLISH
 
 LEVELS, EPOCHS = (0, 0.05, 0.1, 0.2), 2
 ON_A_CARD = 4  # as a study packs them
@@ -100,7 +100,5 @@ if __name__ == "__main__":
         "--documents", type=int, default=4096, help="Below 1,000, losses are too erratic to agree."
     )
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
-    parser.add_argument(
-        "--encoder", default=DEFAULT_ENCODER, help="A name on the hub, or a folder."
-    )
+    parser.add_argument("--encoder", default=ENGLISH, help="A name on the hub, or a folder.")
     main(**vars(parser.parse_args()))

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import torch
+from trainables.neural.mean_states import mean_states
 
 from benchmarks.neural_trials import KINDS, trial
 from trainables.model import Training
 from trainables.neural import gpu
-from trainables.neural.mean_states import mean_states
 
 Check = tuple[str, bool]  # what was tried, and whether it held
 

@@ -46,15 +46,19 @@ def _empty_cache(tmp_path_factory, common_path):
 
 @pytest.fixture(scope="session")
 def encoder():
-    """The name of a small pretrained encoder, which is downloaded once. Skips without a hub."""
+    """The name of the default encoder, which is downloaded once. Skips without a network."""
     from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError
 
-    name = "sentence-transformers/all-MiniLM-L6-v2"
+    from trainables.pretrained import ENGLISH
+
     try:
-        snapshot_download(name, allow_patterns=["config.json", "token*", "model.safetensors"])
-    except Exception as error:
-        pytest.skip(f"needs {name}: {type(error).__name__}")
-    return name
+        snapshot_download(ENGLISH, allow_patterns=["*.json", "README.md", "model.safetensors"])
+    except LocalEntryNotFoundError as error:
+        if isinstance(error.__cause__, HfHubHTTPError):  # the hub answered
+            raise
+        pytest.skip(f"needs a network, to download {ENGLISH}")
+    return ENGLISH
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from noise.operation import Noise, text_steps
 from sweep.data.pairs import built_noise
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.errors import BadInput, nearest
-from sweep.grid.encoding import Encoding
+from sweep.grid.encoding import Encoding, with_default_encoders
 from sweep.grid.work import Fold, NoisedSet, ScoringJob, Trial
 from sweep.models.existing.model import ExistingModel, require_same_classes
 from sweep.store.keys import definition, key_of
@@ -37,16 +37,19 @@ class Ingredients:
     def __init__(
         self, study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str]
     ) -> None:
-        self.study, self.corpora, self.vectors = study, corpora, vectors
+        self.corpora, self.vectors = corpora, vectors
         self.datasets = {entry.name: entry for entry in study.datasets}
         self.noise_entries = {entry.name: entry for entry in study.noise_axis}
         self._models: dict[tuple[str, str], tuple[ModelEntry, Model]] = {}
-        for entry in study.models:
-            with _naming(entry):
-                model = _built_model(entry, corpora)
+        pinned = []
+        for given in with_default_encoders(study, corpora).models:
+            with _naming(given):
+                model = _built_model(given, corpora)
+            pinned.append(entry := _pinned(given, model))
             self._models |= {
                 (x, entry.name): (entry, model) for x in entry.datasets or self.datasets
             }
+        self.study = study.model_copy(update={"models": tuple(pinned)})
         self.remedies: dict[str | None, tuple[KindEntry, Remedy]] = {
             entry.name: (entry, _built_remedy(entry, corpora)) for entry in study.remedies or ()
         }
@@ -78,6 +81,14 @@ def _built_model(entry: ModelEntry, corpora: Mapping[str, Corpus]) -> Model:
         if model.classes and name in (entry.datasets or corpora):
             require_same_classes(model, model.classes, name, corpus.classes)
     return model
+
+
+def _pinned(entry: ModelEntry, model: Model) -> ModelEntry:
+    """Write a Hugging Face model's commit into its entry, so that `study.yaml` loads the same."""
+    pins = {name: vars(model).get(name) for name in ("encoder", "revision")}
+    if isinstance(model, ExistingModel) and model.location.form == "huggingface":
+        pins["revision"] = model.location.version
+    return entry.model_copy(update={name: value for name, value in pins.items() if value})
 
 
 def _built_remedy(entry: KindEntry, corpora: Mapping[str, Corpus]) -> Remedy:

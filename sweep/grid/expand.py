@@ -52,7 +52,7 @@ def expand(
         trials[trial.key] = replace(trial, scorings=tuple(dict.fromkeys(shared + trial.scorings)))
     plan = Plan(
         name=study.name,
-        study=as_yaml(study),
+        study=as_yaml(ingredients.study),
         corpora=dict(corpora),
         spell_checked=spell_checked_keys,
         cells=tuple(cells),

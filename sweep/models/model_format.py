@@ -24,9 +24,9 @@ from sweep.study.own.code import Code
 from sweep.study.own.model import OwnModel
 from sweep.study.text_columns import joined, without
 from sweep.wording import counted
-from trainables.encoder_revision import EncoderUnavailable
 from trainables.model import Classifier, Model, restored
 from trainables.models import MODELS
+from trainables.pretrained import EncoderUnavailable
 from trainables.texts import Texts
 
 FORMAT = 1

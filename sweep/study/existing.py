@@ -25,7 +25,8 @@ class ExistingEntry(ModelEntry):
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return {"model": self.model, "classes": self.classes}
+        pin = {"revision": self.revision} if self.revision else {}
+        return {"model": self.model, "classes": self.classes, **pin}
 
     @property
     def meaning(self) -> str:

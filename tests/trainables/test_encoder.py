@@ -1,6 +1,7 @@
 """The model on a frozen sentence encoder."""
 
 import socket
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -10,10 +11,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from tests.support import tickets
-from tests.tiny_encoder import tiny_encoder
-from trainables.encoder_revision import EncoderUnavailable
+from tests.tiny_encoder import rename_weights, tiny_encoder, with_own_layers
 from trainables.model import Training, restored
 from trainables.models.encoder import Encoder
+from trainables.pretrained import ENGLISH, MULTILINGUAL, EncoderUnavailable, encoder_for
+from trainables.sentence_encoder import SentenceEncoder
 from trainables.texts import Texts
 
 FOOD, ANIMALS = ["bread", "soup", "cheese", "rice"], ["dog", "horse", "tiger", "wolf"]
@@ -39,6 +41,81 @@ def test_a_vector_is_the_mean_state_of_its_text_alone_at_length_1(tmp_path):
         tokens = tokenizer(text, truncation=True, max_length=20, return_tensors="pt")
         mean = network(**tokens).last_hidden_state[0].mean(0).detach().numpy()
         np.testing.assert_allclose(vector, mean / np.linalg.norm(mean), atol=1e-5)
+
+
+TEXTS = ["a", "", " Some longer text ", "http://localhost/a.png", "x y " * 99]
+
+
+def vectors_of(encoder, **parameters):
+    return Encoder(str(encoder), **parameters).resolved().sentence_encoder.encode(pa.array(TEXTS))
+
+
+@pytest.mark.parametrize(
+    ("name", "layers", "given", "prompt"),
+    [
+        ("cls", {}, None, ""),
+        ("dense", {"pooling": "max", "dense": True}, None, ""),
+        ("default", {"prompts": {"own": "topic "}, "default_prompt_name": "own"}, None, "topic "),
+        ("task", {"prompts": {"query": "find ", "classification": "sort "}}, None, "sort "),
+        ("search", {"prompts": {"query": "find "}}, None, ""),
+        ("e5-small-v2", {"pooling": "mean"}, None, "query: "),
+        ("e5-small-v2", {"pooling": "mean"}, "", ""),
+        ("given", {"prompts": {"own": "topic "}, "default_prompt_name": "own"}, "mine ", "mine "),
+    ],
+)
+def test_vectors_are_those_that_a_models_authors_meant(name, layers, given, prompt, tmp_path):
+    model = with_own_layers(tmp_path / name, **layers)
+    expected = model.encode(TEXTS, prompt=prompt, normalize_embeddings=True)
+    found = vectors_of(tmp_path / name, length=9999, prompt=given)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_a_copy_of_e5_is_known_by_its_model_card(tmp_path):
+    model = with_own_layers(tmp_path / "copy", "mean")
+    (tmp_path / "copy/README.md").write_text('For other tasks, use the "query: " prefix.')
+    expected = model.encode(TEXTS, prompt="query: ", normalize_embeddings=True)
+    np.testing.assert_allclose(vectors_of(tmp_path / "copy", length=512), expected, atol=1e-5)
+
+
+def test_the_default_encoder_needs_no_sentence_transformers_to_give_its_vectors(encoder):
+    from huggingface_hub import hf_hub_download
+    from sentence_transformers import SentenceTransformer
+
+    folder = Path(hf_hub_download(encoder, "config.json", local_files_only=True)).parent
+    model = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
+    model.max_seq_length = 128
+    assert type(Encoder().sentence_encoder) is SentenceEncoder
+    np.testing.assert_allclose(vectors_of(encoder), model.encode(TEXTS), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["The café lost my parcel", "invoice refund", "Tour de France starts in the rain"], ENGLISH),
+        (["包裹还没有到", "请重新发送发票"], MULTILINGUAL),
+        (["Посылка не пришла", "ОШИБКА ВХОДА"], MULTILINGUAL),
+        (["Das Paket ist nicht da", "Ich brauche eine Rechnung"], MULTILINGUAL),
+        (["Where is my parcel?", "Send the invoice", "Necesito la factura"], MULTILINGUAL),
+        ([], ENGLISH),
+    ],
+)  # fmt: skip
+def test_the_default_encoder_reads_the_texts_language(texts, expected):
+    assert encoder_for(texts) == expected
+
+
+def test_an_edit_to_a_models_own_layers_changes_its_revision(tmp_path):
+    with_own_layers(tmp_path / "own")
+    before, file = Encoder(str(tmp_path / "own")).resolved(), tmp_path / "own/1_Pooling/config.json"
+    file.write_text(file.read_text().replace('"cls"', '"mean"'))
+    assert before.resolved().revision != before.revision
+
+
+@pytest.mark.parametrize("has_own_layers", [False, True])
+def test_weights_of_other_names_are_refused(has_own_layers, tmp_path):
+    (with_own_layers if has_own_layers else tiny_encoder)(tmp_path / "renamed")
+    rename_weights(tmp_path / "renamed")
+    with pytest.raises(EncoderUnavailable, match=r"no weights for embed.* such as wrapped\."):
+        vectors_of(tmp_path / "renamed")
 
 
 @pytest.mark.parametrize("tf_idf", [True, False])
@@ -69,13 +146,14 @@ def test_a_trained_model_refuses_an_encoder_that_has_changed_or_is_broken(tmp_pa
         Encoder(str(tmp_path)).resolved().fit(WORDS)
 
 
-def test_an_encoder_in_the_cache_is_loaded_without_asking_the_hub(tmp_path, monkeypatch):
+@pytest.fixture
+def cached(tmp_path, monkeypatch):
+    """The folder of someone/tiny in the hub's cache, and the hosts that were looked up."""
     from huggingface_hub import constants
 
-    cached, commit, looked_up = tmp_path / "models--someone--tiny", "1" * 40, []
-    tiny_encoder(cached / "snapshots" / commit)
-    (cached / "refs").mkdir()
-    (cached / "refs/main").write_text(commit)
+    model, commit, looked_up = tmp_path / "models--someone--tiny", "1" * 40, []
+    (model / "refs").mkdir(parents=True)
+    (model / "refs/main").write_text(commit)
 
     def refuse(host, *arguments, **options):
         looked_up.append(host)
@@ -84,6 +162,24 @@ def test_an_encoder_in_the_cache_is_loaded_without_asking_the_hub(tmp_path, monk
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(constants, "ENDPOINT", "http://localhost")
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
-    model = Encoder("someone/tiny").resolved()
+    return model / "snapshots" / commit, looked_up
+
+
+@pytest.mark.parametrize("has_own_layers", [False, True])
+def test_an_encoder_in_the_cache_is_loaded_without_asking_the_hub(cached, has_own_layers):
+    folder, looked_up = cached
+    (with_own_layers if has_own_layers else tiny_encoder)(folder)
+    if not has_own_layers:
+        (folder / "README.md").write_text("A whole copy has the model card.")
+    model = Encoder("someone/tiny", length=8 + has_own_layers).resolved()
     restored(model, model.fit(WORDS).state(), 2)
-    assert (model.revision, looked_up) == (commit, [])
+    assert (model.revision, looked_up) == (folder.name, [])
+
+
+def test_a_copy_that_lacks_the_models_layers_is_not_pooled_by_a_guess(cached, monkeypatch):
+    from huggingface_hub import constants
+
+    tiny_encoder(cached[0])
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(EncoderUnavailable, match="lacks its modules.json"):
+        vectors_of("someone/tiny")

@@ -17,7 +17,7 @@ from trainables.model import Training
 from trainables.models import MODELS
 from trainables.neural import gpu
 from trainables.neural.adam import Adam
-from trainables.neural.state import LoopState
+from trainables.neural.loop import LoopState
 from trainables.neural.torch_globals import using_gpu_settings
 from trainables.texts import Texts
 from trainables.vectors import WordVectors

@@ -13,7 +13,7 @@ from trainables.model import Training
 from trainables.models.char_cnn import CharCnn
 from trainables.models.word_cnn import WordCnn
 from trainables.neural.adam import Adam
-from trainables.neural.early_stopping import set_aside
+from trainables.neural.loop import set_aside
 from trainables.texts import Texts
 
 TEXTS = Texts.of(list(tickets(200)["text"]))

@@ -1,11 +1,13 @@
 import json
-from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
-from tests.tiny_encoder import tiny_encoder
+from tests.tiny_encoder import rename_weights, tiny_encoder
 from trainables.model import Training, restored
+from trainables.models.encoder import Encoder
 from trainables.models.transformer import Transformer
 from trainables.texts import Texts
 
@@ -25,9 +27,8 @@ def test_a_pretrained_encoder_labels_words_that_it_was_not_trained_on(encoder):
 
 
 def test_a_folders_content_is_its_revision(tmp_path):
-    (tmp_path / "config.json").write_text('{"model_type": "bert"}')
-    before = Transformer(encoder=str(tmp_path)).resolved()
-    (tmp_path / "model.safetensors").write_text("other weights")
+    before = Transformer(encoder=tiny_encoder(tmp_path)).resolved()
+    tiny_encoder(tmp_path, seed=1)
     assert Transformer(encoder=str(tmp_path)).resolved() != before
     with pytest.raises(ValueError, match="is no folder"):
         Transformer(encoder=str(tmp_path / "no/such/folder")).resolved()
@@ -39,8 +40,9 @@ def test_a_folders_content_is_its_revision(tmp_path):
         ("t5", "cannot be fine-tuned as a text encoder"),
         ("vit", "cannot be fine-tuned"),
         ("made-up", "does not recognize"),
-        ("bart", None),  # whose decoder makes its own input
-        ("electra", None),
+        # These pass, and fail only for their missing weights. BART's decoder makes its own input.
+        ("bart", "cannot be loaded"),
+        ("electra", "cannot be loaded"),
     ],
 )
 def test_a_model_that_cannot_be_fine_tuned_is_refused_by_its_config(
@@ -49,8 +51,8 @@ def test_a_model_that_cannot_be_fine_tuned_is_refused_by_its_config(
     layers = ("num_layers", "num_hidden_layers", "encoder_layers", "decoder_layers")
     config = {"model_type": architecture} | dict.fromkeys(layers, 1)
     (tmp_path / "config.json").write_text(json.dumps(config))
-    with pytest.raises(ValueError, match=refusal) if refusal else nullcontext():
-        assert Transformer(encoder=str(tmp_path)).resolved().revision
+    with pytest.raises(ValueError, match=refusal):
+        Transformer(encoder=str(tmp_path)).resolved()
 
 
 def test_loading_a_classifier_leaves_the_librarys_progress_bars_on(tmp_path):
@@ -64,3 +66,41 @@ def test_loading_a_classifier_leaves_the_librarys_progress_bars_on(tmp_path):
     logging.enable_progress_bar()
     HubClassifier(folder, None, "cpu")
     assert logging.is_progress_bar_enabled()
+
+
+def test_no_model_runs_on_weights_that_its_files_lack(tmp_path):
+    from trainables.neural.hub_classifier import HubClassifier
+
+    folder = tiny_encoder(tmp_path)
+    with pytest.raises(ValueError, match="no weights for classifier.bias"):
+        HubClassifier(folder, None, "cpu")
+    rename_weights(folder)
+    with pytest.raises(ValueError, match=r"no weights for embed.* such as wrapped\."):
+        Transformer(encoder=folder).resolved()
+
+    config = Path(tiny_encoder(tmp_path), "config.json")
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"intermediate_size": 8}))
+    with pytest.raises(ValueError, match="intermediate.dense.bias have another shape"):
+        Transformer(encoder=folder).resolved()
+
+
+@pytest.mark.parametrize(
+    ("family", "settings", "limit"),
+    [
+        ("Bert", {"max_position_embeddings": 20}, 20),
+        ("Roberta", {"max_position_embeddings": 20, "pad_token_id": 1}, 18),
+        ("XLNet", {}, 4096),
+    ],
+)
+def test_a_text_is_cut_at_the_models_positions(family, settings, limit, tmp_path):
+    from trainables.neural.hub_classifier import HubClassifier
+    from trainables.neural.hugging_face import most_tokens, pretrained
+
+    folder = tiny_encoder(tmp_path, 0, f"{family}ForSequenceClassification", **settings)
+    assert most_tokens(*pretrained(folder, None)) == limit
+    texts = ["a b " * 300, "c"]
+    assert len(HubClassifier(folder, None, "cpu").predict(texts)) == 2
+    assert Encoder(folder, length=999).sentence_encoder.encode(pa.array(texts)).shape == (2, 16)
+    training = Training(Texts.of(texts), np.arange(2), 2)
+    classifier = Transformer(encoder=folder, length=999, epochs=1).fit(training)
+    assert classifier.scores(training.texts).shape == (2, 2)

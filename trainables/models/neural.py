@@ -50,7 +50,7 @@ class NeuralModel(LoopOptions, Model):
             return Majority.of(training, str(lack))
 
     def restore(self, state: State, classes: int) -> Classifier:
-        from trainables.neural.classifier import NetworkClassifier
+        from trainables.neural.network import NetworkClassifier
         from trainables.neural.torch_globals import using_seed
 
         with using_seed(0):  # A new network draws random weights, which the saved ones replace.

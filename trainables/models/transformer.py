@@ -3,11 +3,11 @@
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from trainables.encoder_revision import DEFAULT_ENCODER, EncoderUnavailable, revision_of
 from trainables.model import Needs, Size, State, Training, epochs_for, require_positive
 from trainables.models.neural import NeuralModel
+from trainables.pretrained import ENGLISH, EncoderUnavailable, folder_of, revision_of
 
 if TYPE_CHECKING:
     from trainables.neural.transformer import TransformerNetwork
@@ -19,7 +19,7 @@ _PLAIN_ENCODERS = ("bert", "distilbert", "mpnet", "roberta", "xlm-roberta")
 class Transformer(NeuralModel):
     """A pretrained Hugging Face encoder, fine-tuned under a softmax of its mean state (PyTorch)."""
 
-    encoder: str = DEFAULT_ENCODER  # a name on the hub, or a folder
+    encoder: str | None = None  # a name on the hub, or a folder; a study chooses one by language
     revision: str | None = None
     length: int = 128  # tokens; the rest of a text is not read
     learning_rate: float = 0.0001
@@ -35,14 +35,20 @@ class Transformer(NeuralModel):
 
     def resolved(self) -> "Transformer":
         """Check the encoder, and pin it to its exact commit on the hub or its folder's hash."""
-        revision = revision_of(self.encoder, self.revision)
-        _require_trainable(self.encoder, revision)
-        return replace(self, revision=revision)
+        name = self.encoder or ENGLISH
+        revision = revision_of(name, self.revision)
+        _require_trainable(name, revision)
+        if Path(name).is_dir():  # a model on the hub is downloaded and checked by the first fit
+            from trainables.neural.torch_globals import using_seed
+
+            with using_seed(0):
+                _loaded(name, revision)
+        return replace(self, encoder=name, revision=revision)
 
     def network(self, training: Training) -> "TransformerNetwork":
-        from trainables.neural.transformer import TransformerNetwork, pretrained_encoder
+        from trainables.neural.transformer import TransformerNetwork
 
-        encoder, tokenizer = pretrained_encoder(self.encoder, self.revision)
+        encoder, tokenizer = _loaded(self.encoder or ENGLISH, self.revision)
         return TransformerNetwork(
             encoder, tokenizer, training.classes, length=self.length, dropout=self.dropout
         )
@@ -66,13 +72,16 @@ class Transformer(NeuralModel):
         return epochs_for(10_000, documents, fewest=2, most=10)
 
 
+def _loaded(name: str, revision: str | None) -> tuple[Any, Any]:
+    from trainables.neural.hugging_face import loading, pretrained
+
+    with loading(name):
+        return pretrained(name, revision)
+
+
 def _require_trainable(encoder: str, revision: str) -> None:
     """Refuse a model that `transformer` cannot fine-tune. `revision` is what `revision_of` gave."""
-    from huggingface_hub import try_to_load_from_cache
-
-    config = Path(encoder, "config.json")
-    if not config.is_file():
-        config = Path(try_to_load_from_cache(encoder, "config.json", revision=revision))
+    config = Path(folder_of(encoder, revision) or "", "config.json")
     try:
         if json.loads(config.read_bytes()).get("model_type") not in _PLAIN_ENCODERS:
             from trainables.neural.transformer import try_architecture  # which takes seconds
@@ -82,5 +91,5 @@ def _require_trainable(encoder: str, revision: str) -> None:
         cause = str(error).strip().partition("\n")[0][:200].removesuffix(".")
         raise EncoderUnavailable(
             f'"{encoder}" cannot be fine-tuned as a text encoder. '
-            f"Choose one of BERT's kind, such as {DEFAULT_ENCODER}. The library says: {cause}"
+            f"Choose one of BERT's kind, such as {ENGLISH}. The library says: {cause}"
         ) from None

@@ -1,16 +1,18 @@
 """What the training loop needs from every network."""
 
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from trainables.model import State
+from trainables.model import Classifier, ClassScores, State
 from trainables.neural.batches import by_length
 from trainables.neural.gpu import sent
+from trainables.neural.torch_globals import using_threads
 from trainables.sequences import Sequences
 from trainables.texts import Texts
 from trainables.utf8 import Indices
@@ -50,3 +52,27 @@ class Network(nn.Module, ABC, Generic[S]):
 
     def tensor(self, array: NDArray[np.generic]) -> Tensor:
         return sent(array, self.device)
+
+
+@dataclass
+class NetworkClassifier(Classifier):
+    """Its scores are the softmax of the network's logits."""
+
+    network: Network[Any]
+    batch_size: int
+    losses: tuple[float, ...] = ()
+    threads: int | None = None  # as in training; a loaded classifier uses those of the process
+
+    def scores(self, texts: Texts) -> ClassScores:
+        with using_threads(self.threads):
+            logits = self.network.predict(self.network.encode(texts), self.batch_size)
+            return logits.softmax(1).numpy()
+
+    def state(self) -> State:
+        weights = self.network.state_dict().items()
+        return self.network.basis() | {name: each.numpy(force=True) for name, each in weights}
+
+    @classmethod
+    def restore(cls, network: Network[Any], batch_size: int, state: State) -> "NetworkClassifier":
+        network.load_state_dict({name: torch.tensor(state[name]) for name in network.state_dict()})
+        return cls(network, batch_size)

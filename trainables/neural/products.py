@@ -2,8 +2,11 @@
 
 `a @ b` goes to MKL, which runs at half of oneDNN's speed on AMD's processors with AVX-512. Without
 AVX-512 the two are about as fast. Both compute in 32 bits, and differ only in the order of their
-sums. PyTorch offers oneDNN's product only as operators for its own compiler, so we do not count on
-finding them. They have no gradient: use them within a `torch.autograd.Function`.
+sums. They have no gradient: use them within a `torch.autograd.Function`.
+
+The two operators are private to PyTorch's compiler, so `pyproject.toml` bounds its version, and a
+test runs them on any processor. The public way, `to_mkldnn`, copies each input and result, and a
+GRU's step took 1.2 to 1.6 times as long with it.
 """
 
 from collections.abc import Callable
@@ -13,9 +16,7 @@ from torch import Tensor
 
 _ONEDNN = torch.ops.mkldnn
 _IS_FASTER = (
-    torch.backends.cpu.get_cpu_capability() == "AVX512"
-    and hasattr(_ONEDNN, "_linear_pointwise")
-    and hasattr(_ONEDNN, "_reorder_linear_weight")
+    torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()
 )
 # oneDNN compiles code for each new shape, and keeps half a megabyte of it. So we give it rows in
 # multiples of this.

@@ -16,7 +16,7 @@ from sweep.errors import BadInput
 from sweep.store.keys import key_of, key_of_bytes
 from sweep.store.path import Damaged
 from sweep.store.store import Store
-from trainables.encoder_revision import EncoderUnavailable
+from trainables.pretrained import EncoderUnavailable
 from trainables.sentence_encoder import SentenceEncoder, SentenceVectors
 
 _HASH = pa.binary(16)

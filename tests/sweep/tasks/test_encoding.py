@@ -1,5 +1,6 @@
 """Each different text is encoded once, and its vector is found again in the store."""
 
+import json
 import subprocess
 import sys
 
@@ -12,9 +13,11 @@ import sweep
 from sweep.data.vectors.sentences import StoredVectors
 from sweep.models.model_format import SavedModel
 from sweep.store.store import Store
-from tests.support import tickets, write_study
+from sweep.study.loading import load_study, stored_study
+from tests.support import planned, tickets, write_study
 from tests.tiny_encoder import tiny_encoder
 from trainables.models.encoder import Encoder
+from trainables.pretrained import ENGLISH, MULTILINGUAL
 
 SECOND_RUN = """
 import sys, sweep
@@ -58,3 +61,49 @@ def test_vectors_come_back_in_the_order_asked_and_damaged_ones_are_made_again(tm
     next(tmp_path.glob(f"store/sentence-vectors/*/{damaged}/*")).write_text("damaged")
     texts = pa.array(["three", "one", "new", "three", "", "two"])
     np.testing.assert_allclose(stored.of(texts), encoder.encode(texts), atol=1e-6)
+
+
+@pytest.fixture
+def hub_cache(tmp_path, monkeypatch):
+    """Gives a function that puts a config into the hub's cache, as a model's latest commit."""
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+
+    def publish(name, commit, **config):
+        model = tmp_path / "hub" / f"models--{name.replace('/', '--')}"
+        for folder in (model / "refs", model / "snapshots" / commit):
+            folder.mkdir(parents=True, exist_ok=True)
+        (model / "refs/main").write_text(commit)
+        (folder / "config.json").write_text(json.dumps({"model_type": "bert", **config}))
+
+    return publish
+
+
+def test_the_stored_study_names_each_commit_and_keeps_its_results(tmp_path, hub_cache):
+    labels = dict(enumerate(sorted(set(tickets()["label"]))))
+    classifier = {"architectures": ["BertForSequenceClassification"], "id2label": labels}
+    hub_cache(ENGLISH, "1" * 40, **classifier)
+    models = ["encoder", "transformer", {"kind": "existing", "model": ENGLISH}]
+    store = Store(tmp_path / "store")
+    plan, _ = planned(load_study(write_study(tmp_path, models=models, seeds=[0])), store)
+    assert {cell.parameters["model.revision"] for cell in plan.cells} == {"1" * 40}
+
+    hub_cache(ENGLISH, "2" * 40, **classifier)
+    again, _ = planned(stored_study(plan.study), store)
+    assert (again.cells, again.study) == (plan.cells, plan.study)
+
+
+def test_each_dataset_gets_a_default_encoder_that_reads_its_language(tmp_path, hub_cache):
+    hub_cache(ENGLISH, "1" * 40)
+    hub_cache(MULTILINGUAL, "2" * 40)
+    russian = tickets().assign(text=[f"посылка номер {n}" for n in range(300)])
+    russian.to_csv(tmp_path / "russian.csv", index=False)
+    models = ["encoder", "transformer", {"kind": "encoder", "name": "named", "encoder": ENGLISH}]
+    study = write_study(tmp_path, datasets=["tickets.csv", "russian.csv"], models=models)
+    plan, _ = planned(load_study(study), store := Store(tmp_path / "store"))
+    for cell in plan.cells:
+        is_english = "tickets" in cell.dataset or cell.model == "named"
+        assert cell.parameters["model.encoder"] == (ENGLISH if is_english else MULTILINGUAL)
+    assert planned(stored_study(plan.study), store)[0].cells == plan.cells

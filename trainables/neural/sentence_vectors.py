@@ -1,0 +1,141 @@
+"""Sentence vectors from a frozen Hugging Face model."""
+
+import os
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import LocalEntryNotFoundError, RemoteEntryNotFoundError
+
+from trainables.neural import hugging_face
+from trainables.neural.batches import by_length
+from trainables.neural.torch_globals import using_seed, using_threads
+from trainables.pretrained import LAYERS, EncoderUnavailable, folder_of
+from trainables.sentence_encoder import SentenceEncoder, SentenceVectors, WithOwnLayers
+
+Encode = Callable[[pa.Array], SentenceVectors]
+
+_BATCH_SIZE = 32
+_UNUSED = ("pooler.", "decoder.")
+_CARD = "README.md"
+# E5 was trained with a prompt that only its model card names. A copy keeps its name or its card.
+_E5_PROMPT = "query: "
+_E5_NAME = re.compile(r"\be5-(small|base|large)(?!.*instruct)", re.IGNORECASE)
+_E5_CARD = b'use the "query: " prefix'
+
+
+def sentence_vectors(
+    encoder: SentenceEncoder, strings: pa.Array, device: str, threads: int | None
+) -> SentenceVectors:
+    encode = _loaded(encoder, device)
+    with using_threads(threads), torch.inference_mode():
+        return encode(strings)
+
+
+@lru_cache(maxsize=1)
+def _loaded(encoder: SentenceEncoder, device: str) -> Encode:
+    # Loading draws random numbers for the unused weights that the files lack.
+    with hugging_face.loading(encoder.name), using_seed(0):
+        if isinstance(encoder, WithOwnLayers):
+            return _with_own_layers(encoder, device)
+        return _mean_states(encoder, device)
+
+
+def _mean_states(encoder: SentenceEncoder, device: str) -> Encode:
+    network, tokenizer = hugging_face.pretrained(encoder.name, encoder.revision, unused=_UNUSED)
+    length = min(encoder.length, hugging_face.most_tokens(network, tokenizer))
+    if network.config.is_encoder_decoder:
+        network = network.get_encoder()
+    network.to(device).eval()
+
+    def encode(strings: pa.Array) -> SentenceVectors:
+        texts = hugging_face.token_ids(tokenizer, strings, length)
+        vectors = np.empty((len(strings), network.config.hidden_size), np.float32)
+        for rows in by_length(texts.lengths, np.arange(len(strings)), _BATCH_SIZE):
+            ids, lengths = (
+                torch.tensor(each, device=device)
+                for each in (texts.padded(rows, 1), texts.lengths[rows])
+            )
+            means = hugging_face.mean_state(network, ids, lengths)
+            vectors[rows] = torch.nn.functional.normalize(means).cpu().numpy()
+        return vectors
+
+    return encode
+
+
+def _with_own_layers(encoder: WithOwnLayers, device: str) -> Encode:
+    _fetch_list_of_layers(encoder.name, encoder.revision)
+    model = hugging_face.local_first(_sentence_transformer, encoder.name, encoder.revision)
+    model.to(device)
+    length = min(encoder.length, model.max_seq_length)
+    if network := model.transformers_model:
+        length = min(length, hugging_face.most_tokens(network, model.tokenizer))
+        model.max_seq_length = length
+        model.tokenizer.pad_token = model.tokenizer.pad_token or model.tokenizer.eos_token
+    prompt = _own_prompt(model, encoder) if encoder.prompt is None else encoder.prompt
+
+    def encode(strings: pa.Array) -> SentenceVectors:
+        texts = hugging_face.beginnings(strings, length)
+        options = {"batch_size": _BATCH_SIZE, "show_progress_bar": False}
+        return model.encode(texts, prompt=prompt, normalize_embeddings=True, **options)
+
+    return encode
+
+
+def _fetch_list_of_layers(name: str, revision: str | None) -> None:
+    """Ask the hub for the model's list of layers, unless this machine knows whether it has one.
+
+    transformers downloads neither that list nor the model card. From such a copy,
+    sentence-transformers would silently take the mean of the states, whatever the model's pooling.
+    """
+    folder = folder_of(name, revision)
+    if folder and (Path(name).is_dir() or (folder / _CARD).exists()):
+        return
+    if try_to_load_from_cache(name, LAYERS, revision=revision):  # it also knows of absent files
+        return
+    try:
+        hf_hub_download(name, LAYERS, revision=revision)
+    except RemoteEntryNotFoundError:
+        pass  # a plain model, of which the mean is right
+    except LocalEntryNotFoundError:
+        raise EncoderUnavailable(
+            f"this machine lacks its {LAYERS}, which says how it pools, and the hub cannot be "
+            "reached. Run once with a connection, or name a folder that holds the whole model"
+        ) from None
+
+
+def _sentence_transformer(source: str, revision: str | None) -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer(
+        source,
+        revision=revision,
+        device="cpu",
+        # That variable would send the download to where `folder_of` does not look.
+        cache_folder=os.getenv("SENTENCE_TRANSFORMERS_HOME") and constants.HF_HUB_CACHE,
+        local_files_only=Path(source).is_dir(),
+        model_kwargs=dict(hugging_face.OPTIONS, dtype=torch.float32),
+    )
+    if network := model.transformers_model:
+        # The library does not tell which weights it has drawn at random, so we map them once more.
+        folder = str(folder_of(source, revision))
+        hugging_face.with_weights(type(network), folder, _UNUSED, config=network.config)
+        hugging_face.require_words(model.tokenizer)
+    return model
+
+
+def _own_prompt(model: Any, encoder: SentenceEncoder) -> str | None:
+    """Give the model's default prompt, or else the one that its authors name for classification."""
+    if model.default_prompt_name:
+        return model.prompts[model.default_prompt_name]
+    if prompt := model.prompts.get("classification") or model.prompts.get("Classification"):
+        return prompt
+    card = Path(folder_of(encoder.name, encoder.revision) or "", _CARD)
+    is_e5 = _E5_NAME.search(Path(encoder.name).name)
+    return _E5_PROMPT if is_e5 or (card.is_file() and _E5_CARD in card.read_bytes()) else None
