@@ -9,6 +9,7 @@ A command that reads a user's file is written like this:
 
 import functools
 import inspect
+import re
 from collections.abc import Callable, Collection
 from typing import Annotated, Any, TypeAlias
 
@@ -88,8 +89,7 @@ def with_file_options(without: Collection[str] = ()) -> Callable[[Command], Comm
 
 
 def _old_and_new(pair: str) -> tuple[str, str]:
-    """Split at the last equals sign, since a label such as <=50K may hold one."""
-    old, _, new = pair.rpartition("=")
-    if not old:
+    r"""Split at the last equals sign, since a label such as <=50K may hold one. NEW has \=."""
+    if not (found := re.fullmatch(r"(.+)(?<!\\)=(.*)", pair, re.DOTALL)):
         raise BadInput(f'--label-map takes OLD=NEW, or OLD= to drop a class, not "{pair}".')
-    return old, new
+    return found[1], found[2].replace("\\=", "=")

@@ -7,6 +7,7 @@ Only a result that is now known to be wrong is marked as `outdated`, and is neve
 """
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
@@ -14,7 +15,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
+import yaml
 
 from sweep.errors import BadInput
 from sweep.store.keys import key_of
@@ -32,6 +35,8 @@ MISSED_REPLICAS = "an earlier noisesweep made no duplicates of rows whose true l
 MISREAD_PROBABILITIES = (
     "an earlier noisesweep misread your model's predict_proba or decision_function"
 )
+READ_TWICE = "an earlier noisesweep read rows twice that are in two files of the folder"
+READ_DRAFTS = "an earlier noisesweep took drafts and discarded answers in Argilla for labels"
 
 _BUILT_IN_MODELS = (
     *("svm", "ngram-svm", "committee", "fasttext", "encoder", "transformer", "existing"),
@@ -73,6 +78,12 @@ def answers_of_audit(plan: Plan, store: Store) -> Json:
         fixes = after[after != before.reindex(after.index)].to_dict()
     drawn = {"seed": plan.details["seed"], "sample": plan.details["sample"]}
     return {"data": given, "texts": "", "fixes": fixes, "latest": fixes, **drawn}
+
+
+def earlier_corpus(identity: tuple[object, ...], store: Store) -> Corpus | None:
+    """Format 1 hashed the reader's version into a corpus's key, so only its file can find it."""
+    keys = (key_of(version, *identity) for version in (4, 3, 2, 1))
+    return next(filter(None, map(store.corpora.get, keys)), None)
 
 
 # Plans
@@ -135,6 +146,7 @@ def _withhold_unsafe_share(figures: Json) -> None:
 def _corrected(plan: Plan, store: Store) -> Plan:
     """Give the plan with today's counts of its rows, and with its wrong results marked."""
     corpora = {name: _with_counts(corpus, store) for name, corpus in plan.corpora.items()}
+    misread = {name: _misreading(name, plan, store) for name in corpora}
     cells = []
     for cell in plan.cells:
         corpus = corpora[cell.dataset]
@@ -142,7 +154,7 @@ def _corrected(plan: Plan, store: Store) -> Plan:
         evaluations = []
         for each in cell.evaluations:
             fault = _fault_of_2527607(cell, each, corpus, store) if is_first_release else None
-            evaluations.append(each.model_copy(update={"outdated": fault}))
+            evaluations.append(each.model_copy(update={"outdated": fault or misread[cell.dataset]}))
             if fault in (MISSED_REPLICAS, MISREAD_PROBABILITIES):  # these keep their keys
                 store.scores.converted.update(dict.fromkeys(each.scores))
         if is_first_release and cell.level and corpus.lacks_true_labels:
@@ -150,6 +162,25 @@ def _corrected(plan: Plan, store: Store) -> Plan:
         cells.append(cell.model_copy(update={"evaluations": tuple(evaluations)}))
         _keep_under_todays_keys(cells[-1], corpus, store)
     return plan.model_copy(update={"corpora": corpora, "cells": tuple(cells)})
+
+
+def _misreading(name: str, plan: Plan, store: Store) -> str | None:
+    """Say why a dataset's stored rows are not those of its file, if they are not."""
+    corpus = plan.corpora[name]
+    notes = "\n".join(corpus.notes)
+    if "export of Argilla" in notes and corpus.text_columns[0].startswith("fields."):
+        # The store does not show a record's status. Only the file can clear the result.
+        paths = {x["name"]: x.get("path") for x in yaml.safe_load(plan.study)["datasets"]}
+        with suppress(OSError, UnicodeError):
+            if '"pending"' not in Path(paths.get(name) or "").read_text("utf-8"):
+                return None
+        return READ_DRAFTS
+    keys = {part.key for part in (corpus.train, corpus.test) if part.documents}
+    if re.search(r"read (?!1 )\S+ of the folder's", notes) and all(x in store.sets for x in keys):
+        rows = pa.concat_tables(store.documents(key).select(["text"]) for key in keys)
+        counts = rows["text"].value_counts().field("counts").to_numpy()
+        return READ_TWICE if np.mean(counts > 1) > 0.9 else None
+    return None
 
 
 def _with_counts(corpus: Corpus, store: Store) -> Corpus:

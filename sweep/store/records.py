@@ -43,6 +43,7 @@ class Corpus(Record):
     split: Split
     notes: tuple[str, ...]  # what was chosen, and what was left out
     text_columns: tuple[str, ...] = ("text",)
+    reader: int | None = None  # the version that read and split a study's dataset
     # Where true labels are given: how many training rows have one, and which share of those is
     # labelled wrongly.
     known_true_labels: int | None = None

@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Mapping
+from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -39,6 +40,11 @@ def _one_character(given: str) -> str:
     return character
 
 
+def _number_as_name(given: Any) -> Any:
+    """The columns of a DataFrame that was read without a header are called 0, 1 and so on."""
+    return str(given) if isinstance(given, Integral) else given
+
+
 def _dropping_none(given: Any) -> Any:
     """In YAML, `{unsup: null}` is a natural way to drop a class."""
     if not isinstance(given, Mapping):
@@ -54,7 +60,7 @@ class TableEntry(Strict):
     path: File | None = None
     huggingface: Name | None = None
     subset: Name | None = None  # of the Hugging Face dataset
-    text: OneOrMore[str] | None = None
+    text: Annotated[OneOrMore[str], BeforeValidator(_number_as_name)] | None = None
     label: str | None = None
     id: str | None = None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
 
 from sweep.data.catalogue.locations import datasets_at_hand
 from sweep.data.corpus.labels import with_plain_labels
-from sweep.data.formats.data_file import DataFile, ReadOptions, column_key
+from sweep.data.formats.data_file import DataFile, ReadOptions, column_key, how_to_give
 from sweep.data.formats.huggingface import cached_files_of, open_from_hub
 from sweep.data.formats.opening import files_at, open_file
-from sweep.data.formats.table_rows import HEADER_ROW
 from sweep.data.labelling.tools import Export, Question, export_of, records_of
 from sweep.data.labelling.votes import column_as_question, with_answers
 from sweep.errors import BadInput
@@ -48,22 +48,33 @@ class Columns:
         file = open_entry(entry)
         if not file.columns:
             raise BadInput(f"{file.name} is empty.")
-        export, guesser = export_of(file) or _NO_TOOL, ColumnGuesser(file)
-        others = {role: _named(file, export, x, role) for role, x in entry.other_columns.items()}
+        export, guesser = export_of(file) or _NO_TOOL, _Guesser(file)
+        if labelled and file.overlapping and not export.item:
+            raise BadInput(
+                f"Most texts of {first_few(list(file.overlapping))} are in other files of "
+                f"{file.name} too, but the rows differ. Give the one file that is right, or "
+                "take the others out of the folder."
+            )
+
+        def named(wanted: str, role: str) -> str:
+            """A number will do where a column has no name."""
+            for name in (wanted, export.prefix + wanted, f"column {wanted}"):
+                if found := file.find(name, lists_too=role.endswith("label")):
+                    return found
+            likely = get_close_matches(wanted, file.columns) or guesser.suited(role, ())
+            raise BadInput(f'{file.name} has no column "{wanted}". {_advice(file, role, likely)}')
+
+        others = {role: named(name, role) for role, name in entry.other_columns.items()}
         if split := file.find("split") or file.find(f"{export.prefix}split"):
             others["split"] = split
         needs_label = bool(labelled or entry.label or entry.label_map)
         question = _question(file, export, entry.label) if needs_label else None
-        label = (
-            question.name
-            if question
-            else entry.label and _named(file, export, entry.label, "label")
-        )
+        label = question.name if question else entry.label and named(entry.label, "label")
         if question and question.name in {*file.columns} - {*question.columns, *file.nested}:
             question = None  # the answers have been settled in that column, as in cleaned.csv
 
         taken = {label, *others.values(), *export.own_columns}
-        text = tuple(_named(file, export, name, "text") for name in entry.text or ())
+        text = tuple(named(name, "text") for name in entry.text or ())
         text = text or (
             (export.prefix and file.find(f"{export.prefix}text")) or guesser.guess("text", taken),
         )
@@ -72,7 +83,7 @@ class Columns:
 
         if needs_label:
             if export.annotation and not label:
-                label = annotated_column(file, export, guesser, {*taken, *text})
+                label = _annotated_column(file, export, guesser, {*taken, *text})
             label = label or guesser.guess("label", {*taken, *text})
             if export.item and not export.questions:
                 question = column_as_question(file, label)
@@ -98,17 +109,6 @@ class Columns:
         return (f"took the column {taken}", *self.file.notes)
 
 
-def _named(file: DataFile, export: Export, wanted: str, role: str) -> str:
-    """Find the column that the user has named. A number will do where a column has no name."""
-    for name in (wanted, export.prefix + wanted, f"column {wanted}"):
-        if found := file.find(name, lists_too=role.endswith("label")):
-            return found
-    raise BadInput(
-        f'{file.name} has no column "{wanted}". Its columns: {listed_columns(file)}. Name the '
-        f"right one with {option_for(role)}. If those are not its header, see --header-row."
-    )
-
-
 def _question(file: DataFile, export: Export, wanted: str | None) -> Question | None:
     """Give the labelling tool's question whose answers are the labels, if it is one of those."""
     questions = export.questions
@@ -122,7 +122,7 @@ def _question(file: DataFile, export: Export, wanted: str | None) -> Question | 
         names = first_few([each.name for each in questions], 20)
         raise BadInput(
             f"{file.name} has answers to the questions {names}. "
-            f"Choose one with {option_for('label')}."
+            f"Choose one: for example, {how_to_give(label=(usual or questions)[0].name)}."
         )
     return next(iter(usual or questions), None)
 
@@ -150,7 +150,7 @@ def _path(entry: TableEntry) -> Path:
     return Path(entry.path) if entry.path else datasets_at_hand()[entry.origin]
 
 
-class ColumnGuesser:
+class _Guesser:
     """Guesses a column's role from its name and from a sample of its values."""
 
     def __init__(self, file: DataFile) -> None:
@@ -161,29 +161,28 @@ class ColumnGuesser:
 
         Of several that suit, the only one with a usual name is taken.
         """
-        file, suits = self._file, _is_prose if role == "text" else _is_classes
+        file = self._file
         if (plain := file.find(role, lists_too=role == "label")) and plain not in taken:
             return plain
-        free = {name: values for name, values in self._samples.items() if name not in taken}
-        suited = [name for name in free if suits(free[name])]
-        usual = [name for name in suited or free if column_key(name) in USUAL_NAMES[role]]
+        suited = self.suited(role, taken)
+        free = suited or [name for name in self._samples if name not in taken]
+        usual = [name for name in free if column_key(name) in USUAL_NAMES[role]]
         lists = [name for name in sorted(file.nested) if column_key(name) in USUAL_NAMES[role]]
         for candidates in (usual, suited, lists[:1]):
             if len(candidates) == 1:
-                name = file.find(candidates[0], lists_too=role == "label") or ""
-                if role == "label" and name in free.get(name, ()):
-                    raise BadInput(f"The first row of {file.name} looks like data. {HEADER_ROW}")
-                return name
-        hint = f", such as --{role} {(usual or suited)[0]}" if usual or suited else ""
-        raise BadInput(
-            f"Cannot tell which column of {file.name} is the {role}. Its columns: "
-            f"{listed_columns(file)}. Name it with {option_for(role)}{hint}. "
-            "If those are not its header, see --header-row."
-        )
+                return file.find(candidates[0], lists_too=role == "label") or ""
+        advice = _advice(file, role, usual or suited)
+        raise BadInput(f"Cannot tell which column of {file.name} is the {role}. {advice}")
 
-    def class_columns(self) -> list[str]:
-        """List the columns whose values look like classes."""
-        return [name for name, values in self._samples.items() if _is_classes(values)]
+    def suited(self, role: str, taken: Collection[str | None]) -> list[str]:
+        """List the columns whose values suit a text or a label, with the likeliest first."""
+        free = {name: values for name, values in self._samples.items() if name not in taken}
+        if role == "text":
+            prose = [name for name in free if _is_prose(free[name])]
+            return sorted(prose, key=lambda name: -sum(map(len, free[name])))
+        classes = [name for name in free if role == "label" and _is_classes(free[name])]
+        # A label is filled in most rows, and has fewer values than a source or an author has.
+        return sorted(classes, key=lambda name: len(set(free[name])) / len(free[name]))
 
     @cached_property
     def _samples(self) -> dict[str, list[str]]:
@@ -197,14 +196,15 @@ class ColumnGuesser:
         return samples
 
 
-def listed_columns(file: DataFile) -> str:
-    """List the file's columns for a message."""
-    return ", ".join(name[:40] for name in file.columns)[:500]
-
-
-def option_for(role: str) -> str:
-    """Name the option and the study key with which the user gives this role to a column."""
-    return f"--{role.replace('_', '-')} (in a study, {role}:)"
+def _advice(file: DataFile, role: str, likely: list[str]) -> str:
+    """List the file's columns, and show how to give this role to the likeliest."""
+    how = f"Name the right one with --{role.replace('_', '-')} (in a study, {role}:)."
+    if likely:
+        number = likely[0].removeprefix("column ")
+        name = number if number.isdigit() and number not in file.columns else likely[0]
+        how = f"If it is {quoted(likely[0])}, {how_to_give(**{role: name})}."
+    listed = ", ".join(name[:40] for name in file.columns)[:500]
+    return f"Its columns: {listed}. {how} If those are not its header, see --header-row."
 
 
 def _is_prose(values: list[str]) -> bool:
@@ -221,11 +221,11 @@ def _is_classes(values: list[str]) -> bool:
     return 2 <= len(set(values)) <= len(values) / 2 and not all(map(_DATE.match, values))
 
 
-def annotated_column(
-    file: DataFile, export: Export, guesser: ColumnGuesser, taken: Collection[str | None]
+def _annotated_column(
+    file: DataFile, export: Export, guesser: _Guesser, taken: Collection[str | None]
 ) -> str:
     """Give the column of people's answers. Raises `BadInput` if it could as well be another."""
-    suited = {*guesser.class_columns(), *file.nested} - {"given_label"}  # which `repair` adds
+    suited = {*guesser.suited("label", ()), *file.nested} - {"given_label"}  # which `repair` adds
     candidates = [
         name
         for name in file.columns
@@ -242,12 +242,13 @@ def annotated_column(
     if len(likely) > 1:
         raise BadInput(
             f"{file.name} does not show which of {first_few(likely, 20)} people filled in, and "
-            f"which was imported into {export.tool}. Choose one with {option_for('label')}."
+            f"which was imported into {export.tool}. Choose one: for example, "
+            f"{how_to_give(label=likely[0])}."
         )
     if others := [name for name in possible if name not in likely]:
         file.notes.add(
             f"the export does not show whether people filled in {quoted(likely[0])} or "
-            f"{first_few(others)}. To take another, name it with {option_for('label')}"
+            f"{first_few(others)}. To take the other, {how_to_give(label=others[0])}"
         )
     if passed_over := sorted(x for x in imported if column_key(x) in _USUAL_QUESTIONS):
         file.notes.add(

@@ -15,7 +15,6 @@ from sweep.errors import BadInput
 from sweep.store.keys import key_of_bytes
 from sweep.store.path import StorePath
 from sweep.study.datasets import OTHER_ROLES
-from sweep.study.values import as_list
 
 
 def with_frames_saved(study: Mapping[str, Any], folder: Path) -> dict[str, Any]:
@@ -76,11 +75,8 @@ def _only_needed_columns(
     have = {*map(column_key, table.column_names)}
 
     def names(role: str) -> set[str]:
-        given = as_list(entry.get(role) or inherited.get(role) or role)
-        return {
-            column_key(str(name))
-            for name in (given if isinstance(given, list | tuple) else [given])
-        }
+        given = next(x for x in (entry.get(role), inherited.get(role), role) if x is not None)
+        return {column_key(str(x)) for x in (given if isinstance(given, list | tuple) else [given])}
 
     if _is_export(table) or not names("text") | names("label") <= have:
         return table

@@ -6,8 +6,9 @@ import pyarrow as pa
 
 from noise.steps import as_documents
 from sweep.data.corpus.index import Index, chosen_rows
-from sweep.data.corpus.scan import ChosenRows, Scan, source_key
+from sweep.data.corpus.scan import ChosenRows, Scan, identity_of
 from sweep.errors import BadInput
+from sweep.store.keys import key_of
 from sweep.store.records import DocumentSet
 from sweep.store.store import Store
 
@@ -22,7 +23,7 @@ def ingest(scan: Scan, store: Store) -> None:
     written = {
         each.key: _write_shards(each, store) for each in scan.to_store if each.key not in store.sets
     }
-    if source_key(scan.entry) != scan.key:
+    if key_of(*identity_of(scan.entry)) != scan.key:
         raise BadInput(f"{scan.entry.name} changed while it was being read. Run again.")
     for key, record in written.items():
         store.sets[key] = record

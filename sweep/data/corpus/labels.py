@@ -1,7 +1,6 @@
 """What is done to a label as it is read, and warnings of labels that are likely not meant."""
 
 import re
-import shlex
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
@@ -12,14 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sweep.data.corpus.index import Index
-from sweep.data.formats.data_file import DataFile, Notes, as_strings
+from sweep.data.formats.data_file import DataFile, Notes, as_strings, how_to_give
 from sweep.data.labelling.lists import as_list, is_printed_list, only_label
 from sweep.study.datasets import DatasetEntry
 from sweep.wording import counted, first_few, inert, quoted
 
 _TEXT = pa.large_string()
 _MOST_NAMED = 5
-_MOST_PAIRS = 5
 _NUMBER = re.compile(r"\s*[+-]?\d{1,30}(,00|\.\d{0,30})?([eE][+-]\d\d)?\s*")
 _JOINERS = ",;|#/+& "
 
@@ -145,10 +143,7 @@ def label_warnings(counts: Mapping[str, int]) -> Iterator[str]:
 
 def how_to_map(old: str, new: str) -> str:
     """Show the option and the key that give the label `old` the name `new`, or drop it."""
-    if len(old + new) > 80 or not (old + new).isprintable():
-        old, new = "OLD", new and "NEW"
-    in_yaml = ": ".join("'" + each.replace("'", "''") + "'" for each in (old, new))
-    return f"give --label-map {shlex.quote(f'{old}={new}')} (in a study, label_map: {{{in_yaml}}})"
+    return how_to_give(label_map={old: new} if len(old + new) < 300 else {"OLD": new and "NEW"})
 
 
 def _same_meaning_warnings(
@@ -161,11 +156,11 @@ def _same_meaning_warnings(
         if (first := kept.setdefault(meaning(label), label)) != label
         and (meaning is loosely or loosely(first) != loosely(label))
     ]
-    for label, first in pairs[:_MOST_PAIRS]:
+    for label, first in pairs[:_MOST_NAMED]:
         both = " and ".join(map(quoted, sorted((label, first))))
         yield f"{both} {how}, and are two classes. To merge them, {how_to_map(label, first)}"
-    if len(pairs) > _MOST_PAIRS:
-        yield f"{counted(len(pairs) - _MOST_PAIRS, 'more pair')} of classes {how}"
+    if len(pairs) > _MOST_NAMED:
+        yield f"{counted(len(pairs) - _MOST_NAMED, 'more pair')} of classes {how}"
 
 
 def number_in(label: str) -> Hashable:

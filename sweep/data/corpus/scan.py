@@ -8,15 +8,16 @@ from sweep.data.corpus.index import Index, index_of, index_with_copies, keep_row
 from sweep.data.corpus.labels import how_to_map, spelt_as_classes
 from sweep.data.corpus.sources import Source, Tables, source_of
 from sweep.data.corpus.split import split
-from sweep.data.formats.data_file import column_key
+from sweep.data.formats.data_file import column_key, how_to_give
 from sweep.errors import BadInput
+from sweep.store import migration
 from sweep.store.keys import key_of
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
 from sweep.wording import first_few
 
-_VERSION = 4  # raised whenever the same source would give other rows, or other counts of them
+_VERSION = 5  # raised whenever the same source would give other rows, or other counts of them
 _FILLER_DOCUMENTS = 5000
 
 
@@ -44,8 +45,9 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
 
     Raises `BadInput` if the dataset cannot be read, or no classifier can be tested on it.
     """
-    *earlier_keys, key = _source_keys(entry)
-    if stored := store.corpora.get(key):
+    key = key_of(*(identity := identity_of(entry)))
+    stored = store.corpora.get(key) or migration.earlier_corpus(identity, store)
+    if stored and stored.reader == _VERSION:
         parts = (stored.train, stored.test, stored.filler)
         if all(part.key in store.sets for part in parts if part):
             return Scan(key, entry, stored)
@@ -67,8 +69,7 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
     if entry.filler:
         chosen.append(_filler(entry.filler, test))
     parts_chosen = [part_of(rows) for _, rows in chosen]
-    earlier = filter(None, map(store.corpora.get, earlier_keys))
-    if any([each.train, each.test] != parts_chosen[:2] for each in earlier):
+    if stored and [stored.train, stored.test] != parts_chosen[:2]:
         notes.append(
             "an earlier version read or split this file differently, so its results are not used"
         )
@@ -86,6 +87,7 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
         repeated_train_rows=train["copy_hash"].duplicated().sum(),
         repeated_test_rows=test["copy_hash"].duplicated().sum(),
         notes=tuple(notes),
+        reader=_VERSION,
     )
     selections = (
         ChosenRows(part.key, origin.batches, rows)
@@ -94,16 +96,10 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
     return Scan(key, entry, corpus, tuple(selections))
 
 
-def source_key(entry: DatasetEntry) -> str:
-    """Give the key under which the store keeps this reading of the dataset."""
-    return _source_keys(entry)[-1]
-
-
-def _source_keys(entry: DatasetEntry) -> list[str]:
-    """Give the dataset's key under each version of the reader, with the current one last."""
+def identity_of(entry: DatasetEntry) -> tuple[object, ...]:
+    """Give all that a dataset's key in the store depends on: its content, and how it is read."""
     filler = entry.filler and (source_of(entry.filler).fingerprint(), entry.filler.limit)
-    parts = (source_of(entry).fingerprint(), entry.limit, entry.date_format, filler)
-    return [key_of(version, *parts) for version in range(1, _VERSION + 1)]
+    return source_of(entry).fingerprint(), entry.limit, entry.date_format, filler
 
 
 def usable_rows(name: str, index: Index, notes: list[str]) -> Index:
@@ -122,7 +118,7 @@ def _notes_on_columns(source: Source) -> list[str]:
     used = {columns.label, *columns.others.values()}
     unused = [name for name in columns.file.columns if name not in used]
     return [*columns.notes, *source.test_notes()] + [
-        f'the column "{name}" is not used: to score on it, name it with --true-label'
+        f'the column "{name}" is not used: to score on it, {how_to_give(true_label=name)}'
         for name in unused
         if column_key(name) == "truelabel"
     ]

@@ -1,10 +1,14 @@
 """Split a dataset into training and test rows. All its cells share this one split."""
 
+import warnings
+
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
 from noise.draws import Draws
 from sweep.data.corpus.index import Index, keep_rows, sample
 from sweep.data.corpus.labels import how_to_map
+from sweep.data.formats.data_file import how_to_give
 from sweep.data.formats.splits import HELD_OUT
 from sweep.errors import BadInput
 from sweep.store.records import Split
@@ -122,7 +126,7 @@ def _dates(typed: pd.Series, entry: DatasetEntry) -> pd.Series:
         if form := _form_that_is_no_number(typed):
             raise BadInput(
                 f"{entry.name}: dates such as {quoted(typed.iloc[0])} would be sorted wrongly as "
-                f"numbers. {_how_to_give(form)}"
+                f"numbers. If they are like {form}, {how_to_give(date_format=form)}."
             )
         return numbers  # years, or Unix times
     try:
@@ -134,7 +138,7 @@ def _dates(typed: pd.Series, entry: DatasetEntry) -> pd.Series:
     if dates.isna().any():
         raise BadInput(
             f'{entry.name}: cannot read "{typed[dates.isna()].iloc[0][:60]}" as a date like '
-            f"{entry.date_format or '2024-01-31'}. {_how_to_give('%d/%m/%Y')}"
+            f"{entry.date_format or '2024-01-31'}. {_forms_that_fit(typed)}"
         )
     return dates
 
@@ -149,5 +153,13 @@ def _form_that_is_no_number(typed: pd.Series) -> str | None:
     return None
 
 
-def _how_to_give(form: str) -> str:
-    return f'Give the form with --date-format (in a study, date_format:), such as "{form}".'
+def _forms_that_fit(typed: pd.Series) -> str:
+    """Offer each form that reads all the dates. Whether the day comes first is never guessed."""
+    with warnings.catch_warnings(action="ignore"):  # that the day is not where it was expected
+        forms = {guess_datetime_format(typed.iloc[0], dayfirst=x) for x in (True, False)} - {None}
+    advice = (
+        f"If they are like {form}, {how_to_give(date_format=form)}."
+        for form in sorted(forms)
+        if pd.to_datetime(typed, format=form, errors="coerce", utc=True).notna().all()
+    )
+    return " ".join(advice) or "Write all the dates in one form, and name it with --date-format."

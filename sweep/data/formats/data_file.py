@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import shlex
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import yaml
 
 from sweep.errors import BadInput
 
@@ -17,6 +19,7 @@ Cells = Sequence[str | None]
 
 ROWS_AT_ONCE = 4096
 _CHARACTERS_AT_ONCE = 64_000_000
+_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 MOST_COLUMNS = 16_384  # as in Excel
 MULTI_LABEL = "holds lists. noisesweep takes one text and one label a row: no multi-label data"
 
@@ -38,6 +41,10 @@ class ReadOptions:
     pad_short_rows: bool = False  # a row may lack its last fields, which are then empty
     may_have_footer: bool = True  # last rows that look like totals are left out
 
+    def count_names(self, cells: Iterable[str]) -> int:
+        """Count how many of the expected names are among these cells."""
+        return len({*map(column_key, self.names)} & {*map(column_key, cells)})
+
 
 class Notes(dict[str, None]):
     """Sentences for the user, in order. A file is read several times, and each is kept once."""
@@ -57,10 +64,21 @@ class DataFile:
     nested: frozenset[str] = frozenset()  # columns that hold lists or objects
     # What the reader chose or left out. They are complete once the file has been read to its end.
     notes: Notes = field(default_factory=Notes)
-    shards: int = 1  # how many files of a folder were joined
+    overlapping: tuple[str, ...] = ()  # the files of a folder whose texts are in its others too
 
     def __post_init__(self) -> None:
         require_few_columns(self.name, len(self.columns))
+
+    @classmethod
+    def of_rows(
+        cls, name: str, columns: Sequence[str], rows: Callable[[], Iterable[Cells]], notes: Notes
+    ) -> "DataFile":
+        """Give a file that is read row by row, with a cell for each of `columns`."""
+
+        def read(wanted: Sequence[str]) -> Iterator[pa.Table]:
+            return rows_to_tables(rows(), wanted, [columns.index(each) for each in wanted])
+
+        return cls(name, tuple(columns), read, notes=notes)
 
     def batches(self, columns: Sequence[str]) -> Iterator[pa.Table]:
         """Read these columns, with the types that the file gives them."""
@@ -143,17 +161,40 @@ def column_key(name: str) -> str:
     return "".join(name.casefold().replace("_", " ").replace("\ufeff", "").split())
 
 
+def how_to_give(**option: str | int | dict[str, str]) -> str:
+    """Show one option so that it can be pasted into a shell, and its key into a study."""
+    [(key, value)] = option.items()
+    word = str(value)
+    if isinstance(value, dict):
+        [(old, new)] = value.items()
+        word = old + "=" + new.replace("=", "\\=")
+    in_shell, style = shlex.quote(word), None
+    if not word.isprintable():  # such as a label that ends in a tab or a no-break space
+        escaped = word.encode().decode("latin-1").encode("unicode_escape").decode()
+        in_shell, style = "$'" + escaped.replace("'", "\\'") + "'", '"'
+    in_study = yaml.safe_dump(
+        option, default_flow_style=True, default_style=style, allow_unicode=True, width=2**30
+    )
+    return f"give --{key.replace('_', '-')} {in_shell} (in a study, {in_study[1:-2]})"
+
+
+def not_text(name: str, tried: str, likely: str) -> NotText:
+    """Give the error for a file that is not in the encoding that was tried."""
+    return NotText(
+        f"{name} holds text that is not valid {tried.upper()}. Save it as UTF-8, or name its "
+        f"encoding. If that is {likely}, {how_to_give(encoding=likely)}."
+    )
+
+
 @contextmanager
 def explain_read_errors(name: str) -> Iterator[None]:
     """Turn what the libraries raise for a damaged file into a message that names the file."""
     try:
         yield
     except UnicodeError as error:
-        raise NotText(
-            f"{name} holds text that is not valid {getattr(error, 'encoding', 'utf-8').upper()}. "
-            "Save it as UTF-8, or name its encoding with --encoding (in a study, encoding:), "
-            "such as cp1252 or utf-16."
-        ) from None
+        tried, start = getattr(error, "encoding", "utf-8"), getattr(error, "object", b"")[:2]
+        usual = "cp1252" if tried.startswith("utf-8") else "utf-8"
+        raise not_text(name, tried, "utf-16" if start in _UTF_16_MARKS else usual) from None
     except RecursionError:
         raise BadInput(f"{name} is nested too deeply to be a table.") from None
     except (

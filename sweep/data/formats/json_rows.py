@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from sweep.data.formats.compression import MOST_WHOLE_BYTES, as_text, whole_text
+from sweep.data.formats.compression import MOST_WHOLE_BYTES, lines_of, whole_text
 from sweep.data.formats.data_file import (
     DataFile,
     Notes,
@@ -45,21 +45,20 @@ def open_json_lines(path: Path, options: ReadOptions) -> DataFile:
     """Open a file that has one JSON object on each line."""
 
     def records() -> Records:
-        with as_text(path, options.encoding) as file:
-            for number, line in enumerate(file, 1):
-                if text := line.removeprefix("\ufeff").strip():
-                    try:
-                        record = _DECODER.decode(text)
-                    except json.JSONDecodeError:
-                        record = None
-                    except ValueError:
-                        raise BadInput(f"{path.name}, line {number}: {_HUGE_NUMBER}") from None
-                    if not isinstance(record, dict):
-                        raise BadInput(
-                            f"{path.name}, line {number}: not one whole JSON object. "
-                            "If the file is a single JSON document, end its name in .json."
-                        )
-                    yield record
+        for number, line in enumerate(lines_of(path, options.encoding), 1):
+            if text := line.removeprefix("\ufeff").strip():
+                try:
+                    record = _DECODER.decode(text)
+                except json.JSONDecodeError:
+                    record = None
+                except ValueError:
+                    raise BadInput(f"{path.name}, line {number}: {_HUGE_NUMBER}") from None
+                if not isinstance(record, dict):
+                    raise BadInput(
+                        f"{path.name}, line {number}: not one whole JSON object. "
+                        "If the file is a single JSON document, end its name in .json."
+                    )
+                yield record
 
     return _open_records(path.name, records, Notes())
 
@@ -76,7 +75,7 @@ def open_json(path: Path, options: ReadOptions) -> DataFile:
     except ValueError:
         raise BadInput(f"In {path.name}, {_HUGE_NUMBER}") from None
     notes = Notes()
-    if not (records := records_in(document, notes)):
+    if not (records := _records_in(document, notes)):
         raise NoTable(f"{path.name} holds no table. Give a list of objects, one for each row.")
     return _open_records(path.name, lambda: iter(records), notes)
 
@@ -84,8 +83,7 @@ def open_json(path: Path, options: ReadOptions) -> DataFile:
 def _is_json_lines(path: Path, options: ReadOptions) -> bool:
     """Whether the first line is a whole JSON value, and another line follows it."""
     try:
-        with as_text(path, options.encoding) as file:
-            first, _ = islice(filter(str.strip, file), 2)
+        first, _ = islice(filter(str.strip, lines_of(path, options.encoding)), 2)
         _DECODER.decode(first.removeprefix("\ufeff"))
     except ValueError:  # which includes a line that is too long, and too few lines
         return False
@@ -127,7 +125,7 @@ def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def records_in(document: Any, notes: Notes) -> list[dict[str, Any]]:
+def _records_in(document: Any, notes: Notes) -> list[dict[str, Any]]:
     """Give an object for each row, or nothing if the document is no table."""
     if isinstance(document, list):
         if _all_are(list, document):
@@ -135,7 +133,7 @@ def records_in(document: Any, notes: Notes) -> list[dict[str, Any]]:
         return document if _all_are(dict, document) else []
     if not isinstance(document, dict):
         return []
-    splits = {key: records_in(document[key], notes) for key in document if key.lower() in SPLITS}
+    splits = {key: _records_in(document[key], notes) for key in document if key.lower() in SPLITS}
     if are_splits({key for key in splits if splits[key]}):
         if others := [key for key in document if key not in splits]:
             notes.add(f"passed over the keys {first_few(others)}")

@@ -2,32 +2,30 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-import pyarrow as pa
-
-from sweep.data.formats.compression import as_text, content_suffix
+from sweep.data.formats.compression import content_suffix, lines_of
 from sweep.data.formats.data_file import (
     MULTI_LABEL,
+    Cells,
     DataFile,
     Notes,
     ReadOptions,
     column_key,
     explain_read_errors,
-    rows_to_tables,
 )
 from sweep.data.formats.delimited import open_delimited
-from sweep.data.formats.folders import data_files_in, open_class_folders, open_shards
+from sweep.data.formats.folders import data_files_in, open_class_folders
 from sweep.data.formats.huggingface import is_saved_dataset, open_saved_dataset
 from sweep.data.formats.json_rows import NoTable, open_json, open_json_lines
 from sweep.data.formats.parquet import open_parquet
+from sweep.data.formats.shards import open_shards
 from sweep.data.formats.table_rows import ROWS_SEARCHED
 from sweep.data.formats.workbook import open_workbook
 from sweep.errors import BadInput
-from sweep.wording import first_few
 
 Reader = Callable[[Path, ReadOptions], DataFile]
 
@@ -60,7 +58,7 @@ def _reader(path: Path, options: ReadOptions) -> Reader:
     if reader := _TABLES.get(content_suffix(path)):
         return reader
     if content_suffix(path) in ("", ".txt", ".train", ".valid", ".test", ".ft"):
-        return open_fasttext_lines if has_fasttext_labels(path, options) else open_delimited
+        return _open_fasttext_lines if _has_fasttext_labels(path, options) else open_delimited
     raise BadInput(f"Cannot read {path.name}. The file types: {', '.join(_TABLES)}, .txt.")
 
 
@@ -76,15 +74,11 @@ def _folder(folder: Path, options: ReadOptions) -> DataFile:
     if len(texts) > len(tables):
         return open_class_folders(folder, others, options)
     shards = _open_shards_only(
-        tables or [path for path in plain if has_fasttext_labels(path, options)], options
+        tables or [path for path in plain if _has_fasttext_labels(path, options)], options
     )
     if not shards:
         raise BadInput(f"{folder} holds neither tables nor a folder of texts for each class.")
-    notes = Notes()
-    notes.add(f"read {len(shards):,} of the folder's {len(files):,} files")
-    if passed_over := [path.name for path in files if path not in shards]:
-        notes.add(f"passed over {first_few(passed_over)}")
-    return open_shards(folder, shards, notes)
+    return open_shards(folder, shards, files)
 
 
 def _open_shards_only(paths: list[Path], options: ReadOptions) -> dict[Path, DataFile]:
@@ -103,28 +97,19 @@ def _open_shards_only(paths: list[Path], options: ReadOptions) -> dict[Path, Dat
     return {path: shards[path] for path in paths if path in shards}
 
 
-def has_fasttext_labels(path: Path, options: ReadOptions) -> bool:
-    """Whether one of the file's first lines holds a `__label__` word."""
-    with as_text(path, options.encoding) as file:
-        return any(map(_LABEL.search, islice(file, ROWS_SEARCHED)))
+def _has_fasttext_labels(path: Path, options: ReadOptions) -> bool:
+    return any(map(_LABEL.search, islice(lines_of(path, options.encoding), ROWS_SEARCHED)))
 
 
-def open_fasttext_lines(path: Path, options: ReadOptions) -> DataFile:
-    """Open the file as a table with the columns `text` and `label`."""
+def _open_fasttext_lines(path: Path, options: ReadOptions) -> DataFile:
+    """In fastText's format a line is a text, among whose words stands `__label__NAME`."""
 
-    def rows(columns: Sequence[str]) -> Iterator[list[str | None]]:
-        with as_text(path, options.encoding) as file:
-            for number, line in enumerate(file, 1):
-                if not line.strip():
-                    continue
-                found = _LABEL.search(line)
-                text = _LABEL.sub(" ", line, count=1).strip()
-                if _LABEL.search(text):
-                    raise BadInput(f"{path.name}, line {number}, with two labels, {MULTI_LABEL}.")
-                row = {"text": text, "label": found[1] if found else None}
-                yield [row[name] for name in columns]
+    def rows() -> Iterator[Cells]:
+        for number, line in enumerate(lines_of(path, options.encoding), 1):
+            found, text = _LABEL.search(line), _LABEL.sub(" ", line, count=1).strip()
+            if _LABEL.search(text):
+                raise BadInput(f"{path.name}, line {number}, with two labels, {MULTI_LABEL}.")
+            if found or text:
+                yield text, found[1] if found else None
 
-    def read(columns: Sequence[str]) -> Iterator[pa.Table]:
-        return rows_to_tables(rows(columns), columns)
-
-    return DataFile(path.name, ("text", "label"), read)
+    return DataFile.of_rows(path.name, ("text", "label"), rows, Notes())

@@ -2,28 +2,18 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
-import pyarrow as pa
-
-from sweep.data.formats.data_file import (
-    DataFile,
-    Notes,
-    ReadOptions,
-    column_key,
-    require_few_columns,
-    rows_to_tables,
-)
+from sweep.data.formats.data_file import DataFile, Notes, ReadOptions, how_to_give
 from sweep.errors import BadInput
 from sweep.wording import quoted
 
-ROWS_SEARCHED = 30
-HEADER_ROW = "Give the header's row with --header-row N (in a study, header_row:), or 0 for none."
-NumberedRows = Iterator[tuple[int, list[str]]]
+NumberedRows = Iterator[tuple[int, list[str]]]  # from 1, as an editor or a spreadsheet counts
 _HeldRow = tuple[int, list[str], bool]  # its number, its cells, and whether it follows a blank row
 
+ROWS_SEARCHED = 30
+_ROWS_COMPARED = 5000  # with a header, for values that recur
 _MOST_FOOTER_ROWS = 20
 _ROWS_HELD = 2 * _MOST_FOOTER_ROWS
 _TOTAL = re.compile(
@@ -36,152 +26,145 @@ _THOUSANDS_MARK = re.compile(r"(?<=\d)[,. ](?=\d{3}\b)")
 _MOST_CAPTION_WORDS = 3
 
 
-class Row(NamedTuple):
-    """One of the first rows of a file, any of which may be the header."""
-
-    number: int  # from 1, as an editor or a spreadsheet shows it
-    cells: list[str]
-
-    @property
-    def filled(self) -> int:
-        """The number of cells that are not blank."""
-        return sum(bool(cell.strip()) for cell in self.cells)
-
-    def count_names(self, names: Sequence[str]) -> int:
-        """Count how many of these column names are among the cells."""
-        return len({*map(column_key, names)} & {*map(column_key, self.cells)})
-
-
-def find_header(top: Sequence[Row], options: ReadOptions, name: str) -> Row:
+def find_header(all_rows: Iterable[list[str]], options: ReadOptions, name: str) -> int:
     """Give the first row that has two of the expected names, or else the first that is no title.
 
-    Raises `BadInput` if that could as well be another row.
+    Raises `BadInput` if that could as well be another row, or if it looks like data.
     """
-    rows = [row for row in top if row.filled]
-    if not rows:
+    below = enumerate(all_rows, 1)
+    top = {
+        n: row
+        for n, row in islice(below, (options.header_row or 0) + ROWS_SEARCHED)
+        if _filled(row)
+    }
+    if not top:
         raise BadInput(f"{name} is empty.")
+    names = {n: options.count_names(row) for n, row in top.items()}
+    likely = [n for n in top if names[n] > 1]
+    first, *rest = likely or [n for n in top if names[n] or len(_filled(top[n])) > 1] or top
+    if options.header_row and options.header_row not in top:
+        raise BadInput(
+            f"Row {options.header_row} of {name} is blank. "
+            f"If the header is in row {first}, {how_to_give(header_row=first)}."
+        )
     if options.header_row is not None:
-        given = next((row for row in rows if options.header_row in (0, row.number)), None)
-        if not given:
-            raise BadInput(f"Row {options.header_row} of {name} is blank. {HEADER_ROW}")
-        return given
-    if named := next((row for row in rows if row.count_names(options.names) > 1), None):
-        return named
-    first, *rest = [row for row in rows if row.filled > 1 or row.count_names(options.names)] or rows
-    if first.count_names(options.names) or first.filled == 1:
+        return options.header_row or min(top)
+    header, no_header = top[first], how_to_give(header_row=0)
+    if likely or len(_filled(header)) == 1:
         return first
     # Where names do not help, a row such as "Exported by, Anna" looks like a header too.
-    stands_apart = (
-        rest
-        and rest[0].number > first.number + 1
-        and len(rest) == rest[-1].number - rest[0].number + 1
-    )
-    has_gaps = any(not cell.strip() for cell in first.cells[1 : rest[0].filled if rest else 0])
-    if stands_apart or has_gaps or any(row.count_names(options.names) for row in rest):
+    stands_apart = rest and rest[0] > first + 1 and len(rest) == rest[-1] - rest[0] + 1
+    named = [n for n in rest if names[n]]
+    others = [top[n] for n in rest]
+    if names[first]:  # which may be a class, such as "comment"
+        same = next((x for x in _recurring(header, others) if options.count_names([x])), None)
+    else:
+        others += (row for _, row in islice(below, _ROWS_COMPARED))
+        same = None if stands_apart else next(_recurring(header, others), None)
+    if same:
         raise BadInput(
-            f"Cannot tell whether row {first.number} is the header of {name}. {HEADER_ROW}"
+            f"{name} seems to have no header: row {first} looks like data, since {quoted(same)} "
+            f"recurs below it. If it has none, {no_header}. "
+            f"If that row is the header, {how_to_give(header_row=first)}."
+        )
+    has_gaps = rest and not all(map(str.strip, header[1 : len(_filled(top[rest[0]]))]))
+    if not names[first] and (stands_apart or named or has_gaps):
+        other = (named or rest)[0]
+        raise BadInput(
+            f"Cannot tell whether row {first} is the header of {name}. If it is, "
+            f"{how_to_give(header_row=first)}. If row {other} is, "
+            f"{how_to_give(header_row=other)}. If there is no header, {no_header}."
         )
     return first
 
 
-def table_under_header(
-    name: str, header: Row, options: ReadOptions, rows: Callable[[], NumberedRows], notes: Notes
+def _recurring(header: list[str], rows: list[list[str]]) -> Iterator[str]:
+    """Give the cells that a column has again, other than where the whole header recurs."""
+    pairs = (pair for row in rows if row != header for pair in zip(header, row, strict=False))
+    return (own for own, other in pairs if own == other and own.strip())
+
+
+def table_under(
+    name: str, rows: Callable[[], NumberedRows], options: ReadOptions, notes: Notes
 ) -> DataFile:
-    """Give the table that has `header`. `rows` gives each row with its number, the header first."""
-    require_few_columns(name, len(header.cells))
-    headed = options.header_row != 0
-    names = [
-        cell if headed and cell.strip() else f"column {place}"
-        for place, cell in enumerate(header.cells, 1)
-    ]
-    while headed and names and not header.cells[len(names) - 1].strip():
+    """Give the table whose rows these are. The first is the header, if there is one."""
+    (first, header), headed = next(rows()), options.header_row != 0
+    names = [x if headed and x.strip() else f"column {n}" for n, x in enumerate(header, 1)]
+    while headed and names and not header[len(names) - 1].strip():
         names.pop()
-    shape = _RowShape(name, header, len(names), options.pad_short_rows, notes)
+    width = len(names)
+    if first > 1 and options.header_row is None:
+        notes.add(f"the header is in row {first}")
 
-    def read(columns: Sequence[str]) -> Iterator[pa.Table]:
-        data = _data_rows(rows(), header.cells if headed else None, shape, options.may_have_footer)
-        return rows_to_tables(data, columns, [names.index(column) for column in columns])
+    def padded(cells: list[str]) -> list[str]:
+        return cells + [""] * (width - len(cells)) if options.pad_short_rows else cells
 
-    if header.number > 1 and options.header_row is None:
-        notes.add(f"the header is in row {header.number}")
-    return DataFile(name, tuple(names), read, notes=notes)
-
-
-@dataclass(frozen=True)
-class _RowShape:
-    """What a row must be like to fit under the header."""
-
-    name: str
-    header: Row
-    width: int  # up to the last column that has a name
-    pad_short_rows: bool
-    notes: Notes
-
-    def padded(self, cells: list[str]) -> list[str]:
-        """Add the empty fields that a short row lacks, if short rows are allowed."""
-        return cells + [""] * (self.width - len(cells)) if self.pad_short_rows else cells
-
-    def fitted(self, number: int, cells: list[str]) -> list[str]:
+    def fitted(number: int, cells: list[str]) -> list[str]:
         """Check a row that has more or fewer fields than there are names."""
-        cells = self.padded(cells)
-        if len(cells) < self.width or any(cells[len(self.header.cells) :]):
+        cells = padded(cells)
+        if len(cells) < width or any(cells[len(header) :]):
+            has_return = any("\r" in cell.replace("\r\n", "") for cell in cells)
             raise BadInput(
-                f"{self.name}, line {number}: {len(cells)} fields where the header has "
-                f"{len(self.header.cells)}. A field that holds the separator or a line break goes "
-                "in double quotes. Name another separator or quote with --separator or --quote. "
-                f"Or is row {self.header.number} no header? {HEADER_ROW}"
+                f"{name}, line {number}: {len(cells)} fields where "
+                f"{'the header' if headed else 'the first row'} has {len(header)}. "
+                + "It holds a lone carriage return, which ends no row in this file. "
+                * has_return
+                + "A field that holds the separator or a line break goes in double quotes. If the "
+                "file is as it should be, see --separator, --quote and --header-row."
             )
-        if "".join(cells[self.width :]).strip():
-            last, beyond = cells[self.width - 1 : self.width + 1]
+        if _filled(cells[width:]):
+            last, beyond = cells[width - 1 : width + 1]
             if beyond.strip() and (beyond[0] == " " or len(last.split()) > 2):
                 raise BadInput(
-                    f"{self.name}, line {number}: {quoted(beyond)} is in a column that has no "
+                    f"{name}, line {number}: {quoted(beyond)} is in a column that has no "
                     "name. If a text has run on into it, put that text in double quotes. If it is "
                     "a column of its own, give it a name in the header."
                 )
-            self.notes.add("passed over the cells to the right of the last column that has a name")
+            notes.add("passed over the cells to the right of the last column that has a name")
         return cells
 
-
-def _data_rows(
-    rows: NumberedRows, header: list[str] | None, shape: _RowShape, may_have_footer: bool
-) -> Iterator[list[str]]:
-    """Leave out blank rows, the header wherever it recurs (as in joined files), and a footer."""
-    held: deque[_HeldRow] = deque()  # the latest rows wait here, since they may be the last
-    count = blanks = 0
-    after_blank, width = False, shape.width
-    for number, cells in rows:
-        if not any(map(str.strip, cells)):
-            after_blank = True
-        elif cells != header:
-            held.append((number, cells, after_blank))
-            count += 1
-            blanks += after_blank
-            after_blank = False
-            if count > _ROWS_HELD:
-                number, cells, _ = held.popleft()
-                yield cells if len(cells) == width else shape.fitted(number, cells)
-    last = list(held)
-    if may_have_footer and last:
+    def data_rows() -> Iterator[list[str]]:
+        """Leave out blank rows, the header wherever it recurs, as in joined files, and a footer."""
+        held: deque[_HeldRow] = deque()  # the latest rows wait here, since they may be the last
+        count = blanks = 0
+        after_blank = False
+        for number, cells in rows():
+            if not any(map(str.strip, cells)):
+                after_blank = True
+            elif not (headed and cells == header):
+                held.append((number, cells, after_blank))
+                count, blanks, after_blank = count + 1, blanks + after_blank, False
+                if count > _ROWS_HELD:
+                    number, cells, _ = held.popleft()
+                    yield cells if len(cells) == width else fitted(number, cells)
         # A blank row means nothing if most rows have one before them.
-        last = _without_footer(last, count, shape, blanks_are_rare=blanks - 1 < (count - 1) / 2)
-    yield from (shape.fitted(number, cells) for number, cells, _ in last)
+        are_rare = blanks - 1 < (count - 1) / 2
+        last = [(number, padded(cells), blank and are_rare) for number, cells, blank in held]
+        if options.may_have_footer and last:
+            last = _without_footer(last, count, notes)
+        yield from (fitted(number, cells) for number, cells, _ in last)
+
+    return DataFile.of_rows(name, names, data_rows, notes)
 
 
-def _without_footer(
-    last: list[_HeldRow], count: int, shape: _RowShape, *, blanks_are_rare: bool
-) -> list[_HeldRow]:
-    """Take the longest footer off the `last` of `count` rows, and name it."""
-    rows = [shape.padded(cells) for _, cells, _ in last]
+def _without_footer(last: list[_HeldRow], count: int, notes: Notes) -> list[_HeldRow]:
+    """Take the longest footer off the `last` of `count` rows, and name it.
+
+    One of its rows must sum up the table, and the others must not look like documents. With no
+    blank row above it, it must begin with a total that is the number of rows.
+    """
+    rows = [cells for _, cells, _ in last]
     for start in range(max(len(rows) - _MOST_FOOTER_ROWS, 1), len(rows)):
-        (number, _, after_blank), footer = last[start], rows[start:]
-        after_blank = after_blank and blanks_are_rare
-        if is_footer(footer, rows[:start], count - len(footer), after_blank=after_blank):
-            place = f"rows {number:,} to {last[-1][0]:,}" if footer[1:] else f"row {number:,}"
-            shape.notes.add(f"left out the footer in {place}: {_shown(footer)}")
-            return last[:start]
-    if is_total(rows[-1]):
-        shape.notes.add(f"kept the last row, though it may be a footer: {_shown(rows[-1:])}")
+        (number, opening, after_blank), above, footer = last[start], rows[:start], rows[start:]
+        rows_above = count - len(footer)
+        if after_blank or (_is_total(opening) and _has_row_count(opening, rows_above)):
+            others = [row for row in footer if not _sums_up(row, above[-1], rows_above)]
+            if others != footer and not any(_is_like_document(row, above) for row in others):
+                place = f"rows {number:,} to {last[-1][0]:,}" if footer[1:] else f"row {number:,}"
+                notes.add(f"left out the footer in {place}: {_shown(footer)}")
+                return last[:start]
+    if _is_total(rows[-1]):
+        notes.add(f"kept the last row, though it may be a footer: {_shown(rows[-1:])}")
     return last
 
 
@@ -189,24 +172,7 @@ def _shown(rows: list[list[str]]) -> str:
     return quoted("; ".join(", ".join(filter(str.strip, row)) for row in rows), 80)
 
 
-def is_footer(
-    last: Sequence[list[str]], above: Sequence[list[str]], rows_above: int, *, after_blank: bool
-) -> bool:
-    """Whether the `last` rows are a footer. `above` holds some of the rows before them.
-
-    One of them must sum up the table, and the others must not look like documents.
-    """
-    if not after_blank:
-        return (
-            is_total(last[0])
-            and _has_row_count(last[0], rows_above)
-            and is_footer(last, above, rows_above, after_blank=True)
-        )
-    others = [row for row in last if not _sums_up(row, above[-1], rows_above)]
-    return len(others) < len(last) and not any(_is_like_document(row, above) for row in others)
-
-
-def is_total(row: list[str]) -> bool:
+def _is_total(row: list[str]) -> bool:
     """Whether this row is a word such as "Total" or "Average", with only figures after it."""
     caption, *figures = _filled(row)
     return bool(_TOTAL.fullmatch(caption)) and all(map(_is_figure, figures))
@@ -221,7 +187,7 @@ def _sums_up(row: list[str], above: list[str], rows_above: int) -> bool:
     )
     counts_rows = _has_row_count(row, rows_above) and bool(_ROW_COUNT.search(caption))
     return (
-        is_total(row)
+        _is_total(row)
         or (is_captioned and (has_figure_under_words or figures == [str(rows_above)]))
         or (counts_rows and len(figures) <= 1)
         or (len(row) < len(above) and not figures)  # a lone remark, such as "Made on Monday"

@@ -26,12 +26,15 @@ _LABEL_STUDIOS_OWN = (
     "agreement",
 )
 _LABEL_STUDIOS_KINDS = ("choices", "taxonomy", "rating", "number")
+_LABEL_STUDIOS_STATES = {"skipped": "cancelled", "rejected": "turned down in review"}
 _ARGILLAS_ANSWERS = re.compile(r"(.+)\.responses|responses\.([^.]+)")
 _ARGILLAS_OWN = re.compile(r"(^|\.)(response|suggestion)s?\.|[.-](response|suggestion)s?($|-)")
 _ARGILLAS_STATES = {
     "draft": "left as a draft",
     "edited": "left as a draft",
     "discarded": "discarded",
+    "pending": "not completed",
+    "default": "not completed",
 }
 _PRODIGYS_ANSWERS = {"accept": "given", "reject": "rejected", "ignore": "ignored"}
 _UNKNOWN = "neither accepted, rejected nor ignored"
@@ -91,7 +94,8 @@ def _label_studio(file: DataFile) -> Export | None:
     def question(name: str) -> Question:
         def answers(record: Record) -> Iterator[Answer]:
             for each in annotations(record):
-                state = "cancelled" if each.get("was_cancelled") else "given"
+                state = _LABEL_STUDIOS_STATES.get(str(each.get("last_action")), "given")
+                state = "cancelled" if each.get("was_cancelled") else state
                 yield Answer(choices(each).get(name, []), state)
 
         return Question(name, ("annotations",), answers)
@@ -154,9 +158,11 @@ def _argilla_question(file: DataFile, name: str, column: str) -> Question:
             if isinstance(each, dict):
                 value, state = each.get("value"), each.get("status")
             labels = value if isinstance(value, list) else [value]
-            yield Answer(labels, _ARGILLAS_STATES.get(str(state), "given"))
+            # `to_json` drops a response's own status, so the record's has to speak for it.
+            state = state or record.get("status")
+            yield Answer(labels, _ARGILLAS_STATES.get(str(state).lower(), "given"))
 
-    return Question(name, (column, status) if status in file.columns else (column,), answers)
+    return Question(name, (column, *(x for x in (status, "status") if x in file.columns)), answers)
 
 
 def _older_argilla(file: DataFile) -> Export | None:
@@ -216,12 +222,7 @@ def _doccano(file: DataFile) -> Export | None:
     text = next((name for name in ("text", "data") if name in columns), None)
     if not (text and columns >= {"id", "label"}):
         return None
-    is_doccano = "Comments" in columns or (
-        file.shards > 1
-        and "split" not in columns
-        and _repeats_items(file, ["id"])  # which spares ordinary shards the reading of their texts
-        and _repeats_items(file, ["id", text])
-    )
+    is_doccano = "Comments" in columns or (file.overlapping and _repeats_items(file, ["id", text]))
     return Export("doccano", item="id", own_columns=("id", "Comments")) if is_doccano else None
 
 

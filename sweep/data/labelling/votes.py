@@ -18,6 +18,7 @@ from sweep.data.labelling.tools import (
     label_studio_labels,
     records_of,
 )
+from sweep.errors import BadInput
 from sweep.wording import counted
 
 # Label Studio's tables hold any answer but a single choice as JSON.
@@ -61,7 +62,10 @@ def with_answers(
     """
     rows, votes = _votes_by_first_row(file, export, question, text)
     outcomes = {row: _outcome(each) for row, each in votes.items()}
-    file.notes.add(*_report(export.tool, rows, Counter(why for _, why in outcomes.values())))
+    report = list(_report(export.tool, rows, Counter(why for _, why in outcomes.values())))
+    if rows and not any(label for label, _ in outcomes.values()):
+        raise BadInput(f"{file.name} has no answer that counts. We {', and '.join(report)}.")
+    file.notes.add(*report)
     kept = pa.array([row in outcomes for row in range(rows)], pa.bool_())
     labels = pa.array([outcomes.get(row, [None])[0] for row in range(rows)], pa.large_string())
 

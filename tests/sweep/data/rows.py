@@ -1,6 +1,7 @@
 """The 24 rows that the tests of the reader save in many shapes."""
 
 import json
+import zipfile
 
 from typer.testing import CliRunner
 
@@ -39,3 +40,26 @@ def standard_error(*arguments):
 
 
 CSV = "text,label\n" + lines(ROWS)
+
+
+def write_opendocument(path, rows):
+    """Each cell is a text, or a text and its attributes. A row may be a number of blank rows."""
+
+    def cell(text, attributes=""):
+        if not text:
+            return f"<table:{'table' if attributes else 'covered-table'}-cell {attributes}/>"
+        return f'<table:table-cell office:value-type="string" {attributes}><text:p>{text}</text:p></table:table-cell>'
+
+    def row(cells):
+        if isinstance(cells, int):
+            return f'<table:table-row table:number-rows-repeated="{cells}"><table:table-cell/></table:table-row>'
+        inner = "".join(cell(x) if isinstance(x, str) else cell(*x) for x in cells)
+        return f"<table:table-row>{inner}</table:table-row>"
+
+    table = f'<table:table table:name="a">{"".join(map(row, rows))}</table:table>'
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml", f"<office:document-content>{table}</office:document-content>"
+        )

@@ -85,3 +85,9 @@ def test_a_case_with_doubtful_labels_gets_a_warning(scan, name, warning):
 def test_a_case_that_cannot_be_read_is_refused_by_cause(scan, name, cause):
     with pytest.raises(BadInput, match=cause):
         scan(CASES / name)
+
+
+def test_only_the_completed_records_of_argillas_json_have_labels(scan):
+    reading = scan(CASES / "argilla-nested.json")
+    assert len(reading.pairs) == 12
+    assert "6 items that were not completed" in reading.notes

@@ -6,8 +6,12 @@ import pytest
 from sweep import BadInput
 from sweep.data.corpus import ingest as ingesting
 from sweep.data.corpus.docstrings import SUBPACKAGES
+from sweep.data.corpus.frames import with_frames_saved
 from sweep.data.corpus.ingest import ingest
 from sweep.data.corpus.scan import scan_dataset
+from sweep.data.corpus.sources import source_of
+from sweep.running.arguments import entry_of
+from sweep.store.folder import Folder
 from sweep.study.datasets import DatasetEntry
 from tests.support import tickets
 
@@ -158,7 +162,7 @@ def test_dates_are_taken_for_numbers_only_if_they_sort_as_numbers(read, form):
     months = pd.date_range("2019-01-01", periods=20, freq="MS").repeat(15)[::-1]
     frame, keys = tickets().assign(at=months.strftime(form)), {"split_by_date": "at"}
     if not form.startswith("%Y"):
-        with pytest.raises(BadInput, match=f'sorted wrongly.*--date-format.*"{form}"'):
+        with pytest.raises(BadInput, match=f"sorted wrongly.*--date-format {form}"):
             read(frame, **keys)
         keys["date_format"] = form
     corpus, _, test = read(frame, **keys)
@@ -173,3 +177,20 @@ def test_a_split_by_group_keeps_each_on_one_side(read, groups, tested):
     )
     assert not set(train["id"] % groups) & set(test["id"] % groups)
     assert len(test) == tested
+
+
+def test_the_columns_of_a_frame_without_a_header_are_named_by_their_numbers(tmp_path, read):
+    frame = (
+        tickets().assign(ticket=range(300))[["ticket", "text", "label"]].set_axis(range(3), axis=1)
+    )
+    study = {"datasets": [{"data": frame, "id": 0, "text": 1, "label": 2}]}
+    [entry] = with_frames_saved(study, tmp_path)["datasets"]
+    rows = pd.concat(read(**entry)[1:]).sort_values("id")
+    assert (
+        rows[["input_id", "text", "label"]].to_numpy().tolist()
+        == frame.astype(str).to_numpy().tolist()
+    )
+    given = entry_of(
+        frame[[1, 2]].set_axis([0, 1], axis=1), Folder(tmp_path / "out"), text=0, label=1
+    )
+    assert next(source_of(given).batches())["label"].to_pylist() == list(frame[2])

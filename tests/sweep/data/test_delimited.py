@@ -172,3 +172,23 @@ def test_a_table_in_any_dialect_is_read_back_whole_or_gets_a_message(tmp_path):
         except BadInput:
             pass
     assert whole > 0.85 * tables
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("order", [list, label_first])
+def test_a_lone_carriage_return_is_part_of_its_text(scan, order, ending):
+    rows = with_texts({0: "late\ragain", 5: "lost\r\rfor good", 23: "the\rend"})
+    content = lines(order(rows)).replace("\n", ending).rstrip()
+    assert scan("a.csv", content, header_row=0).pairs == rows
+    content = lines(order([("text", "label")])) + content
+    assert scan("a.csv", content).pairs == rows
+    with pytest.raises(BadInput, match="line 26: 3 fields"):
+        scan("a.csv", f"{content}\na,b,c")
+    assert scan("a.txt", "".join(f"__label__{y} {x}{ending}" for x, y in rows)).pairs == rows
+
+
+def test_carriage_returns_end_rows_where_most_rows_end_so(scan):
+    content = CSV.replace("\n", "\r") + '"two\nlines",login\r'
+    assert scan("a.csv", content).pairs == [*ROWS, ("two\nlines", "login")]
+    with pytest.raises(BadInput, match="line 26: 3 fields.*lone carriage return"):
+        scan("a.csv", f"{CSV}late,login\rlost,login\n")

@@ -152,6 +152,29 @@ def test_argillas_older_records_lose_the_discarded_ones(scan):
     assert scan("a.jsonl", json_lines(records)).pairs == ROWS[3:]
 
 
+def test_a_records_status_speaks_only_for_responses_that_lack_their_own(scan):
+    pending = [each | {"status": "pending"} for each in flat_argilla()]
+    assert scan("a.jsonl", json_lines(pending)).pairs == AGREED
+    with pytest.raises(BadInput, match="no answer that counts.*23 items that were not completed"):
+        scan("a.json", json.dumps([each | {"status": "pending"} for each in NESTED_ARGILLA]))
+
+
+def test_an_annotation_that_a_reviewer_rejected_in_label_studio_is_no_answer(scan):
+    reviewed = tasks()
+    reviewed[3]["annotations"][-1]["last_action"] = "rejected"
+    assert scan("a.json", json.dumps(reviewed)).pairs == [ROWS[0], *ROWS[4:]]
+
+
+def test_two_people_in_doccano_who_agree_throughout_have_two_votes(tmp_path, scan):
+    (tmp_path / "a").mkdir()
+    for who in range(3):
+        records = (
+            x | {"id": n} | ({} if who else {"label": "spam"}) for n, x in enumerate(RECORDS)
+        )
+        (tmp_path / f"a/{who}.jsonl").write_text(json_lines(records))
+    assert scan("a").pairs == ROWS
+
+
 def test_shards_whose_ids_start_again_are_not_doccanos(tmp_path, scan):
     (tmp_path / "a").mkdir()
     for start in (0, 12):

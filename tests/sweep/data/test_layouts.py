@@ -10,9 +10,15 @@ import pytest
 
 from sweep import BadInput
 from sweep.data.catalogue.converters import yelp_2016
-from sweep.data.corpus import scan as scanning
-from sweep.study.datasets import DatasetEntry
-from tests.sweep.data.rows import CSV, RECORDS, ROWS, json_lines, label_first, lines
+from tests.sweep.data.rows import (
+    CSV,
+    RECORDS,
+    ROWS,
+    json_lines,
+    label_first,
+    lines,
+    write_opendocument,
+)
 
 
 def write_files(folder, files):
@@ -33,6 +39,13 @@ def test_a_merged_cell_labels_each_of_its_rows_and_a_merged_title_is_no_header(t
         book.active.merge_cells(cells)
     book.save(tmp_path / "a.xlsx")
     assert scan("a.xlsx").pairs == rows
+
+
+def test_a_merged_cell_labels_each_of_its_rows_in_opendocument_too(tmp_path, scan):
+    rows, spanned = sorted(ROWS, key=lambda row: row[1]), 'table:number-rows-spanned="8"'
+    cells = [["", x, "" if n % 8 else (y, spanned)] for n, (x, y) in enumerate(rows)]
+    write_opendocument(tmp_path / "a.ods", [2, ["", "text", "label"], *cells, 1_000_000])
+    assert scan("a.ods").pairs == rows
 
 
 def test_a_folder_inside_a_folder_is_entered(tmp_path, scan):
@@ -74,7 +87,7 @@ def test_the_words_in_which_files_names_differ_give_the_split(tmp_path, scan, tr
 
 
 def test_files_that_are_pooled_though_one_is_for_training_get_a_note(tmp_path, scan):
-    write_files(tmp_path / "a", {"train.csv": CSV, "unseen.csv": CSV})
+    write_files(tmp_path / "a", {"train.csv": CSV, "unseen.csv": "text,label\nlate,login"})
     assert "pooled the files, since no split is named by" in scan("a").notes
 
 
@@ -175,15 +188,13 @@ def test_yelps_zip_that_holds_a_tar_is_read(tmp_path):
         assert list(yelp_2016(tmp_path / source)) == [{"text": "good", "label": "5"}]
 
 
-def test_what_an_earlier_version_misread_is_read_again_and_that_is_said(tmp_path, store, read, monkeypatch):  # fmt: skip
+def test_what_an_earlier_version_misread_is_read_again_and_that_is_said(tmp_path, store, read):
     (tmp_path / "a.csv").write_text(CSV)
-    with monkeypatch.context() as earlier:
-        earlier.setattr(scanning, "_VERSION", 1)
-        right = read(tmp_path / "a.csv")[0]
-        key = scanning.source_key(DatasetEntry(path=tmp_path / "a.csv"))
-    again = scanning.scan_dataset(DatasetEntry(path=tmp_path / "a.csv"), store).corpus
-    assert again == right
-    store.corpora[key] = right.model_copy(update={"train": right.test})
+    right = read(tmp_path / "a.csv")[0]
+    [key], earlier = store.corpora.keys(), right.model_copy(update={"reader": 1})
+    store.corpora[key] = earlier
+    assert read(tmp_path / "a.csv")[0] == right
+    store.corpora[key] = earlier.model_copy(update={"train": right.test})
     again = read(tmp_path / "a.csv")[0]
     assert again.train == right.train
     assert again.notes[-1].startswith("an earlier version read or split this file differently")

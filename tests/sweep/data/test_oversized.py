@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 from sweep.data.formats import data_file
-from tests.sweep.data.rows import ROWS
+from tests.sweep.data.rows import ROWS, write_opendocument
 
 # One process reads them all, since its imports cost more than the reading.
 READ_UNDER_CAPS = """
@@ -97,6 +97,7 @@ OVERSIZED = {
     "corner.xlsx": (workbook("XFD1048576"), "column XFD and row 1,048,576"),
     "right.xlsx": (workbook("XFD1", rows=ROWS * 20), "column XFD and row 481"),
     "bottom.xlsx": (workbook("A1048576"), "column B and row 1,048,576"),
+    "corner.ods": (lambda path: write_opendocument(path, [*ROWS, 90_000, [("", 'table:number-columns-repeated="999"'), "stray"]]), "column ALL and row 90,025"),
     "repeats.ods": (spreadsheet_of_repeats, "Cannot read repeats.ods"),
 }  # fmt: skip
 

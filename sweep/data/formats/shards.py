@@ -1,0 +1,193 @@
+"""Join the tables of a folder into one, with no rows read twice."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import unquote
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sweep.data.formats.data_file import DataFile, Notes, column_key
+from sweep.data.formats.splits import are_splits, splits_in
+from sweep.errors import BadInput
+from sweep.store.copies import copy_hashes
+from sweep.wording import first_few
+
+_FEWEST_ROWS_TO_JUDGE = 10  # fewer may be in another file by chance
+_NO_DATA = re.compile(r"split|column1|unnamed:0|indexlevel0")  # or pandas' index, in each format
+# What formats write differently: dates, long numbers, the end of 1.0, and the marks of a list.
+_SPELLING = r"""^[\d\s:./+TZ-]{8,}$|\.0+$|[\s'",\[\]]"""
+
+
+@dataclass(eq=False)
+class _Shard:
+    path: Path  # within the folder
+    file: DataFile
+    split: str | None  # that its path names
+
+    @cached_property
+    def added(self) -> dict[str, str]:
+        """A folder called key=value gives the column `key`."""
+        return dict(unquote(x).split("=", 1) for x in self.path.parent.parts if "=" in x)
+
+    @property
+    def names(self) -> dict[str, str]:
+        return {column_key(name): name for name in (*self.added, *self.file.columns)}
+
+    def read(self, keys: Sequence[str], as_text: bool = True) -> Iterator[list[pa.Array]]:
+        """Read these columns in batches. One that the file lacks comes from its path."""
+        file, own = self.file, [self.names.get(key, key) for key in keys]
+        stored, added = [x for x in own if x in file.columns], {"split": self.split} | self.added
+        for table in (file.strings if as_text else file.batches)(stored or file.columns[:1]):
+            yield [
+                table[x]
+                if x in stored
+                else pa.repeat(pa.scalar(added.get(x), "string"), len(table))
+                for x in own
+            ]
+
+
+def open_shards(folder: Path, opened: Mapping[Path, DataFile], files: list[Path]) -> DataFile:
+    """Join files that have the same columns. Only a test file may lack some, such as its labels."""
+    paths = {str(path.relative_to(folder)): path for path in opened}
+    splits, notes = splits_in(paths), Notes()
+    every = [_Shard(Path(name), opened[path], splits.get(name)) for name, path in paths.items()]
+    shards, overlapping = _without_copies(every)
+    notes.add(f"read {len(shards):,} of the folder's {len(files):,} files")
+    if copies := [str(each.path) for each in every if each not in shards]:
+        notes.add(f"passed over {first_few(copies)}, whose rows the other files hold too")
+    if passed_over := [path.name for path in files if path not in opened]:
+        notes.add(f"passed over {first_few(passed_over)}")
+
+    named = {each.split for each in shards if each.split}
+    unnamed = [str(each.path) for each in shards if not each.split]
+    is_split = not unnamed or are_splits(named)
+    if unnamed and is_split:
+        notes.add(f"no split is named by {first_few(unnamed)}")
+    elif unnamed and "train" in named:
+        notes.add(
+            f"pooled the files, since no split is named by {first_few(unnamed)}. "
+            'To keep a split, put "test" in the name of the test file'
+        )
+    columns = _common_columns(folder, shards, {"split": "split"} if is_split else {}, notes)
+    # Shards of different formats agree on their types as text only.
+    mixed = len({each.path.suffix for each in shards}) > 1
+
+    def read(wanted: Sequence[str]) -> Iterator[pa.Table]:
+        for shard in shards:
+            for arrays in shard.read([*map(column_key, wanted)], as_text=mixed):
+                yield pa.table(arrays, names=list(wanted))
+            notes.add(*(f"in {shard.path.name}, {note}" for note in shard.file.notes))
+
+    nested = frozenset().union(*(each.file.nested for each in shards))
+    return DataFile(folder.name, columns, read, nested, notes, overlapping)
+
+
+def _common_columns(
+    folder: Path, shards: list[_Shard], split: dict[str, str], notes: Notes
+) -> tuple[str, ...]:
+    def is_test(shard: _Shard) -> bool:
+        return bool(split) and shard.added.get("split", shard.split or "").lower() == "test"
+
+    are_alike = len({frozenset(split | each.names) for each in shards}) == 1
+    first = shards[0] if are_alike else min(shards, key=is_test)
+    columns = split | first.names
+    for shard in shards:
+        own = split | shard.names
+        if odd := sorted(columns.keys() - own.keys()) or sorted(own.keys() - columns.keys()):
+            both, column = f"{first.path.name} and {shard.path.name}", (own | columns)[odd[0]]
+            if is_test(first) or not is_test(shard):
+                raise BadInput(
+                    f'{both} in {folder.name} differ in the column "{column}". '
+                    "Shards must be alike."
+                )
+            notes.add(f'{both} differ in the column "{column}"')
+    return tuple(columns.values())
+
+
+def _without_copies(shards: list[_Shard]) -> tuple[list[_Shard], tuple[str, ...]]:
+    """Leave out the files whose rows the others hold, in any format and order.
+
+    If files share their texts but not their rows, all are kept, since each may hold one person's
+    answers. The names of those files are given too.
+    """
+    samples = ((x, batch) for x in shards for batch in x.read(list(x.names)) if len(batch[0]))
+    if not (sample := shards[1:] and next(samples, None)):
+        return shards, ()
+    text, _ = max(zip(sample[0].names, sample[1], strict=True), key=lambda x: _letters(x[1]))
+    # One column is enough to clear an ordinary folder, and is far quicker to read than all.
+    texts = {each: _hashes(each, text, []) for each in shards}
+    if not _overlapping({each: pd.unique(own) for each, own in texts.items()}, fewest=1):
+        return shards, ()
+    rows = {x: Counter(_hashes(x, text, sorted(x.names.keys() - {text})).tolist()) for x in shards}
+
+    kept: list[_Shard] = []
+    # Parts come before their whole. Of equal files, the folder's first comes last, and stays.
+    for whole in sorted(shards, key=lambda each: (len(texts[each]), -shards.index(each))):
+        parts = [x for x in kept if _may_be_part(x, whole) and rows[x] <= rows[whole]]
+        are_all = _summed(rows, parts) == rows[whole]
+        if not whole.split and any(each.split for each in parts):
+            kept += [] if are_all else [whole]  # all.csv would lose the split that its parts name
+        else:
+            copies = {
+                x
+                for x in parts
+                if are_all or len(rows[x]) >= max(_FEWEST_ROWS_TO_JUDGE, len(texts[x]) / 2)
+            }
+            kept = [each for each in kept if each not in copies] + [whole]
+    # One table may have been cut into other shards in each format.
+    formats: dict[tuple[str, str | None], list[_Shard]] = {}
+    for each in sorted(kept, key=shards.index):
+        formats.setdefault((each.path.suffix, each.split), []).append(each)
+    tables = {
+        (split, frozenset(_summed(rows, some).items())): some
+        for (_, split), some in formats.items()
+    }
+    kept = sorted((each for some in tables.values() for each in some), key=shards.index)
+
+    left = _overlapping({each: texts[each] for each in kept}, _FEWEST_ROWS_TO_JUDGE)
+    return shards if left else kept, tuple(str(each.path) for each in left)
+
+
+def _letters(values: pa.Array) -> int:
+    return sum(map(str.isalpha, "".join(values[:100].drop_null().unique().to_pylist())))
+
+
+def _may_be_part(part: _Shard, whole: _Shard) -> bool:
+    """Rows that are in the training file and in the test file are a leak, and no copy."""
+    return part.split == whole.split or not (part.split and whole.split)
+
+
+def _summed(rows: Mapping[_Shard, Counter[int]], shards: list[_Shard]) -> Counter[int]:
+    return Counter(row for shard in shards for row in rows[shard].elements())
+
+
+def _hashes(shard: _Shard, text: str, others: list[str]) -> np.ndarray:
+    """Hash each row, so that it has one hash in every format."""
+    hashes = [np.zeros(0, np.int64)]
+    keys = [text, *(key for key in others if not _NO_DATA.fullmatch(key))]
+    for texts, *cells in shard.read(keys):
+        hashes.append(copy_hashes(texts.fill_null("")))
+        for values in cells:
+            plain = pc.replace_substring_regex(values.fill_null(""), _SPELLING, "")
+            hashes[-1] = 31 * hashes[-1] + copy_hashes(plain)
+    return np.concatenate(hashes)
+
+
+def _overlapping(texts: Mapping[_Shard, np.ndarray], fewest: int) -> list[_Shard]:
+    """Find the files in which most rows have a text that another file of their split has too."""
+    found: set[_Shard] = set()
+    for split in {each.split for each in texts}:
+        distinct = {x: pd.unique(own) for x, own in texts.items() if x.split in (split, None)}
+        recurs = pd.Series(np.concatenate([*distinct.values()])).duplicated(keep=False).to_numpy()
+        ends = np.cumsum([len(each) for each in distinct.values()])
+        for shard, own in zip(distinct, np.split(recurs, ends[:-1]), strict=True):
+            if own.sum() >= fewest and own.sum() > len(texts[shard]) / 2:
+                found.add(shard)
+    return [each for each in texts if each in found]
