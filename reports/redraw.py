@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from sweep.questions.run.noise_kind import noise_statistics
+from sweep.questions.run.figures import draw_curves
+from sweep.questions.run.page import by_file_name
 from sweep.questions.run.points import points_of
-from sweep.questions.run.report.curves import draw_curves
-from sweep.questions.run.report.files import by_file_name
-from sweep.questions.run.report.sections import Section
+from sweep.questions.run.sections import Section
 from sweep.study.loading import load_study
 
 REPORTS = Path(__file__).parent
@@ -17,9 +16,7 @@ REPORTS = Path(__file__).parent
 for name in ("historical-noise", "typo-noise", "typo-noise-30-epochs"):
     file, figures = REPORTS / name / "study.yaml", REPORTS / name / "figures"
     study, table = load_study(file), pd.read_csv(file.with_name("results.csv"))
-    noises = (noise_statistics(noise, study, table) for noise in study.noise)
-    models = list(table["model"].unique())
-    sections = by_file_name(Section.of(noise, study.reference, models) for noise in noises)
+    sections = by_file_name(Section.of(noise, study, table) for noise in study.noise)
     for path in sorted(figures.glob("*.png")):
         kind, _, noise = path.stem.partition("-")
         path.write_bytes(sections[noise].figures[kind].png)

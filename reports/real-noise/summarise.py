@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sweep.questions.run.report.drawing import Drawing, panels, show_panel
-from sweep.questions.run.report.line_styles import model_style
+from sweep.questions.run.figures import Drawing, model_style, panels, show_panel
 
 HERE = Path(__file__).parent
 SYNTHETIC = ["systematic", "confusable", "flip"]

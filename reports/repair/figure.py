@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sweep.pages.colours import DIRTY, GREY, TRUE
-from sweep.questions.run.report.drawing import Drawing, panels, show_panel
+from sweep.questions.run.figures import Drawing, panels, show_panel
 
 HERE = Path(__file__).parent
 

@@ -1,8 +1,9 @@
 """A table of text, which the page, the terminal, Markdown and LaTeX all can show."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from sweep.stats.intervals import Estimate
 from sweep.wording import printable, signed
@@ -30,6 +31,19 @@ class Table:
     header: list[str]
     rows: list[list[str]]
     names: int  # how many columns on the left hold names; the others hold figures
+
+    @classmethod
+    def of_cells(
+        cls,
+        header: list[str],
+        cells: Mapping[tuple[str, ...], Mapping[str, str]],
+        names: int,
+        empty: str = "",
+    ) -> Self:
+        """A key fills the columns of `header`, and its value has the other cells by heading."""
+        headings = list(dict.fromkeys(heading for row in cells.values() for heading in row))
+        rows = [[*key, *(row.get(each, empty) for each in headings)] for key, row in cells.items()]
+        return cls([*header, *headings], rows, names)
 
     @property
     def rows_without_repeats(self) -> list[list[str]]:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from sweep.results.overlap import unseen_accuracies
 from sweep.stats.confusion import Confusion
+from sweep.store.copies import copy_hashes
 from sweep.store.plans import AXES, Cell, Evaluation, Plan
-from sweep.store.records import DocumentSet, Failure, StoredScore
+from sweep.store.records import Corpus, DocumentSet, Failure, StoredScore
 from sweep.store.store import Store
 
 _COLUMNS = {
@@ -39,6 +42,7 @@ class EvaluationResult:
 
     evaluation: Evaluation
     scores: tuple[StoredScore, ...]
+    test_rates: dict[str, float]  # the noise as measured on its test set, if that has any
 
     @cached_property
     def confusion(self) -> Confusion:
@@ -75,7 +79,7 @@ class CellResult:
         for evaluation in cell.evaluations:
             scores = tuple(filter(None, map(store.scores.get, evaluation.scores)))
             if len(scores) == len(evaluation.scores) and not evaluation.outdated:
-                results.append(EvaluationResult(evaluation, scores))
+                results.append(EvaluationResult(evaluation, scores, _test_rates(evaluation, store)))
         finished = len(results) == len(cell.evaluations)
         failure = None if finished else store.failures.get(cell.key)
         noised = store.sets.get(cell.train_set) if cell.level else None
@@ -117,6 +121,7 @@ class CellResult:
                     "device": result.scores[0].device,
                     "message": result.warning or None,
                     "score_keys": " ".join(evaluation.scores),
+                    **{f"test_rate_{name}": rate for name, rate in result.test_rates.items()},
                 }
             else:
                 yield row | {"status": self.status, "message": self.error}
@@ -138,7 +143,7 @@ class Results:
         keys = plan.spell_checked.items()
         spell_checked = {name: store.sets[key] for name, key in keys if key in store.sets}
         cells = tuple(CellResult.read(cell, store) for cell in plan.cells)
-        return cls(plan, cells, spell_checked, saved, unseen_accuracies(plan, store))
+        return cls(plan, cells, spell_checked, saved, _unseen_accuracies(plan, store))
 
     @property
     def scores(self) -> list[StoredScore]:
@@ -165,8 +170,8 @@ class Results:
             for cell_result in self.cells
             for row in cell_result.rows()
         )
-        rates = sorted(set(table.columns) - set(_COLUMNS))
-        table = table.reindex(columns=[*_COLUMNS, *rates]).astype(_COLUMNS)
+        rates, test_rates = (sorted(table.filter(regex=x)) for x in ("^rate_", "^test_rate_"))
+        table = table.reindex(columns=[*_COLUMNS, *rates, *test_rates]).astype(_COLUMNS)
         table = table.drop(columns=[axis for axis in AXES if table[axis].isna().all()])
         clean = table["level"] == 0
         table.loc[clean, rates] = table.loc[clean, rates].fillna(0.0)
@@ -178,6 +183,8 @@ class Results:
         unseen = table["accuracy"].mask(overlaps, table["score_keys"].map(self.unseen))
         is_test = ~table["evaluation"].str.startswith("dirty-cv")
         table["accuracy_unseen"] = unseen.where(is_test).astype(float)
+        untouched = is_test & (table["status"] == "done") & table[test_rates].isna().all(axis=1)
+        table.loc[untouched, test_rates] = 0.0
         return table
 
     @cached_property
@@ -195,3 +202,39 @@ class Results:
         wrong = self.plan.corpora[cell.dataset].wrong_labels
         own_noise = {"rate_wrong_labels": wrong} if wrong is not None and not cell.level else {}
         return {"saved_model": self.saved.get(cell.key), **own_noise}
+
+
+def _test_rates(evaluation: Evaluation, store: Store) -> dict[str, float]:
+    noised = store.sets.get(evaluation.test_set or "") if evaluation.test_level else None
+    # Label noise leaves the test set as it is, and a spell-checked one has the speller's rates.
+    if not noised or "corrected_words" in noised.rates:
+        return {}
+    return {name: rate for name, rate in noised.rates.items() if name != "wrong_labels"}
+
+
+def _unseen_accuracies(plan: Plan, store: Store) -> dict[str, float | None]:
+    """Give the accuracy on the test texts that are not training texts, by a score's key.
+
+    Only datasets with such an overlap have any. It is None where no unseen text is left.
+    """
+    found: dict[str, float | None] = {}
+    for name, corpus in plan.corpora.items():
+        if not corpus.seen_test_rows:
+            continue
+        evaluations = (e for cell in plan.cells if cell.dataset == name for e in cell.evaluations)
+        keys = {each.scores[0] for each in evaluations if each.test_set} & store.scores.keys()
+        unseen = _unseen_ids(corpus, store)
+        for key in keys:
+            rows = store.predictions([key], ["label", "predicted"])
+            rows = rows.filter(pc.is_in(rows["id"], unseen))
+            found[key] = pc.mean(pc.equal(rows["label"], rows["predicted"])).as_py()
+    return found
+
+
+def _unseen_ids(corpus: Corpus, store: Store) -> pa.ChunkedArray:
+    """Read the training set a shard at a time, since it may be far larger than the test set."""
+    test = store.documents(corpus.test.key)
+    hashes, is_seen = copy_hashes(test["text"]), np.zeros(len(test), bool)
+    for number in range(store.sets[corpus.train.key].shards):
+        is_seen |= np.isin(hashes, copy_hashes(store.shard(corpus.train.key, number)["text"]))
+    return test["id"].filter(~is_seen)

@@ -78,6 +78,7 @@ def _add_result(
     if result.warning:
         run.tags[f"warning.{name}"] = result.warning
     run.metrics.append(Metric(f"{name}/seconds", result.seconds))
+    run.metrics.extend(Metric(f"{name}/rate/{x}", rate) for x, rate in result.test_rates.items())
     if not result.confusion.documents:  # the rows have no labels
         return
     run.metrics.append(Metric(f"{name}/accuracy", result.confusion.accuracy))

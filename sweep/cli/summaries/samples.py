@@ -50,7 +50,7 @@ def _before_and_after(example: Example) -> Text:
         if change != "added":
             before.append(text, "red underline" if change == "removed" else "")
         if change != "removed":
-            after.append(text, "green bold" if change == "added" else "")
+            after.append(text, "green bold underline" if change == "added" else "")
     lines = [before, after]
     if example.label != example.true_label:
         relabelled = printable(f"{example.true_label} → {example.label}")

@@ -6,9 +6,8 @@ from sweep.cli.ending import Summary
 from sweep.cli.next_step import near
 from sweep.cli.summaries.layout import print_findings, print_top_of_table
 from sweep.display import console
-from sweep.questions.run.analysis import StudyAnalysis
-from sweep.questions.run.report.curve_tables import accuracies, by_test_level
-from sweep.questions.run.result import StudyResult
+from sweep.questions.run.points import accuracies, by_test_level
+from sweep.questions.run.result import StudyAnalysis, StudyResult
 from sweep.store.folder import Folder
 from sweep.wording import counted
 

@@ -1,14 +1,17 @@
-"""The test accuracy of every model on one dataset, as curves over the level of each noise."""
+"""What findings are made from: one dataset's results, and its curves of accuracy over the level."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from sweep.stats.intervals import Estimate
-from trainables.remedies.none import NoRemedy
+from sweep.stats.intervals import Estimate, effective_rows, sampling_margin
+from sweep.stats.significance import RightByText
+from sweep.store.records import Corpus
 
 Scenario = Literal["clean", "noisy", "original", "highest-test", "noisy-test"]
 """Where the noise is. In the first three, the level is that of the training rows, and the score is
@@ -16,8 +19,29 @@ the evaluation of that name. `noisy` at test level 0 is `clean` too. `highest-te
 rows' level and the highest of `test_levels`, for a noise whose curve the first three do not finish.
 In `noisy-test`, training has no added noise and the level is the test set's."""
 
+TRAINED_AND_TESTED: dict[Scenario, str] = {
+    "clean": "Trained with {} and tested on clean text",
+    "noisy-test": "Trained with no added noise and tested with {}",
+    "noisy": "Trained with {} and tested with the same text noise",
+    "original": "Trained with {} and tested on the original text",
+    "highest-test": "Trained with {} and tested at the highest test level",
+}
+"""How a sentence names the score that it is about."""
+
+SCORED_ON: dict[Scenario, str] = {
+    "clean": "clean",
+    "original": "original",
+    "noisy": "noisy, as trained",
+    "highest-test": "noisy, highest test level",
+    "noisy-test": "noisy, trained without",
+}
+"""How a table names it."""
+
 CELL = ["model", "noise", "level", "seed"]
 """The columns that tell one dataset's cells apart, in `Results.by_method`."""
+
+# Overlap in less than this share of the test set can raise an accuracy by one point at most.
+_HARMLESS_OVERLAP = 0.01
 
 
 @dataclass(frozen=True)
@@ -40,14 +64,12 @@ class Curves:
 
     @cached_property
     def weights(self) -> pd.Series:
-        """The trapezoid rule's weight for each noise and level. Each kind counts the same."""
-        weights: dict[tuple[str, float], float] = {}
-        for noise, levels in self.levels.items():
-            own = np.convolve(np.diff(levels), [0.5, 0.5]) / np.ptp(levels) if levels[1:] else [1]
-            weights |= {
-                (noise, level): x / len(self.levels) for level, x in zip(levels, own, strict=True)
-            }
-        return pd.Series(weights)
+        """The weight of each noise and level in a model's mean. Each kind counts the same.
+
+        Only the levels that were run count, since nobody knows what a curve does between them.
+        """
+        kinds = self.levels.items()
+        return pd.Series({(n, x): 1 / len(own) / len(kinds) for n, own in kinds for x in own})
 
     @cached_property
     def complete(self) -> pd.DataFrame:
@@ -68,31 +90,86 @@ class Curves:
         return self.complete[everywhere] if everywhere.any() else self.complete
 
     @cached_property
-    def areas(self) -> dict[str, Estimate]:
-        """The mean height of each model's curves, with the highest first."""
+    def means(self) -> dict[str, Estimate]:
+        """Each model's mean accuracy over the levels that were run, with the highest first."""
         by_model = (self.on_shared_seeds @ self.weights).groupby("model")
-        areas = {model: area for model, own in by_model if (area := Estimate.of(own))}
-        return dict(sorted(areas.items(), key=lambda pair: -pair[1].mean))
+        means = {model: mean for model, own in by_model if (mean := Estimate.of(own))}
+        return dict(sorted(means.items(), key=lambda pair: -pair[1].mean))
 
     @cached_property
     def score_keys(self) -> dict[tuple[str, str, float, int], str]:
         """The key of the score of each model, noise, level and seed."""
         return dict(self.rows.set_index(CELL)["score_keys"].items())
 
-    def of_noise(self, noise: str) -> "Curves":
-        """Keep one kind of noise, so that cells which failed under another do not matter."""
-        return replace(self, rows=self.rows[self.rows["noise"] == noise])
+    def only(self, **values: Collection[str]) -> "Curves":
+        """Keep some models or kinds of noise, so that failures elsewhere do not matter."""
+        return replace(self, rows=self.rows[self.rows[list(values)].isin(values).all(axis=1)])
 
-    def without_remedies(self) -> "Curves":
-        """Keep the models that were trained with no remedy, unless there is no such model."""
-        if "remedy" not in self.rows or not (plain := self.rows["remedy"] == NoRemedy.kind).any():
-            return self
-        return replace(self, rows=self.rows[plain])
 
-    def rates(self, noise: str, name: str) -> pd.Series:
-        """Give a rate as it was measured on the training rows, by level. NaN is "not known"."""
-        own = self.of_noise(noise).rows.reindex(columns=["level", f"rate_{name}"])
-        return own.groupby("level")[f"rate_{name}"].mean()
+@dataclass(frozen=True)
+class DatasetResults:
+    """One dataset's rows of the results, and what is needed to judge them."""
+
+    rows: pd.DataFrame  # of `Results.by_method`, with `baseline` and `commonest_class` added
+    corpus: Corpus
+    has_true_labels: bool  # in its test set
+    right_by_text: RightByText
+    copies: NDArray[np.integer]  # a number for each test row, which the copies of a text share
+    checked_rows: Mapping[str, int] = field(default_factory=dict)  # by the name of each remedy
+    existing_models: tuple[str, ...] = ()  # the names of those that were trained elsewhere
+    recipes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # their parts that ran
+
+    @property
+    def models(self) -> list[str]:
+        return list(self.rows["model"].unique())
+
+    @cached_property
+    def plain_models(self) -> list[str]:
+        """The models that have no remedy, which would hide what a noise costs. Or else all."""
+        alone = set(self.rows.get("model_alone", ()))
+        return [model for model in self.models if model in alone] or self.models
+
+    @cached_property
+    def _effective_rows(self) -> float:
+        return effective_rows(self.copies)
+
+    def sampling_error(self, accuracy: float) -> float:
+        """Give half the 95% interval of a test accuracy. Copies of a text are one unit in it."""
+        return sampling_margin(accuracy, self._effective_rows)
+
+    @property
+    def seen_share(self) -> float:
+        """The share of the test rows whose text is also in the training set."""
+        return (self.corpus.seen_test_rows or 0) / self.corpus.test.documents
+
+    @property
+    def has_honest_scores(self) -> bool:
+        """Whether any test text is new to the models."""
+        return self.seen_share < 1
+
+    @property
+    def overlap_matters(self) -> bool:
+        """Whether so many test texts are also training texts that scores may be inflated."""
+        return self.seen_share >= _HARMLESS_OVERLAP
+
+    @cached_property
+    def curves(self) -> list[Curves]:
+        """The curves that claims may rest on. The first is the one that ranks the most models."""
+        every = curves_of(self.rows) if self.has_honest_scores else []
+        return sorted(every, key=lambda curves: -curves.rows["model"].nunique())
+
+    @cached_property
+    def without_noise(self) -> pd.DataFrame:
+        """The finished test scores of each model and seed with no noise added, if there are any."""
+        rows = on_test_set(self.rows).dropna(subset="accuracy")
+        rows = rows[(rows["level"] == 0) & (rows["test_level"].fillna(0) == 0)]
+        clean_first = rows.sort_values("evaluation", kind="stable")
+        return clean_first.drop_duplicates(["model", "seed"]).sort_index()
+
+    @cached_property
+    def baseline(self) -> float:
+        """The test accuracy of always guessing the commonest class, or NaN with no test score."""
+        return float(on_test_set(self.rows)["baseline"].max())
 
 
 def curves_of(rows: pd.DataFrame) -> list[Curves]:
@@ -141,3 +218,13 @@ def _with_start(noisy: pd.DataFrame, clean: pd.DataFrame) -> pd.DataFrame:
     """Where `test_levels` lacks 0, a noisy curve starts from `clean`, which is the same score."""
     start = clean[clean["level"] == 0].merge(noisy[["model", "noise"]].drop_duplicates())
     return pd.concat([noisy, start], ignore_index=True).drop_duplicates(CELL)
+
+
+def on_test_set(rows: pd.DataFrame) -> pd.DataFrame:
+    """Leave out the rows of cross-validation."""
+    return rows[~rows["evaluation"].str.startswith("dirty")]
+
+
+def noise_and_level(noise: str | None, level: float) -> str:
+    """Name a noise and its level, as in "under flip at 0.2"."""
+    return f"under {noise} at {level:g}" if level else "with no noise added"

@@ -2,9 +2,8 @@
 
 from sweep.data.inputs import Inputs
 from sweep.grid.expand import expand
-from sweep.questions.run.analysis import analyse_study
-from sweep.questions.run.report.page import write_study_report
-from sweep.questions.run.result import StudyResult
+from sweep.questions.run.page import write_study_report
+from sweep.questions.run.result import StudyResult, analyse_study
 from sweep.results.cells import Results
 from sweep.running.plan import mirroring, run_plan
 from sweep.running.recomputing import explain_recomputing

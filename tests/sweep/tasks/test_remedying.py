@@ -8,7 +8,8 @@ from sweep.data.inputs import Inputs
 from sweep.engine.in_process import InProcess
 from sweep.errors import BadInput
 from sweep.progress import Silent
-from sweep.questions.run.analysis import analyse_study
+from sweep.questions.run.findings.remedies import RemedyEffects
+from sweep.questions.run.result import analyse_study
 from sweep.results.cells import Results
 from sweep.study.loading import as_yaml, load_study, stored_study
 from sweep.tasks.fitting import Fitter
@@ -58,7 +59,7 @@ def test_remedies_are_a_column_and_are_compared_as_models_are(tmp_path, store):
     assert table["accuracy"]["checked-only"] > 0.95 > 0.9 > table["accuracy"]["none"]
     assert stored_study(as_yaml(study)) == study
 
-    effects = analyse_study(results, store).datasets["tickets"].remedies[1]
+    effects = analyse_study(results, store).found(RemedyEffects)["tickets"][1]
     gain = 100 * (table["accuracy"]["checked-only"] - table["accuracy"]["none"])
     assert (effects.remedy, effects.checked_rows) == ("checked-only", 100)
     assert effects.effects[0].points.mean == pytest.approx(gain)

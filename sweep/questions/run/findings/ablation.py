@@ -1,84 +1,84 @@
-"""Which of a recipe's operations costs most, where a study also runs each of them alone."""
+"""Which of a recipe's operations costs most, where a study also runs them alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from sweep.questions.run.curves import Curves
-from sweep.questions.run.dataset import DatasetResults
+from sweep.pages.table import Table, with_margin
+from sweep.questions.run.curves import DatasetResults
+from sweep.questions.run.findings.ranking import in_points, verdict
 from sweep.stats.intervals import Estimate
-from sweep.stats.significance import Comparison, RightByText, compare_with_best
-from sweep.study.schema import Study
-
-
-@dataclass(frozen=True)
-class PartCosts:
-    """The points of clean accuracy that one model has lost at one level."""
-
-    dataset: str
-    model: str
-    level: float
-    parts: dict[str, Estimate]  # the points lost to each operation alone
-    sum_of_parts: Estimate
-    recipe: Estimate
-    worst: str  # the part that costs most
-    comparison: Comparison  # of that part with the next worst
+from sweep.stats.significance import Comparison, compare_with_best
 
 
 @dataclass(frozen=True)
 class Ablation:
-    """A recipe beside its parts."""
+    """The points of clean accuracy that one model loses to a recipe and to each of its parts.
+
+    An operation has the same level and draws alone as in the recipe. So this tells where the
+    recipe's harm comes from, and not which operation is worse at an equal rate.
+    """
 
     recipe: str
-    parts: tuple[str, ...]
-    costs: tuple[PartCosts, ...]  # by dataset and model, with the levels rising
+    model: str
+    lost: pd.DataFrame  # a row for each level and seed; a column for each part, and for the recipe
+    worst: str  # the part that costs most at the highest level
+    comparison: Comparison  # of that part with the next worst
 
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        for curves in (each for each in data.curves if each.scenario == "clean"):
+            for recipe, parts in data.recipes.items():
+                rows = curves.only(noise=[*parts, recipe]).rows
+                for model, own in rows.groupby("model", sort=False):
+                    yield from cls._of_model(model, own, recipe, data)
 
-def ablations(study: Study, datasets: Mapping[str, DatasetResults]) -> Iterator[Ablation]:
-    """Find each recipe whose operations the study also runs alone, and give what each costs.
-
-    An operation has the same level and draws alone as in the recipe, so the two can be compared.
-    """
-    steps = {entry.name: entry.build().steps(1) for entry in study.noise if not entry.reads_files}
-    for recipe, its_steps in steps.items():
-        parts = [name for name, own in steps.items() if len(own) == 1 and own[0] in its_steps]
-        costs = tuple(
-            each
-            for name, data in datasets.items()
-            for curves in data.curves
-            if curves.scenario == "clean" and min(len(its_steps), len(parts)) > 1
-            for each in _costs(name, curves, recipe, parts, data.right_by_text)
-        )
-        if costs:
-            yield Ablation(recipe, tuple(parts), costs)
-
-
-def _costs(
-    dataset: str, curves: Curves, recipe: str, parts: list[str], right_by_text: RightByText
-) -> Iterator[PartCosts]:
-    clean = curves.rows[curves.rows["noise"].isin([recipe, *parts])]
-    for model, rows in clean.groupby("model", sort=False):
+    @classmethod
+    def _of_model(
+        cls, model: str, rows: pd.DataFrame, recipe: str, data: DatasetResults
+    ) -> Iterator[Self]:
         start = rows[rows["level"] == 0].groupby("seed")["accuracy"].first()
-        for level, cells in rows[rows["level"] > 0].groupby("level"):
-            accuracy = cells.pivot(index="seed", columns="noise", values="accuracy")
-            lost = 100 * accuracy.reindex(columns=[*parts, recipe]).rsub(start, axis=0).dropna()
-            together, summed = Estimate.of(lost[recipe]), Estimate.of(lost[parts].sum(axis=1))
-            if together and summed:
-                means = lost[parts].mean().sort_values(ascending=False, kind="stable") / 100
-                keys = cells.pivot(index="seed", columns="noise", values="score_keys")
-                gap = _worst_with_next(
-                    means.to_dict(), keys.loc[lost.index].to_dict(), right_by_text
-                )
-                alone = {part: found for part in parts if (found := Estimate.of(lost[part]))}
-                yield PartCosts(dataset, model, level, alone, summed, together, means.index[0], gap)
+        cells = rows[rows["level"] > 0].set_index(["level", "seed", "noise"])
+        accuracy = cells["accuracy"].unstack().reindex(columns=[*data.recipes[recipe], recipe])
+        lost = 100 * accuracy.rsub(start, axis=0, level="seed").dropna()
+        if len(lost):
+            level = lost.index[-1][0]
+            highest, keys = lost.loc[level].drop(columns=recipe), cells["score_keys"]
+            means = highest.mean().sort_values(ascending=False, kind="stable") / 100
+            gaps = compare_with_best(
+                means.to_dict(),
+                lambda part: {x: -data.right_by_text(keys[level, x, part]) for x in highest.index},
+            )
+            yield cls(recipe, model, lost, means.index[0], gaps[0])
 
+    def sentence(self) -> str:
+        level, gap = self.lost.index[-1][0], self.comparison
+        where = (
+            f"Of the parts of {self.recipe} at {level:g} that {self.model} was trained with alone"
+        )
+        cost = self.lost.loc[level, self.worst]
+        lost = f"{with_margin(Estimate.of(cost), 1)} points of clean accuracy"
+        if cost.mean() < 1e-9:
+            return f"{where}, none costs anything."
+        if not gap.points:
+            return f"{where}, {self.worst} and {gap.other} cost the same, {lost}."
+        return (
+            f"{where}, {self.worst} costs most, {lost}. "
+            f"The gap of {in_points(gap.points)} to {gap.other} {verdict(gap)}."
+        )
 
-def _worst_with_next(
-    means: dict[str, float], keys: dict[str, dict[int, str]], right_by_text: RightByText
-) -> Comparison:
-    def loss(part: str) -> dict[int, NDArray[np.float64]]:
-        return {seed: -right_by_text(key) for seed, key in keys[part].items()}
-
-    return compare_with_best(means, loss)[0]
+    @classmethod
+    def tables(cls, by_dataset: Mapping[str, Sequence[Self]]) -> dict[str, Table]:
+        """Give a table for each recipe, with a row for each dataset, model and level."""
+        tables: dict[str, Table] = {}
+        for dataset, found in ((name, x) for name, own in by_dataset.items() for x in own):
+            parts = list(found.lost.columns[:-1])
+            header = ["dataset", "model", "level", *parts, "their sum", found.recipe]
+            rows = tables.setdefault(found.recipe, Table(header, [], names=2)).rows
+            for level, lost in found.lost.groupby("level"):
+                columns = [*(lost[x] for x in parts), lost[parts].sum(axis=1), lost[found.recipe]]
+                costs = (with_margin(Estimate.of(each), 1) for each in columns)
+                rows.append([dataset, found.model, f"{level:g}", *costs])
+        return tables

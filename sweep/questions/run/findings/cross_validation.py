@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import pandas as pd
 
-from sweep.questions.run.curves import CELL
-from sweep.questions.run.dataset import DatasetResults
+from sweep.questions.run.curves import CELL, DatasetResults, noise_and_level
 
 
-@dataclass(frozen=True)
-class Gap:
-    """How many points cross-validation is above the clean score. Below it, they are negative."""
+class Gap(NamedTuple):
+    """How many points cross-validation is from the clean score, at one place."""
 
     model: str
     noise: str
     level: float
     points: float
+
+    def in_words(self) -> str:
+        where = noise_and_level(self.noise, self.level)
+        return f"as much as {self.points:.1f} points ({self.model}, {where})"
 
 
 @dataclass(frozen=True)
@@ -26,20 +29,44 @@ class CrossValidationError:
     evaluation: str
     is_against_truth: bool  # the clean score is a true accuracy
     widest: float  # in points, in either direction
-    # The widest gap in each direction among those beyond twice the test set's sampling error.
-    understated: Gap | None
-    flattered: Gap | None
+    # The widest gap "below" and "above", among those beyond twice the test set's sampling error.
+    clear: dict[str, Gap]
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        if found := _beside_clean(data):
+            name, scores = found
+            means = scores.groupby(["model", "noise", "level"]).mean()
+            above = 100 * (means[name] - means["clean"])
+            margins = 100 * means["clean"].map(data.sampling_error)
+            clear = {
+                side: Gap._make([*beyond.idxmax(), beyond.max()])
+                for side, gaps in (("below", -above), ("above", above))
+                if len(beyond := gaps[gaps > 2 * margins])
+            }
+            is_true = data.has_true_labels and not data.overlap_matters
+            yield cls(name, is_true, above.abs().max(), clear)
+
+    def sentence(self) -> str:
+        subject = f"Cross-validation on the training rows ({self.evaluation})"
+        truth = "the true accuracy" if self.is_against_truth else "the clean test score"
+        if not self.clear:
+            return (
+                f"{subject} is within {self.widest:.1f} points of {truth} wherever both were run."
+            )
+        sides = zip(self.clear.items(), (truth, "it"), strict=False)
+        said = (f"{side} {what} by {gap.in_words()}" for (side, gap), what in sides)
+        return f"{subject} is {', and '.join(said)}."
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """The model that cross-validation ranks first at one level, and the best on the test set."""
 
-    noise: str
-    level: float
+    is_wrong: bool  # it loses more than the test set's sampling error
+    points_lost: float
+    where: str
     chosen: str
     best: str
-    points_lost: float
 
 
 @dataclass(frozen=True)
@@ -47,56 +74,75 @@ class CrossValidationChoice:
     """How often cross-validation picks a model that is clearly not the best on the test set."""
 
     evaluation: str
-    settings: int  # the pairs of noise and level at which it prefers one model
-    wrong: int  # those in which its choice loses more than the test set's sampling error
-    worst: Choice
+    choices: tuple[Choice, ...]  # at each noise and level where it prefers one model
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        if not (found := _beside_clean(data)):
+            return
+        name, scores = found
+        choices: dict[str, Choice] = {}  # by where, since all kinds share level 0
+        for (noise, level), own in scores.groupby(["noise", "level"]):
+            on_shared_seeds = own.droplevel(["noise", "level"]).unstack("model").dropna()
+            means = on_shared_seeds.mean().round(12)
+            validated, clean = means[name], means["clean"]
+            if len(clean) > 1 and (validated == validated.max()).sum() == 1:
+                chosen, best = validated.idxmax(), clean.idxmax()
+                lost, where = clean[best] - clean[chosen], noise_and_level(noise, level)
+                is_wrong = lost > data.sampling_error(clean[best])
+                choices[where] = Choice(is_wrong, 100 * lost, where, chosen, best)
+        if choices:
+            yield cls(name, tuple(choices.values()))
+
+    def sentence(self) -> str:
+        subject, worst = f"Choosing a model by {self.evaluation}", max(self.choices)
+        compared, wrong = len(self.choices), sum(each.is_wrong for each in self.choices)
+        if not wrong:
+            near = ", or one within its sampling error," if worst.points_lost else ""
+            scope = worst.where if compared == 1 else f"at all {compared} levels compared"
+            return f"{subject} gives the best on the clean test set{near} {scope}."
+        mistake = (
+            f"gives {worst.chosen}, which is {worst.points_lost:.1f} points below {worst.best} "
+            "on the clean test set."
+        )
+        if compared == 1:
+            return f"{subject} {worst.where} {mistake}"
+        return (
+            f"{subject} goes wrong at {wrong} of the {compared} levels compared. "
+            f"At worst, {worst.where}, it {mistake}"
+        )
 
 
-def cross_validation(
-    data: DatasetResults,
-) -> Iterator[CrossValidationError | CrossValidationChoice]:
-    """Set `dirty-cv`, or else `dirty-cv-grouped`, against `clean` in the cells that have both."""
+@dataclass(frozen=True)
+class RepeatedTexts:
+    """Some training texts repeat, so plain cross-validation tests on texts that it trained on."""
+
+    repeated: int
+    documents: int  # in the training set
+    has_grouped: bool  # the study has `dirty-cv-grouped` too
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        corpus, evaluations = data.corpus, set(data.rows["evaluation"])
+        if corpus.repeated_train_rows and "dirty-cv" in evaluations:
+            has_grouped = "dirty-cv-grouped" in evaluations
+            yield cls(corpus.repeated_train_rows, corpus.train.documents, has_grouped)
+
+    def sentence(self) -> str:
+        way = "Go by dirty-cv-grouped" if self.has_grouped else "Add dirty-cv-grouped to evaluate"
+        verb = "repeats" if self.repeated == 1 else "repeat"
+        return (
+            f"{self.repeated:,} of {self.documents:,} training rows {verb} another row's text "
+            "(ignoring case and spacing), so dirty-cv can flatter a model by testing it on texts "
+            f"that it was trained on. {way}: it keeps the copies in one fold."
+        )
+
+
+def _beside_clean(data: DatasetResults) -> tuple[str, pd.DataFrame] | None:
+    """Set `dirty-cv`, or else `dirty-cv-grouped`, beside `clean` in the cells that have both."""
     for name in ("dirty-cv", "dirty-cv-grouped") if data.has_honest_scores else ():
         rows = data.rows[data.rows["evaluation"].isin(["clean", name])]
         scores = rows.pivot(index=CELL, columns="evaluation", values="accuracy")
-        scores = scores.reindex(columns=["clean", name]).dropna()
-        if len(scores):
-            yield _error(scores, name, data)
-            yield from _choice(scores, name, data)
-            return
-
-
-def _error(scores: pd.DataFrame, name: str, data: DatasetResults) -> CrossValidationError:
-    means = scores.groupby(["model", "noise", "level"]).mean()
-    gaps = 100 * (means[name] - means["clean"])
-    margins = 100 * means["clean"].map(data.sampling_error)
-
-    def widest(sign: int) -> Gap | None:
-        clear = (sign * gaps)[sign * gaps > 2 * margins]
-        if clear.empty:
-            return None
-        model, noise, level = clear.idxmax()
-        return Gap(model, noise, level, sign * clear.max())
-
-    is_true = data.has_true_labels and not data.overlap_matters
-    return CrossValidationError(name, is_true, gaps.abs().max(), widest(-1), widest(1))
-
-
-def _choice(
-    scores: pd.DataFrame, name: str, data: DatasetResults
-) -> Iterator[CrossValidationChoice]:
-    choices: dict[tuple[str | None, float], tuple[bool, Choice]] = {}
-    for (noise, level), own in scores.groupby(["noise", "level"]):
-        on_shared_seeds = own.droplevel(["noise", "level"]).unstack("model").dropna()
-        means = on_shared_seeds.mean().round(12)
-        validated, clean = means[name], means["clean"]
-        if len(clean) > 1 and (validated == validated.max()).sum() == 1:
-            chosen, best = validated.idxmax(), clean.idxmax()
-            lost = clean[best] - clean[chosen]
-            is_wrong = lost > data.sampling_error(clean[best])
-            setting = (noise if level else None, level)  # all kinds share level 0
-            choices[setting] = is_wrong, Choice(noise, level, chosen, best, 100 * lost)
-    if choices:
-        _, worst = max(choices.values(), key=lambda each: (each[0], each[1].points_lost))
-        wrong = sum(is_wrong for is_wrong, _ in choices.values())
-        yield CrossValidationChoice(name, len(choices), wrong, worst)
+        if len(scores := scores.reindex(columns=["clean", name]).dropna()):
+            return name, scores
+    return None

@@ -1,20 +1,28 @@
 """Which remedy survives which noise: each is compared with the same model without a remedy."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sweep.questions.run.curves import Scenario
-from sweep.questions.run.dataset import DatasetResults
+from sweep.pages.table import MISSING, Table, with_margin
+from sweep.questions.run.curves import DatasetResults, Scenario, noise_and_level
+from sweep.questions.run.findings.trust import Limit
 from sweep.stats.intervals import Estimate
 from sweep.stats.significance import RightByText, are_significant
+from sweep.wording import counted, listed, signed
 from trainables.remedies.none import NoRemedy
 
 # A model's remedies are judged in the first of these in which it has scores.
-_SCENARIOS: tuple[Scenario, ...] = ("clean", "original", "noisy", "highest-test")
+_SCENARIOS: dict[Scenario, str] = {
+    "clean": "on clean test text",
+    "original": "on the original test text",
+    "noisy": "on test text with the same text noise",
+    "highest-test": "at the highest test level",
+}
 
 _Setting = tuple[str | None, float]  # a noise and its level. All kinds share (None, 0.0)
 
@@ -29,6 +37,10 @@ class RemedyEffect:
     points: Estimate  # that the remedy adds, on the seeds that both have. Negative if it harms
     is_significant: bool
 
+    def in_words(self) -> str:
+        points = signed(self.points.mean, plus=True)
+        return f"{noise_and_level(self.noise, self.level)} ({points} points)"
+
 
 @dataclass(frozen=True)
 class RemedyEffects:
@@ -41,43 +53,69 @@ class RemedyEffects:
     effects: tuple[RemedyEffect, ...]  # the levels of each noise rise
     may_be_memorised: bool  # many test texts are training texts, so no effect proves anything
 
-    @property
-    def at_highest_levels(self) -> list[RemedyEffect]:
-        """The effect with no noise added, and that at the highest level of each noise."""
-        return list({each.noise: each for each in self.effects}.values())
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        if NoRemedy.kind not in (remedies := list(dict.fromkeys(data.rows.get("remedy", ())))):
+            return
+        remedies.remove(NoRemedy.kind)
+        for model in data.rows["model_alone"].unique():
+            scenario, rows = _finished_scores(data, model)
+            for remedy in remedies:
+                if effects := _effects(rows, remedy, data):
+                    checked_rows = data.checked_rows.get(remedy, 0)
+                    yield cls(model, remedy, checked_rows, scenario, effects, data.overlap_matters)
+
+    def sentence(self) -> str:
+        """Tell the effect with no noise added, and that at the highest level of each noise."""
+        told = {each.noise: each for each in self.effects}.values()
+        clear = [each for each in told if each.is_significant]
+        checked = f" with {counted(self.checked_rows, 'checked row')}" * bool(self.checked_rows)
+        said = [f"The remedy {self.remedy}{checked}, for {self.model} {_SCENARIOS[self.scenario]}:"]
+        groups = {
+            "raises accuracy": [each for each in clear if each.points.mean > 0],
+            "lowers accuracy": [each for each in clear if each.points.mean < 0],
+            "has no proven effect": [each for each in told if not each.is_significant],
+        }
+        for verdict, group in groups.items():
+            if group:
+                places = listed([each.in_words() for each in group], most=None)
+                said.append(f"{'It' if said[1:] else 'it'} {verdict} {places}.")
+        if self.may_be_memorised:
+            said.append("Any change may come from the test texts that are also training texts.")
+        if any(each.points.seeds == 1 for each in clear):
+            said.append("Some or all of this rests on one seed.")
+        return " ".join(said)
+
+    @classmethod
+    def table(cls, by_dataset: Mapping[str, Sequence[Self]]) -> Table:
+        """Give the points that each remedy adds, with a row for each model, noise and level."""
+        cells: dict[tuple[str, ...], dict[str, str]] = {}
+        for dataset, found in ((name, x) for name, own in by_dataset.items() for x in own):
+            for each in found.effects:
+                noise = each.noise or "none added"
+                place = (dataset, found.model, noise, f"{each.level:g}", f"{each.without:.3f}")
+                points = with_margin(each.points, 1, plus=True)
+                cells.setdefault(place, {})[found.remedy] = "* " * each.is_significant + points
+        header = ["dataset", "model", "noise", "level", "accuracy with none"]
+        return Table.of_cells(header, cells, names=3, empty=MISSING)
 
 
-@dataclass(frozen=True)
-class NothingToCompareWith:
-    """The study has remedies, but `none` is not among them."""
+class RemedyLimit(Limit):
+    """Something that the study cannot tell of its remedies."""
 
-
-@dataclass(frozen=True)
-class CheckerKnowsOnlyAddedNoise:
-    """A remedy has rows checked, but the given labels are all the truth that the dataset has."""
-
-
-def limit_of_checker(data: DatasetResults) -> Iterator[CheckerKnowsOnlyAddedNoise]:
-    """Give a caveat if checking a row cannot reveal that its label was wrong in the file."""
-    if any(data.checked_rows.values()) and data.corpus.wrong_labels is None:
-        yield CheckerKnowsOnlyAddedNoise()
-
-
-def remedy_effects(data: DatasetResults) -> Iterator[RemedyEffects | NothingToCompareWith]:
-    """Give the effects of each remedy for each model, in the study's order."""
-    if "remedy" not in data.rows:
-        return
-    remedies = list(data.rows["remedy"].unique())
-    if NoRemedy.kind not in remedies:
-        yield NothingToCompareWith()
-        return
-    remedies.remove(NoRemedy.kind)
-    for model in data.rows["model_alone"].unique():
-        scenario, rows = _finished_scores(data, model)
-        for remedy in remedies:
-            if effects := _effects(rows, remedy, data):
-                checked_rows, in_doubt = data.checked_rows.get(remedy, 0), data.overlap_matters
-                yield RemedyEffects(model, remedy, checked_rows, scenario, effects, in_doubt)
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        if "remedy" in data.rows and NoRemedy.kind not in set(data.rows["remedy"]):
+            yield cls(
+                "This study cannot tell whether a remedy helps. To find out, add none to its "
+                "remedies."
+            )
+        if any(data.checked_rows.values()) and data.corpus.wrong_labels is None:
+            yield cls(
+                "The dataset has no true_label, so checking a row undoes only the noise that this "
+                "study added. These results cannot tell whether checking would mend the file's "
+                "own wrong labels."
+            )
 
 
 def _finished_scores(data: DatasetResults, model: str) -> tuple[Scenario, pd.DataFrame]:

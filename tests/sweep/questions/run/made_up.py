@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from sweep.questions.run.dataset import DatasetResults
-from sweep.questions.run.findings.summary import summarise
-from sweep.questions.run.report.sentences import in_words
+from sweep.questions.run.curves import DatasetResults
+from sweep.questions.run.result import findings_on
 from sweep.store.records import Corpus, Part
 
 BASELINE = 0.3
@@ -70,4 +69,4 @@ def curves(by_curve, seeds=2, levels=(0, 0.1, 0.5)):
 
 
 def sentences(data):
-    return [in_words(finding) for finding in summarise(data).findings]
+    return [said for finding in findings_on(data) if (said := finding.sentence())]

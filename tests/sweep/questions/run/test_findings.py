@@ -1,14 +1,15 @@
 """The sentences that the report opens with, on results whose answers are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from sweep.questions.run.analysis import analyse_study
-from sweep.questions.run.findings.ablation import ablations
-from sweep.questions.run.findings.summary import summarise
-from sweep.questions.run.report import tables
-from sweep.questions.run.report.sentences.scores import worst_part
+from sweep.questions.run.findings.ablation import Ablation
+from sweep.questions.run.findings.noise import NoiseLoss
+from sweep.questions.run.findings.ranking import Baseline, Ranking
+from sweep.questions.run.result import analyse_study, recipes_of
 from sweep.results.cells import Results
 from sweep.store.folder import Folder
 from sweep.study.loading import load_study
@@ -34,17 +35,32 @@ def said(*arguments, **options):
     return " ".join(sentences(made_up(*arguments, **options)))
 
 
-def test_the_area_is_the_trapezoid_rules():
-    [ranking] = summarise(made_up(TWO)).rankings
-    area = np.trapezoid([0.9, 0.88, 0.76], [0, 0.1, 0.5]) / 0.5 + 0.0005
-    assert (ranking.models[0].model, ranking.models[0].area.mean) == ("a", pytest.approx(area))
+def test_a_models_mean_is_of_the_levels_that_were_run_and_of_nothing_between_them():
+    [ranking] = Ranking.find(made_up(TWO))
+    assert list(ranking.means) == ["a", "b"]
+    assert ranking.means["a"].mean == pytest.approx((0.9 + 0.88 + 0.76) / 3 + 0.0005)
+
+
+def test_five_points_are_lost_between_two_levels_and_at_no_level_that_was_not_run():
+    scores = {"a": [0.9, 0.88, 0.6], "b": [0.9, 0.85, 0.9], "c": [0.9, 0.9, 0.86], "d": [0.9, 0.9, 0.8]}  # fmt: skip
+    [found] = NoiseLoss.find(made_up(curves({(x, "flip", "clean"): scores[x] for x in scores})))
+    assert found.sentence().endswith(
+        "The loss reaches 5 points somewhere between levels 0 and 0.1 for b, "
+        "and between levels 0.1 and 0.5 for a and d."
+    )
+    assert {row[2]: row[3] for row in NoiseLoss.table({"d": [found]}).rows} == {
+        "a": "between 0.1 and 0.5",
+        "b": "between 0 and 0.1",
+        "c": "at no level that was run",
+        "d": "between 0.1 and 0.5",
+    }
 
 
 def test_the_findings_follow_from_the_scores():
     text = said(TWO)
     assert "Trained with flip and tested on clean text, a has the highest accuracy" in text
-    assert "4.2 points over b is beyond the chance of seeds and test rows" in text
-    assert "By interpolation, the first 5 points are lost by a at level 0.2." in text
+    assert "5.3 points over b is beyond the chance of seeds and test rows" in text
+    assert "The loss reaches 5 points somewhere between levels 0.1 and 0.5 for a." in text
     assert "below the true accuracy by as much as 36.0 points (a, under flip at 0.5)" in text
     assert "wrong at 1 of the 3 levels compared. At worst, under flip at 0.1, it gives b, which is 8.0 points below a" in text  # fmt: skip
     assert 'the commonest class of the test set, "spam", scores 30.0%.' in text
@@ -66,8 +82,7 @@ def test_a_loss_on_noisy_text_is_told_though_the_clean_score_holds():
     }
     assert sentences(made_up(scores))[2:5] == [
         "Trained with typos at 0.1 and tested on clean text, a goes from 83.4% to 83.0%.",
-        "Trained with no added noise and tested with typos at 0.1, a goes from 83.4% to 74.9%. "
-        "By interpolation, the first 5 points are lost by a at level 0.059.",
+        "Trained with no added noise and tested with typos at 0.1, a goes from 83.4% to 74.9%.",
         "Trained with typos at 0.1 and tested with the same text noise, a goes from 83.4% to 80.0%.",
     ]
 
@@ -80,14 +95,65 @@ def test_noisy_scores_that_only_repeat_the_clean_ones_get_no_sentence():
 
 
 def test_kinds_of_label_noise_are_compared_at_the_same_measured_share():
-    scores = curves({("a", "flip", "clean"): [0.9, 0.88, 0.8], ("a", "half", "clean"): [0.9, 0.89, 0.82]})  # fmt: skip
-    text = said(scores, columns=LABEL_RATES)
-    assert "lose most to flip at 0.5 (50.0% of labels wrong): 10.0 points" in text
-    assert "with 25.0% of labels wrong and" in text and "are 8.0 to half and 5.0 to flip" in text
+    by_curve = {("a", "flip", "clean"): [0.9, 0.85, 0.8], ("a", "half", "clean"): [0.9, 0.89, 0.82]}
+    scores = curves(by_curve, levels=(0, 0.25, 0.5))
+    assert (
+        "Trained with 2 kinds of label noise at about the same measured rate and tested on clean text, "
+        "a loses 8.0 points to half at 0.5 (25.0% of labels made wrong) and 5.0 points to flip at 0.25 "
+        "(25.0% of labels made wrong). Of these, half costs most, and the gap is beyond the chance"
+    ) in said(scores, columns=LABEL_RATES)
 
     unknown = said(scores, columns=LABEL_RATES | {"rate_wrong_labels": np.nan})
-    assert "lose most to flip at 0.5: 10.0 points" in unknown
-    assert "labels wrong" not in unknown and "changed" not in unknown
+    assert "kinds of" not in unknown and "costs most" not in unknown
+
+
+def compared_on_test_text(doses):
+    """From {(noise, test level): (the share of characters changed, the accuracy)}."""
+    scores = {("a", noise, 0, "clean"): [0.9] for noise, _ in doses}
+    scores |= {("a", noise, 0, ("noisy", x)): [doses[noise, x][1]] for noise, x in doses}
+
+    def rates(table):
+        return [doses.get(x, [0])[0] for x in zip(table["noise"], table["test_level"], strict=True)]
+
+    columns = {"test_rate_changed_characters": rates, "rate_changed_characters": 0.0}
+    return "".join(x for x in sentences(made_up(scores, columns=columns)) if "kinds of" in x)
+
+
+def test_kinds_of_text_noise_are_compared_at_the_same_measured_rate_of_the_test_text():
+    doses = {("typos", 0.1): (0.19, 0.732), ("typos", 0.2): (0.33, 0.533)}
+    doses |= {("ocr", 0.1): (0.1, 0.83), ("ocr", 0.2): (0.2, 0.73), ("rare", 0.2): (0.01, 0.9)}
+    assert compared_on_test_text(doses) == (
+        "Trained with no added noise and tested with 2 kinds of text noise at about the same measured "
+        "rate, a loses 17.0 points to ocr at 0.2 (20.0% of test characters changed) and 16.8 points to "
+        "typos at 0.1 (19.0% of test characters changed). Since ocr also changed more than typos, these "
+        "levels do not tell which kind costs most at an equal rate. No level of rare has such a rate."
+    )
+
+
+@pytest.mark.parametrize(
+    ("typos", "verdict"),
+    [
+        ((0.33, 0.533), "do not tell which kind costs most"),
+        ((0.1, 0.533), "typos costs most"),
+        ((0.2, 0.533), "typos costs most"),
+        ((0.2, 0.728), "Any gap between typos and ocr may be chance"),
+    ],
+)
+def test_a_kind_that_changed_more_is_never_named_the_costliest(typos, verdict):
+    text = compared_on_test_text({("typos", 0.2): typos, ("ocr", 0.2): (0.2, 0.73)})
+    assert verdict in text and ("at unequal rates" in text) == (typos[0] != 0.2)
+
+
+def test_wrong_labels_are_not_compared_with_changed_characters_nor_either_with_both():
+    def rate(*noises):
+        return lambda table: table["level"] * table["noise"].isin(noises)
+
+    scores = curves({("a", noise, "clean"): [0.9, 0.8] for noise in ("flip", "typos", "both")})
+    columns = {"rate_wrong_labels": rate("flip", "both")}
+    columns |= dict.fromkeys(
+        ["rate_changed_texts", "rate_changed_characters"], rate("typos", "both")
+    )
+    assert "kinds of" not in said(scores, columns=columns)
 
 
 def test_one_cell_gives_its_score_and_says_what_it_cannot_tell():
@@ -113,20 +179,24 @@ def test_a_withheld_score_is_told_with_its_reason_and_not_used():
 
 def test_models_are_ranked_on_the_seeds_that_they_share():
     data = made_up({("a", "n", 0, "clean"): [0.81], ("b", "n", 0, "clean"): [0.8, 0.99]})
-    [ranking] = summarise(data).rankings
-    assert [(each.model, each.area.mean) for each in ranking.models] == [("a", 0.81), ("b", 0.8)]
+    [ranking] = Ranking.find(data)
+    assert [(model, each.mean) for model, each in ranking.means.items()] == [
+        ("a", 0.81),
+        ("b", 0.8),
+    ]
     assert sentences(data)[0].endswith("These scores are on the seeds that the models share.")
 
 
-@pytest.mark.parametrize(("seen", "is_grave"), [(5, False), (400, True)])
-def test_overlap_comes_first_with_the_unseen_score_and_in_proportion(seen, is_grave):
+def test_overlap_comes_first_with_the_unseen_score_if_it_can_move_a_score_by_a_point():
     unseen = {"accuracy_unseen": lambda table: table["accuracy"] - 0.0035}
-    first, *rest = sentences(made_up(TWO, columns=unseen, seen_test_rows=seen))
-    assert first.startswith(f"{seen} of 1,000 test texts are also in the training set.")
-    assert f"On the other {1000 - seen}, with no noise added, a scores 89.7%" in first
-    assert ("may be too high" in first) == is_grave
+    first, *rest = sentences(made_up(TWO, columns=unseen, seen_test_rows=400))
+    assert first.startswith("400 of 1,000 test texts are also in the training set.")
+    assert "On the other 600, with no noise added, a scores 89.7%" in first
+    assert "may be too high" in first
+    harmless = said(TWO, columns=unseen, seen_test_rows=5)
+    assert harmless == said(TWO)
     for claim in ("beyond the chance", "the true accuracy"):
-        assert (claim in " ".join(rest)) != is_grave
+        assert claim in harmless and claim not in " ".join(rest)
 
 
 def test_with_no_unseen_test_text_no_claim_is_made():
@@ -143,7 +213,7 @@ def test_repeated_training_texts_point_to_grouped_folds():
 @pytest.mark.parametrize(
     ("flips", "finding"),
     [
-        ([0.7, 0.71, 0.69], "flip-classes costs most, 20.0 ± 2.5 points. The gap of 18.0 points to truncate is beyond the chance of seeds"),
+        ([0.7, 0.71, 0.69], "flip-classes costs most, 20.0 ± 2.5 points of clean accuracy. The gap of 18.0 points to truncate is beyond the chance of seeds"),
         ([0.7, 0.91, 0.85], "to truncate may be chance"),
         ([0.877] * 3, "to truncate may be chance"),
         ([0.88] * 3, "truncate and flip-classes cost the same, 2.0 points"),
@@ -156,20 +226,21 @@ def test_the_ablation_names_what_costs_most_and_how_sure_that_is(flips, finding)
     hurt = dict(zip(kinds, ([0.6] * 3, [0.88] * 3, flips, [0.1] * 3), strict=True))
     scores = {("m", kind, 0, "clean"): [0.9] * 3 for kind in kinds}
     scores |= {("m", kind, 0.5, "clean"): hurt[kind] for kind in kinds}
-    [found] = ablations(study, {"d": made_up(scores)})
-    assert finding in worst_part(found.costs[0])
-    header = tables.ablation(found).header
+    [found] = Ablation.find(replace(made_up(scores), recipes=recipes_of(study)))
+    assert finding in found.sentence()
+    header = Ablation.tables({"d": [found]})["historical"].header
     assert header[3:] == ["truncate", "flip-classes", "their sum", "historical"]
 
 
 def test_the_baseline_and_the_leads_of_a_real_study_are_those_of_its_predictions(finished):
     folder = Folder(finished / "out")
     results = Results.read(folder.plans()[0], folder.store, {})
-    summary = analyse_study(results, folder.store).datasets["tickets"]
+    analysis = analyse_study(results, folder.store)
+    baseline, ranking = (analysis.found(kind)["tickets"][0] for kind in (Baseline, Ranking))
     labels = folder.store.documents(results.plan.corpora["tickets"].test.key)["label"].to_pandas()
-    assert summary.baseline == pytest.approx(labels.value_counts(normalize=True).max())
-    best, *others = (each.area.mean for each in summary.rankings[0].models)
-    assert [each.points for each in summary.rankings[0].comparisons] == pytest.approx(
+    assert baseline.accuracy == pytest.approx(labels.value_counts(normalize=True).max())
+    best, *others = (each.mean for each in ranking.means.values())
+    assert [each.points for each in ranking.comparisons] == pytest.approx(
         [100 * (best - each) for each in others], abs=1e-6
     )
 

@@ -8,15 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sweep.questions.run.findings.remedies import remedy_effects
-from sweep.questions.run.findings.summary import summarise
-from sweep.questions.run.report import tables
-from sweep.questions.run.report.sentences import in_words
+from sweep.questions.run.findings.remedies import RemedyEffects
 from tests.sweep.questions.run.made_up import curves, made_up, sentences
 
 REMEDY_COLUMNS = {
     "model_alone": lambda table: table["model"].str[0],
     "remedy": lambda table: table["model"].str[4:].replace("", "none"),
+    "rate_wrong_labels": lambda table: table["level"],
+    "rate_changed_texts": 0.0,
     "accuracy_unseen": lambda table: table["accuracy"],
 }
 SCORES = curves(
@@ -34,7 +33,7 @@ def with_remedies(scores, **options):
 
 
 def on_remedies(data):
-    return [in_words(each) for each in remedy_effects(data)]
+    return [each.sentence() for each in RemedyEffects.find(data)]
 
 
 def test_a_remedy_is_told_where_it_helps_where_it_harms_and_where_that_is_not_known():
@@ -45,7 +44,7 @@ def test_a_remedy_is_told_where_it_helps_where_it_harms_and_where_that_is_not_kn
         "It lowers accuracy with no noise added (−3.0 points). "
         "It has no proven effect under habit at 0.5 (+0.4 points)."
     )
-    table = tables.remedies({"d": summarise(data)})
+    table = RemedyEffects.table({"d": list(RemedyEffects.find(data))})
     assert table.header[2:] == ["noise", "level", "accuracy with none", "r"]
     assert [(row[2], row[3], row[5]) for row in table.rows] == [
         ("none added", "0", "* −3.0"),
@@ -58,7 +57,7 @@ def test_a_remedy_is_told_where_it_helps_where_it_harms_and_where_that_is_not_kn
 
 def test_what_noise_costs_is_told_of_the_models_without_a_remedy():
     text = " ".join(sentences(with_remedies(SCORES)))
-    assert "the models without a remedy lose most to flip at 0.5: 30.0 points" in text
+    assert "a loses 30.0 points to flip at 0.5 (50.0% of labels made wrong) and 20.0" in text
     assert "a goes from" in text and "a + r goes from" not in text
 
 
@@ -95,7 +94,7 @@ def test_neither_cross_validation_nor_another_remedy_stands_in_for_doing_nothing
     validated = {(*place[:3], "dirty-cv"): values for place, values in SCORES.items()}
     assert not on_remedies(with_remedies(validated))
     lone = with_remedies({place: values for place, values in SCORES.items() if place[0] != "a"})
-    assert "cannot tell whether a remedy helps" in on_remedies(lone)[0]
+    assert "cannot tell whether a remedy helps" in sentences(lone)[0]
 
 
 @st.composite

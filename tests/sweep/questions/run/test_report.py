@@ -12,26 +12,19 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from hypothesis import given
-from hypothesis import strategies as st
+from matplotlib.font_manager import fontManager
 from matplotlib.image import imread
 from scipy import stats
 
 from sweep.display import console
 from sweep.pages import colours
-from sweep.pages.edits import pieces
 from sweep.pages.table import Table, with_margin
-from sweep.questions.run.analysis import analyse_study
-from sweep.questions.run.noise_kind import LevelGrid, NoiseRates, level_grids, noise_statistics
-from sweep.questions.run.points import points_of
-from sweep.questions.run.reference import slopes_and_gains
-from sweep.questions.run.report.curve_tables import by_test_level, noise_rates
-from sweep.questions.run.report.curves import draw_models
-from sweep.questions.run.report.drawing import Drawing
-from sweep.questions.run.report.heat_map import draw_heat_maps
-from sweep.questions.run.report.page import write_study_report
-from sweep.questions.run.report.paper import slopes
-from sweep.questions.run.report.sections import Section
+from sweep.questions.run.figures import Drawing, draw_heat_maps, draw_models
+from sweep.questions.run.page import write_study_report
+from sweep.questions.run.papers import slopes_and_gains
+from sweep.questions.run.points import by_test_level, points_of
+from sweep.questions.run.result import analyse_study
+from sweep.questions.run.sections import Section, level_grids, noise_rates
 from sweep.results.cells import Results
 from sweep.spreadsheet import as_csv
 from sweep.stats.intervals import Estimate, sampling_margin
@@ -88,7 +81,7 @@ def test_slopes_and_gains_are_paired_by_seed():
 
 
 def test_table_3_needs_its_levels_and_sets_the_reference_beside_ours():
-    assert slopes_and_gains(points_of(CURVE[CURVE["level"] != 0.25]), None) is None
+    assert not slopes_and_gains(points_of(CURVE[CURVE["level"] != 0.25]), ()).rows
     figure = {
         "dataset": "d",
         "model": "m",
@@ -97,8 +90,8 @@ def test_table_3_needs_its_levels_and_sets_the_reference_beside_ours():
         "slope": -0.28,
         "gain": 43.1,
     }
-    table = slopes(
-        slopes_and_gains(points_of(CURVE), Reference(source="a paper", figures=[figure]))
+    table = slopes_and_gains(
+        points_of(CURVE), Reference(source="a paper", figures=[figure]).figures
     )
     assert table.header[2:5] == ["slope at 0.5", "reference", "slope at 0.25"]
     assert table.rows == [
@@ -113,11 +106,13 @@ def test_no_margin_is_shown_as_zero():
 
 
 def test_a_rate_that_is_not_known_is_not_shown_as_zero():
-    rates = [
-        NoiseRates("known", 0.2, {"wrong_labels": 0.2}, {}),
-        NoiseRates("not", 0.2, {"a": 0}, {}),
+    [noise] = load_study({"datasets": "d", "models": "svm", "noise": "flip"}).noise
+    rates = pd.DataFrame({"dataset": ["known", "not"], "rate_wrong_labels": [0.2, np.nan]})
+    rates = rates.assign(level=0.2, seed=0, rate_a=0.0)
+    assert noise_rates(noise, rates, "").rows == [
+        ["known", "0.2", "20.0%"],
+        ["not", "0.2", "unknown"],
     ]
-    assert noise_rates(rates).rows == [["known", "0.2", "20.0%"], ["not", "0.2", "unknown"]]
 
 
 def test_test_levels_give_a_grid_whose_diagonal_is_the_curve():
@@ -127,8 +122,8 @@ def test_test_levels_give_a_grid_whose_diagonal_is_the_curve():
         for tested in (0.0, 0.5)
     ]
     table = pd.concat(rows, ignore_index=True)
-    [grid] = level_grids(table)
-    assert grid.accuracy.to_numpy().tolist() == [[0, 0.05], [0.5, 0.55]]
+    [grid] = level_grids(table).values()
+    assert grid.to_numpy().tolist() == [[0, 0.05], [0.5, 0.55]]
     assert [row[-2:] for row in by_test_level(points_of(table)).rows] == [
         ["0.000", "0.050"],
         ["0.500", "0.550"],
@@ -188,26 +183,23 @@ def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(cop
 
 def test_a_title_wider_than_its_panel_is_not_cut_off():
     grid = pd.DataFrame([[0.9, 0.7], [0.8, 0.8]])
-    drawing = draw_heat_maps(
-        [LevelGrid("d", name, grid, grid > 0.8) for name in ("first", "W" * 30)]
-    )
+    drawing = draw_heat_maps({("d", name): grid for name in ("first", "W" * 30)})
     edges = imread(io.BytesIO(drawing.png))[:, [0, 1, 2, 3, -4, -3, -2, -1]]
     assert (edges == 1).all()
 
 
-@pytest.mark.parametrize(("models", "banded"), [(5, True), (6, False)])
-def test_many_models_in_one_panel_have_no_bands(models, banded):
+@pytest.mark.parametrize(("models", "has_bars"), [(5, True), (6, False)])
+def test_many_models_in_one_panel_have_no_bars(models, has_bars):
     names = [f"m{number}" for number in range(models)]
     table = pd.concat(CURVE.assign(model=name) for name in names)
-    assert (b"Bands:" in draw_models(points_of(table), "accuracy", [], names).svg) == banded
+    assert (b"Bars:" in draw_models(points_of(table), "accuracy", [], names).svg) == has_bars
 
 
 def test_a_dataset_that_is_trained_at_level_0_alone_gets_no_panel():
     only_tested = results_table({("flip", 0.0, "noisy"): [0.5]}).assign(test_level=0.2)
     table = pd.concat([CURVE.assign(noise="flip"), only_tested.assign(dataset="untrained")])
     study = load_study({"datasets": "d", "models": "svm", "noise": "flip"})
-    statistics = noise_statistics(study.noise[0], study, table.assign(binary_f1=np.nan))
-    section = Section.of(statistics, None, ["m"])
+    section = Section.of(study.noise[0], study, table.assign(binary_f1=np.nan))
     assert b"untrained" not in section.figures["curves"].svg
     assert section.scores.rows[-1][0] == "untrained"
 
@@ -223,7 +215,7 @@ def test_a_colour_means_one_thing_in_all_figures(monkeypatch):
     table = pd.concat([curve.assign(model=models[0]), table], ignore_index=True)
     study = load_study({"datasets": "d", "models": "svm", "noise": "flip"})
     monkeypatch.setattr(Drawing, "of", lambda figure: figure)
-    figures = Section.of(noise_statistics(study.noise[0], study, table), None, models).figures
+    figures = Section.of(study.noise[0], study, table).figures
     assert list(figures) == ["curves", "accuracy", "binary_f1"]
 
     same_idea = {"original": "clean", "dirty-cv-grouped": "dirty-cv"}
@@ -234,15 +226,16 @@ def test_a_colour_means_one_thing_in_all_figures(monkeypatch):
     assert {(colours.TRUE, "clean"), (colours.DIRTY, "dirty-cv")} <= pairs  # as in an audit
 
 
+def test_chinese_names_are_drawn_with_an_installed_font_and_not_as_boxes():
+    if not any("CJK" in font.name for font in fontManager.ttflist):
+        pytest.skip("needs a font with Chinese letters")
+    drawing = draw_heat_maps({("新闻", "模型"): pd.DataFrame([[0.9, 0.7], [0.8, 0.8]])})
+    assert b"LastResort" not in drawing.pdf and len(re.findall(b"/FontFile", drawing.pdf)) == 3
+
+
 def test_two_long_names_that_differ_at_their_end_are_told_apart():
     first, second = (quoted("Support / Billing and payments / Refunds / " + x) for x in "AB")
     assert first != second and len(first) < 45
-
-
-def test_a_long_example_is_shortened_between_words():
-    text = "parcels " * 50
-    [(_, short)] = pieces(text, text)
-    assert set(short.split()) == {"parcels", "…"}
 
 
 def test_formulas_are_made_inert_and_numbers_are_left_alone():
@@ -271,14 +264,6 @@ def test_control_characters_in_a_name_are_spelt_out_wherever_it_is_written(capsy
     assert all(line.isprintable() for line in (table.markdown() + table.latex()).split("\n"))
     console().print(name)
     assert capsys.readouterr().out == spelt + "\n"
-
-
-@given(st.text("ab я", max_size=60), st.text("ab я", max_size=60))
-def test_an_examples_pieces_spell_both_texts(before, after):
-    for text, lacks in ((before, "added"), (after, "removed")):
-        assert (
-            "".join(piece.text for piece in pieces(before, after) if piece.change != lacks) == text
-        )
 
 
 def test_chromium_shows_the_page_offline_with_odd_labels_as_text(tmp_path):

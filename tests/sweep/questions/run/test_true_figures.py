@@ -6,6 +6,7 @@ import pytest
 
 import sweep
 from tests.support import tickets
+from tests.sweep.reading import mlflow_runs
 
 
 def run(tmp_path, datasets, **keys):
@@ -72,7 +73,21 @@ def test_copies_of_a_test_text_make_no_score_more_certain(tmp_path):
     datasets = [{"name": name, "data": frame[:100], "test": rows} for name, rows in tests.items()]
     run(tmp_path, datasets, models=["svm", "ngram-svm"])
     page = (tmp_path / "out/report.html").read_text()
-    margin = "each score is uncertain by up to 16.8 points"  # Wilson's, for 15 of 30
+    margin = "a test score has a sampling error of up to 16.8 points"  # Wilson's, for 15 of 30
     assert f"With 30 test rows, {margin}" in page
     assert f"With 600 test rows that hold only 30 different texts, {margin}" in page
     assert page.count("may be chance") == 2 and "is beyond the chance" not in page
+
+
+def test_a_test_sets_rates_are_those_of_its_own_noise_and_not_of_the_spelling_check(tmp_path):
+    frame = tickets(300).assign(text=lambda rows: rows["text"] + " pacakge")
+    datasets = [{"name": "d", "data": frame, "spellcheck": "en"}]
+    keys = {"levels": [0], "test_levels": [0.2], "evaluate": ["clean", "noisy", "dirty-cv"]}
+    table = run(tmp_path, datasets, noise=["delete", "flip"], folds=2, **keys)
+    rates = table.set_index(["noise", "evaluation"])["test_rate_changed_characters"]
+    assert list(rates["delete"]) == pytest.approx([0, 0.2, np.nan], abs=0.02, nan_ok=True)
+    assert rates["flip", "noisy"] == 0 and "test_rate_corrected_words" not in table
+    shown = (tmp_path / "out/tables/test_rates-delete.md").read_text()
+    assert f"{rates['delete', 'noisy']:.1%} (20.0%)" in shown
+    logged = [run.data.metrics for run in mlflow_runs(tmp_path / "out")[2]]
+    assert max(x.get("noisy-0.2/rate/deleted", 0) for x in logged) == rates["delete", "noisy"]

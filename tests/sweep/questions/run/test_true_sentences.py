@@ -23,6 +23,12 @@ SCORES = {
     "Trained with {} and tested with the same text noise": (LEVEL, NOISY),
 }
 
+RATES = {  # the same for every kind
+    "rate_wrong_labels": 0.0,
+    "rate_changed_characters": lambda table: table["level"],
+    "test_rate_changed_characters": lambda table: table["test_level"].fillna(0),
+}
+
 
 def study(models, noises, seeds, right):
     """Give the documents that each score has right. `right` chooses them, or None for a failure."""
@@ -82,9 +88,7 @@ def check_loss(counts, models, noise, place, said):
     assert {model for model, *_ in told} == set(ends)
     for model, start, end in told:
         assert is_shown(start or end, ends[model][0]) and is_shown(end, ends[model][1])
-    lost = {model: 100 * (start - end) for model, (start, end) in ends.items()}
-    fallen = {model: float(x) for model, x in re.findall(r"by (\w) at level (0\.\d+)", said)}
-    assert fallen == pytest.approx({m: LEVEL * 5 / x for m, x in lost.items() if x >= 5}, rel=0.05)
+    assert set(re.findall(r"\b0\.\d+\b(?!%)", said)) <= {str(LEVEL)}  # no level that was not run
     weak = re.search(r"as well as (.*)\.", said)
     assert (names(weak[1]) if weak else set()) == {
         model for model, (_, end) in ends.items() if float(end) <= BASELINE
@@ -125,12 +129,15 @@ def check_worst_noise(counts, models, noises, place, said):
         )
         for noise in noises
     }  # fmt: skip
+    told = re.findall(r"(under 0.1|\S+) points to (\w) at", said)
+    assert [lost[noise] for _, noise in told] == sorted(lost.values(), reverse=True)
+    for points, noise in told:
+        assert is_shown(points.replace("−", "-").replace("under 0.1", "0"), lost[noise])
     most, second = sorted(lost.values(), reverse=True)[:2]
-    assert ("lose nothing" in said) == (most <= 0)
-    assert ("as much to" in said) == (0 < most == second)
-    if found := re.search(r"most to (\w) .*: ([\d.]+) points.* against (\S+) to (\w)", said):
-        assert (lost[found[1]], lost[found[4]]) == (most, second)
-        assert is_shown(found[2], most) and is_shown(found[3], second)
+    assert ("None of these costs" in said) == (most <= 0)
+    assert "may be chance" in said or not 0 < most == second
+    if found := re.search(r"(\w) costs most", said):
+        assert lost[found[1]] == most > second
 
 
 def check_cross_validation(counts, said):
@@ -161,7 +168,7 @@ def check_cross_validation(counts, said):
 @example(study("a", ["x"], 2, lambda *_: None)).via("nothing finished")  # fmt: skip
 def test_each_sentence_is_true_of_the_results(counts):
     scores = {place: [x and x / DOCUMENTS for x in own] for place, own in counts.items()}
-    said = sentences(made_up(scores, DOCUMENTS))
+    said = sentences(made_up(scores, DOCUMENTS, columns=RATES))
     models, noises = (sorted({place[axis] for place in counts}) for axis in (0, 1))
 
     def after(opening):
@@ -174,8 +181,11 @@ def test_each_sentence_is_true_of_the_results(counts):
             if found := re.fullmatch(wording.format("([xyz](?:(?:, | and )[xyz])*)") + ", (.*)", sentence):  # fmt: skip
                 check_ranking(counts, models, sorted(names(found[1])), place, found[2])
         scored = [x for x in noises if any(any(counts[m, x, *place]) for m in models)]
-        if worst := after(wording.format("each noise at its highest level")):
-            check_worst_noise(counts, models, noises if place[1] == "clean" else scored, place, worst)  # fmt: skip
+        compared = noises if place[1] == "clean" else scored
+        kinds = f"{len(compared)} kinds of text noise at about the same measured rate"
+        if worst := after(wording.format(kinds)):
+            check_worst_noise(counts, models, compared, place, worst)  # fmt: skip
+        assert worst or len(noises) == 1 or any(None in own for own in counts.values())
     check_cross_validation(counts, after("Cross-validation"))
 
     failed = {(*place[:3], seed) for place, own in counts.items() for seed, x in enumerate(own) if not x}  # fmt: skip

@@ -1,0 +1,167 @@
+"""Which model scores highest, whether its lead is more than chance, and what guessing scores."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sweep.pages.table import Table, with_margin
+from sweep.questions.run.curves import (
+    SCORED_ON,
+    TRAINED_AND_TESTED,
+    Curves,
+    DatasetResults,
+    Scenario,
+    on_test_set,
+)
+from sweep.stats.intervals import Estimate
+from sweep.stats.significance import Comparison, compare_with_best
+from sweep.wording import counted, listed, shortened, signed
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The models in one scenario, by their mean accuracy over the levels that were run."""
+
+    scenario: Scenario
+    noises: tuple[str, ...]  # the kinds that have a level above 0
+    is_average: bool  # of several levels or kinds
+    means: dict[str, Estimate]  # by model, with the highest first
+    seconds: dict[str, float]  # by model: of one fit and its scoring
+    baseline: float
+    comparisons: tuple[Comparison, ...]  # of the first model with each of the others
+    left_out: tuple[str, ...]  # the models that lack some of these scores
+    leaves_out_seeds: bool  # some models have seeds that others lack, and those are not used
+    may_be_memorised: bool  # many test texts are training texts, so no lead proves anything
+    is_news: bool  # it is the first ranking, or another model leads it
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        ranked = [curves for curves in data.curves if curves.means]
+        leaders = [next(iter(curves.means)) for curves in ranked]
+        for curves, leader in zip(ranked, leaders, strict=True):
+            settings = {(noise if level else None, level) for noise, level in curves.weights.index}
+            yield cls(
+                scenario=curves.scenario,
+                noises=tuple(noise for noise, levels in curves.levels.items() if levels[-1]),
+                is_average=len(settings) > 1,
+                means=curves.means,
+                seconds=curves.rows.groupby("model")["seconds"].mean().to_dict(),
+                baseline=data.baseline,
+                comparisons=_comparisons(curves, data),
+                left_out=tuple(model for model in data.models if model not in curves.means),
+                leaves_out_seeds=len(curves.on_shared_seeds) < len(curves.complete),
+                may_be_memorised=data.overlap_matters,
+                is_news=curves is ranked[0] or leader != leaders[0],
+            )
+
+    def sentence(self) -> str:
+        best, accuracy = next(iter(self.means.items()))
+        where = "On the original test set" if self.scenario == "original" else "On the test set"
+        if self.noises:
+            where = TRAINED_AND_TESTED[self.scenario].format(listed(self.noises))
+        score = (
+            f"{accuracy.mean:.1%}{' on average over the levels that were run' * self.is_average}"
+        )
+        if tied := [each.other for each in self.comparisons if not each.points]:
+            said = f"{where}, {listed([best, *tied])} tie for the highest accuracy: {score}."
+        elif self.comparisons:
+            said = f"{where}, {best} has the highest accuracy: {score}. {self._lead()}"
+        else:
+            said = f"{where}, {best} scores {score}."
+        if self.leaves_out_seeds:
+            said += " These scores are on the seeds that the models share."
+        if self.left_out:
+            said += f" This leaves out {listed(self.left_out)}, for lack of some of these scores."
+        return said if self.is_news else ""
+
+    def _lead(self) -> str:
+        if doubtful := [each for each in self.comparisons if not each.is_significant]:
+            named = listed([f"{each.other} ({in_points(each.points)})" for each in doubtful])
+            return f"Its lead over {named} may be chance."
+        nearest = self.comparisons[0]
+        lead = f"Its lead of {in_points(nearest.points)} over {nearest.other}"
+        if self.may_be_memorised:
+            return f"{lead} may come from the test texts that it was trained on."
+        return f"{lead} {verdict(*self.comparisons)}."
+
+    @classmethod
+    def table(cls, by_dataset: Mapping[str, Sequence[Self]]) -> Table:
+        rows = [
+            [
+                *(dataset, SCORED_ON[found.scenario], model, with_margin(mean, 3)),
+                *(f"{found.baseline:.3f}", str(mean.seeds), f"{found.seconds[model]:,.1f}"),
+            ]
+            for dataset, rankings in by_dataset.items()
+            for found in rankings
+            for model, mean in found.means.items()
+        ]
+        is_average = any(each.is_average for rankings in by_dataset.values() for each in rankings)
+        score = "mean accuracy" if is_average else "accuracy"
+        header = ["dataset", "scored on", "model", score, "baseline", "seeds", "seconds a fit"]
+        return Table(header, rows, names=3)
+
+
+def _comparisons(curves: Curves, data: DatasetResults) -> tuple[Comparison, ...]:
+    def by_document(model: str) -> dict[int, NDArray[np.float64]]:
+        """For each seed, how much each test document adds to the model's mean."""
+        return {
+            seed: sum(
+                weight * data.right_by_text(curves.score_keys[model, noise, level, seed])
+                for (noise, level), weight in curves.weights.items()
+            )
+            for seed in curves.complete.loc[model].index
+        }
+
+    return compare_with_best({model: x.mean for model, x in curves.means.items()}, by_document)
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The accuracy of always guessing the test set's commonest class."""
+
+    name: str  # of the class
+    accuracy: float
+    not_beaten_by: tuple[str, ...]  # the models that do no better with no noise added
+    documents: int
+    texts: int  # the different ones among those
+    sampling_error: float  # of an accuracy of 0.5, where it is widest
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        names = on_test_set(data.rows)["commonest_class"].dropna()
+        if len(names) and data.has_honest_scores:
+            means = data.without_noise.groupby("model", sort=False)["accuracy"].mean()
+            weak = tuple(means.index[(means - data.baseline).round(9) <= 0])
+            documents, texts = len(data.copies), len(np.unique(data.copies))
+            yield cls(
+                names.iloc[0], data.baseline, weak, documents, texts, data.sampling_error(0.5)
+            )
+
+    def sentence(self) -> str:
+        weak = ""
+        if self.not_beaten_by:
+            weak = f" That is as good as {listed(self.not_beaten_by)} with no noise added."
+        rows = counted(self.documents, "test row")
+        if self.texts < self.documents:
+            rows += f" that hold only {counted(self.texts, 'different text')}"
+        return (
+            f'Always guessing the commonest class of the test set, "{shortened(self.name, 60)}", '
+            f"scores {self.accuracy:.1%}.{weak} With {rows}, a test score has a sampling error of "
+            f"up to {100 * self.sampling_error:.1f} points."
+        )
+
+
+def verdict(*comparisons: Comparison) -> str:
+    """End a sentence on one gap or several with whether they are chance."""
+    if not all(each.is_significant for each in comparisons):
+        return "may be chance"
+    if all(each.seeds > 1 for each in comparisons):
+        return "is beyond the chance of seeds and test rows"
+    return "is beyond the chance of test rows, on one seed"
+
+
+def in_points(points: float) -> str:
+    return "under 0.1 points" if 0 < points < 0.05 else f"{signed(points)} points"

@@ -1,0 +1,168 @@
+"""How far a study's scores can be trusted: what went wrong, and what the study cannot tell."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import pandas as pd
+
+from sweep.questions.run.curves import CELL, DatasetResults, on_test_set
+from sweep.wording import counted, listed
+
+_LONGEST_CAUSE = 300  # characters. A longer one is left to the list of failed cells
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Some test texts are also in the training set."""
+
+    seen: int
+    documents: int  # in the test set
+    matters: bool  # they are enough to raise a score by a point
+    scores: tuple[tuple[str, float, float], ...]  # a model, its accuracy, and that on unseen texts
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        corpus = data.corpus
+        if corpus.seen_test_rows and len(on_test_set(data.rows)):
+            rows = data.without_noise.dropna(subset="accuracy_unseen")
+            means = rows.groupby("model", sort=False)[["accuracy", "accuracy_unseen"]].mean()
+            scores = tuple(means.itertuples(name=None))
+            yield cls(corpus.seen_test_rows, corpus.test.documents, data.overlap_matters, scores)
+
+    def sentence(self) -> str:
+        if self.seen == self.documents:
+            return (
+                "Every test text is also in the training set, so there is no honest test score. "
+                "The test scores here show only what the models remember. Test on texts that they "
+                "have not been trained on. Another case or spacing does not make a text new."
+            )
+        if not self.matters:
+            return ""  # the page's section on the data has the count
+        verb = "is" if self.seen == 1 else "are"
+        said = [f"{self.seen:,} of {self.documents:,} test texts {verb} also in the training set."]
+        said.append("This count ignores case and spacing.")
+        if scores := [
+            f"{x} scores {new:.1%} ({on_all:.1%} on all)" for x, on_all, new in self.scores
+        ]:
+            others = self.documents - self.seen
+            said.append(f"On the other {others:,}, with no noise added, {listed(scores)}.")
+        said.append("All other test scores here include those texts, and may be too high.")
+        return " ".join([*said, "See the column accuracy_unseen of results.csv."])
+
+
+@dataclass(frozen=True)
+class ModelWarning:
+    """The commonest warning of each of these models. Such scores may mean nothing."""
+
+    message: str
+    models: tuple[str, ...]
+    cells: int
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        warned = data.rows[data.rows["status"] == "done"].dropna(subset="message")
+        commonest = warned.groupby("model")["message"].transform(lambda each: each.mode()[0])
+        for message, rows in warned[warned["message"] == commonest].groupby("message", sort=False):
+            yield cls(message, tuple(rows["model"].unique()), _cells(rows))
+
+    def sentence(self) -> str:
+        models = listed(self.models, most=None)
+        return f"In {counted(self.cells, 'cell')} of {models}, {self.message}."
+
+
+@dataclass(frozen=True)
+class MissingScores:
+    """Some cells lack a score: they failed, have not run, or must be computed again."""
+
+    cells: int
+    of: int
+    cause: str  # the commonest one
+    has_other_causes: bool
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        if len(missing := data.rows[data.rows["status"] != "done"]):
+            causes = missing["message"]
+            yield cls(_cells(missing), _cells(data.rows), causes.mode()[0], causes.nunique() > 1)
+
+    def sentence(self) -> str:
+        said = f"A score is missing in {self.cells:,} of {counted(self.of, 'cell')}"
+        said += ", and these findings rest on the other scores."
+        # A cause may quote a user's text. It is given whole, so that a shared page can withhold it.
+        if len(self.cause) <= _LONGEST_CAUSE:
+            cause = "The commonest cause" if self.has_other_causes else "The cause"
+            said += f" {cause}: {self.cause.removesuffix('.')}."
+        return said
+
+
+@dataclass(frozen=True)
+class NotTrained:
+    """These models were trained elsewhere, so the study's training noise never reached them."""
+
+    models: tuple[str, ...]
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        if data.existing_models:
+            yield cls(data.existing_models)
+
+    def sentence(self) -> str:
+        names = listed(self.models)
+        return (
+            f'This study did not train {names}. Below, "trained with" holds for the other models '
+            f"only: no noise reached {names} but that of the test texts. A model that was trained "
+            "on these test rows is flattered here."
+        )
+
+
+@dataclass(frozen=True)
+class WrongLabels:
+    """The share of wrong labels among the training rows whose true label the user gave."""
+
+    share: float
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        if data.corpus.wrong_labels:
+            yield cls(data.corpus.wrong_labels)
+
+    def sentence(self) -> str:
+        return (
+            f"Before any noise is added, {self.share:.1%} of the training labels are wrong, "
+            "among the rows whose true label is given."
+        )
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Something that the study cannot tell."""
+
+    words: str
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        means = [mean for curves in data.curves for mean in curves.means.values()]
+        if data.has_honest_scores and not means:
+            yield cls(
+                "No model has a score on the test set in all of its cells, so the models are not "
+                "ranked."
+            )
+        seeds = data.rows.dropna(subset="accuracy").groupby(["model", "noise", "level"])["seed"]
+        if 1 in (*seeds.nunique(), *(mean.seeds for mean in means)):
+            yield cls(
+                "Some figures rest on one seed, which cannot tell how much they would change with "
+                "another draw of the noise or another training."
+            )
+        if not data.has_true_labels:
+            yield cls(
+                "All this is against your given labels, and says nothing of true accuracy. "
+                "For that, see noisesweep audit."
+            )
+
+    def sentence(self) -> str:
+        return self.words
+
+
+def _cells(rows: pd.DataFrame) -> int:
+    return len(rows.drop_duplicates(CELL))

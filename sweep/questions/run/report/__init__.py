@@ -1,1 +1,0 @@
-"""The report of `run`: its page, sentences, tables and figures."""
