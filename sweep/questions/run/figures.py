@@ -283,15 +283,19 @@ def _choose_fonts(texts: Sequence[Text]) -> None:
     """Add installed fonts for the letters that Matplotlib's own font lacks, as in Chinese."""
     families = list(matplotlib.rcParams["font.family"])
     lacking = {ord(x) for text in texts for x in text.get_text() if not x.isspace()}
-    lacking -= get_font(findfont(FontProperties())).get_charmap().keys()
+    lacking -= _letters_in(*families)
     for font in sorted(fontManager.ttflist, key=lambda x: ("Sans" not in x.name, x.name)):
         # "Last Resort" has a placeholder for every letter.
         if lacking and (font.weight, font.style) == (400, "normal") and "Resort" not in font.name:
-            has = lacking & get_font(findfont(FontProperties([font.name]))).get_charmap().keys()
+            has = lacking & _letters_in(font.name)
             families += [font.name] * bool(has)
             lacking -= has
     for text in texts:
         text.set_fontfamily(families)
+
+
+def _letters_in(*families: str) -> set[int]:
+    return set(get_font(findfont(FontProperties(family=families))).get_charmap())
 
 
 def _lay_out(figure: Figure) -> Bbox:

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import xml.dom.minidom
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
@@ -65,7 +66,7 @@ CURVE = results_table(
 def test_intervals_are_scipys():
     values = [0.81, 0.84, 0.8, 0.79]
     low, high = stats.ttest_1samp(values, 0).confidence_interval()
-    assert Estimate.of(values) == Estimate(pytest.approx(0.81), pytest.approx((high - low) / 2), 4)
+    assert astuple(Estimate.of(values)) == pytest.approx((0.81, (high - low) / 2, 4))
     assert Estimate.of([0.5, np.nan]) == Estimate(0.5, None, 1)
     low, high = stats.binomtest(45, 50).proportion_ci(method="wilson")
     assert sampling_margin(0.9, 50) == pytest.approx((high - low) / 2)
