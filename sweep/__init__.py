@@ -190,9 +190,7 @@ def audit(
         0.05
     """
     with _workspace(out, store, address, tracking_uri, send_texts, quiet) as space:
-        import pandas as pd
-
-        from sweep.checking.handed_in import Round
+        from sweep.checking.request import Round, frame_of
         from sweep.questions.audit.request import AuditRequest
         from sweep.questions.audit.stages import run_audit
         from sweep.running.arguments import entry_of, one_or_more
@@ -203,9 +201,9 @@ def audit(
             Round.of(space.folder, checked, fixes, new_classes, sample, seed),
             predictions=tuple(map(str, one_or_more(predictions))),
             settings=one_or_more(settings),
+            frame=frame_of(data),
         )
-        result = run_audit(request, space)
-    return result.indexed_by(data.index) if isinstance(data, pd.DataFrame) else result
+        return run_audit(request, space)
 
 
 def repair(
@@ -269,9 +267,7 @@ def repair(
         ('relabel', True, True)
     """
     with _workspace(out, store, address, tracking_uri, send_texts, quiet) as space:
-        import pandas as pd
-
-        from sweep.checking.handed_in import Round
+        from sweep.checking.request import Round, frame_of
         from sweep.questions.repair.request import RepairRequest
         from sweep.questions.repair.stages import run_repair
         from sweep.running.arguments import entry_of, one_or_more
@@ -281,9 +277,9 @@ def repair(
             one_or_more(models),
             Round.of(space.folder, checked, fixes, new_classes, sample, seed),
             settings=one_or_more(settings),
+            frame=frame_of(data),
         )
-        result = run_repair(request, space)
-    return result.indexed_by(data.index) if isinstance(data, pd.DataFrame) else result
+        return run_repair(request, space)
 
 
 def stress(

@@ -11,10 +11,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from sweep.checking.estimates import error_rate
+from sweep.checking.estimates import contradicted, error_rate, error_rate_after
 from sweep.data.catalogue.locations import datasets_at_hand
 from sweep.progress import Silent
-from sweep.questions.audit.after_fixes import contradicted, error_rate_after
 from sweep.questions.audit.request import AuditRequest
 from sweep.questions.audit.stages import run_audit
 from sweep.running.workspace import open_workspace

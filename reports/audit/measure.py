@@ -17,8 +17,8 @@ from sklearn.model_selection import KFold, cross_val_predict
 
 import noise
 from sweep.checking.estimates import error_rate
-from sweep.checking.handed_in import Round
 from sweep.checking.labelled_file import LabelledFile
+from sweep.checking.request import Round
 from sweep.data.catalogue.locations import datasets_at_hand
 from sweep.progress import Silent
 from sweep.questions.audit import estimates

@@ -1,6 +1,7 @@
 """The file that is audited or repaired. All its usable rows are training rows."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -28,6 +29,7 @@ class LabelledFile:
     """A user's file in memory. A row is usable if it has a text and a label."""
 
     path: Path
+    entry: DatasetEntry
     columns: Columns
     table: pa.Table  # every row: `id`, `text` and `label`
     index: Index  # every row, by id
@@ -55,7 +57,8 @@ class LabelledFile:
                 f"A person has labelled every row of {entry.name}. None is left to check."
             )
         path = Path(entry.path or entry.name).absolute()
-        return cls(path, columns, table, index, usable, _own_ids(columns), tuple(notes), answered)
+        ids = _own_ids(columns)
+        return cls(path, entry, columns, table, index, usable, ids, tuple(notes), answered)
 
     @property
     def name(self) -> str:
@@ -69,6 +72,16 @@ class LabelledFile:
     def labels(self) -> pd.Series:
         """The given label of every row, which is missing where the row has none."""
         return self.index["label"]
+
+    @cached_property
+    def own_labels(self) -> pd.Series:
+        """The column of labels in the file's own type, and before any label map."""
+        unmapped = {"label_map": None, "label": self.columns.label}
+        columns = self.columns
+        if self.entry.label_map:
+            columns = Columns.of(self.entry.model_copy(update=unmapped), labelled=True)
+        tables = columns.file.batches([str(columns.label)])
+        return pa.concat_tables(tables, promote_options="permissive")[0].to_pandas()
 
     @cached_property
     def texts_key(self) -> str:
@@ -115,6 +128,10 @@ class LabelledFile:
         index = self.index.assign(label=labels)
         usable = _with_source_ids(index[index["has_text"] & labels.notna()])
         return replace(self, index=index, usable=usable)
+
+    def predictions(self, store: Store, keys: Iterable[str], *columns: str) -> pd.DataFrame:
+        """Read these columns of the stored predictions for this file, by row."""
+        return store.predictions_by_row(keys, *columns)
 
     def ingest(self, store: Store) -> None:
         """Copy the usable rows into the store, unless it has them."""

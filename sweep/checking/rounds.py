@@ -5,20 +5,129 @@ the report and not in the store. Those for other data or another seed are set as
 again when that data and seed come back.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
+import pandas as pd
 from pydantic import ValidationError
 
+from sweep.checking import forms
 from sweep.checking.answer_files import read_checked, read_fixes
-from sweep.checking.answers import Answers
+from sweep.checking.answers import Answers, as_series
 from sweep.checking.class_names import NO_CLASS, class_meant
-from sweep.checking.handed_in import USUAL_SAMPLE, Round
 from sweep.checking.labelled_file import LabelledFile
+from sweep.checking.own_types import in_own_type
+from sweep.checking.request import FOLDS, USUAL_SAMPLE, Request, Round
+from sweep.checking.review_files import ReviewFiles
 from sweep.checking.samples import draw_for
 from sweep.errors import BadInput
 from sweep.progress import Progress
-from sweep.store.folder import Folder
+from sweep.results.cells import Results
+from sweep.running.workspace import Workspace
+from sweep.store.folder import Folder, require_outside
+from sweep.store.records import Record
+from sweep.tracking.mirror import Mirror
+from sweep.tracking.run import Conclusion
+
+
+@dataclass(frozen=True)
+class Checking:
+    """The data, and all that a person has said about it."""
+
+    data: LabelledFile
+    answers: Answers
+    files: ReviewFiles
+    frame: pd.DataFrame | None  # if the data was given as one
+    continues: bool  # the folder's last round had these rows and this seed
+
+    @property
+    def folds(self) -> int:
+        return min(FOLDS, self.data.usable["hash"].nunique())
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.answers.classes(self.data)
+
+    @cached_property
+    def truth(self) -> pd.Series | None:
+        """The true labels of the random sample, which are missing where a row was skipped."""
+        return self.answers.checked_rows(self.data)
+
+    @cached_property
+    def changes(self) -> pd.Series:
+        return self.answers.changes(self.data)
+
+    @cached_property
+    def by_person(self) -> pd.Series:
+        """Every label that a person gave, also in an earlier repair. Missing if no class fits."""
+        labels = as_series(self.data.labels[self.data.answered].to_dict() | self.answers.latest)
+        labels = labels[self.data.index["has_text"][labels.index].to_numpy()].sort_index()
+        return labels if NO_CLASS in self.classes else labels.mask(labels == NO_CLASS)
+
+    def give_sample(self) -> None:
+        """Write the sample's forms. A longer one has the answers that are not yet handed in too."""
+
+        def so_far() -> dict[int, str]:
+            answers, path = self.answers, self.files.earlier("check.csv")
+            typed: dict[int, str] = {}
+            if self.continues and path:
+                with suppress(BadInput):  # an unreadable file stays beside the new one
+                    found, rows = read_checked(path, self.data, answers, answers.sample, [])
+                    typed = rows if found.draw == answers.draw else {}
+            return typed | answers.checked
+
+        forms.give_sample(self.files, self.data, self.answers, so_far)
+
+    def for_python(self, form: pd.DataFrame) -> pd.DataFrame:
+        """Give a table of rows the index of the user's DataFrame, and its type of labels."""
+        shown = {x: self.typed(form[x]) for x in ("label", "suggested_label") if x in form}
+        if "true_label" in form:  # which must also be able to take "none of these"
+            answered = self.typed(form["true_label"].dropna()).astype(object)
+            shown["true_label"] = answered.reindex(form.index)
+        form = form.assign(**shown)
+        return form if self.frame is None else form.set_axis(self.frame.index.take(form["row"]))
+
+    def typed(self, labels: pd.Series) -> pd.Series:
+        """Give labels in the type that the user's own have."""
+        if self.frame is None or self.data.columns.label not in (names := [*map(str, self.frame)]):
+            return in_own_type(labels, self.data.own_labels)
+        return in_own_type(labels, self.frame.iloc[:, names.index(self.data.columns.label)])
+
+
+@contextmanager
+def round_of_checking(
+    request: Request, workspace: Workspace, *own_files: str
+) -> Iterator[Checking]:
+    """Read the data, lock the folder, and add the files of answers to those that it keeps."""
+    folder, progress, entry = workspace.folder, workspace.progress, request.entry
+    progress.stage(f"Reading {entry.name}")
+    require_outside(folder.path, file := Path(entry.path or ""))
+    data = LabelledFile.read(entry)
+    progress.notes(entry.name, data.notes)
+    with folder.claimed(*own_files):
+        answers = gather_answers(data, request.round, folder, progress)
+        continues = answers.continues(folder_answers(folder))
+        keep_answers(answers, folder)
+        files = ReviewFiles(folder, [file, *request.round.files])
+        yield Checking(data, answers, files, request.frame, continues)
+
+
+def publish(
+    results: Results,
+    findings: Record,
+    conclude: Callable[[Results, Folder], Conclusion],
+    workspace: Workspace,
+    mirror: Mirror,
+) -> None:
+    """Keep the findings with their plan, write the report from them, and update MLflow."""
+    results = replace(results, plan=results.plan.answering(results.plan.question, findings))
+    workspace.folder.adopt(results.plan)
+    conclusion = conclude(results, workspace.folder)
+    workspace.progress.stage("Updating MLflow")
+    mirror.finish(results, conclusion)
 
 
 def folder_answers(folder: Folder) -> Answers | None:

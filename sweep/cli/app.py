@@ -6,8 +6,9 @@ import io
 import signal
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -34,6 +35,24 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "What can I use in a study?": {"list": list_all, "fetch": fetch, "schema": schema},
 }
 
+
+class _StrictCommand(Command):
+    """Refuses a repeated option of which only the last value would be used."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        values, _, order = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(order).items():
+            if times < 2 or option.is_flag or ctx.resilient_parsing:
+                continue
+            if not option.multiple:
+                ctx.fail(f"{option.opts[0]} takes one value, and was given {times} times.")
+            pairs = dict.fromkeys(values[option.name] if "=" in (option.metavar or "") else ())
+            for key, count in Counter(pair.rpartition("=")[0] for pair in pairs).items():
+                if key and count > 1:
+                    ctx.fail(f'{option.opts[0]} gives "{key}" {count} values. Keep one.')
+        return super().parse_args(ctx, args)
+
+
 app = typer.Typer(
     cls=Commands,
     help="Measure what dirty data does to a text classifier, and mend what can be mended.",
@@ -45,7 +64,7 @@ app = typer.Typer(
 )
 for question, commands in _COMMANDS.items():
     for name, command in commands.items():
-        app.command(name, cls=Command, rich_help_panel=question)(command)
+        app.command(name, cls=_StrictCommand, rich_help_panel=question)(command)
 
 
 def _print_version(is_asked: bool) -> None:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from sweep.checking.estimates import error_rate
+from sweep.checking.answers import as_series
+from sweep.checking.estimates import contradicted, error_rate, error_rate_after
+from sweep.checking.labelled_file import LabelledFile
+from sweep.checking.rounds import Checking
 from sweep.questions.audit import estimates
-from sweep.questions.audit.after_fixes import contradicted, error_rate_after
-from sweep.questions.audit.classes import class_figures, label_pairs
-from sweep.questions.audit.estimates import Predictions
+from sweep.questions.audit.estimates import Predictions, class_figures, label_pairs
 from sweep.questions.audit.record import Accuracy, AfterFixes, Baseline, Figures, Sign
+from sweep.questions.audit.signs import signs_of
 from sweep.store.plans import Plan
 from sweep.store.store import Store
 
@@ -24,11 +26,12 @@ class OutOfFold:
 
     @classmethod
     def read(
-        cls, plan: Plan, dataset: str, labels: pd.Series, models: Sequence[str], store: Store
+        cls, plan: Plan, dataset: str, file: LabelledFile, models: Sequence[str], store: Store
     ) -> "OutOfFold":
-        """Read the predictions of `models` for the rows of `labels`."""
+        """Read the predictions of `models` for one version of the file."""
         keys = {cell.model: cell.score_keys for cell in plan.cells if cell.dataset == dataset}
-        by_row = {model: store.predictions_by_row(keys[model], "predicted") for model in models}
+        by_row = {model: file.predictions(store, keys[model], "predicted") for model in models}
+        labels = file.usable["label"]
         return cls(labels, {name: each["predicted"][labels.index] for name, each in by_row.items()})
 
     def of_rows(self, rows: pd.Index) -> "OutOfFold":
@@ -42,10 +45,25 @@ class OutOfFold:
         }
 
 
+def audit_figures(
+    checking: Checking, columns: Predictions, given: OutOfFold, fixed: OutOfFold | None = None
+) -> Figures:
+    """Compute all figures. `columns` holds the file's own predictions."""
+    data, checked = checking.data, checking.truth
+    signs = signs_of(data, next(iter(given.predictions.values())))
+    given, after = given.of_rows(data.audited_rows), None
+    if fixed:
+        fixed = fixed.of_rows(fixed.labels.index.difference(data.answered))
+        fixes = as_series(checking.answers.fixes)
+        after = after_fixes(given, fixed, fixes, checking.changes, checked)
+    figures = figures_of(given, columns, checked, signs)
+    return figures.model_copy(update={"after_fixes": after, "left_out": len(data.answered) or None})
+
+
 def figures_of(
     given: OutOfFold, columns: Predictions, checked: pd.Series | None, signs: tuple[Sign, ...]
 ) -> Figures:
-    """Compute the figures for the given labels. `columns` holds the file's own predictions."""
+    """Compute the figures for the given labels."""
     columns = {x + " (column)" * (x in given.predictions): each for x, each in columns.items()}
     given = OutOfFold(given.labels, {**columns, **given.predictions})
     models = given.accuracies(checked)

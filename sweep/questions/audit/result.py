@@ -1,15 +1,18 @@
 """What `sweep.audit` gives back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
 
+from sweep.checking import forms
+from sweep.checking.rounds import Checking
 from sweep.questions.audit.page import audit_summary
 from sweep.questions.audit.record import Audit, Figures
 from sweep.questions.audit.sentences import sentences
 from sweep.stats.intervals import Interval
+from sweep.store.folder import Folder
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,8 +20,8 @@ class AuditResult:
     """An audit's findings. A notebook shows the top of its report, and `print` its sentences.
 
     In the tables, `row` counts the data's rows from 0. If the data was a DataFrame, the tables have
-    its index, so their columns line up with its own. The accuracies are those of the first column
-    of predictions, or else of the first model.
+    its index, so their columns line up with its own. Labels have the type of the data's. The
+    accuracies are those of the first column of predictions, or else of the first model.
 
     Attributes:
         check: The random sample: `row`, `text` and an empty `true_label`. Fill that in, and give
@@ -32,6 +35,11 @@ class AuditResult:
     suspects: pd.DataFrame
     report: Path
     record: Audit
+
+    @classmethod
+    def of(cls, record: Audit, checking: Checking, suspects: pd.DataFrame, folder: Folder) -> Self:
+        check = checking.for_python(forms.check(checking.data, checking.answers))
+        return cls(check, checking.for_python(suspects), folder.report, record)
 
     @property
     def figures(self) -> Figures:
@@ -52,11 +60,6 @@ class AuditResult:
     def label_error_rate(self) -> Interval | None:
         """The share of given labels that are wrong, or None if no row has been checked."""
         return self.figures.label_error_rate
-
-    def indexed_by(self, index: pd.Index) -> Self:
-        """Give the tables the index of the DataFrame that was audited."""
-        check, suspects = (x.set_axis(index.take(x["row"])) for x in (self.check, self.suspects))
-        return replace(self, check=check, suspects=suspects)
 
     def __repr__(self) -> str:
         return "\n".join(sentences(self.record, in_python=True))

@@ -1,28 +1,30 @@
 """`audit`: how dirty is this file, and how good is a model of it really?"""
 
-from dataclasses import replace
+from dataclasses import dataclass
 
 import pandas as pd
 
 from sweep.checking import forms
-from sweep.checking.answers import as_series
-from sweep.checking.forms import check, rank_suspects
-from sweep.checking.handed_in import FINDER
+from sweep.checking.labelled_file import LabelledFile
+from sweep.checking.request import FINDER
 from sweep.checking.review_files import ReviewFile
+from sweep.checking.rounds import Checking, publish, round_of_checking
 from sweep.grid.expand import expand
-from sweep.questions.audit.figures import OutOfFold, after_fixes, figures_of
-from sweep.questions.audit.inputs import AuditInputs
+from sweep.grid.work import Work
+from sweep.questions.audit.estimates import Predictions
+from sweep.questions.audit.figures import OutOfFold, audit_figures
 from sweep.questions.audit.page import FIGURES_FILE, write_audit_report
-from sweep.questions.audit.record import Audit, Figures, Suspect
-from sweep.questions.audit.request import AuditRequest
+from sweep.questions.audit.record import Audit, Suspect
+from sweep.questions.audit.request import AuditRequest, read_predictions
 from sweep.questions.audit.result import AuditResult
-from sweep.questions.audit.signs import signs_of
 from sweep.results.cells import Results
 from sweep.running.plan import mirroring, raise_for, run_plan
 from sweep.running.recomputing import explain_recomputing
 from sweep.running.workspace import Workspace
 from sweep.spreadsheet import for_excel
 from sweep.store.folder import Folder
+from sweep.store.plans import Plan
+from sweep.store.store import Store
 from sweep.tracking.run import Conclusion
 from sweep.wording import shortened
 
@@ -35,24 +37,19 @@ def run_audit(request: AuditRequest, workspace: Workspace) -> AuditResult:
     Raises `CellsFailed` if a model cannot be trained, since there are then no findings.
     """
     folder, progress = workspace.folder, workspace.progress
-    inputs = AuditInputs.read(request, folder, progress)
-    plan, work = expand(inputs.study, inputs.corpora, {})
-    plan = plan.model_copy(update={"question": "audit"})
-    with folder.claimed(FIGURES_FILE):
-        inputs.keep(folder)
-        explain_recomputing(plan, work, folder, progress)
-        with mirroring(plan, workspace) as mirror:
-            results = run_plan(plan, work, workspace, mirror)
+    folder.require_only("audit", "repair")
+    with round_of_checking(request, workspace, FIGURES_FILE) as checking:
+        columns = read_predictions(checking.data, request, checking.classes, progress)
+        cells = _Cells.prepare(request, checking, folder.store)
+        explain_recomputing(cells.plan, cells.work, folder, progress)
+        with mirroring(cells.plan, workspace) as mirror:
+            results = run_plan(cells.plan, cells.work, workspace, mirror)
             raise_for(results.unfinished)
             progress.stage("Writing the report")
-            suspects = _suspects(inputs, results, folder)
-            audit = _findings(inputs, results, suspects, folder)
-            results = replace(results, plan=plan.answering("audit", audit))
-            folder.adopt(results.plan)
-            conclusion = conclude(results, folder)
-            progress.stage("Updating MLflow")
-            mirror.finish(results, conclusion)
-    return AuditResult(check(inputs.data, inputs.answers), suspects, folder.report, audit)
+            suspects = _suspects(checking.data, cells.plan, folder.store)
+            audit = _findings(checking, columns, cells.out_of_fold(folder.store), suspects)
+            publish(results, audit, conclude, workspace, mirror)
+    return AuditResult.of(audit, checking, suspects, folder)
 
 
 def conclude(results: Results, folder: Folder) -> Conclusion:
@@ -67,55 +64,63 @@ def conclude(results: Results, folder: Folder) -> Conclusion:
     )
 
 
-def _suspects(inputs: AuditInputs, results: Results, folder: Folder) -> pd.DataFrame:
-    finder = next(cell for cell in results.plan.cells if cell.model == FINDER)
-    scores = folder.store.predictions_by_row(finder.score_keys, "predicted", "label_score")
-    return rank_suspects(inputs.data, scores.loc[inputs.data.audited_rows])
+@dataclass(frozen=True)
+class _Cells:
+    """Each model in cross-validation, on the file as given and, if there are fixes, with them."""
+
+    plan: Plan
+    work: Work
+    versions: dict[str, LabelledFile]  # by the dataset's name
+    models: list[str]  # those that are scored. The plan may also have the one that finds suspects
+
+    @classmethod
+    def prepare(cls, request: AuditRequest, checking: Checking, store: Store) -> "_Cells":
+        """Describe the cells, and copy their rows into the store."""
+        files, changes = [checking.data], checking.changes
+        if len(changes):
+            # A row of the sample always counts, so it needs a prediction even if no class fits.
+            stays = changes.isna() & changes.index.isin(checking.answers.drawn(checking.data))
+            files.append(checking.data.with_fixes(changes[~stays]))
+        study = request.study(checking.answers.seed, checking.folds, with_fixes=len(files) > 1)
+        versions = {entry.name: file for entry, file in zip(study.datasets, files, strict=True)}
+        plan, work = expand(study, {name: file.corpus for name, file in versions.items()}, {})
+        for file in files:
+            file.ingest(store)
+        models = [model.name for model in study.models[: len(request.models)]]
+        return cls(plan.model_copy(update={"question": "audit"}), work, versions, models)
+
+    def out_of_fold(self, store: Store) -> list[OutOfFold]:
+        versions = self.versions.items()
+        return [OutOfFold.read(self.plan, *version, self.models, store) for version in versions]
+
+
+def _suspects(data: LabelledFile, plan: Plan, store: Store) -> pd.DataFrame:
+    finder = next(cell for cell in plan.cells if cell.model == FINDER)
+    scores = data.predictions(store, finder.score_keys, "predicted", "label_score")
+    return forms.rank_suspects(data, scores.loc[data.audited_rows])
 
 
 def _findings(
-    inputs: AuditInputs, results: Results, suspects: pd.DataFrame, folder: Folder
+    checking: Checking, columns: Predictions, versions: list[OutOfFold], suspects: pd.DataFrame
 ) -> Audit:
-    """Read the findings from the cells' predictions, and write the files that a person fills in."""
-    data, answers = inputs.data, inputs.answers
+    """Compute the figures, and write the files that a person fills in."""
+    shown = suspects.dropna(subset="score")[:_SUSPECTS_SHOWN].to_dict("records")
     return Audit(
-        file=data.name,
-        seed=answers.seed,
-        sample=answers.sample,
-        figures=_figures(inputs, results, folder),
-        suspects=_top_suspects(suspects),
-        review_files=_write_files(inputs, suspects),
+        file=checking.data.name,
+        seed=checking.answers.seed,
+        sample=checking.answers.sample,
+        figures=audit_figures(checking, columns, *versions),
+        suspects=tuple(Suspect(**row | {"text": shortened(row["text"])}) for row in shown),
+        review_files=_write_files(checking, suspects),
     )
 
 
-def _figures(inputs: AuditInputs, results: Results, folder: Folder) -> Figures:
-    data, checked = inputs.data, inputs.checked_rows
-    given, *fixed = (
-        OutOfFold.read(results.plan, name, file.usable["label"], inputs.models, folder.store)
-        for name, file in inputs.versions.items()
-    )
-    signs = signs_of(data, given.predictions[inputs.models[0]])
-    given, after = given.of_rows(data.audited_rows), None
-    if fixed:
-        with_fixes = fixed[0].of_rows(fixed[0].labels.index.difference(data.answered))
-        fixes = as_series(inputs.answers.fixes)
-        after = after_fixes(given, with_fixes, fixes, inputs.changes, checked)
-    figures = figures_of(given, inputs.prediction_columns, checked, signs)
-    return figures.model_copy(update={"after_fixes": after, "left_out": len(data.answered) or None})
-
-
-def _top_suspects(ranked: pd.DataFrame) -> tuple[Suspect, ...]:
-    """Give the first few suspects, as the report shows them."""
-    rows = ranked.dropna(subset="score")[:_SUSPECTS_SHOWN].to_dict("records")
-    return tuple(Suspect(**row | {"text": shortened(row["text"])}) for row in rows)
-
-
-def _write_files(inputs: AuditInputs, suspects: pd.DataFrame) -> dict[str, ReviewFile]:
+def _write_files(checking: Checking, suspects: pd.DataFrame) -> dict[str, ReviewFile]:
     """Write the suspects, the sample's forms and any fixed data, and give their record."""
-    files = inputs.review_files
+    files = checking.files
     files.give("suspects.csv", for_excel(suspects))
-    files.give("labels.txt", forms.label_list(inputs.answers.classes(inputs.data)))
-    forms.give_sample(files, inputs.data, inputs.answers, inputs.answers_so_far)
-    if len(inputs.changes):
-        files.give_data("cleaned", forms.cleaned(inputs.data, inputs.changes))
+    files.give("labels.txt", forms.label_list(checking.classes))
+    checking.give_sample()
+    if len(checking.changes):
+        files.give_data("cleaned", forms.cleaned(checking.data, checking.changes))
     return files.given

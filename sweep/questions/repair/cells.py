@@ -1,19 +1,24 @@
 """The cells of a repair. They learn from a person's answers, and are scored on the sample."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
+import pandas as pd
 
 from noise.draws import Draws
-from sweep.checking.handed_in import FINDER
+from sweep.checking.request import FINDER
+from sweep.checking.rounds import Checking
+from sweep.grid.expand import expand
 from sweep.grid.work import Answered, Fold, ScoringJob, Trial, Work
+from sweep.questions.repair.choice import ENOUGH_ROWS
 from sweep.questions.repair.record import Method
-from sweep.questions.repair.request import LEARNING_REMEDIES
+from sweep.questions.repair.request import LEARNING_REMEDIES, RepairRequest
 from sweep.store.keys import key_of
 from sweep.store.plans import Cell, Evaluation, Plan
+from sweep.store.store import Store
 
 ON_SAMPLE, ON_OWN_ROWS = "checked-rows", "training-rows"
 
@@ -47,6 +52,33 @@ class RepairGrid:
     different_texts: int  # among those rows
     rows_with_copies: int  # those rows and all that have their texts, which are held out with them
 
+    @classmethod
+    def prepare(cls, request: RepairRequest, checking: Checking, store: Store) -> "RepairGrid":
+        """Describe the cells that the repair may run, and copy their rows into the store."""
+        data, labels, usable = checking.data, checking.by_person, checking.data.usable
+        new = labels[~labels.index.isin(usable.index)].dropna()
+        versions = [data, data.with_fixes(new)] if len(new) else [data]
+        labels = labels[labels.index.isin(versions[-1].usable.index)]
+        count = min(len(labels), len(usable))
+        study = request.study(checking.answers.seed, checking.folds, count, len(versions) > 1)
+        corpora = {
+            entry.name: file.corpus.model_copy(update={"classes": checking.classes})
+            for entry, file in zip(study.datasets, versions, strict=True)
+        }
+        plan, work = expand(study, corpora, {})
+        plan = plan.model_copy(update={"question": "repair"})
+        for file in versions:
+            file.ingest(store)
+        answered = Answered(
+            rows=tuple(labels.index.tolist()),
+            labels=tuple(None if pd.isna(label) else label for label in labels),
+            chosen=tuple(row not in checking.answers.checked for row in labels.index),
+        )
+        sample = [] if checking.truth is None else sorted(checking.truth.index.tolist())
+        texts = usable["hash"][sample].unique()
+        with_copies = int(usable["hash"].isin(texts).sum())
+        return cls(plan, work, answered, tuple(sample), len(texts), with_copies)
+
     def cross_fitted(self, method: Method) -> Candidate:
         """Score each row of the sample by a fit that has seen neither it nor a copy of it.
 
@@ -58,18 +90,21 @@ class RepairGrid:
             folds = min(folds, math.ceil(self.rows_with_copies / rows / _MOST_HELD_OUT))
         return self._on_sample(self._with_answers(method, self.answers), folds)
 
-    def on_fewer_answers(self, method: Method) -> list[Candidate]:
-        """Give the cells that learn from a quarter and from half of the answers.
+    def curve(self, method: Method, scored: Mapping[Method, Candidate]) -> list[Candidate]:
+        """Give the cells that show a method with no answers, with a quarter, half and most of them.
 
-        Each has two folds, which by themselves halve the answers of the sample.
+        Those in between have two folds, which by themselves halve the answers of the sample.
         """
-        candidates = []
+        if method not in scored or self.answers.chosen.count(False) < ENOUGH_ROWS:
+            return []
+        start = scored.get(Method(model=method.model, remedy="none"))
+        candidates = [start] if start and method.remedy == "relabel" else []
         for name, share in (("a quarter", 0.25), ("half", 0.5)):
             answers = self._thinned(of_sample=2 * share, of_chosen=share)
             each = self._on_sample(self._with_answers(method, answers), folds=2)
             renamed = {"remedy": f"{method.remedy} on {name} of the answers"}
             candidates.append(replace(each, cell=each.cell.model_copy(update=renamed)))
-        return candidates
+        return [*candidates, scored[method]]
 
     def final(self, method: Method) -> Candidate:
         """Fit on all rows and all answers, save the model, and store the repaired labels."""
@@ -85,6 +120,9 @@ class RepairGrid:
         """Give the cell that ranks an audit's suspects, with the same keys as it has there."""
         found = self._of_study(Method(model=FINDER, remedy="none"))
         return replace(found, trial=replace(found.trial, card=None))
+
+    def plan_of_methods(self, methods: Iterable[Method]) -> Plan:
+        return self.plan_of(map(self.cross_fitted, methods))[0]
 
     def plan_of(self, candidates: Iterable[Candidate]) -> tuple[Plan, Work]:
         """Give the plan and the work of these cells. A later one replaces one of the same title."""

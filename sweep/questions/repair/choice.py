@@ -1,4 +1,6 @@
-"""Choosing among the methods of a repair, and intervals that allow for that choice.
+"""How a repair chooses its method, and intervals that allow for that choice.
+
+`Methods` says which are tried and which may be chosen. `Contest.winner` picks among those.
 
 The method that wins on the sample has often been lucky there. So the low ends hold for all methods
 at once that could have won (locally simultaneous inference, Zrnic and Fithian 2024). Luck only
@@ -13,8 +15,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sweep.checking.estimates import right
+from sweep.checking.rounds import Checking
 from sweep.questions.repair.record import Method, Outcome
+from sweep.questions.repair.request import (
+    BASELINE,
+    LEARNING_REMEDIES,
+    TRIED_REMEDIES,
+    RepairRequest,
+)
 from sweep.stats.intervals import Interval, Z, paired, share, wilson
+from trainables.remedies.relabel import FEWEST_CHECKED
 
 ENOUGH_ROWS = 50
 """A sample with fewer checked rows is too small to compare remedies, or to draw a curve."""
@@ -26,6 +37,69 @@ _ROWS_BEHIND_IN_A_SMALL_SAMPLE = {"relabel": 5}  # from so few rows, it harms as
 _ROWS_BEHIND_FIRST_MODEL = 2
 _COULD_HAVE_WON = 3  # standard errors behind the winner
 _SIMULATIONS = 10_000
+_FEWEST_TO_TRAIN_ON = 20
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The method of the saved model."""
+
+    method: Method
+    learner: Method  # which shows what more checking would buy
+    contest: "Contest | None"  # None with no checked rows
+
+
+@dataclass(frozen=True)
+class Methods:
+    """The methods that a repair's options and answers call for."""
+
+    request: RepairRequest
+    checking: Checking
+
+    def choose(self, predictions: Mapping[Method, pd.Series]) -> Choice:
+        """Choose by the methods' predictions for the sample. With no sample, take `fallback`."""
+        method, contest, first_model = self.fallback, None, self.fallback.model
+        if (truth := self.checking.truth) is not None:
+            eligible = set(filter(self._may_choose, predictions))
+            contest = Contest(predictions, truth, self.baseline, eligible, first_model)
+            method = contest.winner
+        relabel = Method(model=first_model, remedy="relabel")
+        return Choice(method, method if method.remedy in LEARNING_REMEDIES else relabel, contest)
+
+    @property
+    def baseline(self) -> Method:
+        return Method(model=BASELINE, remedy="none")
+
+    @cached_property
+    def fallback(self) -> Method:
+        """The method that uses the answers and guesses nothing."""
+        answers, given = self.checking.by_person, self.checking.data.labels
+        changes = answers.fillna("") != given[answers.index].fillna("")
+        return Method(model=self.request.contenders[0], remedy="fix" if changes.any() else "none")
+
+    @cached_property
+    def to_try(self) -> list[Method]:
+        """The methods to score on the sample. Of two that tie, the earlier is chosen."""
+        if (truth := self.checking.truth) is None:
+            return []
+        has_enough = truth.count() >= _FEWEST_TO_TRAIN_ON
+        remedies = [each for each in TRIED_REMEDIES if each != "checked-only" or has_enough]
+        methods = [Method(model=x, remedy=y) for x in self.request.contenders for y in remedies]
+        methods.append(self.baseline)
+        if not self.request.models:
+            methods.append(Method(model=BASELINE, remedy=self.fallback.remedy))
+        return list(dict.fromkeys(methods))
+
+    def _may_choose(self, method: Method) -> bool:
+        """No choice ignores a person's correction, or erases a class that they have not checked."""
+        if self.request.models and method.model not in self.request.contenders:
+            return False
+        if method.remedy == "checked-only":
+            counts = self.checking.by_person.value_counts()
+            return all(counts.get(name, 0) >= FEWEST_CHECKED for name in self.checking.classes)
+        if self.fallback.remedy == "none":  # then fix and relabel change nothing
+            return method.remedy in ("none", "prune")
+        return method.remedy != "none"
 
 
 @dataclass(frozen=True)
@@ -97,7 +171,7 @@ class Contest:
 
     @cached_property
     def _right(self) -> dict[Method, NDArray[np.int64]]:
-        return {method: right_rows(x, self.truth) for method, x in self.predictions.items()}
+        return {name: right(x, self.truth).to_numpy(int) for name, x in self.predictions.items()}
 
     @property
     def _eligible(self) -> list[Method]:
@@ -110,12 +184,6 @@ class Contest:
     @property
     def _skipped(self) -> int:
         return len(self.truth) - self._filled
-
-
-def right_rows(predicted: pd.Series, truth: pd.Series) -> NDArray[np.int64]:
-    """Give 1 or 0 for each row that has a true label."""
-    known = truth.dropna()
-    return np.asarray(predicted.reindex(known.index).to_numpy() == known.to_numpy(), np.int64)
 
 
 def simultaneous_z(samples: Sequence[NDArray[np.int64]]) -> float:

@@ -1,13 +1,11 @@
 """What `repair` was asked for, and the study whose cells it chooses from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sweep.checking.handed_in import FINDER, Round
+from sweep.checking.request import FINDER, Request
 from sweep.errors import BadInput
-from sweep.study.datasets import DatasetEntry
-from sweep.study.loading import load_study
 from sweep.study.schema import Study
 
 BASELINE = "svm"  # on the given labels, this is `before`
@@ -17,13 +15,8 @@ LEARNING_REMEDIES = ("relabel", "checked-only")  # all that these do rests on th
 
 
 @dataclass(frozen=True)
-class RepairRequest:
+class RepairRequest(Request):
     """The options of `repair`. Making one validates the models."""
-
-    entry: DatasetEntry
-    models: tuple[Any, ...] = ()  # each as in a study
-    round: Round = field(default_factory=Round)
-    settings: tuple[str, ...] = ()  # as `--set` takes them
 
     def __post_init__(self) -> None:
         for setting in self.settings:
@@ -50,25 +43,20 @@ class RepairRequest:
 
         `with_new_rows` adds a second dataset, which has rows whose only label is a person's answer.
         """
-        given = self.entry.model_dump(exclude_none=True)
-        longer = given | {"name": f"{self.entry.name[:180]}, with new rows"}
         names = [model.name for model in self._asked.models]
         further = dict.fromkeys((*self.contenders, BASELINE, FINDER))
         checked = {"checked": max(answers, 1)}
-        return load_study(
-            {
-                "name": f"repair of {self.entry.name}"[:200],
-                "datasets": [given, longer] if with_new_rows else [given],
-                "models": [*self._entries, *(name for name in further if name not in names)],
-                "remedies": [
-                    x if x in ("none", "prune") else {"kind": x, **checked} for x in TRIED_REMEDIES
-                ],
-                "seeds": [seed],
-                "evaluate": ["dirty-cv-grouped"],
-                "folds": folds,
-                "save_models": True,
-            },
+        return self.cross_validation(
+            "repair",
+            "with new rows" if with_new_rows else None,
             self.settings,
+            models=[*self._entries, *(name for name in further if name not in names)],
+            remedies=[
+                x if x in ("none", "prune") else {"kind": x, **checked} for x in TRIED_REMEDIES
+            ],
+            seeds=[seed],
+            folds=folds,
+            save_models=True,
         )
 
     @property
@@ -77,6 +65,5 @@ class RepairRequest:
 
     @cached_property
     def _asked(self) -> Study:
-        datasets = [self.entry.model_dump(exclude_none=True)]
-        study = {"datasets": datasets, "models": self._entries, "seeds": [self.round.seed or 0]}
-        return load_study(study, self.settings)
+        keys = {"models": self._entries, "seeds": [self.round.seed or 0]}
+        return self.cross_validation("repair", None, self.settings, **keys)

@@ -1,16 +1,16 @@
 """What `sweep.repair` gives back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import pandas as pd
-import pyarrow as pa
 
 from sweep.checking import forms
-from sweep.questions.repair.inputs import RepairInputs
+from sweep.checking.rounds import Checking
 from sweep.questions.repair.page import REPORT_FILE, repair_summary
 from sweep.questions.repair.record import Outcome, Repair, RepairFigures
+from sweep.questions.repair.rows import Repaired
 from sweep.questions.repair.sentences import sentences
 from sweep.stats.intervals import Interval
 from sweep.store.folder import Folder
@@ -21,6 +21,7 @@ class RepairResult:
     """A repair's findings. A notebook shows the top of its report, and `print` its sentences.
 
     If the data was a DataFrame, the tables have its index, so their columns line up with its own.
+    Labels have the type of the data's.
 
     Attributes:
         repaired: Every row and column, with the label repaired, and `given_label`, `weight` and
@@ -40,16 +41,10 @@ class RepairResult:
     record: Repair
 
     @classmethod
-    def of(
-        cls,
-        record: Repair,
-        inputs: RepairInputs,
-        rows: pa.Table,
-        next: pd.DataFrame,
-        folder: Folder,
-    ) -> Self:
-        check = forms.check(inputs.data, inputs.answers)
-        return cls(rows.to_pandas(), check, next, folder.model, folder.path / REPORT_FILE, record)
+    def of(cls, record: Repair, checking: Checking, repaired: Repaired, folder: Folder) -> Self:
+        check = checking.for_python(forms.check(checking.data, checking.answers))
+        tables = repaired.as_frame(checking), check, checking.for_python(repaired.to_check)
+        return cls(*tables, folder.model, folder.path / REPORT_FILE, record)
 
     @property
     def figures(self) -> RepairFigures:
@@ -80,11 +75,6 @@ class RepairResult:
     def gain(self) -> Interval | None:
         """`after` minus `before`. The gain is proven only if `low` is above 0."""
         return self.figures.gain
-
-    def indexed_by(self, index: pd.Index) -> Self:
-        """Give the tables the index of the DataFrame that was repaired."""
-        check, next = (x.set_axis(index.take(x["row"])) for x in (self.check, self.next))
-        return replace(self, repaired=self.repaired.set_axis(index), check=check, next=next)
 
     def __repr__(self) -> str:
         return "\n".join(sentences(self.record, in_python=True))

@@ -1,31 +1,80 @@
 """The contents of the files that a repair writes: the repaired rows, and those to check next."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import pandas as pd
 import pyarrow as pa
 
 from sweep.checking import forms
 from sweep.checking.page import check_page
 from sweep.checking.review_files import ReviewFile
-from sweep.questions.repair.inputs import RepairInputs
+from sweep.checking.rounds import Checking
 from sweep.spreadsheet import for_excel
 
 _NEXT_ROWS = 200
 
 
-def repaired_rows(inputs: RepairInputs, trained_on: pd.DataFrame) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Repaired:
+    """What a repair made of the user's rows."""
+
+    rows: pd.DataFrame  # as `repaired_rows` gives them
+    table: pa.Table  # the user's own columns, and ours
+    to_check: pd.DataFrame
+
+    @classmethod
+    def of(cls, checking: Checking, trained_on: pd.DataFrame, found: pd.DataFrame | None) -> Self:
+        """`found` holds the scores of the model that finds suspects.
+
+        A relabeller needs none, since it learns most where it is unsure.
+        """
+        rows = repaired_rows(checking, trained_on)
+        if found is None:
+            names = {"label": "predicted", "weight": "label_score"}
+            found = rows.loc[checking.data.usable.index].rename(columns=names)
+        return cls(rows, _repaired_table(checking, rows), _to_check_next(checking, found))
+
+    def as_frame(self, checking: Checking) -> pd.DataFrame:
+        """Give the table with the user's own types and index."""
+        frame, own = self.table.to_pandas(), checking.frame
+        if own is not None and len(own) == len(frame):
+            names, ours = frame.columns, frame.iloc[:, own.shape[1] :].set_axis(own.index)
+            frame = pd.concat([own, ours], axis=1).set_axis(names, axis=1)
+        place = checking.data.columns.file.columns.index(str(checking.data.columns.label))
+        for name, column in ((frame.columns[place], "label"), ("given_label", "given_label")):
+            frame[name] = checking.typed(self.rows[column]).set_axis(frame.index)
+        return frame
+
+    def write(self, checking: Checking) -> dict[str, ReviewFile]:
+        """Write the repaired data and the forms for the next round, and give their record."""
+        files, answers, classes = checking.files, checking.answers, checking.classes
+        files.give_data("repaired", self.table)
+        files.give("labels.txt", forms.label_list(classes))
+        if len(form := self.to_check):
+            files.give("next.csv", for_excel(form))
+            name = files.given["next.csv"].name
+            page = check_page(form, classes, name=name, subject=answers.data, option="--fixes")
+            files.give("next.html", page)
+        if len(answers.checked) < len(answers.drawn(checking.data)):
+            checking.give_sample()
+        return files.given
+
+
+def repaired_rows(checking: Checking, trained_on: pd.DataFrame) -> pd.DataFrame:
     """Give `label`, `given_label`, `weight` and `reason` for every row of the file.
 
     `trained_on` has the `repaired_label` and the `weight` of the final fit's rows. A row that fits
     no class loses its label.
     """
-    given, by_person = inputs.data.labels, inputs.by_person
+    given, by_person = checking.data.labels, checking.by_person
     labels = trained_on["repaired_label"].reindex(given.index).fillna(given)
     labels[by_person.index] = by_person
     weights = trained_on["weight"].astype(float).round(4).reindex(given.index, fill_value=0)
     reasons = pd.Series("kept", given.index, dtype="str").case_when(
         [
-            (~inputs.data.index["has_text"], "no text"),
-            (given.index.isin(list(inputs.answers.checked)), "checked"),
+            (~checking.data.index["has_text"], "no text"),
+            (given.index.isin(list(checking.answers.checked)), "checked"),
             (given.index.isin(by_person.index), "fixed"),
             (given.isna(), "no label"),
             (weights == 0, "dropped"),
@@ -37,12 +86,12 @@ def repaired_rows(inputs: RepairInputs, trained_on: pd.DataFrame) -> pd.DataFram
     )
 
 
-def repaired_table(inputs: RepairInputs, rows: pd.DataFrame) -> pa.Table:
+def _repaired_table(checking: Checking, rows: pd.DataFrame) -> pa.Table:
     """Give the user's own rows and columns with the label repaired, and our three columns.
 
     A column of theirs that has one of our names gets a prefix.
     """
-    data, label = inputs.data, inputs.data.columns.label
+    data, label = checking.data, checking.data.columns.label
     changes = rows["label"][rows["label"].fillna("") != rows["given_label"].fillna("")]
     table = forms.cleaned(data, changes)
     ours = {
@@ -57,35 +106,15 @@ def repaired_table(inputs: RepairInputs, rows: pd.DataFrame) -> pa.Table:
     return pa.table([*table.columns, *ours.values()], names=[*names, *ours])
 
 
-def rows_to_check_next(
-    inputs: RepairInputs, trust: pd.Series, suggested: pd.Series
-) -> pd.DataFrame:
-    """List the rows of the least `trust`, in the form that `--fixes` takes.
+def _to_check_next(checking: Checking, scored: pd.DataFrame) -> pd.DataFrame:
+    """List the rows of the lowest `label_score`, in the form that `--fixes` takes.
 
     Each text comes once. Texts that are answered, or that belong to the sample, are left out.
     """
-    data = inputs.data
+    data = checking.data
     hashes = data.index["hash"]
-    taken = hashes[inputs.by_person.index.union(inputs.answers.drawn(data))]
-    ranked = hashes[trust.sort_values(kind="stable").index].drop_duplicates()
+    taken = hashes[checking.by_person.index.union(checking.answers.drawn(data))]
+    ranked = hashes[scored["label_score"].sort_values(kind="stable").index].drop_duplicates()
     rows = ranked.index[~ranked.isin(taken)][:_NEXT_ROWS]
-    scored = pd.DataFrame({"predicted": suggested[rows], "label_score": trust[rows]})
-    form = forms.rank_suspects(data, scored).loc[rows].drop(columns="score")
+    form = forms.rank_suspects(data, scored.loc[rows]).loc[rows].drop(columns="score")
     return form.assign(true_label=None)
-
-
-def write_repair_files(
-    inputs: RepairInputs, repaired: pa.Table, to_check: pd.DataFrame
-) -> dict[str, ReviewFile]:
-    """Write the repaired data and the forms for the next round, and give their record."""
-    files, answers, classes = inputs.review_files, inputs.answers, inputs.classes
-    files.give_data("repaired", repaired)
-    files.give("labels.txt", forms.label_list(classes))
-    if len(to_check):
-        files.give("next.csv", for_excel(to_check))
-        name = files.given["next.csv"].name
-        page = check_page(to_check, classes, name=name, subject=answers.data, option="--fixes")
-        files.give("next.html", page)
-    if len(answers.checked) < len(answers.drawn(inputs.data)):
-        forms.give_sample(files, inputs.data, inputs.answers, lambda: answers.checked)
-    return files.given

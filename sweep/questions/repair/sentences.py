@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import astuple
 
 from sweep.checking.estimates import in_quotes, shown
-from sweep.checking.handed_in import USUAL_SAMPLE
+from sweep.checking.request import USUAL_SAMPLE
 from sweep.questions.repair.choice import ENOUGH_ROWS
 from sweep.questions.repair.record import Repair, RepairFigures
 from sweep.questions.repair.request import LEARNING_REMEDIES

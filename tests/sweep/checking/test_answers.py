@@ -8,8 +8,8 @@ from scipy.stats import binomtest
 from noise.draws import Draws
 from sweep import BadInput
 from sweep.checking import estimates, forms
-from sweep.checking.handed_in import Round
 from sweep.checking.labelled_file import LabelledFile
+from sweep.checking.request import Round
 from sweep.checking.rounds import gather_answers, keep_answers
 from sweep.checking.samples import draw_for
 from sweep.progress import Silent

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from sweep.questions.audit.classes import class_figures
+from sweep.questions.audit.estimates import class_figures
 from sweep.questions.audit.figures import OutOfFold, figures_of
 from sweep.questions.audit.page import audit_summary
 from sweep.questions.audit.record import Audit
@@ -63,9 +63,7 @@ def test_a_weak_class_is_named_and_one_that_may_be_unlucky_is_called_so():
 
 
 def test_a_class_name_stays_text_in_a_notebook():
-    audit = Audit(
-        file="a", data="", seed=0, sample=200, figures=figures(), suspects=(), handouts={}
-    )
+    audit = Audit(file="a", seed=0, sample=200, figures=figures(), suspects=(), review_files={})
     html = audit_summary(audit)
     assert "&lt;i&gt;c" in html
     assert "<i>c" not in html

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
+from sweep.checking.estimates import error_rate_after
 from sweep.checking.labelled_file import LabelledFile
 from sweep.questions.audit import estimates
-from sweep.questions.audit.after_fixes import error_rate_after
 from sweep.questions.audit.figures import OutOfFold, after_fixes
 from sweep.questions.audit.signs import signs_of
 from sweep.study.loading import load_table

@@ -5,8 +5,8 @@ import pytest
 
 from sweep import BadInput
 from sweep.checking.labelled_file import LabelledFile
-from sweep.questions.audit.prediction_columns import read_predictions
-from sweep.questions.audit.request import AuditRequest
+from sweep.progress import Silent
+from sweep.questions.audit.request import AuditRequest, read_predictions
 from sweep.study.loading import load_table
 
 
@@ -17,7 +17,8 @@ def read(tmp_path):
         frame.to_csv(tmp_path / "a.csv", index=False)
         request = AuditRequest(load_table(tmp_path / "a.csv", **reading), predictions=(name,))
         data, notes = LabelledFile.read(request.entry), []
-        found = read_predictions(data, request, data.corpus.classes, notes)
+        (progress := Silent()).note = notes.append
+        found = read_predictions(data, request, data.corpus.classes, progress)
         return found[name].fillna("wrong").tolist(), " ".join(notes)
 
     return read

@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binomtest, norm
 
 from sweep.questions.repair.choice import Contest, simultaneous_z
-from sweep.questions.repair.curve import CheckingCurve
+from sweep.questions.repair.figures import CheckingCurve
 from sweep.questions.repair.record import Method, Outcome
 from sweep.stats.intervals import Interval
 

@@ -1,12 +1,18 @@
-"""What a person hands in for one round of checking. `audit` and `repair` take the same."""
+"""The options that `audit` and `repair` share."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
+
+import pandas as pd
 
 from sweep.errors import BadInput
 from sweep.running.arguments import Data, file_of, one_or_more
 from sweep.store.folder import Folder
+from sweep.study.datasets import DatasetEntry
+from sweep.study.loading import load_study
+from sweep.study.schema import Study
 
 USUAL_SAMPLE = 200
 FOLDS = 5
@@ -49,3 +55,29 @@ class Round:
     @property
     def files(self) -> list[Path]:
         return list(filter(None, (self.checked, self.fixes)))
+
+
+@dataclass(frozen=True)
+class Request:
+    """The data, the models and the answers of an audit or a repair."""
+
+    entry: DatasetEntry
+    models: tuple[Any, ...] = ()  # each as in a study
+    round: Round = field(default_factory=Round)
+    settings: tuple[str, ...] = ()  # as `--set` takes them
+    frame: pd.DataFrame | None = None  # if the entry's file was saved from one
+
+    def cross_validation(
+        self, question: str, second: str | None, settings: Sequence[str], **keys: Any
+    ) -> Study:
+        """Describe a study with no noise. `second` names a second version of the data."""
+        datasets = [self.entry.model_dump(exclude_none=True)]
+        if second:
+            datasets.append(datasets[0] | {"name": f"{self.entry.name[:180]}, {second}"})
+        name = f"{question} of {self.entry.name}"[:200]
+        study = {"name": name, "datasets": datasets, "evaluate": ["dirty-cv-grouped"]}
+        return load_study(study | keys, settings)
+
+
+def frame_of(data: Data) -> pd.DataFrame | None:
+    return data if isinstance(data, pd.DataFrame) else None
