@@ -42,7 +42,7 @@ class _StrictCommand(Command):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         values, _, order = self.make_parser(ctx).parse_args(list(args))
         for option, times in Counter(order).items():
-            if times < 2 or option.is_flag or ctx.resilient_parsing:
+            if times < 2 or getattr(option, "is_flag", False) or ctx.resilient_parsing:
                 continue
             if not option.multiple:
                 ctx.fail(f"{option.opts[0]} takes one value, and was given {times} times.")
