@@ -104,3 +104,17 @@ def test_a_text_is_cut_at_the_models_positions(family, settings, limit, tmp_path
     training = Training(Texts.of(texts), np.arange(2), 2)
     classifier = Transformer(encoder=folder, length=999, epochs=1).fit(training)
     assert classifier.scores(training.texts).shape == (2, 2)
+
+
+def test_a_model_with_no_token_for_padding_or_for_an_empty_text_reads_every_text(tmp_path):
+    from transformers import GPT2Config, GPT2ForSequenceClassification, GPT2Tokenizer
+
+    from trainables.neural.hub_classifier import HubClassifier
+
+    config = GPT2Config(vocab_size=4, n_embd=8, n_layer=1, n_head=1)
+    GPT2ForSequenceClassification(config).save_pretrained(tmp_path)
+    GPT2Tokenizer({"<|endoftext|>": 0, "a": 1, "b": 2, "Ġ": 3}, []).save_pretrained(tmp_path)
+    for texts in ([""], ["a b a", "", "b"]):
+        assert len(HubClassifier(str(tmp_path), None, "cpu").predict(texts)) == len(texts)
+        vectors = Encoder(str(tmp_path)).sentence_encoder.encode(pa.array(texts))
+        np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)

@@ -5,7 +5,7 @@ import torch
 from transformers import AutoModelForSequenceClassification
 
 from trainables.neural.batches import by_length
-from trainables.neural.hugging_face import most_tokens, pretrained
+from trainables.neural.hugging_face import blank_text, most_tokens, pretrained
 
 _BATCH = 32
 _LONG = 512  # tokens. A longer text is run alone, since attention takes much memory for it.
@@ -18,11 +18,12 @@ class HubClassifier:
         self._model = model.to(device).eval()
         config = model.config
         self.classes = tuple(str(config.id2label[number]) for number in range(config.num_labels))
-        self._length = most_tokens(model, self._tokenizer)
+        self._length, self._blank = most_tokens(model, self._tokenizer), blank_text(self._tokenizer)
 
     @torch.inference_mode()
     def predict(self, texts: list[str]) -> list[str]:
         """Texts of like length share a batch, so that little time is spent on padding."""
+        texts = [text or self._blank for text in texts]
         encoded = self._tokenizer(texts, truncation=True, max_length=self._length)
         lengths = np.array([len(ids) for ids in encoded["input_ids"]])
         can_pad = self._tokenizer.pad_token and self._model.config.pad_token_id is not None

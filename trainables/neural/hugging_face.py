@@ -116,6 +116,11 @@ def most_tokens(network: Any, tokenizer: Any) -> int:
     return int(min(positions, tokenizer.model_max_length))
 
 
+def blank_text(tokenizer: Any) -> str:
+    """Give what stands for an empty text. Of that, GPT-2's kind would get no token, and fail."""
+    return "" if tokenizer("")["input_ids"] else " "
+
+
 def beginnings(strings: pa.Array, length: int) -> list[str]:
     """Give enough of each text for `length` tokens."""
     return [text[: _CHARACTERS_A_TOKEN * length] for text in strings.to_pylist()]

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import torch
-from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import LocalEntryNotFoundError, RemoteEntryNotFoundError
+from huggingface_hub import constants, hf_hub_download, list_repo_files, try_to_load_from_cache
 
 from trainables.neural import hugging_face
 from trainables.neural.batches import by_length
@@ -74,14 +73,16 @@ def _with_own_layers(encoder: WithOwnLayers, device: str) -> Encode:
     model = hugging_face.local_first(_sentence_transformer, encoder.name, encoder.revision)
     model.to(device)
     length = min(encoder.length, model.max_seq_length)
+    blank = ""
     if network := model.transformers_model:
+        blank = hugging_face.blank_text(model.tokenizer)
         length = min(length, hugging_face.most_tokens(network, model.tokenizer))
         model.max_seq_length = length
         model.tokenizer.pad_token = model.tokenizer.pad_token or model.tokenizer.eos_token
     prompt = _own_prompt(model, encoder) if encoder.prompt is None else encoder.prompt
 
     def encode(strings: pa.Array) -> SentenceVectors:
-        texts = hugging_face.beginnings(strings, length)
+        texts = [text or blank for text in hugging_face.beginnings(strings, length)]
         options = {"batch_size": _BATCH_SIZE, "show_progress_bar": False}
         return model.encode(texts, prompt=prompt, normalize_embeddings=True, **options)
 
@@ -100,14 +101,15 @@ def _fetch_list_of_layers(name: str, revision: str | None) -> None:
     if try_to_load_from_cache(name, LAYERS, revision=revision):  # it also knows of absent files
         return
     try:
-        hf_hub_download(name, LAYERS, revision=revision)
-    except RemoteEntryNotFoundError:
-        pass  # a plain model, of which the mean is right
-    except LocalEntryNotFoundError:
+        files = list_repo_files(name, revision=revision)
+    except Exception as error:  # its own, its HTTP library's and the system's
         raise EncoderUnavailable(
             f"this machine lacks its {LAYERS}, which says how it pools, and the hub cannot be "
-            "reached. Run once with a connection, or name a folder that holds the whole model"
+            f"reached. Connect once, or name a folder that holds the whole model ({error})"
         ) from None
+    for file in (LAYERS, _CARD):
+        if file in files:
+            hf_hub_download(name, file, revision=revision)
 
 
 def _sentence_transformer(source: str, revision: str | None) -> Any:
