@@ -3,6 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
+from sweep.errors import BadInput
 from sweep.models.saved_models import saved_models
 from sweep.results.cells import Results
 from sweep.running.workspace import Workspace
@@ -43,6 +44,12 @@ def _plans(folder: Folder) -> list[Plan]:
 
 def _write_report(plan: Plan, folder: Folder) -> tuple[Results, Conclusion]:
     """Each question has a function `conclude`, which writes its report from the results."""
+    faults = [each.outdated for cell in plan.cells for each in cell.evaluations if each.outdated]
+    if faults and plan.details:  # which hold findings that were drawn from all its cells
+        raise BadInput(
+            f"The findings of {plan.question} in {folder.path} are withheld, since {faults[0]}. "
+            f"Run {plan.question} again."
+        )
     results = Results.read(plan, folder.store, saved_models(folder, plan))
     question = import_module(f"sweep.questions.{plan.question}.stages")
     return results, question.conclude(results, folder)

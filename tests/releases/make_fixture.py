@@ -1,7 +1,8 @@
 """Write the folders that this folder's tests open: `python make_fixture.py NAME FOLDER`.
 
 Run it with the release that is to be kept working, and not with today's code: 2527607 for the NAME
-`format-1` or `wrong-results`, and e14b93d for `e14b93d`. It uses nothing but that release's commands and its `tests.support`.
+`format-1` or `wrong-results`, and e14b93d for `e14b93d` or `misread`.
+It uses nothing but that release's commands and its `tests.support`.
 """
 
 import sys
@@ -131,6 +132,26 @@ def e14b93d():
         run("predict", model, "held-out.csv", "--out", f"predicted/{model.name}.csv")
 
 
+def misread():
+    """A study and an audit of files that e14b93d misreads, and a folder that it reads rightly."""
+    frame = tickets(45)
+    study = write_study(
+        folder, datasets=["./twice", "./shards", "argilla.json"], levels=[0], seeds=[0], folds=2
+    )
+    for name, halves in {"twice": (frame, frame), "shards": (frame[:20], frame[20:])}.items():
+        (folder / name).mkdir()
+        halves[0].to_csv(folder / name / "0.csv", index=False)
+        halves[1].to_parquet(folder / name / "1.parquet", index=False)
+    records = frame.assign(
+        fields=[{"text": text} for text in frame["text"]],
+        responses=[{"label": [{"value": label}]} for label in frame["label"]],
+        status=["pending"] * 9 + ["completed"] * 36,
+    )
+    records[["fields", "responses", "status"]].to_json(folder / "argilla.json", orient="records")
+    run("run", study, "--out", "study")
+    run("audit", "twice", "--out", "audit", "--sample", 20)
+
+
 def without_owner(member):
     member.uid = member.gid = 0
     member.uname = member.gname = ""
@@ -139,6 +160,8 @@ def without_owner(member):
 
 
 name, folder = sys.argv[1], Path(sys.argv[2])
-{"format-1": format_1, "wrong-results": wrong_results, "e14b93d": e14b93d}[name]()
+{"format-1": format_1, "wrong-results": wrong_results, "e14b93d": e14b93d, "misread": misread}[
+    name
+]()
 with tarfile.open(Path(__file__).with_name(f"{name}.tar.xz"), "w:xz") as archive:
     archive.add(folder, ".", filter=without_owner)
