@@ -23,6 +23,8 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 def decompressed(path: Path) -> IO[bytes]:
     """Open a file as bytes, unpacking it if its suffix says that it is compressed."""
+    if path.suffix.lower() not in _COMPRESSED:
+        return path.open("rb")
     if path.suffix.lower() == ".zip":  # fsspec would take the first member, whatever it is
         with zipfile.ZipFile(path) as archive:
             return archive.open(_only_member(path))

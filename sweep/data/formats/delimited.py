@@ -8,6 +8,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import islice, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -146,18 +147,23 @@ def _implied_separator(path: Path, lines: list[str], options: ReadOptions) -> st
 
 
 def _sniffed(what: str, lines: list[str], **known: str) -> str:
-    import duckdb  # only here, since most files need not wait for it
-
     # Rows that do not fit are tolerated here, so that the reader can name their lines later.
     settings = "all_varchar=true, comment='', null_padding=true, ignore_errors=true"
     settings += "".join(f", {name}=${name}" for name in known)
-    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     narrow = (x for x in lines if max(map(x.count, _SEPARATORS)) < _MOST_FIELDS_SNIFFED)
-    with TemporaryDirectory() as folder, duckdb.connect(config={"threads": 1, **offline}) as duck:
-        text = "".join(line.rstrip("\r\n").replace("\r", " ") + "\n" for line in narrow)
-        (sample := Path(folder, "sample")).write_text(text, "utf-8")
+    text = "".join(line.rstrip("\r\n").replace("\r", " ") + "\n" for line in narrow)
+    with TemporaryDirectory() as folder, _duckdb().cursor() as cursor:
+        (sample := Path(folder, "sample")).write_text(text, "utf-8", "replace")
         query = f"SELECT {what} FROM sniff_csv($path, {settings})"
-        return str(duck.execute(query, {"path": str(sample), **known}).fetchall()[0][0])
+        return str(cursor.execute(query, {"path": str(sample), **known}).fetchall()[0][0])
+
+
+@cache
+def _duckdb() -> Any:
+    import duckdb  # only here, since most files need not wait for it
+
+    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    return duckdb.connect(config={"threads": 1, **offline})
 
 
 # A quote that a text opens and does not close joins the rows below it into one, up to the next

@@ -20,6 +20,7 @@ from sweep.store.copies import copy_hashes
 from sweep.wording import first_few
 
 _FEWEST_ROWS_TO_JUDGE = 10  # fewer may be in another file by chance
+_NUMBERED = re.compile(r"(^part-\d{5}[-\w]*|\d{5}-of-\d{5}[-\w]*)\.")  # by Spark or Hugging Face
 _NO_DATA = re.compile(r"split|column1|unnamed:0|indexlevel0")  # or pandas' index, in each format
 # What formats write differently: dates, long numbers, the end of 1.0, and the marks of a list.
 _SPELLING = r"""^[\d\s:./+TZ-]{8,}$|\.0+$|[\s'",\[\]]"""
@@ -117,6 +118,9 @@ def _without_copies(shards: list[_Shard]) -> tuple[list[_Shard], tuple[str, ...]
     If files share their texts but not their rows, all are kept, since each may hold one person's
     answers. The names of those files are given too.
     """
+    places = {(each.path.parent, each.path.suffix) for each in shards}
+    if len(places) == 1 and all(_NUMBERED.search(each.path.name) for each in shards):
+        return shards, ()  # they may be huge, and the program that cut them repeats no row
     samples = ((x, batch) for x in shards for batch in x.read(list(x.names)) if len(batch[0]))
     if not (sample := shards[1:] and next(samples, None)):
         return shards, ()
