@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from noise.content import Content
 from noise.context import Context, filler_from, stock_texts
 from noise.kinds import KINDS
-from noise.operation import Noise, Step, text_steps, use_content
+from noise.letters import find_alphabet
+from noise.operation import Noise, Step, text_steps, use_content, use_letters
 from noise.recipe import Recipe
 from noise.steps import as_documents, run_steps
 
@@ -30,7 +31,8 @@ def corrupt(
         kind: The name of a noise kind, such as "typos", or "recipe" with the parameter `parts`.
             Of a recipe, only the parts that change text are applied.
         level: How much noise, from 0 to 1. `noisesweep list` says what it means for each kind.
-        seed: The same seed gives the same noise to the same text at the same position.
+        seed: The same seed gives the same noise to the same text at the same position, among texts
+            of the same language.
         filler: The texts from which "irrelevant" takes its words, in place of our small stock.
         **parameters: The kind's own parameters, such as `letters` for "typos".
 
@@ -54,7 +56,7 @@ def corrupt(
     column = pa.array(list(texts), pa.large_string(), from_pandas=True)
     documents = as_documents(pa.table({"text": column}))
     steps = text_steps(_steps(kind, level, parameters))
-    noised = run_steps(documents, steps, seed, _context(documents, filler, content=False))
+    noised = run_steps(documents, steps, seed, _context(documents, filler, steps))
     return list(noised.table["text"].to_pylist())
 
 
@@ -96,7 +98,7 @@ def apply(
     """
     documents = _validated(table)
     steps = _steps(kind, level, parameters)
-    context = context or _context(documents, None, content=use_content(steps))
+    context = context or _context(documents, None, steps)
     return run_steps(documents, steps, seed, context).table
 
 
@@ -123,10 +125,14 @@ def prepare(table: pa.Table, *, filler: Iterable[str] | None = None) -> Context:
         >>> part.equals(noise.apply(whole, "flip", level=1).slice(2))
         True
     """
-    return _context(_validated(table), filler, content=True)
+    return _context(_validated(table), filler, steps=None)
 
 
-def _context(documents: pa.Table, filler: Iterable[str] | None, content: bool) -> Context:
+def _context(
+    documents: pa.Table, filler: Iterable[str] | None, steps: tuple[Step, ...] | None
+) -> Context:
+    """Gather what these steps need, or with None, what any steps may need."""
+    content, letters = (steps is None or use(steps) for use in (use_content, use_letters))
     labels = pa.chunked_array(
         documents["label"].chunks + documents["true_label"].chunks, documents["label"].type
     )
@@ -136,6 +142,7 @@ def _context(documents: pa.Table, filler: Iterable[str] | None, content: bool) -
         next_id=(pc.max(documents["id"]).as_py() or 0) + 1,
         filler=filler_from(stock_texts() if filler is None else filler),
         content=Content.of([documents], classes) if content and len(classes) else None,
+        letters=find_alphabet([documents]) if letters else None,
     )
 
 

@@ -31,6 +31,7 @@ class Context:
     next_id: int  # above every id in the corpus; replicas are numbered from here
     filler: Filler
     content: Content | None = None  # for the kinds that use it
+    letters: str | None = None  # from `find_alphabet`; None for English and Russian
 
     def class_numbers(self, labels: pa.ChunkedArray) -> NDArray[np.int64]:
         """Each label's place in `classes`, or -1 for a missing or unknown one."""

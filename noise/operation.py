@@ -10,6 +10,7 @@ import pyarrow as pa
 from noise.buffers import Buffers, buffers_of, count_characters, with_texts
 from noise.context import Context
 from noise.draws import Draws
+from noise.scripts import by_script, check_letters
 
 ORIGINAL_TEXT = "\0original"
 ORIGINAL_LABEL = "\0original label"
@@ -74,9 +75,30 @@ class Operation(Noise):
         if self.changes != "text" and len(classes) < 2:
             raise ValueError(f"{self.kind} needs at least two classes, and has {len(classes)}")
 
+    def letters_written(self, found: str | None) -> str | None:
+        """Give the letters that it writes into texts that have the letters `found`.
+
+        None stands for the defaults, and for a kind that has no use for an alphabet.
+        """
+        return None
+
     def class_rates(self, level: float, draws: Draws, context: Context) -> dict[str, float]:
         """The rate asked of each class, where the operation changes some classes only."""
         return {}
+
+
+class WritesLetters(Operation):
+    """A kind that writes letters. They are of the texts' language, unless `letters` is given."""
+
+    changes = "text"
+    letters: str | None  # a parameter of each such kind
+
+    def __post_init__(self) -> None:
+        check_letters(self.letters)
+
+    def letters_written(self, found: str | None) -> str | None:
+        letters = by_script(found) | by_script(self.letters)
+        return "".join(sorted("".join(letters.values()))) or None
 
 
 @dataclass(frozen=True)
@@ -94,6 +116,11 @@ class Step:
 def use_content(steps: tuple[Step, ...]) -> bool:
     """Whether any of these steps needs to know the typical words of each class."""
     return any(step.operation.uses_content for step in steps)
+
+
+def use_letters(steps: tuple[Step, ...]) -> bool:
+    """Whether any of these steps needs to know the letters of the texts."""
+    return any(isinstance(step.operation, WritesLetters) for step in steps)
 
 
 def text_steps(steps: tuple[Step, ...]) -> tuple[Step, ...]:

@@ -3,7 +3,8 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
+from importlib import resources
 
 import numpy as np
 
@@ -27,7 +28,7 @@ DEFAULT_LETTERS = {
     "HANGUL": _span("가", "힣"),
     "CJK": _span("一", "龥"),
 }
-_LETTER_WORDS = ("LETTER", "SYLLAB", "IDEOGRAPH", "CHARACTER")
+_LETTER_WORDS = ("LETTER", "SYLLAB", "IDEOGRAPH", "CHARACTER", "SEONG")  # the last is for jamo
 FIRST_HAN_ONLY_PLANE = 0x20000
 
 
@@ -51,20 +52,20 @@ def check_letters(letters: str | None) -> None:
 
 def is_allowed(written: str, letters: str | None) -> bool:
     """Whether noise may write this. `letters` restricts only the scripts that it has letters of."""
-    chosen = _by_script(letters)
+    chosen = by_script(letters)
     return all(x in chosen.get(script_of(x), x) for x in written.lower())
 
 
-@cache
+@lru_cache(maxsize=64)
 def alphabets_by_script(letters: str | None = None) -> Alphabets:
     """For each letter, the lower-case letters of its script. Alphabet 0, the default, is Latin."""
     of_point = np.full(FIRST_HAN_ONLY_PLANE + 1, -1, np.int16)
     for number, points in enumerate(_points_by_script().values()):
         of_point[points] = number
-    return packed(of_point, [_alphabet(script, letters) for script in _points_by_script()])
+    return packed(of_point, [letters_for(script, letters) for script in _points_by_script()])
 
 
-@cache
+@lru_cache(maxsize=64)
 def alphabets_by_script_and_case(letters: str | None = None) -> Alphabets:
     """For each letter, the letters of its script that have its case."""
     of_point = np.full(FIRST_HAN_ONLY_PLANE + 1, -1, np.int16)
@@ -72,7 +73,9 @@ def alphabets_by_script_and_case(letters: str | None = None) -> Alphabets:
     for script, points in _points_by_script().items():
         capitals = [point for point in points if chr(point).isupper()]
         for members, cased in ((points, str.lower), (capitals, str.upper)):
-            alphabet = sorted({cased(letter)[0] for letter in _alphabet(script, letters)})
+            alphabet = sorted({cased(letter)[0] for letter in letters_for(script, letters)})
+            if "I" in alphabet and "ı" in (letters or ""):  # the Turkish capital of i
+                alphabet.append("İ")
             if members and len(alphabet) > 1:
                 of_point[members] = len(alphabets)
                 alphabets.append(alphabet)
@@ -84,16 +87,30 @@ def one_alphabet(letters: str) -> Alphabets:
     return packed(np.full(1, -1, np.int16), [letters])
 
 
-def _alphabet(script: str, letters: str | None) -> Sequence[str]:
-    chosen = _by_script(letters).get(script) or DEFAULT_LETTERS.get(script)
+def letters_for(script: str, letters: str | None) -> Sequence[str]:
+    """Give those of `letters` that are of this script, or else the script's default ones."""
+    chosen = by_script(letters).get(script) or DEFAULT_LETTERS.get(script)
     return chosen or sorted({chr(point).lower()[0] for point in _points_by_script()[script]})
 
 
+def table_lines(name: str) -> list[str]:
+    """Read one of the tables that `tables/derive.py` makes."""
+    return resources.files("noise").joinpath(f"tables/{name}.txt").read_text("utf-8").splitlines()
+
+
 @cache
-def _by_script(letters: str | None) -> dict[str | None, str]:
-    ordered = sorted({letter.lower()[0] for letter in letters or ""})
-    scripts = set(map(script_of, ordered))
-    return {each: "".join(x for x in ordered if script_of(x) == each) for each in scripts}
+def languages() -> dict[str, str]:
+    """Give the letters of each known language, by its code."""
+    return dict(line.split() for line in table_lines("alphabets"))
+
+
+@lru_cache(maxsize=512)
+def by_script(letters: str | None) -> dict[str | None, str]:
+    """Sort letters into their scripts, in lower case."""
+    found: dict[str | None, str] = defaultdict(str)
+    for letter in sorted({letter.lower()[0] for letter in letters or ""}):
+        found[script_of(letter)] += letter
+    return dict(found)
 
 
 @cache

@@ -1,8 +1,9 @@
 """The mistakes of optical character recognition."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -25,8 +26,8 @@ from noise.buffers import (
 from noise.context import Context
 from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import room_for_flags
-from noise.operation import Noised, Operation, Rate
-from noise.scripts import check_letters, is_allowed
+from noise.operation import Noised, Rate, WritesLetters
+from noise.scripts import is_allowed, letters_for, script_of, table_lines
 
 # Each member of a group can be misread as the others. The last two lines are Cyrillic.
 _ALIKE = """
@@ -36,41 +37,44 @@ _ALIKE = """
 """
 _MERGED = {"rn": "m", "cl": "d", "vv": "w", "ri": "n", "li": "h", "lc": "k", "ii": "u"}
 _SPLIT = {"ы": "ьі", "ю": "іо"}
+# Other languages add these, and the letters of `tables/look_alikes.txt`.
+_PUNCTUATION = "，、。 ：； ！! “”‘’ 《〈 》〉 （〔 ）〕 「『 」』 ー— ।| ،, ؛; ؟?"
+_NEAREST = 3  # of a letter's look-alikes that its language has
+_FIRST_UNSPLIT, _BEYOND_UNICODE = 0x530, 0x110000
 _MOST_GROWTH = 4
 _SPACE = ord(" ")
 
 
 @dataclass(frozen=True)
-class Ocr(Operation):
+class Ocr(WritesLetters):
     """Each visible character is misread with probability p: as a look-alike, merged or split.
 
     A pair such as "rn" merges. Any other character becomes one of its look-alikes or has a space
-    put after it, each as likely. One with no look-alike always gets the space.
+    put after it, each as likely. One with no look-alike always gets the space. Scripts other than
+    Latin, Greek and Cyrillic get only look-alikes, since a space would leave their letters right.
     """
 
-    letters: str | None = None  # the language's letters; by default English and Russian ones
+    letters: str | None = None  # the language's letters; by default they follow from the texts
 
     kind = "ocr"
     version = 1
-    changes = "text"
     rate = "misread"
-
-    def __post_init__(self) -> None:
-        check_letters(self.letters)
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
+        letters = self.letters_written(context.letters)
         texts, visible, misread = _misread(
             buffers_of(table["text"]),
             ids,
-            *_look_alikes(self.letters),
+            *_look_alikes(letters),
+            _FIRST_UNSPLIT if letters else _BEYOND_UNICODE,
             draws.key,
             threshold_of(level),
         )
         return Noised(with_texts(table, texts), {self.rate: Rate(misread, visible)}, misread)
 
 
-@cache
+@lru_cache(maxsize=64)
 def _look_alikes(letters: str | None) -> tuple[Alphabets, Bytes]:
     """The look-alikes, and for each pair of bytes the letter that they merge into, or 0."""
     alike: dict[str, set[str]] = defaultdict(set)
@@ -84,7 +88,24 @@ def _look_alikes(letters: str | None) -> tuple[Alphabets, Bytes]:
     for letter, pair in _SPLIT.items():
         alike[letter].add(pair)
     allowed = {x: sorted(y for y in each if is_allowed(y, letters)) for x, each in alike.items()}
+    if letters:
+        allowed |= {x: each for x, each in _of_language(letters) if not allowed.get(x)}
     return by_character(allowed), merged
+
+
+def _of_language(letters: str) -> Iterator[tuple[str, list[str]]]:
+    """Give the look-alikes of each character beyond ASCII, among those that may be written."""
+    written = cache(lambda script: set(letters_for(script, letters)))
+    for line in table_lines("look_alikes"):
+        character, (near, _, spare) = line[0], line[1:].partition(" ")
+        if script := script_of(character):
+            near, spare = (
+                "".join(x for x in y if x.lower()[0] in written(script)) for y in (near, spare)
+            )
+        if not character.isascii():
+            yield character, list(near[:_NEAREST] or spare[:1])
+    for group in _PUNCTUATION.split():
+        yield from ((x, sorted({*group} - {x})) for x in group if not x.isascii())
 
 
 @njit(cache=True, nogil=True)
@@ -93,6 +114,7 @@ def _misread(
     ids: Offsets,
     alike: Alphabets,
     merged: Bytes,
+    first_unsplit: int,
     key: np.uint64,
     threshold: np.uint64,
 ) -> tuple[Buffers, int, int]:
@@ -116,7 +138,10 @@ def _misread(
             point, width = decode(data, at)
             group = alphabet_of(point, of_point)
             count = firsts[group + 1] - firsts[group] if group >= 0 else 0
-            choice = below(draw(draw(state, hits[number]), 0), count + 1)
+            ways = count + 1 if point < first_unsplit else count
+            if ways == 0:
+                continue
+            choice = below(draw(draw(state, hits[number]), 0), ways)
             size, copied = append(out, size, data, copied, at + width), at + width
             if copied < stop and merged[data[at], data[copied]]:
                 out[size - 1] = merged[data[at], data[copied]]

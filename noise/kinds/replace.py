@@ -27,30 +27,27 @@ from noise.context import Context
 from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import room_for_flags
 from noise.keyboards import neighbours
-from noise.operation import Noised, Operation, Rate
-from noise.scripts import FIRST_HAN_ONLY_PLANE, alphabets_by_script_and_case, check_letters
+from noise.operation import Noised, Rate, WritesLetters
+from noise.scripts import FIRST_HAN_ONLY_PLANE, alphabets_by_script_and_case
 
 _MOST_GROWTH = 4
 
 
 @dataclass(frozen=True)
-class _Replace(Operation):
-    letters: str | None = None  # the language's letters; by default English and Russian ones
+class _Replace(WritesLetters):
+    letters: str | None = None  # the language's letters; by default they follow from the texts
 
-    changes = "text"
     replaces_digits: ClassVar[bool] = False
 
-    def __post_init__(self) -> None:
-        check_letters(self.letters)
-
     @abstractmethod
-    def choices(self) -> Alphabets:
+    def choices(self, letters: str | None) -> Alphabets:
         """For each character, those that may replace it."""
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
         before = buffers_of(table["text"])
-        texts, replaced = _replace(before, ids, self.choices(), draws.key, threshold_of(level))
+        choices = self.choices(self.letters_written(context.letters))
+        texts, replaced = _replace(before, ids, choices, draws.key, threshold_of(level))
         rate = Rate(replaced, _count(before, _letters_and(digits=self.replaces_digits)))
         return Noised(with_texts(table, texts), {self.rate: rate}, replaced)
 
@@ -63,21 +60,21 @@ class Substitute(_Replace):
     version = 1
     rate = "substituted"
 
-    def choices(self) -> Alphabets:
-        return alphabets_by_script_and_case(self.letters)
+    def choices(self, letters: str | None) -> Alphabets:
+        return alphabets_by_script_and_case(letters)
 
 
 @dataclass(frozen=True)
 class Keyboard(_Replace):
-    """Each letter or digit on QWERTY or ЙЦУКЕН, with probability p, becomes a neighbouring key."""
+    """Each letter or digit, with probability p, becomes a neighbour on its language's keyboard."""
 
     kind = "keyboard"
     version = 1
     rate = "mistyped"
     replaces_digits = True
 
-    def choices(self) -> Alphabets:
-        return neighbours(self.letters)
+    def choices(self, letters: str | None) -> Alphabets:
+        return neighbours(letters)
 
 
 @njit(cache=True, nogil=True)

@@ -22,8 +22,8 @@ from noise.buffers import (
 from noise.context import Context
 from noise.draws import HALF, LOW, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import character_starts, room_for_flags
-from noise.operation import Noised, Operation, Rate
-from noise.scripts import alphabets_by_script, check_letters, one_alphabet
+from noise.operation import Noised, Operation, Rate, WritesLetters
+from noise.scripts import alphabets_by_script, one_alphabet
 
 Thresholds = tuple[np.uint64, np.uint64]  # of deletion and of insertion
 
@@ -31,7 +31,7 @@ _MOST_GROWTH = 5  # one byte kept and a four-byte letter after it
 
 
 @dataclass(frozen=True)
-class Typos(Operation):
+class Typos(WritesLetters):
     """Each character is deleted with probability p, and followed by a letter with probability p.
 
     The two are independent. A character is a code point, and may be a space or a newline. The
@@ -39,26 +39,27 @@ class Typos(Operation):
     """
 
     alphabet: str | None = None  # insert these characters instead
-    letters: str | None = None  # the language's letters; by default English and Russian ones
+    letters: str | None = None  # the language's letters; by default they follow from the texts
 
     kind = "typos"
     version = 1
-    changes = "text"
 
     def __post_init__(self) -> None:
         if self.alphabet == "":
             raise ValueError("alphabet must hold at least one character")
         if self.alphabet and self.letters:
             raise ValueError("give alphabet or letters, not both")
-        check_letters(self.letters)
+        super().__post_init__()
+
+    def letters_written(self, found: str | None) -> str | None:
+        return None if self.alphabet else super().letters_written(found)
 
     def asked_rates(self, level: float) -> dict[str, float]:
         return {"deleted": level, "inserted": level}
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
-        alphabets = (
-            one_alphabet(self.alphabet) if self.alphabet else alphabets_by_script(self.letters)
-        )
+        letters = self.letters_written(context.letters)
+        alphabets = one_alphabet(self.alphabet) if self.alphabet else alphabets_by_script(letters)
         return _edit(table, draws, alphabets, **self.asked_rates(level))
 
 

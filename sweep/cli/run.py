@@ -113,11 +113,7 @@ def _study(
     from sweep.study.loading import load_study, load_table
 
     if data and not study:
-        loaded = load_study(study_of(load_table(data).name, {"path": data, **keys}), settings)
-        from sweep.data.corpus.language import with_letters_of_its_file
-
-        with Display() as display:
-            return with_letters_of_its_file(loaded, display)
+        return load_study(study_of(load_table(data).name, {"path": data, **keys}), settings)
     if not study or data:
         raise BadInput("Give either a study or --data FILE.")
     if keys:

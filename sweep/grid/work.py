@@ -60,12 +60,14 @@ class NoisedSet:
         steps = [(definition(step.operation), step.level) for step in self.steps]
         filler = self.corpus.filler and self.corpus.filler.key
         adds_rows = any(each.changes == "rows" for each in operations)
+        alphabets = (each.letters_written(self.part.letters) for each in operations)
         return key_of(
             self.part.key,
             steps,
             self.seed,
             (filler or _stock_key()) if any(each.uses_filler for each in operations) else None,
             self.corpus.next_id if adds_rows else None,
+            *filter(None, alphabets),
         )
 
 

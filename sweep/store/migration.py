@@ -8,8 +8,10 @@ Only a result that is now known to be wrong is marked as `outdated`, and is neve
 
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -23,7 +25,7 @@ from sweep.errors import BadInput
 from sweep.store.keys import key_of
 from sweep.store.path import StorePath
 from sweep.store.plans import Cell, Evaluation, Plan
-from sweep.store.records import Corpus
+from sweep.store.records import Corpus, DocumentSet, Part
 from sweep.store.store import FORMAT, Store
 
 Json = dict[str, Any]
@@ -37,6 +39,8 @@ MISREAD_PROBABILITIES = (
 )
 READ_TWICE = "an earlier noisesweep read rows twice that are in two files of the folder"
 READ_DRAFTS = "an earlier noisesweep took drafts and discarded answers in Argilla for labels"
+ONLY_SPACES = "an earlier noisesweep's ocr misread no letter of this script, and only added spaces"
+FOREIGN_LETTERS = "an earlier noisesweep's noise wrote letters that this language does not have"
 
 _BUILT_IN_MODELS = (
     *("svm", "ngram-svm", "committee", "fasttext", "encoder", "transformer", "existing"),
@@ -51,6 +55,7 @@ def opened_store(uri: str | Path, owner: str) -> Store:
         for key, plan in _plans_of_format_1(store):
             with suppress(ValueError, KeyError, BadInput):  # a damaged one stays damaged
                 store.plans.converted[key] = _corrected(Plan(**plan), store)
+        _correct_noise(store)
     return store
 
 
@@ -253,6 +258,99 @@ def is_misread(key: str, store: Store) -> bool:
         return False
     # One column from 0 to 1 was given to both classes, as it was or with its sign turned.
     return bool(pc.all(pc.equal(pc.abs(rows["label_score"]), rows["score"])).as_py())
+
+
+# Noise in other languages
+
+# By script: a letter that all its languages have, default ones that some lack, and the rates of
+# the kinds that wrote those.
+_DEFAULTS_WRITTEN = {
+    "CYRILLIC": ("а", "иы", {"inserted", "substituted", "mistyped", "misread"}),
+    "ARABIC": ("ا", "ي", {"inserted", "substituted"}),
+}
+_RATES_OF_LETTERS = {"deleted", "swapped", "misdecoded", *_DEFAULTS_WRITTEN["CYRILLIC"][2]}
+_RATES_OF_ANY_KIND = ("changed_texts", "wrong_labels")
+_LEAST_HARM = 0.05  # the share of a text's letters that a fault must concern to spoil a result
+
+
+class _Census:
+    """What the texts of a part of a corpus are made of."""
+
+    def __init__(self, key: str, store: Store) -> None:
+        from noise.letters import characters_in, find_alphabet
+        from noise.scripts import script_of
+
+        rows = store.documents(key)
+        self.alphabet, self.counts = find_alphabet([rows]) or "", Counter[str]()
+        for batch in rows.to_batches(max_chunksize=1000):
+            self.counts += characters_in("".join(batch["text"].drop_null().to_pylist()))
+        self.scripts = Counter[str | None]()
+        for character, count in self.counts.items():
+            self.scripts[script_of(character)] += count * character.isalpha()
+
+    def share(self, is_counted: Callable[[str], object]) -> float:
+        return sum(n for x, n in self.counts.items() if is_counted(x)) / (self.counts.total() or 1)
+
+    def fault(self, rates: Json, has_letters: bool) -> str | None:
+        """Say why noise with these rates was wrong for these texts, if it was."""
+        least = _LEAST_HARM * self.scripts.total()
+        used = {script for script, count in self.scripts.items() if script and count > least}
+        if "misread" in rates and used - {"LATIN", "CYRILLIC"}:
+            return ONLY_SPACES
+        for script in used & _DEFAULTS_WRITTEN.keys() if not has_letters else ():
+            usual, lacked, written_by = _DEFAULTS_WRITTEN[script]
+            if usual in self.alphabet and {*lacked} - {*self.alphabet} and written_by & {*rates}:
+                return FOREIGN_LETTERS
+        return None
+
+    def true_rates(self, rates: Json) -> Json:
+        """Add `changed_characters` where it follows. `mistyped` left out letters with no key."""
+        keys = self.share(re.compile("[0-9a-zа-яёєіїў]", re.IGNORECASE).match)
+        bases = {
+            "mistyped": keys,
+            "substituted": self.share(str.isalpha),
+            "misread": self.share(lambda character: character > " "),
+            **dict.fromkeys(("deleted", "inserted", "swapped"), 1.0),
+        }
+        own = {name: x for name, x in rates.items() if name not in _RATES_OF_ANY_KIND}
+        true = dict(rates)
+        if own.keys() <= bases.keys():
+            both = own.get("deleted", 0) * own.get("inserted", 0)
+            true["changed_characters"] = sum(x * bases[name] for name, x in own.items()) - both
+        if "mistyped" in rates:
+            true["mistyped"] *= keys / (self.share(str.isalnum) or 1)
+        if "misdecoded" in rates:  # it counted ASCII texts too, which come out as they were
+            true["misdecoded"] = min(rates["misdecoded"], rates["changed_texts"])
+        return true
+
+
+def _correct_noise(store: Store) -> None:
+    """Format 1 knew only the letters of English and Russian, and its rates hid that."""
+    census = cache(partial(_Census, store=store))
+    corrected: dict[str, DocumentSet] = {}
+
+    def fault_of(key: str | None, part: Part, cell: Cell) -> str | None:
+        record = store.sets.get(key) if key and part.key in store.sets else None
+        if not (key and record and _RATES_OF_LETTERS & record.rates.keys()):
+            return None
+        given = re.search(r'"(letters|alphabet)": "', json.dumps(_parameters(cell, "noise")))
+        rates = census(part.key).true_rates(record.rates)
+        corrected[key] = record.model_copy(update={"rates": rates})
+        return census(part.key).fault(rates, has_letters=bool(given))
+
+    def marked(cell: Cell, corpus: Corpus) -> Cell:
+        of_training, evaluations = fault_of(cell.train_set, corpus.train, cell), []
+        for each in cell.evaluations:
+            fault = fault_of(each.test_set, corpus.test, cell) or of_training
+            evaluations.append(each.model_copy(update={"outdated": each.outdated or fault}))
+        return cell.model_copy(update={"evaluations": tuple(evaluations)})
+
+    for key, plan in store.plans.converted.items():
+        with suppress(BadInput):  # a damaged one stays damaged
+            if plan:
+                cells = tuple(marked(cell, plan.corpora[cell.dataset]) for cell in plan.cells)
+                store.plans.converted[key] = plan.model_copy(update={"cells": cells})
+    store.sets.converted.update(corrected)
 
 
 # Right results whose keys have changed

@@ -30,6 +30,7 @@ class Part(Record):
     key: str
     documents: int
     megabytes: float
+    letters: str | None = None  # the alphabet that noise writes; None for English and Russian
 
 
 class Corpus(Record):

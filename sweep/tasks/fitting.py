@@ -24,8 +24,7 @@ from sweep.store.records import Failure, StoredScore
 from sweep.store.store import Store
 from sweep.tasks.checkpoint import StoredCheckpoint
 from sweep.tasks.folds import held_out
-from sweep.tasks.fresh_noise import fresh_texts
-from sweep.tasks.noise_sets import context_of
+from sweep.tasks.noise_sets import fresh_texts
 from sweep.tasks.remedying import with_remedy
 from trainables.model import ClassScores, Training
 from trainables.texts import Texts
@@ -140,9 +139,7 @@ class Fitter:
     def _training(self, trial: Trial, whole: _Documents, device: str) -> Training:
         fresh = None
         if noised := trial.redrawn:
-            before = self._store.documents(noised.part.key)
-            context = context_of(noised.corpus, self._store, content=False)
-            fresh = fresh_texts(noised, before, whole.table["source_id"], context)
+            fresh = fresh_texts(noised, whole.table["source_id"], self._store)
         labels = pc.index_in(whole.table["label"], pa.array(trial.classes, pa.large_string()))
         return Training(
             texts=whole.texts,

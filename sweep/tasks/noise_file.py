@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from noise.content import Content
 from noise.context import Context, filler_from, stock_texts
-from noise.operation import text_steps, use_content
+from noise.letters import find_alphabet
+from noise.operation import text_steps, use_content, use_letters
 from noise.steps import COLUMNS, as_documents
 from sweep.data.corpus.checks import rows_and_classes
 from sweep.data.corpus.columns import Columns
@@ -62,7 +63,8 @@ class FileToNoise:
             raise BadInput(f"{columns.file.name}: {error}.") from None
         names = pa.array(sorted(classes), pa.large_string())
         content = Content.of(_documents(columns), names) if use_content(steps) else None
-        context = Context(names, rows, filler_from(stock_texts()), content)
+        letters = find_alphabet(_documents(columns)) if use_letters(steps) else None
+        context = Context(names, rows, filler_from(stock_texts()), content, letters)
         return cls(Path(entry.path or ""), columns, size / 1e6, NoiseSettings(steps, seed, context))
 
     @property

@@ -1,35 +1,39 @@
-"""The injections that put a study's noised sets into the store."""
+"""A study's noise: the injections that put its sets into the store, and fresh noise by epoch."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 
+import numpy as np
 import pyarrow as pa
 
 from noise.content import Content
 from noise.context import Context, filler_from, stock_texts
-from noise.operation import use_content
+from noise.operation import text_steps, use_content
+from noise.steps import run_steps
 from sweep.grid.work import NoisedSet
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.tasks.noise_shards import Injection, NoiseSettings, ShardJob
+from trainables.texts import Texts
+
+_SEEDS = 2**32  # a study's own are below this, so no epoch repeats another seed's noise
 
 
-def context_of(corpus: Corpus, store: Store, *, content: bool) -> Context:
+def _context_of(corpus: Corpus, letters: str | None, store: Store, content: bool) -> Context:
     filler = store.documents(corpus.filler.key)["text"].to_pylist() if corpus.filler else None
     classes = pa.array(corpus.classes, pa.large_string())
     key = corpus.train.key
     shards = (store.shard(key, number) for number in range(store.sets[key].shards))
     learnt = Content.of(shards, classes) if content else None
-    return Context(classes, corpus.next_id, filler_from(filler or stock_texts()), learnt)
+    return Context(classes, corpus.next_id, filler_from(filler or stock_texts()), learnt, letters)
 
 
 def injections_for(sets: Iterable[NoisedSet], store: Store) -> list[Injection]:
-    context = cache(partial(context_of, store=store))
+    context_of = cache(partial(_context_of, store=store))
 
     def injection(noised: NoisedSet) -> Injection:
-        settings = NoiseSettings(
-            noised.steps, noised.seed, context(noised.corpus, content=use_content(noised.steps))
-        )
+        context = context_of(noised.corpus, noised.part.letters, content=use_content(noised.steps))
+        settings = NoiseSettings(noised.steps, noised.seed, context)
         jobs = [
             ShardJob(
                 partial(store.shard, noised.part.key, n), store.sets.shard(noised.key, n), settings
@@ -39,3 +43,21 @@ def injections_for(sets: Iterable[NoisedSet], store: Store) -> list[Injection]:
         return Injection(jobs, partial(store.sets.__setitem__, noised.key))
 
     return [injection(noised) for noised in sets]
+
+
+def fresh_texts(
+    noised: NoisedSet, source_ids: pa.ChunkedArray, store: Store
+) -> Callable[[int], Texts]:
+    """Give a training set's texts for each epoch, with their text noise drawn again.
+
+    Epoch 0 is the stored draw. Labels are not drawn again, and a replica follows its source.
+    """
+    before, steps = store.documents(noised.part.key), text_steps(noised.steps)
+    context = _context_of(noised.corpus, noised.part.letters, store, content=False)
+    rows = np.searchsorted(before["id"].to_numpy(), source_ids.to_numpy())
+
+    def of_epoch(epoch: int) -> Texts:
+        table = run_steps(before, steps, noised.seed + epoch * _SEEDS, context).table
+        return Texts.of(table["text"]).take(rows)
+
+    return of_epoch

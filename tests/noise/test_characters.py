@@ -86,7 +86,7 @@ def test_a_slip_hits_a_neighbouring_key_and_spares_what_is_off_the_layouts():
     assert outcomes("s", "keyboard") == set("adwezx")
     assert outcomes("Ы", "keyboard") == set("ФВЦУЯЧ")
     assert outcomes("5", "keyboard") == set("46")
-    assert outcomes("é ß汉🙂,α", "keyboard") == {"é ß汉🙂,α"}
+    assert outcomes("汉 の🙂,", "keyboard") == {"汉 の🙂,"}
 
 
 def test_a_substitute_is_another_letter_of_the_same_script_and_case():

@@ -1,12 +1,14 @@
-"""The parameter `letters`, for languages other than English and Russian."""
+"""Noise writes the letters of the texts' language, or those of the parameter `letters`."""
 
 import random
 import string
 
+import pyarrow as pa
 import pytest
 
 import noise
-from noise.letters import letters_of
+from noise.letters import find_alphabet, letters_of
+from tests.noise.languages import SENTENCES, texts_in
 
 RUSSIAN = "абвгдеёжзийклмнопрстуфхцчшщъыьэюя"
 UKRAINIAN = "абвгґдеєжзиіїйклмнопрстуфхцчшщьюя"
@@ -34,9 +36,66 @@ def test_only_the_languages_letters_are_written(kind, letters):
     assert letters_in(noised) <= set(letters)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_without_the_parameter_ukrainian_gets_russian_letters_as_it_always_did(kind):
-    assert "ъ" in letters_in(noise.corrupt(texts_of(UKRAINIAN), kind, level=0.5))
+FOREIGN = {
+    "uk": "ыэъё",
+    "bg": "ыэёі",
+    "sr": "ыэъйщьюя",
+    "kk": "їєў",
+    "tr": "qwxə",
+    "pl": "qvxčš",
+    "de": "éçå",
+    "vi": "fjwz",
+    "ar": "پچگی",
+    "fa": "يكى",
+    "ur": "يكةى",
+}
+
+
+@pytest.mark.parametrize("language", FOREIGN)
+def test_many_texts_or_a_single_one_get_no_foreign_letter(language):
+    for texts in (texts_in(language), [SENTENCES[language]] * 100):
+        for kind in KINDS:
+            written = letters_in(noise.corrupt(texts, kind, level=0.5))
+            assert not written & {*FOREIGN[language]}, kind
+
+
+def test_a_few_words_get_the_rest_of_their_languages_letters():
+    assert letters_in(noise.corrupt(["їжак і єнот"] * 200, "insert", level=1)) == {*UKRAINIAN}
+
+
+@pytest.mark.parametrize(
+    ("language", "codec"),
+    [("zh", "gb2312"), ("zh_Hant", "big5"), ("ja", "euc_jp"), ("ko", "euc_kr")],
+)
+def test_east_asian_texts_get_the_characters_of_their_own_standard(language, codec):
+    texts = ["".join(filter(str.isalpha, text)) for text in texts_in(language)]
+    for kind in ("typos", "substitute", "ocr"):
+        written = "".join(letters_in(noise.corrupt(texts, kind, level=0.5)) - {*"".join(texts)})
+        assert written.encode(codec, "ignore").decode(codec) == written != ""
+        assert language != "ko" or len(written.encode(codec)) == 2 * len(written)
+
+
+@pytest.mark.parametrize(("other", "count"), [("en", 5000), ("ru", 400)])
+def test_in_a_mixed_file_no_text_gets_the_other_languages_letters(other, count):
+    noised = noise.corrupt([*texts_in(other, count), *texts_in("uk", 100)], "typos", level=0.5)
+    assert not letters_in(noised[count:]) & {*"ыэъ"}
+    assert not letters_in(noised[:count]) & {*"іїєґ"}
+
+
+def test_the_alphabet_does_not_depend_on_how_the_rows_are_sharded():
+    rng = random.Random(0)
+    texts = [chr(0x4E00 + rng.randrange(900)) for _ in range(6000)]  # so the sample matters
+    table = pa.table({"id": range(len(texts)), "text": texts})
+    parts = [table.slice(start, 700) for start in range(0, len(table), 700)]
+    assert find_alphabet(parts[::-1]) == find_alphabet([table]) != find_alphabet(parts[:4])
+
+
+@pytest.mark.parametrize(
+    ("text", "slips"),
+    [("ßz", "tugh67pü"), ("ά", "ςσζ;"), ("ש", "דז/'"), ("ก", "หดำพปแ")],
+)
+def test_the_keyboard_is_that_of_the_texts_language(text, slips):
+    assert {*"".join(noise.corrupt([text] * 300, "keyboard", level=1))} - {"0"} == {*slips}
 
 
 def test_every_given_letter_is_inserted_and_other_scripts_keep_their_own():

@@ -8,6 +8,7 @@ the missing pins to `pins.json`, and never replaces one.
 import hashlib
 import json
 import tempfile
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,7 @@ import pyarrow as pa
 
 import noise
 from noise.kinds import KINDS
+from noise.operation import WritesLetters
 from trainables.model import Training
 from trainables.models import MODELS
 from trainables.remedies import REMEDIES
@@ -54,9 +56,11 @@ MODEL_PARAMETERS = {
 }
 
 
-def noise_digest(kind):
+def noise_digest(kind, finds_letters=False):
+    """A key holds the letters that were found, so the output with none has a pin of its own."""
     table = pa.table({"text": TEXTS, "label": [f"class {label}" for label in LABELS]})
-    parameters = NOISE_PARAMETERS.get(kind, {})
+    context = None if finds_letters else replace(noise.prepare(table), letters=None)
+    parameters = NOISE_PARAMETERS.get(kind, {}) | {"context": context}
     rows = [
         noise.apply(table, kind, level=level, seed=1, **parameters).to_pylist()
         for level in (0.3, 1)
@@ -113,6 +117,11 @@ def noise_name(kind):
 
 OUTPUTS = {
     **{noise_name(kind): partial(noise_digest, kind) for kind in KINDS},
+    **{
+        f"{noise_name(kind)} with the texts' letters": partial(noise_digest, kind, True)
+        for kind, unit in KINDS.items()
+        if issubclass(unit, WritesLetters)
+    },
     **{f"{kind} version {x.version}": partial(model_scores, kind) for kind, x in MODELS.items()},
     **{
         f"{x.kind} version {x.version}": partial(repaired_labels, x.kind) for x in REMEDIES.values()

@@ -3,8 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from noise.letters import find_alphabet, sampled_ids
 from sweep.data.corpus.checks import check_labels, check_sizes, rows_and_classes
-from sweep.data.corpus.index import Index, index_of, index_with_copies, keep_rows, part_of, sample
+from sweep.data.corpus.index import (
+    Index,
+    chosen_rows,
+    index_of,
+    index_with_copies,
+    keep_rows,
+    part_of,
+    sample,
+)
 from sweep.data.corpus.labels import how_to_map, spelt_as_classes
 from sweep.data.corpus.sources import Source, Tables, source_of
 from sweep.data.corpus.split import split
@@ -69,13 +83,14 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
     if entry.filler:
         chosen.append(_filler(entry.filler, test))
     parts_chosen = [part_of(rows) for _, rows in chosen]
-    if stored and [stored.train, stored.test] != parts_chosen[:2]:
+    if stored and (stored.train.key, stored.test.key) != (parts_chosen[0].key, parts_chosen[1].key):
         notes.append(
             "an earlier version read or split this file differently, so its results are not used"
         )
+    letters, test_letters = _alphabets(source, train, test)
     corpus = Corpus(
-        train=parts_chosen[0],
-        test=parts_chosen[1],
+        train=parts_chosen[0].model_copy(update={"letters": letters}),
+        test=parts_chosen[1].model_copy(update={"letters": test_letters}),
         filler=parts_chosen[2] if entry.filler else None,
         classes=classes,
         next_id=len(index),
@@ -145,6 +160,17 @@ def _classes(name: str, train: Index, test: Index, notes: list[str]) -> tuple[st
             f"{first_few(names)}. To drop a class, {how_to_map(names[0], '')}"
         )
     return classes
+
+
+def _alphabets(source: Source, train: Index, test: Index) -> tuple[str | None, str | None]:
+    """Give the letters for noise. The test rows have their own only if the others need none."""
+    ids = [sampled_ids(rows["id"].to_numpy()) for rows in (train, test)]
+    wanted = pd.DataFrame({"id": np.union1d(*ids)})
+    table = pa.concat_tables(
+        x.select(["id", "text"]) for x in chosen_rows(source.batches(), wanted)
+    )
+    letters, of_test = (find_alphabet([table.filter(pc.field("id").isin(each))]) for each in ids)
+    return letters, letters or of_test
 
 
 def _filler(entry: DatasetEntry, test: Index) -> tuple[Source, Index]:

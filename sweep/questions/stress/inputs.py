@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from noise.letters import find_alphabet
 from noise.operation import text_steps
 from sweep.data.corpus.checks import check_sizes, rows_and_classes
 from sweep.data.corpus.columns import Columns
@@ -53,9 +54,10 @@ class ScoredFile:
         notes = [*columns.notes, rows_and_classes(len(rows), counts), *_on_gaps(rows, use_labels)]
         # Nothing is trained. A cell reports the noise rates of its training rows, so those are
         # made the same as its test rows.
+        part = part_of(rows).model_copy(update={"letters": find_alphabet(batches)})
         corpus = Corpus(
-            train=part_of(rows),
-            test=part_of(rows),
+            train=part,
+            test=part,
             filler=None,
             classes=tuple(sorted(counts)),
             next_id=len(rows),

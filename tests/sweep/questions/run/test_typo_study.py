@@ -10,8 +10,7 @@ from sklearn.metrics import f1_score
 import noise
 from sweep.store.folder import Folder
 from sweep.study.loading import load_study
-from sweep.tasks.fresh_noise import fresh_texts
-from sweep.tasks.noise_sets import context_of
+from sweep.tasks.noise_sets import fresh_texts
 from tests.support import planned, printed, write_study
 from tests.sweep.reading import mlflow_runs
 
@@ -65,9 +64,7 @@ def test_each_epochs_noise_is_new_seeded_and_of_the_cells_level(out):
     _, work = planned(load_study(out.study), out.store)
     noised = next(trial.redrawn for trial in work.trials if trial.redrawn)
     before, stored = out.store.documents(noised.part.key), out.store.documents(noised.key)
-    fresh = fresh_texts(
-        noised, before, stored["source_id"], context_of(noised.corpus, out.store, content=False)
-    )
+    fresh = fresh_texts(noised, stored["source_id"], out.store)
     first, second, again, third = (fresh(n).strings.to_pylist() for n in (0, 1, 1, 2))
     assert (first, second) == (stored["text"].to_pylist(), again)
     assert not set(first) & set(second) and not set(second) & set(third)
