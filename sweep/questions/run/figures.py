@@ -235,7 +235,7 @@ def _plot_line(
     axes.plot(levels, means, **style)
     low, high = (np.clip(means + sign * margins, 0, 1) for sign in (-1, 1))
     if bars:  # and not a band, which would claim to know the scores between the levels
-        axes.vlines(levels, low, high, color=style["color"], alpha=0.3, linewidth=5)
+        axes.vlines(levels, low, high, color=style["color"], alpha=0.3, linewidth=5, zorder=1.5)
     if gaps := [point.level for point in curve if point.unfinished]:
         at_foot = axes.get_xaxis_transform()
         label = "cells failed or missing"

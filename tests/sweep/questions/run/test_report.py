@@ -292,5 +292,5 @@ def test_chromium_shows_the_page_offline_with_odd_labels_as_text(tmp_path):
     assert page["widths"] and min(page["widths"]) > 300
     assert all(name in page["text"] for name in classes)
     assert page["text"].index("rest on one seed") < page["text"].index(
-        "The classes that suffer most"
+        "The classes whose recall fell most"
     )
