@@ -23,9 +23,16 @@ class Piece(NamedTuple):
     text: str
 
 
-def pieces(before: str, after: str) -> list[Piece]:
-    """Compare two texts. The pieces are printable, fit on one line, and are an excerpt if long."""
-    return [Piece(change, printable(text)) for change, text in _excerpt(_compared(before, after))]
+def pieces(before: str, after: str, cut_at: int | None = None) -> list[Piece]:
+    """Compare two texts. The pieces are printable, fit on one line, and are an excerpt if long.
+
+    A text of `cut_at` characters was cut there, so what only the other one ends with is no edit.
+    """
+    found = _compared(before, after)
+    unknown = {"added": len(before) == cut_at, "removed": len(after) == cut_at}
+    while found and unknown.get(found[-1].change):
+        found.pop()
+    return [Piece(change, printable(text)) for change, text in _excerpt(found)]
 
 
 def _compared(old: str, new: str) -> list[Piece]:

@@ -15,7 +15,7 @@ from sweep.study.own.noise import OwnNoise
 
 _EXAMPLES = 5
 _EXAMPLES_AMONG = 500  # the first rows of a shard
-_EXAMPLE_CHARACTERS = 2000
+EXAMPLE_CHARACTERS = 2000
 
 
 @dataclass(frozen=True)
@@ -97,10 +97,10 @@ def changed_rows(before: pa.Table, after: pa.Table, most: int) -> tuple[Example,
                 Example(**row, before=old, after=new, replica=row["id"] != original["id"])
             )
     # Cutting a long text would show as an edit, so short ones are taken where there are any.
-    examples.sort(key=lambda each: max(len(each.before), len(each.after)) > _EXAMPLE_CHARACTERS)
+    examples.sort(key=lambda each: max(len(each.before), len(each.after)) > EXAMPLE_CHARACTERS)
     return tuple(
         each.model_copy(
-            update={x: getattr(each, x)[:_EXAMPLE_CHARACTERS] for x in ("before", "after")}
+            update={x: getattr(each, x)[:EXAMPLE_CHARACTERS] for x in ("before", "after")}
         )
         for each in examples[:most]
     )

@@ -11,7 +11,7 @@ from sweep.display import console
 from sweep.pages.edits import pieces
 from sweep.store.records import DocumentSet, Example
 from sweep.tasks.noise_file import FileToNoise
-from sweep.tasks.noise_shards import changed_rows
+from sweep.tasks.noise_shards import EXAMPLE_CHARACTERS, changed_rows
 from sweep.wording import counted, printable, shortened
 
 _ROWS = 1000
@@ -46,7 +46,7 @@ def print_injected(written: DocumentSet, dest: str) -> None:
 
 def _before_and_after(example: Example) -> Text:
     before, after = Text.assemble(("before  ", "dim")), Text.assemble(("after   ", "dim"))
-    for change, text in pieces(example.before, example.after):
+    for change, text in pieces(example.before, example.after, EXAMPLE_CHARACTERS):
         if change != "added":
             before.append(text, "red underline" if change == "removed" else "")
         if change != "removed":

@@ -22,6 +22,7 @@ from sweep.store.folder import Folder
 from sweep.store.plans import Cell
 from sweep.store.records import Example
 from sweep.study.entries import LEARNT
+from sweep.tasks.noise_shards import EXAMPLE_CHARACTERS
 
 _EXAMPLES, _CLASSES = 3, 5
 _SPLITS = {
@@ -69,6 +70,7 @@ def write_study_report(analysis: StudyAnalysis, folder: Folder) -> None:
         sections=sections,
         classes={section.noise: _recalls(analysis, section.noise) for section in sections},
         examples={section.noise: _examples(results, section.noise) for section in sections},
+        cut_at=EXAMPLE_CHARACTERS,
         versions=results.versions,
     )
     folder.write(folder.report, page)

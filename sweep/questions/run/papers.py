@@ -79,12 +79,12 @@ def unchanged_scores(study: Study, table: pd.DataFrame) -> Table:
     }
     header = ["dataset", "model", *(x for name in MEASURES.values() for x in (name, "reference"))]
     rows = []
-    for place, own in scores.groupby(["dataset", "model"], sort=False):
-        rows.append(row := list(place))
+    for (dataset, model), own in scores.groupby(["dataset", "model"], sort=False):
+        rows.append(row := [dataset, model])
         for measure in MEASURES:
             ours = Estimate.of(own.groupby("seed")[measure].first())
             row.append(with_margin(ours, 3) if ours or measure == "accuracy" else "")
-            row.append(theirs.get((*place, measure), ""))
+            row.append(theirs.get((dataset, model, measure), ""))
     filled = [number for number in range(len(header)) if any(row[number] for row in rows)]
     return Table(header, rows, names=2).with_columns(filled, names=2)
 

@@ -89,7 +89,7 @@ def analyse_study(results: Results, store: Store) -> StudyAnalysis:
     datasets, recipes = {}, recipes_of(study)
     for entry in study.datasets:
         corpus = results.plan.corpora[entry.name]
-        copies = np.arange(corpus.test.documents)
+        copies: NDArray[np.integer] = np.arange(corpus.test.documents)
         if corpus.repeated_test_rows and corpus.test.key in store.sets:
             copies = first_copies(store.documents(corpus.test.key)["text"])
         datasets[entry.name] = DatasetResults(

@@ -1,6 +1,7 @@
 """The marks in an example show what the noise did."""
 
 import random
+from string import ascii_lowercase
 
 import pyarrow as pa
 import pytest
@@ -70,6 +71,15 @@ def test_letters_of_unrelated_words_are_not_paired():
         "my parcel Sent from this phone today",
     )
     assert [piece.change for piece in pieces(before, after)] == ["kept", "removed", "added"]
+
+
+@pytest.mark.parametrize(("kind", "never"), [("word-drop", "added"), ("irrelevant", "removed")])
+def test_the_cut_of_a_stored_example_is_not_shown_as_an_edit(kind, never):
+    rng = random.Random(0)
+    words = ["".join(rng.choices(ascii_lowercase, k=6)) for _ in range(1000)]
+    texts = [" ".join(words[row::10]) for row in range(10)]
+    for text, noised in zip(texts, noise.corrupt(texts, kind, level=0.5), strict=True):
+        assert never not in dict(pieces(text[:200], noised[:200], cut_at=200))
 
 
 def test_a_lone_edit_in_a_long_text_is_shown():

@@ -79,7 +79,7 @@ class NoiseLoss:
                 if not level or (complete := curves.only(noise=[noise]).complete).empty:
                     continue
                 means = complete[noise].groupby("model").mean()
-                models = [ModelLoss.of(*each, data.baseline) for each in means.iterrows()]
+                models = [ModelLoss.of(x, curve, data.baseline) for x, curve in means.iterrows()]
                 models.sort(key=lambda each: each.end - (each.start or 0))
                 yield cls(curves.scenario, noise, level, tuple(models), tuple(data.plain_models))
 
@@ -149,7 +149,11 @@ class NoiseComparison:
         by_model = rows.groupby(["noise", "level", "model"])[["accuracy", rate]].mean()
         means = by_model.groupby(["noise", "level"]).mean()
         change = (means - means.groupby("noise").transform("first")).round(11)  # since level 0
-        every = [Dose(*x, rise, -100 * gain) for x, gain, rise in change.itertuples() if rise > 0]
+        every = [
+            Dose(noise, level, rise, -100 * gain)
+            for (noise, level), gain, rise in change.itertuples()
+            if rise > 0
+        ]
         doses = {each.noise: each for each in nearest_in_rate(every)}
 
         def loss_by_document(noise: str) -> dict[int, NDArray[np.float64]]:

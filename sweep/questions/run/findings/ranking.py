@@ -107,10 +107,10 @@ class Ranking:
 def _comparisons(curves: Curves, data: DatasetResults) -> tuple[Comparison, ...]:
     def by_document(model: str) -> dict[int, NDArray[np.float64]]:
         """For each seed, how much each test document adds to the model's mean."""
+        weights, keys = curves.weights, curves.score_keys
         return {
-            seed: sum(
-                weight * data.right_by_text(curves.score_keys[model, noise, level, seed])
-                for (noise, level), weight in curves.weights.items()
+            seed: np.dot(
+                weights, [data.right_by_text(keys[model, n, x, seed]) for n, x in weights.index]
             )
             for seed in curves.complete.loc[model].index
         }
