@@ -45,6 +45,9 @@ def _number_as_name(given: Any) -> Any:
     return str(given) if isinstance(given, Integral) else given
 
 
+Column = Annotated[str, BeforeValidator(_number_as_name)]
+
+
 def _dropping_none(given: Any) -> Any:
     """In YAML, `{unsup: null}` is a natural way to drop a class."""
     if not isinstance(given, Mapping):
@@ -60,9 +63,9 @@ class TableEntry(Strict):
     path: File | None = None
     huggingface: Name | None = None
     subset: Name | None = None  # of the Hugging Face dataset
-    text: Annotated[OneOrMore[str], BeforeValidator(_number_as_name)] | None = None
-    label: str | None = None
-    id: str | None = None
+    text: Annotated[OneOrMore[Column], BeforeValidator(_number_as_name)] | None = None
+    label: Column | None = None
+    id: Column | None = None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     header_row: Annotated[int, Field(ge=0, le=10_000)] | None = None
     sheet: str | None = None
@@ -126,11 +129,11 @@ class DatasetEntry(TableEntry):
     """A dataset of a study: its table, its split, and what is done to its texts."""
 
     compose: "tuple[DatasetEntry, ...] | None" = None  # their rows, labelled by their names
-    true_label: str | None = None  # the test rows are scored on this column
+    true_label: Column | None = None  # the test rows are scored on this column
     test: TableEntry | None = None
-    split_by_date: str | None = None
+    split_by_date: Column | None = None
     date_format: str | None = None
-    split_by_group: str | None = None
+    split_by_group: Column | None = None
     limit: PositiveInt | None = None
     remove: str | None = None  # these characters, from every text
     filler: "DatasetEntry | None" = None

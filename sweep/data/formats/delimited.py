@@ -87,7 +87,7 @@ def _first_lines(path: Path, options: ReadOptions) -> list[str]:
     return top
 
 
-def _reader(lines: Iterable[str], separator: str, quote: str, **settings: bool) -> Any:
+def _reader(lines: Iterable[str], separator: str, quote: str, **settings: Any) -> Any:
     quoting: Any = {"quotechar": quote} if quote else {"quoting": csv.QUOTE_NONE}
     return csv.reader(
         _returns_escaped(lines), delimiter=separator, escapechar=_ESCAPE, **quoting, **settings

@@ -118,49 +118,58 @@ def _without_copies(shards: list[_Shard]) -> tuple[list[_Shard], tuple[str, ...]
     If files share their texts but not their rows, all are kept, since each may hold one person's
     answers. The names of those files are given too.
     """
+    # Numbered shards may be huge, and the program that cut them has repeated no row.
     places = {(each.path.parent, each.path.suffix) for each in shards}
-    if len(places) == 1 and all(_NUMBERED.search(each.path.name) for each in shards):
-        return shards, ()  # they may be huge, and the program that cut them repeats no row
-    samples = ((x, batch) for x in shards for batch in x.read(list(x.names)) if len(batch[0]))
-    if not (sample := shards[1:] and next(samples, None)):
+    are_numbered = len(places) == 1 and all(_NUMBERED.search(each.path.name) for each in shards)
+    if len(shards) == 1 or are_numbered:
         return shards, ()
-    text, _ = max(zip(sample[0].names, sample[1], strict=True), key=lambda x: _letters(x[1]))
     # One column is enough to clear an ordinary folder, and is far quicker to read than all.
+    text = _wordiest_column(shards)
     texts = {each: _hashes(each, text, []) for each in shards}
     if not _overlapping({each: pd.unique(own) for each, own in texts.items()}, fewest=1):
         return shards, ()
     rows = {x: Counter(_hashes(x, text, sorted(x.names.keys() - {text})).tolist()) for x in shards}
-
-    kept: list[_Shard] = []
-    # Parts come before their whole. Of equal files, the folder's first comes last, and stays.
-    for whole in sorted(shards, key=lambda each: (len(texts[each]), -shards.index(each))):
-        parts = [x for x in kept if _may_be_part(x, whole) and rows[x] <= rows[whole]]
-        are_all = _summed(rows, parts) == rows[whole]
-        if not whole.split and any(each.split for each in parts):
-            kept += [] if are_all else [whole]  # all.csv would lose the split that its parts name
-        else:
-            copies = {
-                x
-                for x in parts
-                if are_all or len(rows[x]) >= max(_FEWEST_ROWS_TO_JUDGE, len(texts[x]) / 2)
-            }
-            kept = [each for each in kept if each not in copies] + [whole]
-    # One table may have been cut into other shards in each format.
-    formats: dict[tuple[str, str | None], list[_Shard]] = {}
-    for each in sorted(kept, key=shards.index):
-        formats.setdefault((each.path.suffix, each.split), []).append(each)
-    tables = {
-        (split, frozenset(_summed(rows, some).items())): some
-        for (_, split), some in formats.items()
-    }
-    kept = sorted((each for some in tables.values() for each in some), key=shards.index)
-
+    kept = _in_one_format(_without_parts(rows), rows)
     left = _overlapping({each: texts[each] for each in kept}, _FEWEST_ROWS_TO_JUDGE)
     return shards if left else kept, tuple(str(each.path) for each in left)
 
 
-def _letters(values: pa.Array) -> int:
-    return sum(map(str.isalpha, "".join(values[:100].drop_null().unique().to_pylist())))
+def _wordiest_column(shards: list[_Shard]) -> str:
+    """The text column has not been chosen yet. This one will do, as formats write words alike."""
+    letters = Counter[str]()
+    for shard in shards:
+        for key, values in zip(shard.names, next(shard.read([*shard.names]), ()), strict=False):
+            distinct = values[:100].drop_null().unique().to_pylist()
+            letters[key] = sum(map(str.isalpha, "".join(distinct)))
+        if letters.total():
+            return letters.most_common(1)[0][0]
+    return ""
+
+
+def _without_parts(rows: Mapping[_Shard, Counter[int]]) -> list[_Shard]:
+    """Keep a whole in place of its parts, unless they name splits, which all.csv would lose."""
+    shards, kept = list(rows), list[_Shard]()
+    # Parts come before their whole. Of equal files, the folder's first comes last, and stays.
+    for whole in sorted(shards, key=lambda each: (rows[each].total(), -shards.index(each))):
+        parts = [x for x in kept if _may_be_part(x, whole) and rows[x] <= rows[whole]]
+        are_all = _summed(rows, parts) == rows[whole]
+        if not whole.split and any(each.split for each in parts):
+            kept += [] if are_all else [whole]
+            continue
+        for part in parts:  # A few rows, or rows that recur often, may be in both by chance.
+            if are_all or len(rows[part]) >= max(_FEWEST_ROWS_TO_JUDGE, rows[part].total() / 2):
+                kept.remove(part)
+        kept.append(whole)
+    return sorted(kept, key=shards.index)
+
+
+def _in_one_format(shards: list[_Shard], rows: Mapping[_Shard, Counter[int]]) -> list[_Shard]:
+    """One table may have been cut into other shards in each format."""
+    formats: dict[tuple[str, str | None], list[_Shard]] = {}
+    for each in shards:
+        formats.setdefault((each.path.suffix, each.split), []).append(each)
+    tables = {(x[0].split, frozenset(_summed(rows, x).items())): x for x in formats.values()}
+    return sorted((each for some in tables.values() for each in some), key=shards.index)
 
 
 def _may_be_part(part: _Shard, whole: _Shard) -> bool:

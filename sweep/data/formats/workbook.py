@@ -79,7 +79,7 @@ def _sheets(path: Path, wanted: str | None) -> dict[str, _Sheet]:
             if sheet.start:
                 top, left = sheet.start
                 rows = [list(map(_as_typed, cells)) for cells in sheet.to_python()]
-                ranges = sheet.merged_cell_ranges or spanned.get(book.sheet_names.index(name), ())
+                ranges = sheet.merged_cell_ranges or spanned.get(book.sheet_names.index(name), [])
                 merged = [(row, bottom, column - left) for (row, column), (bottom, _) in ranges]
                 sheets[name] = _Sheet([[]] * top + rows, merged)
         return sheets

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -191,6 +192,6 @@ def test_the_columns_of_a_frame_without_a_header_are_named_by_their_numbers(tmp_
         == frame.astype(str).to_numpy().tolist()
     )
     given = entry_of(
-        frame[[1, 2]].set_axis([0, 1], axis=1), Folder(tmp_path / "out"), text=0, label=1
+        frame[[1, 2]].set_axis([0, 1], axis=1), Folder(tmp_path / "out"), text=0, label=np.int64(1)
     )
     assert next(source_of(given).batches())["label"].to_pylist() == list(frame[2])
