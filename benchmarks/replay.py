@@ -47,7 +47,7 @@ class MeasuredStudy:
         study = load_study(folder / "study.yaml", settings)
         with tempfile.TemporaryDirectory() as empty:
             inputs = Inputs.scan(study, Store(empty), Silent())
-            plan, work = expand(study, inputs.corpora, inputs.vectors)
+            plan, work = expand(study, inputs.corpora, inputs.vectors, Store(empty))
         if lacking := {each.name for each in study.datasets} - inputs.corpora.keys():
             raise SystemExit(f"The replay needs the data of {', '.join(sorted(lacking))}.")
         return cls.of(plan, work.trials, pd.read_csv(folder / "results.csv"))

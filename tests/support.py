@@ -51,7 +51,7 @@ def write_study(folder, **keys):
 def planned(study, store):
     """The plan and the work of a loaded study."""
     inputs = Inputs.scan(study, store, Silent())
-    return expand(study, inputs.corpora, inputs.vectors)
+    return expand(study, inputs.corpora, inputs.vectors, store)
 
 
 def noisesweep(*arguments, **options):

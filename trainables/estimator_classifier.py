@@ -37,7 +37,7 @@ class EstimatorClassifier(Classifier):
     def method_of(estimator: Any) -> str | None:
         """Name the method that gives this estimator's scores."""
         methods = [name for name in _METHODS if hasattr(estimator, name)]
-        if scores_pairs(estimator) and len(getattr(estimator, "classes_", ())) > 2:
+        if _has_columns_for_pairs(estimator) and len(getattr(estimator, "classes_", ())) > 2:
             methods.remove("decision_function")
         return next(iter(methods), None)
 
@@ -79,24 +79,15 @@ class EstimatorClassifier(Classifier):
     @classmethod
     def restore(cls, state: State) -> "EstimatorClassifier":
         estimator = pickle.loads(state["pickle"].tobytes())
-        follows = state.get("follows_predict", False)  # The first release's models never did.
-        return cls(estimator, state["names"], state["columns"], follows_predict=follows)
+        names, columns = state["names"], state["columns"]
+        return cls(estimator, names, columns, follows_predict=state["follows_predict"])
 
 
-def scores_pairs(estimator: Any) -> bool:
+def _has_columns_for_pairs(estimator: Any) -> bool:
     """Whether its `decision_function` has a column for each pair of classes, as an SVC's may."""
     if hasattr(estimator, "named_steps"):
-        return scores_pairs(estimator.steps[-1][1])
+        return _has_columns_for_pairs(estimator.steps[-1][1])
     return getattr(estimator, "decision_function_shape", "") == "ovo"
-
-
-def overrules_scores(estimator: Any) -> bool:
-    """Whether it is one of scikit-learn's whose `predict` need not name the likeliest class."""
-    if hasattr(estimator, "named_steps"):
-        return overrules_scores(estimator.steps[-1][1])
-    kinds = {each.__name__ for each in type(estimator).__mro__}
-    is_calibrated_svc = "BaseSVC" in kinds and estimator.probability is True
-    return is_calibrated_svc or "BaseThresholdClassifier" in kinds
 
 
 @contextmanager

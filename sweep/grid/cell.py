@@ -10,12 +10,14 @@ from noise.operation import Noise, text_steps
 from sweep.data.pairs import built_noise
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.errors import BadInput, nearest
+from sweep.grid.editions import with_edition
 from sweep.grid.encoding import Encoding, with_default_encoders
 from sweep.grid.work import Fold, NoisedSet, ScoringJob, Trial
 from sweep.models.existing.model import ExistingModel, require_same_classes
 from sweep.store.keys import definition, key_of
 from sweep.store.plans import Cell, Coordinates, Evaluation
 from sweep.store.records import Corpus, ModelCard
+from sweep.store.store import Store
 from sweep.study.entries import LEARNT, KindEntry, ModelEntry
 from sweep.study.existing import ExistingEntry
 from sweep.study.schema import Study
@@ -35,7 +37,7 @@ class Ingredients:
     """
 
     def __init__(
-        self, study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str]
+        self, study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str], store: Store
     ) -> None:
         self.corpora, self.vectors = corpora, vectors
         self.datasets = {entry.name: entry for entry in study.datasets}
@@ -44,19 +46,20 @@ class Ingredients:
         pinned = []
         for given in with_default_encoders(study, corpora).models:
             with _naming(given):
-                model = _built_model(given, corpora)
+                model = with_edition(_built_model(given, corpora), store)
             pinned.append(entry := _pinned(given, model))
             self._models |= {
                 (x, entry.name): (entry, model) for x in entry.datasets or self.datasets
             }
         self.study = study.model_copy(update={"models": tuple(pinned)})
         self.remedies: dict[str | None, tuple[KindEntry, Remedy]] = {
-            entry.name: (entry, _built_remedy(entry, corpora)) for entry in study.remedies or ()
+            entry.name: (entry, with_edition(_built_remedy(entry, corpora), store))
+            for entry in study.remedies or ()
         }
         self.noises: dict[str, Noise] = {}
         for name, noise in self.noise_entries.items():
             with _naming(noise):
-                self.noises[name] = built_noise(noise)
+                self.noises[name] = with_edition(built_noise(noise), store)
                 for step in self.noises[name].steps(1):
                     for corpus in corpora.values():
                         step.operation.check(list(corpus.classes))

@@ -11,6 +11,7 @@ from sweep.grid.encoding import Encoding
 from sweep.grid.work import NoisedSet, Trial, Work
 from sweep.store.plans import Cell, Coordinates, Plan
 from sweep.store.records import Corpus
+from sweep.store.store import Store
 from sweep.study.loading import as_yaml
 from sweep.study.schema import Study
 
@@ -23,14 +24,14 @@ def grid_of(study: Study) -> Iterator[Coordinates]:
 
 
 def expand(
-    study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str]
+    study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str], store: Store
 ) -> tuple[Plan, Work]:
     """Give the plan of a study and all its work, whether or not the store has done that already.
 
     `corpora` and `vectors` hold what has been read, by name. Cells that need anything else are
     left out, which lets a dry run count the others before a download.
     """
-    ingredients = Ingredients(study, corpora, vectors)
+    ingredients = Ingredients(study, corpora, vectors, store)
     cells: list[Cell] = []
     spell_checked: dict[str, NoisedSet] = {}
     spell_checked_keys: dict[str, str] = {}

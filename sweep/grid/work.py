@@ -14,8 +14,7 @@ from sweep.store.keys import definition, key_of
 from sweep.store.plans import Cell, Plan
 from sweep.store.records import Corpus, ModelCard, Part
 from sweep.store.store import Store
-from sweep.study.own.noise import OwnNoise
-from sweep.study.own.remedy import OwnRemedy
+from sweep.study.own.units import OwnNoise, OwnRemedy
 from sweep.study.values import Language
 from trainables.model import Model, Needs
 from trainables.models import MODELS

@@ -17,11 +17,12 @@ from pydantic import ValidationError
 
 from sweep.errors import BadInput, require_extra
 from sweep.models.serving import SCORES, serving_files
+from sweep.store import migration
 from sweep.store.copies import copy_hashes
 from sweep.store.path import StorePath
 from sweep.store.records import ModelCard
 from sweep.study.own.code import Code
-from sweep.study.own.model import OwnModel
+from sweep.study.own.units import OwnModel
 from sweep.study.text_columns import joined, without
 from sweep.wording import counted
 from trainables.model import Classifier, Model, restored
@@ -44,8 +45,9 @@ def save(place: StorePath, card: ModelCard, model: Model, classifier: Classifier
         np.savez(stream, allow_pickle=False, **arrays)
     values = {name: value for name, value in state.items() if name not in arrays}
     described = {"kind": model.kind, "version": model.version, "parameters": vars(model)}
+    requirements = model.home.requirements if isinstance(model, OwnModel) else []
     files = {
-        **serving_files(model.kind in _WITH_EXTRA, is_pickled=model.kind == OwnModel.kind),
+        **serving_files(model.kind in _WITH_EXTRA, requirements),
         "data/model.json": json.dumps({"format": FORMAT, **described, "state": values}).encode(),
         CARD: card.model_dump_json(indent=2).encode(),
     }
@@ -82,6 +84,7 @@ class SavedModel:
             raise BadInput(
                 f"The model {folder} has format {described['format']}. Upgrade noisesweep."
             )
+        state = migration.saved_state(described["kind"], state)
         model = _model(described["kind"], described["parameters"])
         try:
             return cls(card, restored(model, state, len(card.classes)), hashes)

@@ -6,7 +6,7 @@ import json
 import platform
 from base64 import urlsafe_b64encode
 from functools import cache
-from importlib.metadata import distribution, version
+from importlib.metadata import distribution
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -22,14 +22,13 @@ _COPIED_FIELDS = ("Name", "Version", "Requires-Python", "License-Expression", "P
 _WHEEL = "Wheel-Version: 1.0\nGenerator: noisesweep\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-def serving_files(needs_transformers: bool, is_pickled: bool) -> dict[str, bytes]:
+def serving_files(needs_transformers: bool, requirements: list[str]) -> dict[str, bytes]:
     """Give the files by their paths in the model's folder."""
     name, code = _own_wheel()
     # MLflow reuses an environment whose requirements read the same, so the path has a hash.
     wheel = f"wheels/{key_of_bytes(code)[:12]}/{name}"
     needs = [f"./{wheel}{'[transformer]' * needs_transformers}"]
-    if is_pickled:  # another version may not read it
-        needs.append(f"scikit-learn=={version('scikit-learn')}")
+    needs += requirements
     python = platform.python_version()
     model = {
         "flavors": {

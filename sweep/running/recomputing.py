@@ -6,8 +6,8 @@ from sweep.grid.work import Work
 from sweep.progress import Progress
 from sweep.store.folder import Folder
 from sweep.store.plans import Cell, Plan
-from sweep.study.own.model import OwnModel
-from sweep.study.own.noise import OwnNoise
+from sweep.study.own.home import Home
+from sweep.study.own.units import OwnModel, OwnNoise, OwnRemedy
 
 
 def explain_recomputing(plan: Plan, work: Work, folder: Folder, progress: Progress) -> None:
@@ -15,7 +15,7 @@ def explain_recomputing(plan: Plan, work: Work, folder: Folder, progress: Progre
     _warn_of_fitted_models(work, progress)
     if earlier := folder.earlier_plan(plan.question):
         _explain_our_changes(earlier, plan, progress)
-        _explain_own_code(plan, work, folder, progress)
+        _explain_own_code(earlier, plan, work, progress)
 
 
 def _explain_our_changes(earlier: Plan, plan: Plan, progress: Progress) -> None:
@@ -44,36 +44,34 @@ def _warn_of_fitted_models(work: Work, progress: Progress) -> None:
             progress.warn(model.refit_warning)
 
 
-def _explain_own_code(plan: Plan, work: Work, folder: Folder, progress: Progress) -> None:
-    models = {trial.key for trial in work.trials if isinstance(trial.model, OwnModel)}
-    noises = {s.key for s in work.sets if any(isinstance(x.operation, OwnNoise) for x in s.steps)}
-    changed: set[str] = set()
-    for old, new in _cells_to_redo(plan, folder) if models or noises else ():
-        if old.train_set == new.train_set and new.key in models:
-            changed.add(new.model)
-        elif old.train_set != new.train_set and new.train_set in noises:
-            changed.add(new.noise)
-    for name in sorted(changed):
-        progress.note(
-            f"{name} is computed again, because the stored results may come from other code. Its "
-            "code, or a module that it imports, has changed or was not tracked at the time."
-        )
+def _explain_own_code(earlier: Plan, plan: Plan, work: Work, progress: Progress) -> None:
+    before, reasons = {cell.title: cell for cell in earlier.cells}, {}
+    for cell, name, home in _own_code_in(plan, work):
+        old = before.get(cell.title)
+        if home.changes:
+            others = f" and {len(home.changes) - 3} more" * (len(home.changes) > 3)
+            verb = "have" if len(home.changes) > 1 else "has"
+            reasons[name] = f"{', '.join(home.changes[:3])}{others} {verb} changed"
+        elif home.changes is None and old and _has_new_keys(old, cell):
+            reasons[name] = "the store has no record of the files and packages that it used"
+    for name, reason in reasons.items():
+        progress.note(f"{name} is computed again, because {reason}.")
 
 
-def _cells_to_redo(plan: Plan, folder: Folder) -> Iterator[tuple[Cell, Cell]]:
-    """Give the old and new form of each cell that has its data and settings, but a new key."""
-    if not (earlier := folder.earlier_plan(plan.question)):
-        return
-    cells, stored = {cell.title: cell for cell in earlier.cells}, folder.store.scores.keys()
-    for new in plan.cells:
-        old = cells.get(new.title)
-        if (
-            old
-            and old.key != new.key
-            and old.parameters.items() <= new.parameters.items()
-            and earlier.corpora[new.dataset].train == plan.corpora[new.dataset].train
-            and earlier.spell_checked.get(new.dataset) == plan.spell_checked.get(new.dataset)
-            and old.score_keys[0] in stored
-            and new.score_keys[0] not in stored
-        ):
-            yield old, new
+def _has_new_keys(old: Cell, new: Cell) -> bool:
+    return old.parameters.items() <= new.parameters.items() and old.score_keys != new.score_keys
+
+
+def _own_code_in(plan: Plan, work: Work) -> Iterator[tuple[Cell, str, Home]]:
+    """Give each use of own code by a cell, with the name that the study has for that code."""
+    trials, sets = {x.key: x for x in work.trials}, {x.key: x for x in work.sets}
+    for cell in plan.cells:
+        model, remedy = (trial := trials.get(cell.key)) and trial.model, trial and trial.remedy
+        if isinstance(model, OwnModel):
+            yield cell, cell.model, model.home
+        if isinstance(remedy, OwnRemedy):
+            yield cell, str(cell.remedy), remedy.code.home
+        for key in sets.keys() & {cell.train_set, *(each.test_set for each in cell.evaluations)}:
+            for step in sets[key].steps:
+                if isinstance(step.operation, OwnNoise):
+                    yield cell, cell.noise, step.operation.code.home

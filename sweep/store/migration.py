@@ -91,6 +91,22 @@ def earlier_corpus(identity: tuple[object, ...], store: Store) -> Corpus | None:
     return next(filter(None, map(store.corpora.get, keys)), None)
 
 
+# Own code
+
+_MAY_READ = re.compile(r"(?i)open|read|load|file|path|line|connect|import_|exec|run|glob|\bos\b")
+
+
+def first_edition(edition: str, sources: dict[str, str], libraries: dict[str, str]) -> str:
+    """Format 1 kept no note of what own code used. Code that can use nothing keeps its keys."""
+    is_closed = sources and not libraries and not _MAY_READ.search(" ".join(sources.values()))
+    return "" if is_closed else edition
+
+
+def saved_state(kind: str, state: Json) -> Json:
+    """Earlier own models carry no files, and those of 2527607 never followed their `predict`."""
+    return {"follows_predict": False, "home": {}, "files": []} | state if kind == "own" else state
+
+
 # Plans
 
 
@@ -217,6 +233,9 @@ def _fault_of_2527607(
     if evaluation.name == "dirty-cv-grouped" and corpus.repeated_train_rows:
         return SPLIT_COPIES
     is_own = cell.parameters["model.kind"] not in _BUILT_IN_MODELS
+    has_pairs = "'ovo'" in repr(cell.parameters) and len(corpus.classes) > 2  # as an SVC's option
+    if has_pairs and any(_stored(store.root / "scores", key) for key in evaluation.scores):
+        return MISREAD_PROBABILITIES
     if is_own and any(is_misread(key, store) for key in evaluation.scores):
         return MISREAD_PROBABILITIES
     return None

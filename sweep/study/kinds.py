@@ -27,9 +27,7 @@ from sweep.study.entries import KindEntry, ModelEntry, NoiseEntry, RemedyEntry
 from sweep.study.existing import ExistingEntry
 from sweep.study.own.code import Code
 from sweep.study.own.in_memory import Snapshot, with_snapshot
-from sweep.study.own.model import OwnModel
-from sweep.study.own.noise import own_noise
-from sweep.study.own.remedy import OwnRemedy
+from sweep.study.own.units import OwnModel, OwnRemedy, own_noise
 from sweep.study.values import File, as_list
 from sweep.study.yaml_text import typed
 from trainables.models import MODELS
@@ -112,7 +110,7 @@ class SklearnEntry(ModelEntry, _Own):
 
     def build(self) -> OwnModel:
         steps = [{"class": each} if isinstance(each, str) else dict(each) for each in self.pipeline]
-        return OwnModel(tuple(Code.find(s.pop("class"), s, Path(self.folder)) for s in steps))
+        return OwnModel(Code.find_steps([(s.pop("class"), s) for s in steps], Path(self.folder)))
 
     @model_validator(mode="after")
     def _has_paths(self) -> Self:

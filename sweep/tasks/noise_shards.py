@@ -11,7 +11,7 @@ from noise.operation import Rate, Step
 from noise.steps import as_documents, pooled, run_steps
 from sweep.store.path import StorePath
 from sweep.store.records import DocumentSet, Example, Record
-from sweep.study.own.noise import OwnNoise
+from sweep.study.own.units import OwnNoise
 
 _EXAMPLES = 5
 _EXAMPLES_AMONG = 500  # the first rows of a shard

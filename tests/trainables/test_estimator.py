@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from trainables.estimator import fit_estimator
-from trainables.estimator_classifier import EstimatorClassifier, overrules_scores
+from trainables.estimator_classifier import EstimatorClassifier
 from trainables.model import Training
 from trainables.texts import Texts
 
@@ -127,7 +127,6 @@ def test_a_threshold_is_followed_although_it_changes_no_training_text():
     pipeline = make_pipeline(CountVectorizer(), LogisticRegression())
     model = FixedThresholdClassifier(pipeline, threshold=0.3)
     classifier, texts = fitted(lambda: model, 2), ["ant", "bee", "ant bee"]
-    assert overrules_scores(model) and not overrules_scores(pipeline)
     assert not classifier.warning
     assert classifier.scores(Texts.of(texts)).argmax(1).tolist() == [0, 1, 1]
 

@@ -83,7 +83,9 @@ class _Cells:
             files.append(checking.data.with_fixes(changes[~stays]))
         study = request.study(checking.answers.seed, checking.folds, with_fixes=len(files) > 1)
         versions = {entry.name: file for entry, file in zip(study.datasets, files, strict=True)}
-        plan, work = expand(study, {name: file.corpus for name, file in versions.items()}, {})
+        plan, work = expand(
+            study, {name: file.corpus for name, file in versions.items()}, {}, store
+        )
         for file in files:
             file.ingest(store)
         models = [model.name for model in study.models[: len(request.models)]]

@@ -65,7 +65,7 @@ class RepairGrid:
             entry.name: file.corpus.model_copy(update={"classes": checking.classes})
             for entry, file in zip(study.datasets, versions, strict=True)
         }
-        plan, work = expand(study, corpora, {})
+        plan, work = expand(study, corpora, {}, store)
         plan = plan.model_copy(update={"question": "repair"})
         for file in versions:
             file.ingest(store)

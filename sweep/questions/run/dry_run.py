@@ -37,7 +37,7 @@ class Outlook:
 def dry_run(study: Study, folder: Folder, progress: Progress) -> Outlook:
     with private():
         inputs = Inputs.scan(study, folder.store, progress)
-        plan, work = expand(study, inputs.corpora, inputs.vectors)
+        plan, work = expand(study, inputs.corpora, inputs.vectors, folder.store)
     left = work.missing_from(folder.store, saved_models(folder, plan))
     needs_of_trial = {trial.key: trial.needs for trial in work.trials}
     needs = {cell.curve: needs_of_trial[cell.key] for cell in plan.cells}

@@ -18,7 +18,7 @@ def run_study(study: Study, workspace: Workspace) -> StudyResult:
     folder, store, progress = workspace.folder, workspace.folder.store, workspace.progress
     folder.require_only("run")
     inputs = Inputs.fetch_and_scan(study, store, progress)
-    plan, work = expand(study, inputs.corpora, inputs.vectors)
+    plan, work = expand(study, inputs.corpora, inputs.vectors, store)
     with folder.claimed():
         inputs.ingest(store, progress)
         explain_recomputing(plan, work, folder, progress)

@@ -118,7 +118,7 @@ class StressInputs:
         _require_noise_of_texts(study)
 
         progress.stage(f"Loading {study.models[0].name}")
-        plan, work = expand(study, {name: file.corpus}, {})
+        plan, work = expand(study, {name: file.corpus}, {}, folder.store)
         model = work.trials[0].model
         assert isinstance(model, ExistingModel)
         if not model.classes and file.corpus.classes:

@@ -1,35 +1,56 @@
 """A user's code as a value, which is hashed into keys and is sent to workers with the work."""
 
-import hashlib
+import ast
 import importlib
 import inspect
+import os
+import re
 import sys
-import tempfile
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from importlib.util import decode_source
 from pathlib import Path
-from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from sweep.errors import BadInput, nearest
-from sweep.study.own.imports import PACKAGE, imported_own_packages, installed_files, sources_beside
+from sweep.study.own.home import Home, Imported
+from sweep.study.own.imports import (
+    PACKAGE,
+    file_name,
+    files_named,
+    imports_in,
+    installed_files,
+    is_library,
+    library_versions,
+    modules_under,
+    own_packages,
+    sources_beside,
+    top_of,
+)
+from sweep.study.own.reads import digest
 
 IN_MEMORY = "in_memory"  # the module of an object that has no file: see in_memory.py
 
-_COPY = "noisesweep-own-"  # begins the name of the folder from which a user's files are imported
-_copied: set[str] = set()  # the top-level modules that we have imported a copy of, or afresh
+# These read files only in ways that `reads.py` sees. Other libraries and processes may not.
+_IN_SIGHT = {"numpy", "pandas", "scipy", "sklearn", *sys.stdlib_module_names}
+_OUT_OF_SIGHT = re.compile(r"subprocess|multiprocessing|ProcessPool|ctypes|os\.system|popen|n_jobs")
+
+_afresh: set[str] = set()  # the top-level modules that `importing_afresh` has replaced
 
 
-class Code(NamedTuple):
-    """A user's class, function or object. Keys and saved models hold its fields as a list."""
-
+class _Keyed(NamedTuple):
     module: str
     name: str
     parameters: dict[str, Any]
     sources: dict[str, str]  # the text of the files beside the study, by module name
-    installed: str = ""  # the hashes of the installed files that it depends on
+    installed: str = ""  # the hashes of the installed files that it depends on, and its edition
+
+
+class Code(_Keyed):
+    """A user's class, function or object. Keys and saved models hold its fields as a list."""
+
+    home: Home  # is no field, so that a study can be moved and keep its results
 
     @classmethod
     def find(
@@ -39,26 +60,44 @@ class Code(NamedTuple):
 
         A module that has no file is given as its `source`.
         """
-        module, _, name = path.rpartition(":" if ":" in path else ".")
-        module = module.removesuffix(".py")
-        if not all(map(str.isidentifier, [*module.split("."), name])):
-            raise BadInput(f'"{path}" is no import path. Write module:name, for a file module.py.')
-        with errors_as_bad_input(path):
-            code = cls(module, name, dict(parameters), sources_beside(module, folder, source))
-            if not code.sources and not _is_installed(module):
-                file = folder / module.replace(".", "/")
-                raise BadInput(f"{path}: there is no file {file}.py, nor such a package.")
-            return code._replace(installed=_installed_hashes(code))
+        return cls.find_steps([(path, parameters)], folder, source)[0]
+
+    @classmethod
+    def find_steps(
+        cls, steps: Sequence[tuple[str, Mapping[str, Any]]], folder: Path, source: str | None = None
+    ) -> tuple["Code", ...]:
+        """Find the steps of a pipeline, which share one import of their modules."""
+        found, installed = [], []
+        for path, parameters in steps:
+            module, _, name = path.rpartition(":" if ":" in path else ".")
+            module = module.removesuffix(".py")
+            if not all(map(str.isidentifier, [*module.split("."), name])):
+                raise BadInput(f'"{path}" is no import path. Write module:name for module.py.')
+            with errors_as_bad_input(path):
+                code = cls(module, name, dict(parameters), sources_beside(module, folder, source))
+                if not code.sources and not _is_installed(module):
+                    file = folder / file_name(module)
+                    raise BadInput(f"{path}: there is no file {file}, nor such a package.")
+                found.append(code)
+                installed.append(installed_files(module, code.sources))
+        home = _home_of(found, {k: x for each in installed for k, x in each.items()}, folder)
+        return tuple(
+            code.at(home, _installed_hashes(code.at(home), files))
+            for code, files in zip(found, installed, strict=True)
+        )
+
+    def at(self, home: Home, installed: str = "") -> Self:
+        code = self._replace(installed=installed)
+        code.home = home
+        return code
 
     @property
     def path(self) -> str:
         return f"{self.module}:{self.name}"
 
     def load(self) -> Any:
-        """Import the module, if that has not been done, and give the object."""
-        with errors_as_bad_input(self.path):
-            if self.sources:
-                sys.modules.update(_import_copies(tuple(self.sources.items())))  # for pickle
+        """Give the object. Call it only while its `home` is `running`."""
+        with errors_as_bad_input(self.path), self.home.running():
             module = importlib.import_module(self.module)
         if not hasattr(module, self.name):
             names = (name for name in vars(module) if not name.startswith("_"))
@@ -86,25 +125,27 @@ def accepted_by(function: Callable[..., Any], offers: Mapping[str, Any]) -> dict
 
 @contextmanager
 def restoring_imports() -> Iterator[None]:
-    """Afterwards, give the caller's program back the modules that our copies have replaced."""
+    """Afterwards, give the caller's program back the modules that were imported afresh."""
     before = sys.modules.copy()
     try:
         yield
     finally:
-        for name in _modules_under(_copied, sys.modules):
+        for name in modules_under(_afresh, sys.modules):
             del sys.modules[name]
-        sys.modules.update(_modules_under(_copied, before))
+        sys.modules.update(modules_under(_afresh, before))
 
 
 @contextmanager
 def importing_afresh() -> Iterator[None]:
     """Let imports read the user's files as they are now, whatever this process imported before."""
-    _set_aside(imported_own_packages())
+    _afresh.update(tops := own_packages(sys.modules.copy()))
+    for name in modules_under(tops, sys.modules):
+        del sys.modules[name]
     importlib.invalidate_caches()
     try:
         yield
     finally:
-        _copied.update(imported_own_packages())
+        _afresh.update(own_packages(sys.modules.copy()))
 
 
 @contextmanager
@@ -124,32 +165,81 @@ def errors_as_bad_input(path: str) -> Iterator[None]:
 
 
 def _line_of(error: BaseException) -> str:
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        if frame.filename == f"<{IN_MEMORY}>":
-            return f" in {frame.name}, line {frame.lineno}"
-        if _COPY in frame.filename and not frame.filename.endswith(f"{IN_MEMORY}.py"):
-            _, *inside = Path(frame.filename.rpartition(_COPY)[2]).parts
-            return f" in {'/'.join(inside)}, line {frame.lineno}"
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        file, loader = frame.f_code.co_filename, frame.f_globals.get("__loader__")
+        if file == f"<{IN_MEMORY}>":
+            return f" in {frame.f_code.co_name}, line {line}"
+        if isinstance(loader, Imported) and (name := frame.f_globals["__name__"]) != IN_MEMORY:
+            return f" in {file_name(name + PACKAGE * file.endswith('__init__.py'))}, line {line}"
     return ""
 
 
-def _installed_hashes(code: Code) -> str:
-    """Hash the file that defines an installed object, and then the user's other installed files.
+def _home_of(steps: Sequence[Code], installed: dict[str, Path], folder: Path) -> Home:
+    """Find the libraries and the files that the code and its parameters name."""
+    folder, here = folder.absolute(), Path.cwd()
+    sources = {name: text for step in steps for name, text in step.sources.items()}
+    files = {name: folder / file_name(name) for name in sources} | installed
+    texts = {k: decode_source(x.read_bytes()) for k, x in installed.items() if x.suffix == ".py"}
+    texts |= sources
+    imports = {top_of(each) for name, text in texts.items() for each in imports_in(name, text)}
+    imports = (imports | {top_of(step.module) for step in steps}) - {"", *map(top_of, sources)}
 
-    The second hash is added only if there are such files, so that other keys stay as they were.
-    """
-    module = inspect.getmodule(code.load())
+    given = repr([step.parameters for step in steps])
+    nodes = (node for text in texts.values() for node in ast.walk(ast.parse(text)))
+    words = set(_words_in([*map(_text_of, nodes), *(step.parameters for step in steps)]))
+    # Paths start at the study, as all of a study's do, unless they lead to a file only from here.
+    relative = (word for word in words if not word.startswith(("/", "~")))
+    only_here = any(os.path.isfile(x) and not os.path.isfile(folder / x) for x in relative)  # noqa: PTH113
+    working = here if IN_MEMORY in sources or only_here else folder
+    folders = [working, folder, *(file.parent for file in files.values())]
+    named = set(files_named(words, folders)) - set(map(str, files.values()))
+    is_in_sight = imports <= _IN_SIGHT | set(map(top_of, texts))
+    is_in_sight &= not any(map(_OUT_OF_SIGHT.search, [given, *texts.values()]))
+    return Home(
+        sources,
+        str(folder),
+        str(working),
+        installed=tuple(map(str, installed.values())),
+        packages=tuple(
+            f"{file.parent}/"
+            for name, file in installed.items()
+            if name == top_of(name) + PACKAGE and not is_library(top_of(name), file)
+        ),
+        imports=tuple(sorted(imports)),
+        libraries=library_versions(imports),
+        is_in_sight=is_in_sight,
+        named=tuple(sorted(named)),
+    )
+
+
+def _text_of(node: ast.AST) -> Any:
+    """Give a part of a path that this syntax may stand for. An f-string gives a pattern."""
+    if isinstance(node, ast.JoinedStr):
+        return "".join(str(x.value) if isinstance(x, ast.Constant) else "*" for x in node.values)
+    if isinstance(node, ast.Attribute) and node.attr in ("parent", "parents", "dirname"):
+        return ".."
+    return node.value if isinstance(node, ast.Constant) else None
+
+
+def _words_in(value: Any) -> Iterator[str]:
+    """Give each string, and its words too: a command or an SQL query may hold a path."""
+    if isinstance(value, str):
+        yield from filter(None, (value, *re.split(r"[\s'\"=]", value)))
+    elif isinstance(value, Mapping | list | tuple):
+        for each in value.values() if isinstance(value, Mapping) else value:
+            yield from _words_in(each)
+
+
+def _installed_hashes(code: Code, files: dict[str, Path]) -> str:
+    """Hash the file that defines an installed object, and then the user's other installed files."""
+    with code.home.running():
+        module = inspect.getmodule(code.load())
     file = None if code.sources else getattr(module, "__file__", None)
     defining = Path(file) if file else None
-    others = sorted(installed_files(code.module, code.sources).items())
-    hashes = [f"{name} {digest(path.read_bytes())}" for name, path in others if path != defining]
+    others = sorted(each for each in files.items() if each[1] != defining)
+    hashes = [f"{name} {digest(path.read_bytes())}" for name, path in others]
     first = digest(defining.read_bytes()) if defining else ""
     return f"{first}+{digest(' '.join(hashes).encode())}" if hashes else first
-
-
-def digest(data: bytes) -> str:
-    """Give a short hash of these bytes."""
-    return hashlib.sha256(data).hexdigest()[:24]
 
 
 def _is_installed(module: str) -> bool:
@@ -159,33 +249,3 @@ def _is_installed(module: str) -> bool:
         if f"{module}.".startswith(f"{error.name}."):
             return False
         raise  # The package is there, and lacks something that it imports.
-
-
-@cache
-def _import_copies(sources: tuple[tuple[str, str], ...]) -> dict[str, ModuleType]:
-    """Import from a copy of the files, so that an edit during a run changes nothing in that run."""
-    tops = {name.partition(".")[0] for name, _ in sources}
-    _set_aside(tops)
-    with tempfile.TemporaryDirectory(prefix=_COPY) as folder:
-        for name, source in sources:
-            file = Path(folder, f"{name.replace('.', '/')}.py")
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(source, "utf-8")
-        sys.path.insert(0, folder)
-        try:
-            for name, _ in sources:  # all of them, since the copy is gone when a function runs
-                importlib.import_module(name.removesuffix(PACKAGE))
-        finally:
-            sys.path.remove(folder)
-    return _modules_under(tops, sys.modules)
-
-
-def _set_aside(tops: set[str]) -> None:
-    """Forget these modules, until `restoring_imports` gives them back."""
-    _copied.update(tops)
-    for name in _modules_under(tops, sys.modules):
-        del sys.modules[name]
-
-
-def _modules_under(tops: set[str], modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
-    return {name: x for name, x in modules.copy().items() if name.partition(".")[0] in tops}

@@ -9,6 +9,7 @@ import dis
 import functools
 import io
 import keyword
+import pickletools
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -19,9 +20,11 @@ from typing import Any
 
 import cloudpickle
 
-from sweep.study.own.code import IN_MEMORY, digest
+from sweep.study.own.code import IN_MEMORY
+from sweep.study.own.reads import digest
 
 _MOST_MEGABYTES = 20
+_LONGEST_PATH = 1000
 _CLASS_ID = re.compile("[0-9a-f]{32}")
 
 
@@ -76,11 +79,12 @@ def _source_of(given: Any, name: str) -> str:
             f"limit is {_MOST_MEGABYTES} MB. Give it unfitted, and load large data inside fit"
         )
     modules = (x for x in sorted(pickler.modules) if all(map(str.isidentifier, x.split("."))))
+    strings = (x for _, x, _ in pickletools.genops(stream.getvalue()) if isinstance(x, str))
     return "\n".join(
         [
             "import base64, pickle",
-            "if False:  # These imports are followed, to key the user's files and send them along.",
-            "    pass",
+            "if False:  # These strings and imports are followed, to find the user's files.",
+            f"    {sorted({x for x in strings if len(x) < _LONGEST_PATH})!a}",
             *(f"    import {module}" for module in modules),
             f"{name} = pickle.loads(base64.b64decode({base64.b64encode(stream.getvalue())!r}))",
         ]

@@ -24,7 +24,7 @@ STUDY = {
 
 
 def grid(inputs):
-    return expand(inputs.study, inputs.corpora, inputs.vectors)
+    return expand(inputs.study, inputs.corpora, inputs.vectors, Store("unused"))
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from sweep.models.model_format import SavedModel
 from sweep.store.folder import Folder
 from sweep.store.store import Store
 from sweep.study.loading import load_study
-from tests.support import planned, printed, tickets, write_study
+from tests.support import planned, printed, said, tickets, write_study
 from tests.sweep.reading import scores
 from tests.sweep.study.own.notebook import CELL, notebook
 
@@ -142,6 +142,35 @@ def test_a_study_takes_a_notebooks_objects(tmp_path, monkeypatch, ray_is_up):
     assert not hasattr(pipeline, "classes_") and sys.modules["words"] is defined["words"]
     saved = SavedModel.load(tmp_path / "out" / results["saved_model"]["Constant"])
     assert list(saved.predict(["anything"])) == ["bug"]
+
+
+READERS = """
+import json, pathlib
+def rule(name): return json.loads(pathlib.Path(__file__).with_name(f"{name}.json").read_text())
+class Rules:
+    def fit(self, texts, labels): self.label = rule("model")
+    def predict(self, texts): return [self.label] * len(texts)
+def noise(label): return rule("noise") if label == "bug" else label
+def remedy(labels): return rule("remedy") and labels
+"""
+
+
+def test_workers_note_the_files_that_a_model_a_noise_and_a_remedy_read(tmp_path, ray_is_up):
+    own = {"models": ["mine:Rules"], "noise": ["mine:noise"], "remedies": ["none", "mine:remedy"]}
+    study = write_study(tmp_path, **own, levels=[0.5], seeds=[0], evaluate=["clean"])
+    run = ["run", study, "--out", tmp_path / "out"]
+    (tmp_path / "mine.py").write_text(READERS)
+    for name in ("model", "noise", "remedy"):
+        (tmp_path / f"{name}.json").write_text('"bug"')
+    printed(*run)
+    assert "2 done already, 0 to run" in printed(*run, "--dry-run")
+
+    for name in ("model", "noise", "remedy"):
+        (tmp_path / f"{name}.json").write_text('"billing"')
+    notes = re.findall(r"mine:(\w+) is computed again, because (\S+) has changed", said(*run))
+    assert dict(notes) == {"Rules": "model.json", "noise": "noise.json", "remedy": "remedy.json"}
+    for row in scores(tmp_path / "out").itertuples():
+        assert set(predictions(tmp_path, row)["predicted"]) == {"billing"}
 
 
 def keys(folder, **study):

@@ -11,12 +11,11 @@ from sklearn.svm import LinearSVC
 
 from sweep import BadInput
 from sweep.progress import Silent
-from sweep.running.recomputing import explain_own_code
+from sweep.running.recomputing import explain_recomputing
 from sweep.store.folder import Folder
-from sweep.store.keys import definition
 from sweep.study.loading import load_study
 from sweep.study.own.code import Code
-from sweep.study.own.model import OwnModel
+from sweep.study.own.units import OwnModel
 from tests.support import planned, write_study
 from trainables.model import Training
 from trainables.texts import Texts
@@ -85,7 +84,15 @@ def test_a_package_beside_the_study_travels_with_the_code(tmp_path, init, path):
         write(tmp_path, {"tools/inner/second.py": f"value = {value}"})
         codes.append(Code.find(path, {}, tmp_path))
     (tmp_path / "tools").rename(tmp_path / "gone")
-    assert [code.load()() for code in codes] == [1, 2]
+    for value, code in enumerate(codes, 1):
+        with code.home.running():
+            assert code.load()() == value
+
+
+def test_a_package_beside_the_study_finds_its_resources(tmp_path):
+    code = "import importlib.resources as r, pkgutil\nx = r.files(__name__).joinpath('a.txt').read_bytes(), pkgutil.get_data(__name__, 'a.txt')"
+    write(tmp_path, {"tools/__init__.py": code, "tools/a.txt": "rules"})
+    assert Code.find("tools:x", {}, tmp_path).load() == (b"rules", b"rules")
 
 
 @pytest.mark.parametrize(
@@ -112,10 +119,12 @@ def said(folder, **keys):
         load_study(write_study(folder, levels=[0.1], seeds=[0], **keys)), out.store
     )
     with out.claimed():
-        explain_own_code(plan, work, out, heard)
+        explain_recomputing(plan, work, out, heard)
         out.begin_study(plan)
-    for cell in plan.cells:
-        (out.store.root / f"scores/{cell.score_keys[0]}.json").write_bytes(b"{}")
+    codes = [x.model.steps[0] for x in work.trials if isinstance(x.model, OwnModel)]
+    for code in codes + [vars(each.steps[0].operation).get("code") for each in work.sets]:
+        if code:
+            code.load()  # as a worker would, which notes what the code has used
     return heard
 
 
@@ -136,10 +145,4 @@ def test_a_run_says_why_it_computes_own_code_again(tmp_path, installed, keys):
     assert said(tmp_path, **keys) == said(tmp_path, **keys) == []
     write(installed, {"acme_helper.py": "edited = True"})
     [note] = said(tmp_path, **keys)
-    assert note.startswith(f"{next(iter(keys.values()))[-1]} is computed again, because")
-
-
-@pytest.mark.parametrize(("shape", "is_kept"), [("ovr", True), ("ovo", False)])
-def test_only_a_model_that_scores_pairs_of_classes_gets_a_new_key(tmp_path, shape, is_kept):
-    code = Code.find("sklearn.svm.SVC", {"decision_function_shape": shape}, tmp_path)
-    assert (definition(OwnModel((code,)).resolved()) == ("own", 1, {"steps": (code,)})) == is_kept
+    assert note.startswith(f"{next(iter(keys.values()))[-1]} is computed again, because its code")
