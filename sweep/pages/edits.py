@@ -13,6 +13,7 @@ from sweep.wording import printable
 
 _SHOWN = 500  # characters
 _LONGEST_WORD = 20
+_SURE = 5  # so many characters in a row hardly match by chance
 _MOST_LETTER_PAIRS = 10**9  # comparing letter by letter needs a bit of memory for each pair
 
 
@@ -30,8 +31,9 @@ def pieces(before: str, after: str, cut_at: int | None = None) -> list[Piece]:
     """
     found = _compared(before, after)
     unknown = {"added": len(before) == cut_at, "removed": len(after) == cut_at}
-    while found and unknown.get(found[-1].change):
-        found.pop()
+    sure = [n for n, (change, text) in enumerate(found) if change == "kept" and len(text) >= _SURE]
+    if sure and any(unknown.get(piece.change) for piece in found[sure[-1] :]):
+        found = [*found[: sure[-1] + 1], Piece("kept", " …")]
     return [Piece(change, printable(text)) for change, text in _excerpt(found)]
 
 
