@@ -83,8 +83,15 @@ def _with_own_layers(encoder: WithOwnLayers, device: str) -> Encode:
 
     def encode(strings: pa.Array) -> SentenceVectors:
         texts = [text or blank for text in hugging_face.beginnings(strings, length)]
-        options = {"batch_size": _BATCH_SIZE, "show_progress_bar": False}
-        return model.encode(texts, prompt=prompt, normalize_embeddings=True, **options)
+        batches = [np.arange(len(texts))]
+        if network:  # The library sorts texts by their characters, which leaves more padding.
+            lengths = hugging_face.token_ids(model.tokenizer, strings, length).lengths
+            batches = by_length(lengths, batches[0], _BATCH_SIZE)
+        options = {"prompt": prompt, "normalize_embeddings": True, "show_progress_bar": False}
+        vectors = np.empty((len(texts), model.get_embedding_dimension()), np.float32)
+        for rows in filter(len, batches):
+            vectors[rows] = model.encode([texts[row] for row in rows], **options)
+        return vectors
 
     return encode
 
