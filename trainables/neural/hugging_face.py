@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from logging import getLogger
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -92,14 +93,19 @@ def loading(name: str) -> Iterator[None]:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Hide the library's progress bars and reports. The settings belong to the caller's process."""
-    shown, verbosity = logging.is_progress_bar_enabled(), logging.get_verbosity()
+    """Hide the libraries' progress bars and notes. The settings belong to the caller's process."""
+    shown = logging.is_progress_bar_enabled()
+    levels = {
+        each: each.level for each in map(getLogger, ("transformers", "sentence_transformers"))
+    }
     logging.disable_progress_bar()
-    logging.set_verbosity_error()
+    for logger in levels:
+        logger.setLevel("ERROR")
     try:
         yield
     finally:
-        logging.set_verbosity(verbosity)
+        for logger, level in levels.items():
+            logger.setLevel(level)
         if shown:
             logging.enable_progress_bar()
 

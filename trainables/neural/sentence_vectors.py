@@ -1,6 +1,5 @@
 """Sentence vectors from a frozen Hugging Face model."""
 
-import os
 import re
 from collections.abc import Callable
 from functools import lru_cache
@@ -126,8 +125,7 @@ def _sentence_transformer(source: str, revision: str | None) -> Any:
         source,
         revision=revision,
         device="cpu",
-        # That variable would send the download to where `folder_of` does not look.
-        cache_folder=os.getenv("SENTENCE_TRANSFORMERS_HOME") and constants.HF_HUB_CACHE,
+        cache_folder=constants.HF_HUB_CACHE,  # where `folder_of` looks
         local_files_only=Path(source).is_dir(),
         model_kwargs=dict(hugging_face.OPTIONS, dtype=torch.float32),
     )
