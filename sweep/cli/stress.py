@@ -10,7 +10,7 @@ import sweep
 from sweep.cli.completion import noise_kinds
 from sweep.cli.ending import Ending, Summary, gives_findings
 from sweep.cli.file_options import READING, FileOptions, with_file_options
-from sweep.cli.next_step import NextStep, browsing, near, typed
+from sweep.cli.next_step import NextStep, browsing, near, typed, typed_but
 from sweep.cli.options import Address, Json, SendTexts, Settings, Store, Tracking, default_folder
 from sweep.display import console
 
@@ -95,12 +95,19 @@ def stress(
         **file_options,
     )
     worst, next_step = found.damages[0], browsing(found.report.parent)
+    if names := found.caveats.better_names:
+        again = [word for own, new in names.items() for word in ("--class", f"{own}={new}")]
+        next_step = NextStep(
+            "Next, if the classes are indeed mixed up, run:",
+            ["stress", model, file, *typed_but(context, "classes"), *again],
+        )
     # `preview` could not repeat a noise that --set has changed, nor ignore a column of labels.
-    if worst.noise in noise_kinds() and not (settings or no_labels):
+    elif worst.noise in noise_kinds() and not (settings or no_labels):
         words: list[str | Path] = ["preview", "--noise", worst.noise, "--level", str(worst.level)]
+        columns = [word for name in found.named_columns for word in ("--text", name)]
         next_step = NextStep(
             f"Next, see what {worst.noise} at {worst.level:g} does to your texts:",
-            [*words, "--data", file, *typed(context, READING)],
+            [*words, "--data", file, *columns, *typed(context, {*READING} - {"text"})],
         )
     status = 0
     if found.passed is False:
@@ -116,8 +123,9 @@ def _summary(found: "StressResult") -> Summary:
     results = found.report.with_name("results.csv")
 
     def show() -> None:
-        console().print("\nThe noises, the most harmful first. In brackets is a 95% interval.")
-        table, wide = ranking(found), ("measured rate", "texts changed")  # for 80 columns
+        console().print("\nThe largest drop first. In brackets is a 95% interval.")
+        table, wide = ranking(found), ["texts changed", "measured rate"]  # for 80 columns
+        wide += ["predictions changed, %"] * bool(found.accuracy)
         narrow = [n for n, name in enumerate(table.header) if name not in wide]
         print_top_of_table(table.with_columns(narrow, names=0))
         title = f"{found.test.model} on {found.test.file}"
@@ -135,6 +143,7 @@ def _summary(found: "StressResult") -> Summary:
         "max_drop": found.test.max_drop,
         "passed": found.passed,
         "untested": found.untested,
+        "noises_not_tested": [each.noise for each in found.unable],
         "damages": [*map(asdict, found.damages)],
         "classes": [*map(asdict, found.classes)],
         "warnings": [*warnings(found)],

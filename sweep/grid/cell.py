@@ -14,10 +14,12 @@ from sweep.grid.editions import with_edition
 from sweep.grid.encoding import Encoding, with_default_encoders
 from sweep.grid.work import Fold, NoisedSet, ScoringJob, Trial
 from sweep.models.existing.model import ExistingModel, require_same_classes
+from sweep.models.texts import card_of, require_columns
 from sweep.store.keys import definition, key_of
 from sweep.store.plans import Cell, Coordinates, Evaluation
-from sweep.store.records import Corpus, ModelCard
+from sweep.store.records import Corpus
 from sweep.store.store import Store
+from sweep.study.datasets import DatasetEntry
 from sweep.study.entries import LEARNT, KindEntry, ModelEntry
 from sweep.study.existing import ExistingEntry
 from sweep.study.schema import Study
@@ -37,7 +39,12 @@ class Ingredients:
     """
 
     def __init__(
-        self, study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str], store: Store
+        self,
+        study: Study,
+        corpora: Mapping[str, Corpus],
+        vectors: Mapping[str, str],
+        store: Store,
+        resolved: ExistingModel | None = None,
     ) -> None:
         self.corpora, self.vectors = corpora, vectors
         self.datasets = {entry.name: entry for entry in study.datasets}
@@ -46,8 +53,11 @@ class Ingredients:
         pinned = []
         for given in with_default_encoders(study, corpora).models:
             with _naming(given):
-                model = with_edition(_built_model(given, corpora), store)
+                model = with_edition(resolved or _built_model(given), store)
             pinned.append(entry := _pinned(given, model))
+            for name in entry.datasets or corpora:
+                if isinstance(model, ExistingModel) and name in corpora:
+                    _require_suited(model, self.datasets[name], corpora[name])
             self._models |= {
                 (x, entry.name): (entry, model) for x in entry.datasets or self.datasets
             }
@@ -74,16 +84,18 @@ class Ingredients:
         return place.dataset in self.corpora and entry.pretrained in (None, *self.vectors)
 
 
-def _built_model(entry: ModelEntry, corpora: Mapping[str, Corpus]) -> Model:
+def _built_model(entry: ModelEntry) -> Model:
     if not isinstance(entry, ExistingEntry):
         return entry.build().resolved()
     from sweep.models.existing.resolving import resolve
 
-    model = resolve(entry)
-    for name, corpus in corpora.items():
-        if model.classes and name in (entry.datasets or corpora):
-            require_same_classes(model, model.classes, name, corpus.classes)
-    return model
+    return resolve(entry)
+
+
+def _require_suited(model: ExistingModel, dataset: DatasetEntry, corpus: Corpus) -> None:
+    require_columns(model.columns, dataset, corpus)
+    if model.classes:
+        require_same_classes(model, model.classes, dataset.name, corpus.classes)
 
 
 def _pinned(entry: ModelEntry, model: Model) -> ModelEntry:
@@ -173,6 +185,7 @@ class CellBuilder:
             parameters=self._parameters(),
             evaluations=evaluations,
         )
+        is_saved = self.study.save_models and not self.existing
         trial = Trial(
             key=self.key,
             model=self.model,
@@ -183,7 +196,7 @@ class CellBuilder:
             seed=self.place.seed,
             needs=self._needs(),
             scorings=tuple(self.scorings),
-            card=self._card() if self.study.save_models and not self.existing else None,
+            card=card_of(self.dataset, self.corpus) if is_saved else None,
             time_limit=self.model_entry.time_limit or self.study.time_limit,
             remedy=self.remedy,
         )
@@ -238,10 +251,6 @@ class CellBuilder:
         operations = [step.operation for each in self.sets for step in each.steps]
         units: list[Any] = [self.model, self.remedy, *operations]
         return {unit.kind: unit.version for unit in units if unit}
-
-    def _card(self) -> ModelCard:
-        corpus, remove = self.corpus, self.dataset.remove
-        return ModelCard(classes=corpus.classes, text_columns=corpus.text_columns, remove=remove)
 
     def _positive(self) -> str | None:
         dataset, classes = self.dataset, self.corpus.classes

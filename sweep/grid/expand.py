@@ -9,6 +9,7 @@ from sweep.data.vectors.learnt import LearntVectors
 from sweep.grid.cell import CellBuilder, Ingredients
 from sweep.grid.encoding import Encoding
 from sweep.grid.work import NoisedSet, Trial, Work
+from sweep.models.existing.model import ExistingModel
 from sweep.store.plans import Cell, Coordinates, Plan
 from sweep.store.records import Corpus
 from sweep.store.store import Store
@@ -24,14 +25,19 @@ def grid_of(study: Study) -> Iterator[Coordinates]:
 
 
 def expand(
-    study: Study, corpora: Mapping[str, Corpus], vectors: Mapping[str, str], store: Store
+    study: Study,
+    corpora: Mapping[str, Corpus],
+    vectors: Mapping[str, str],
+    store: Store,
+    resolved: ExistingModel | None = None,
 ) -> tuple[Plan, Work]:
     """Give the plan of a study and all its work, whether or not the store has done that already.
 
     `corpora` and `vectors` hold what has been read, by name. Cells that need anything else are
-    left out, which lets a dry run count the others before a download.
+    left out, which lets a dry run count the others before a download. `resolved` is the study's
+    only model, if the caller has had to load that already.
     """
-    ingredients = Ingredients(study, corpora, vectors, store)
+    ingredients = Ingredients(study, corpora, vectors, store, resolved)
     cells: list[Cell] = []
     spell_checked: dict[str, NoisedSet] = {}
     spell_checked_keys: dict[str, str] = {}

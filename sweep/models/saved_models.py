@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -10,10 +11,12 @@ import yaml
 from pyarrow import fs
 
 from sweep.errors import BadInput
-from sweep.models.model_format import CARD
+from sweep.models.model_format import CARD, DESCRIPTION, write_card
+from sweep.models.texts import card_of
 from sweep.store.folder import Folder
 from sweep.store.path import StorePath, explaining_write_errors
-from sweep.store.plans import Plan
+from sweep.store.plans import Cell, Plan
+from sweep.study.loading import stored_study
 
 _KEY_DIGITS = 8
 _KEY_FILE = "data/cell.txt"  # in the folder's `model`, whose name holds no key
@@ -21,15 +24,21 @@ _KEY_FILE = "data/cell.txt"  # in the folder's `model`, whose name holds no key
 
 def saved_models(folder: Folder, plan: Plan) -> dict[str, str]:
     """Give the path of each intact model within the folder, by its cells' key."""
-    wanted = {cell.key[:_KEY_DIGITS]: cell.key for cell in plan.cells}
+    found = _cells_of_models(folder, plan).items()
+    return {
+        cell.key: path.relative_to(folder.path).as_posix()
+        for path, cell in found
+        if is_intact(path)
+    }
+
+
+def _cells_of_models(folder: Folder, plan: Plan) -> dict[Path, Cell]:
+    """Give the first of the cells that share each model."""
+    wanted = {cell.key[:_KEY_DIGITS]: cell for cell in reversed(plan.cells)}
     found = {path: path.name[-_KEY_DIGITS:] for path in sorted(folder.models.glob("[!.]*"))}
     if (folder.model / _KEY_FILE).is_file():
         found[folder.model] = (folder.model / _KEY_FILE).read_text(errors="replace")[:_KEY_DIGITS]
-    return {
-        key: path.relative_to(folder.path).as_posix()
-        for path, digits in found.items()
-        if (key := wanted.get(digits)) and is_intact(path)
-    }
+    return {path: wanted[digits] for path, digits in found.items() if digits in wanted}
 
 
 def refuse_others_model(folder: Folder) -> None:
@@ -62,6 +71,23 @@ def collect_models(folder: Folder, plan: Plan) -> None:
             (outbox / key).delete()
     if outbox.exists() and not outbox.names():
         outbox.delete()
+    _renew_cards(folder, plan)
+
+
+def _renew_cards(folder: Folder, plan: Plan) -> None:
+    """A fit's key holds only its rows, so the same model may now be of columns with other names."""
+    if not (models := _cells_of_models(folder, plan)):
+        return
+    entries = stored_study(plan.study).datasets
+    cards = {x.name: card_of(x, plan.corpora[x.name]) for x in entries if x.name in plan.corpora}
+    for path, cell in models.items():
+        with suppress(FileNotFoundError, ValueError):  # a damaged model is trained again
+            stored, card = json.loads((path / CARD).read_bytes()), cards[cell.dataset]
+            if any(stored.get(name) != x for name, x in card.model_dump(mode="json").items()):
+                kind = json.loads((path / DESCRIPTION).read_bytes())["kind"]
+                needs = (path / "requirements.txt").read_text().splitlines()
+                others = [x for x in needs if "noisesweep" not in x and "wheels/" not in x]
+                write_card(StorePath.at(path), card, kind, others)
 
 
 def _copy(source: StorePath, target: Path) -> None:
@@ -81,7 +107,7 @@ def _copy(source: StorePath, target: Path) -> None:
 def is_intact(model: Path) -> bool:
     """Whether a saved model's files can all be read. A damaged model is trained again."""
     try:
-        for name in (CARD, "data/model.json"):
+        for name in (CARD, DESCRIPTION):
             json.loads((model / name).read_bytes())
         with ZipFile(model / "data/arrays.npz") as arrays:
             return not arrays.testzip() and "flavors" in yaml.safe_load(

@@ -17,18 +17,22 @@ from sweep.store.keys import key_of_bytes
 SCORES = "scores"  # the parameter of `predict` that asks for scores as well as labels
 
 _EXAMPLE = ["The parcel is a week late.", "Please send the invoice again."]  # never a user's text
+_IN_DOCKER = "/opt/ml/model"
 _PACKAGES = ("noise", "trainables", "sweep")
-_COPIED_FIELDS = ("Name", "Version", "Requires-Python", "License-Expression", "Provides-Extra")
+_COPIED_FIELDS = ("Name", "Requires-Python", "License-Expression", "Provides-Extra")
 _WHEEL = "Wheel-Version: 1.0\nGenerator: noisesweep\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-def serving_files(needs_transformers: bool, requirements: list[str]) -> dict[str, bytes]:
-    """Give the files by their paths in the model's folder."""
-    name, code = _own_wheel()
-    # MLflow reuses an environment whose requirements read the same, so the path has a hash.
-    wheel = f"wheels/{key_of_bytes(code)[:12]}/{name}"
-    needs = [f"./{wheel}{'[transformer]' * needs_transformers}"]
-    needs += requirements
+def serving_files(extras: list[str], requirements: list[str]) -> dict[str, bytes]:
+    """Give the files by their paths in the model's folder. `extras` are those of noisesweep."""
+    release, name, code = _own_wheel()
+    # MLflow reuses an environment whose requirements read the same, so the folder has a hash.
+    wheels = f"wheels/{key_of_bytes(code)[:12]}"
+    # pip looks for a wheel's path from where it runs, which in a Docker build is not this folder.
+    # It looks for --find-links from the file that names it.
+    package = f"noisesweep[{','.join(extras)}]" if extras else "noisesweep"
+    needs = [f"--find-links {wheels}", f"{package}=={release}", *requirements]
+    for_conda = [f"--find-links {_IN_DOCKER}/{wheels}", *needs]  # whose file a Docker build moves
     python = platform.python_version()
     model = {
         "flavors": {
@@ -40,9 +44,10 @@ def serving_files(needs_transformers: bool, requirements: list[str]) -> dict[str
             }
         },
         # The inputs have no schema, since MLflow would refuse all but one of the forms we take.
+        # Unity Catalog requires one for the outputs.
         "signature": {
             "inputs": None,
-            "outputs": None,
+            "outputs": json.dumps([{"type": "string", "required": True}]),
             "params": json.dumps(
                 [{"name": SCORES, "type": "boolean", "default": False, "shape": None}]
             ),
@@ -58,29 +63,33 @@ def serving_files(needs_transformers: bool, requirements: list[str]) -> dict[str
         "python_env.yaml": yaml.safe_dump(
             {"python": python, "dependencies": ["-r requirements.txt"]}
         ),
-        "conda.yaml": yaml.safe_dump({"dependencies": [f"python={python}", "pip", {"pip": needs}]}),
+        "conda.yaml": yaml.safe_dump(
+            {"dependencies": [f"python={python}", "pip", {"pip": for_conda}]}
+        ),
         "input_example.json": json.dumps(_EXAMPLE),
         "serving_input_example.json": json.dumps({"inputs": _EXAMPLE}),
         "MLmodel": yaml.safe_dump(model),
     }
-    return {wheel: code} | {name: text.encode() for name, text in texts.items()}
+    return {f"{wheels}/{name}": code} | {name: text.encode() for name, text in texts.items()}
 
 
 @cache
-def _own_wheel() -> tuple[str, bytes]:
+def _own_wheel() -> tuple[str, str, bytes]:
     """The running noisesweep as a wheel, so that a saved model needs no index that has it.
 
-    Gives the file's name and its bytes, which are the same for the same code.
+    Gives its release, its file's name and its bytes, which are the same for the same code.
     """
     installed, root = distribution("noisesweep"), Path(__file__).parents[2]
-    name = f"noisesweep-{installed.version}"
+    # A local version meets "==RELEASE" and is higher, so pip prefers it to any wheel on an index.
+    release = installed.version.partition("+")[0]
+    name = f"noisesweep-{release}+saved"
     paths = sorted(path for package in _PACKAGES for path in (root / package).rglob("*"))
     files = {
         path.relative_to(root).as_posix(): path.read_bytes()
         for path in paths
         if path.is_file() and "__pycache__" not in path.parts
     }
-    fields = [("Metadata-Version", "2.4")]
+    fields = [("Metadata-Version", "2.4"), ("Version", f"{release}+saved")]
     fields += [(f, value) for f in _COPIED_FIELDS for value in installed.metadata.get_all(f, [])]
     fields += [("Requires-Dist", each) for each in installed.requires or ()]
     about = {
@@ -96,7 +105,7 @@ def _own_wheel() -> tuple[str, bytes]:
     with ZipFile(buffer := io.BytesIO(), "w") as wheel:
         for file, data in files.items():
             wheel.writestr(ZipInfo(file), data, ZIP_DEFLATED)  # a bare ZipInfo has a fixed date
-    return f"{name}-py3-none-any.whl", buffer.getvalue()
+    return release, f"{name}-py3-none-any.whl", buffer.getvalue()
 
 
 def _digest(data: bytes) -> str:

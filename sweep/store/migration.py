@@ -41,6 +41,8 @@ READ_TWICE = "an earlier noisesweep read rows twice that are in two files of the
 READ_DRAFTS = "an earlier noisesweep took drafts and discarded answers in Argilla for labels"
 ONLY_SPACES = "an earlier noisesweep's ocr misread no letter of this script, and only added spaces"
 FOREIGN_LETTERS = "an earlier noisesweep's noise wrote letters that this language does not have"
+UNCHECKED_SPELLING = "an earlier noisesweep left out the spell-checking of a saved model"
+MISSED_COLUMNS = "an earlier noisesweep did not give a saved model the columns that it reads"
 
 _BUILT_IN_MODELS = (
     *("svm", "ngram-svm", "committee", "fasttext", "encoder", "transformer", "existing"),
@@ -107,6 +109,49 @@ def saved_state(kind: str, state: Json) -> Json:
     return {"follows_predict": False, "home": {}, "files": []} | state if kind == "own" else state
 
 
+# Saved models
+
+
+def model_card(stored: Json, model: Path) -> Json:
+    """Format 1 left `spellcheck` out of a card. Its study knows it, if the model is still there."""
+    if "spellcheck" in stored:
+        return stored
+    folder, language = model.resolve().parent.parent, None
+    if marked := _json(StorePath.at(folder) / ".noisesweep.json"):
+        with suppress(OSError, BadInput):  # its store may be out of reach
+            plans = StorePath.at(marked.get("store") or folder / "store") / "plans"
+            for plan in filter(None, (_json(plans / name) for name in plans.names())):
+                datasets = _entries(plan["study"], "datasets")
+                cells = (x for x in plan["cells"] if model.resolve().name.endswith(x["key"][:8]))
+                for cell in cells:
+                    language = language or datasets[cell["dataset"]].get("spellcheck")
+    return stored | {"spellcheck": language}
+
+
+def _missed_steps(plan: Plan, store: Store) -> Iterator[tuple[tuple[str, str], str]]:
+    """Give each dataset and existing model that were scored without one of the model's steps."""
+    if not any(cell.parameters["model.kind"] == "existing" for cell in plan.cells):
+        return
+    models, datasets = _entries(plan.study, "models"), _entries(plan.study, "datasets")
+    for name, entry in models.items():
+        model = Path(entry.get("folder", ""), entry.get("model", ""))
+        copy = store.root / "existing" / plan.details.get("version", "") / "model"
+        cards = (place / "data/card.json" for place in (copy, StorePath.at(model)))
+        if entry["kind"] != "existing" or not (card := next(filter(None, map(_json, cards)), None)):
+            continue
+        for dataset, corpus in plan.corpora.items():
+            own, chosen = card["text_columns"], list(corpus.text_columns)
+            is_renamed = datasets[dataset].get("text") and not {*chosen} <= {*own}
+            if len(own) > 1 and str(own).lower() != str(chosen).lower() and not is_renamed:
+                yield (dataset, name), MISSED_COLUMNS
+            elif model_card(card, model)["spellcheck"]:
+                yield (dataset, name), UNCHECKED_SPELLING
+
+
+def _entries(study: str, axis: str) -> dict[str, Json]:
+    return {entry["name"]: entry for entry in yaml.safe_load(study)[axis]}
+
+
 # Plans
 
 
@@ -141,7 +186,7 @@ def _plan(plan: Json, question: str, details: Json) -> Json:
 
 
 def _json(file: StorePath) -> Json | None:
-    with suppress(FileNotFoundError, ValueError):
+    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
         return dict(json.loads(file.read_bytes()))
     return None
 
@@ -168,6 +213,7 @@ def _corrected(plan: Plan, store: Store) -> Plan:
     """Give the plan with today's counts of its rows, and with its wrong results marked."""
     corpora = {name: _with_counts(corpus, store) for name, corpus in plan.corpora.items()}
     misread = {name: _misreading(name, plan, store) for name in corpora}
+    missed_steps = dict(_missed_steps(plan, store))
     cells = []
     for cell in plan.cells:
         corpus = corpora[cell.dataset]
@@ -175,7 +221,8 @@ def _corrected(plan: Plan, store: Store) -> Plan:
         evaluations = []
         for each in cell.evaluations:
             fault = _fault_of_2527607(cell, each, corpus, store) if is_first_release else None
-            evaluations.append(each.model_copy(update={"outdated": fault or misread[cell.dataset]}))
+            fault = fault or misread[cell.dataset] or missed_steps.get((cell.dataset, cell.model))
+            evaluations.append(each.model_copy(update={"outdated": fault}))
             if fault in (MISSED_REPLICAS, MISREAD_PROBABILITIES):  # these keep their keys
                 store.scores.converted.update(dict.fromkeys(each.scores))
         if is_first_release and cell.level and corpus.lacks_true_labels:

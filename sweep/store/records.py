@@ -104,11 +104,12 @@ class StoredScore(Record):
 
 
 class ModelCard(Record):
-    """What a saved model must know of its dataset."""
+    """A saved model's classes, and its steps from a user's columns to a text, in their order."""
 
     classes: tuple[str, ...]
     text_columns: tuple[str, ...]
     remove: str | None
+    spellcheck: str | None  # the language
 
 
 class Failure(Record):

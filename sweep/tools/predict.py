@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sweep.data.corpus.checks import rows_and_classes
-from sweep.data.corpus.columns import Columns, open_entry
+from sweep.data.corpus.columns import Columns
 from sweep.errors import BadInput
 from sweep.models.model_format import SavedModel, count_blank, on_blank_texts
+from sweep.models.texts import reading_columns
 from sweep.progress import Progress
 from sweep.spreadsheet import as_csv
 from sweep.store.path import StorePath
@@ -22,9 +23,7 @@ def predict_file(
     if out and out.exists():
         raise BadInput(f"{out} would be overwritten. Delete it, or choose another name.")
     saved = SavedModel.load(model)
-    if not entry.text and all(map(open_entry(entry).find, saved.card.text_columns)):
-        entry = entry.model_copy(update={"text": saved.card.text_columns})
-    columns = Columns.of(entry, labelled=False)
+    columns = Columns.of(reading_columns(saved.card.text_columns, entry), labelled=False)
     _write((piece.encode() for piece in _predictions(saved, entry.name, columns, progress)), out)
     return columns.text
 

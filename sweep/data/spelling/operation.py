@@ -33,15 +33,22 @@ class SpellCheck(Operation):
         """Correct each text, and count the words that changed. The level plays no part."""
         texts, changed, words = [], 0, 0
         for text in table["text"].to_pylist():
-            pieces, opens = _SPACES.split(text), True
-            for place in range(0, len(pieces), 2):
-                if piece := pieces[place]:
-                    pieces[place], opens = _corrected(piece, opens, self.language)
-                    changed, words = changed + (pieces[place] != piece), words + 1
-            texts.append("".join(pieces))
+            text, own_changed, own_words = spell_checked(text, self.language)
+            texts.append(text)
+            changed, words = changed + own_changed, words + own_words
         column = table.schema.get_field_index("text")
         corrected = table.set_column(column, "text", pa.array(texts, pa.large_string()))
         return Noised(corrected, {"corrected_words": Rate(changed, words)})
+
+
+def spell_checked(text: str, language: str) -> tuple[str, int, int]:
+    """Give the corrected text, how many of its words were changed, and how many it has."""
+    pieces, opens, changed, words = _SPACES.split(text), True, 0, 0
+    for place in range(0, len(pieces), 2):
+        if piece := pieces[place]:
+            pieces[place], opens = _corrected(piece, opens, language)
+            changed, words = changed + (pieces[place] != piece), words + 1
+    return "".join(pieces), changed, words
 
 
 @lru_cache(maxsize=2**20)

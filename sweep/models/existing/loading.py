@@ -1,7 +1,7 @@
 """Loading each form of model as one thing: a function from texts to labels."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import import_module
@@ -21,6 +21,7 @@ from sweep.models.model_format import SavedModel
 from sweep.store.store import Store
 from sweep.study.existing import OBJECT_FILE
 from sweep.study.own.code import errors_as_bad_input, importing_afresh
+from sweep.wording import first_few
 
 Predict = Callable[[list[str]], list[str]]
 
@@ -33,6 +34,7 @@ class LoadedModel:
     classes: tuple[str, ...] | None  # if the model says what they are
     made_of: Any = None  # the user's object, where there is one
     saved: SavedModel | None = None  # if it is one of ours
+    columns: tuple[str, ...] = ()  # those that its texts come from, if it says so
 
 
 _last_loaded: dict[tuple[str, str], LoadedModel] = {}  # at most one, by its key and device
@@ -65,10 +67,10 @@ def load(location: Location, path: Path | None, device: str = "cpu") -> LoadedMo
         if not path:
             return _of_object(_imported(location), location)
         if location.form == "saved":
-            return _of_saved(SavedModel.load(path))
+            return _of_saved(SavedModel.load(path, location.card))
         if location.form == "mlflow":
-            model, column = _load_mlflow(path)
-            return _of_object(model, location, column)
+            model, inputs = _load_mlflow(path)
+            return _of_object(model, location, inputs)
         return _of_object(_unpickled(path, location.given), location)
 
 
@@ -77,7 +79,7 @@ def _of_saved(saved: SavedModel) -> LoadedModel:
         column = pa.chunked_array([texts], pa.large_string())
         return list(saved.labelled(column)["predicted"].to_pylist())
 
-    return LoadedModel(predict, saved.card.classes, saved=saved)
+    return LoadedModel(predict, saved.card.classes, saved=saved, columns=saved.card.text_columns)
 
 
 def _unpickled(path: Path, given: str) -> Any:
@@ -97,15 +99,15 @@ def _unpickled(path: Path, given: str) -> Any:
         ) from None
 
 
-def _of_object(model: Any, location: Location, column: str | None = None) -> LoadedModel:
+def _of_object(model: Any, location: Location, inputs: Sequence[str] = ()) -> LoadedModel:
     call = getattr(model, "predict", model)
     if not callable(call):
         raise BadInput(
             f"{location.given} is a {type(model).__name__}. A model is a function of a list of "
             "texts, or an object with such a method `predict`, like a scikit-learn Pipeline."
         )
-    columns = getattr(model, "feature_names_in_", None)
-    column = location.column or column or (None if columns is None else columns[0])
+    inputs = inputs or [*getattr(model, "feature_names_in_", ())]
+    column = location.column or next(iter(inputs), None)
 
     def taking(shape: Callable[[list[str]], Any]) -> Predict:
         def predict(texts: list[str]) -> list[str]:
@@ -120,12 +122,13 @@ def _of_object(model: Any, location: Location, column: str | None = None) -> Loa
     shapes: list[Callable[[list[str]], Any]] = [as_frame] if column else [list]
     if location.form == "mlflow" and not column:  # MLflow leaves the input's type to each model
         shapes += [as_frame, lambda texts: np.array(texts, object)]
-    predict = _first_that_works([taking(shape) for shape in shapes], location.given)
+    predict = _first_that_works([taking(shape) for shape in shapes], location.given, inputs)
     classes = getattr(model, "classes_", None)
-    return LoadedModel(predict, None if classes is None else tuple(map(label_of, classes)), model)
+    classes = None if classes is None else tuple(map(label_of, classes))
+    return LoadedModel(predict, classes, model, columns=(column,) if column in inputs else ())
 
 
-def _first_that_works(ways: list[Predict], given: str) -> Predict:
+def _first_that_works(ways: list[Predict], given: str, inputs: Sequence[str]) -> Predict:
     errors = []
     for predict in ways:
         try:
@@ -136,25 +139,31 @@ def _first_that_works(ways: list[Predict], given: str) -> Predict:
     if unreadable := next((each for each in errors if isinstance(each, NotALabel)), None):
         raise BadInput(f"{given} takes the texts, but {unreadable}.")
     cause = f"{type(errors[0]).__name__}: {str(errors[0])[:300].rstrip('.')}"
-    raise BadInput(
-        f"{given} cannot label a list of texts ({cause}). It must start from raw text, so "
-        "include its vectoriser. If it takes a DataFrame, name the column with --set column=NAME."
+    advice = (
+        "It must start from raw text, so include its vectoriser. If it takes a DataFrame, name the "
+        "column with --set column=NAME."
     )
+    if len(inputs) > 1:
+        advice = (
+            f"It takes the columns {first_few([*inputs])}, and is given one. If it reads only one, "
+            "name that with --set column=NAME. Otherwise give a function that fills in the others."
+        )
+    raise BadInput(f"{given} cannot label a list of texts ({cause}). {advice}")
 
 
 def flavors_of(folder: Path) -> set[str]:
     return set(yaml.safe_load((folder / "MLmodel").read_bytes())["flavors"])
 
 
-def _load_mlflow(folder: Path) -> tuple[Any, str | None]:
-    """Give an object that has `predict`, and the column that its signature names, if it does."""
+def _load_mlflow(folder: Path) -> tuple[Any, list[str]]:
+    """Give an object that has `predict`, and the columns that its signature names."""
     import mlflow.pyfunc
 
     model = mlflow.pyfunc.load_model(str(folder), suppress_warnings=True)
     if "sklearn" in flavors_of(folder):  # the estimator itself also tells its classes
-        return model.get_raw_model(), None
+        return model.get_raw_model(), []
     schema = model.metadata.get_input_schema()
-    return model, schema.input_names()[0] if schema and schema.has_input_names() else None
+    return model, schema.input_names() if schema and schema.has_input_names() else []
 
 
 @contextmanager

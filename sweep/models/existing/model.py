@@ -14,6 +14,7 @@ from pyarrow import fs
 from sweep.errors import BadInput, nearest
 from sweep.store.keys import key_of, key_of_file
 from sweep.store.path import StorePath
+from sweep.store.records import ModelCard
 from sweep.store.store import Store
 from sweep.wording import class_list
 from trainables.model import Model, Needs, Size, State, Training
@@ -33,6 +34,7 @@ class Location:
     path: str | None = None  # its file or folder on the driver's machine, if it has one
     version: str = ""  # the hash of that, or its commit on the hub
     column: str | None = None
+    card: ModelCard | None = None  # of a model that we saved
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class ExistingModel(Model):
     classes: tuple[str, ...] | None  # as the model names them, if it says what they are
     renamed: dict[str, str] = field(default_factory=dict)
     neural: bool = False
+    columns: tuple[str, ...] = ()  # those that its texts come from, if it says so
 
     kind = "existing"
     version = 1
@@ -91,11 +94,12 @@ def require_same_classes(
         return
     otherwise = "If that column holds no labels, give stress --no-labels."
     if shared:
-        otherwise = f"If the classes really differ, confirm it with {_option(*strange[:1] * 2)}."
+        confirming = class_options({strange[0]: strange[0]})
+        otherwise = f"If the classes really differ, confirm it with {confirming}."
     # Only a name that differs in case alone is known to be the same class.
     spelt = {name.casefold(): name for name in unreached}
-    alike = (_option(own, spelt[own.casefold()]) for own in strange if own.casefold() in spelt)
-    example = next((f", such as {option}" for option in alike), "")
+    alike = {own: spelt[own.casefold()] for own in strange if own.casefold() in spelt}
+    example = f", such as {class_options(alike)}" if alike else ""
     raise BadInput(
         f"{given} predicts {class_list(sorted(reached))}, and {dataset} has "
         f"{class_list(sorted(labels))}. Only the model has {class_list(strange)}. Say which is "
@@ -103,8 +107,9 @@ def require_same_classes(
     )
 
 
-def _option(own: str, new: str) -> str:
-    return f"--class {shlex.quote(f'{own[:60]}={new[:60]}')}"
+def class_options(names: dict[str, str]) -> str:
+    """Give the options that rename these classes, as they can be pasted."""
+    return " ".join(f"--class {shlex.quote(f'{own}={new}')}" for own, new in names.items())
 
 
 def hash_of(path: Path) -> str:

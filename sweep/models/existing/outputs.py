@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 _LABEL_NAMES = ("label", "predicted", "prediction", "predictions", "class")
@@ -16,53 +15,108 @@ class NotALabel(ValueError):
 
 
 def labels_in(output: Any, texts: int) -> list[str]:
-    """Accept labels, a table or dicts with a `label`, or a matrix of scores for classes 0, 1, ...
+    """Give a label for each text, from any of the shapes that `docs/stress.md` lists.
 
-    Of several dicts for one text, the one with the highest `score` counts.
-    Raises `ValueError` for anything else, since a guess could give a wrong accuracy.
+    Raises `NotALabel` for anything else, since a guess could give a wrong accuracy.
     """
-    if isinstance(output, pd.DataFrame):
-        output = output.iloc[:, 0] if output.shape[1] == 1 else output.to_dict("records")
-    elif isinstance(output, Mapping):
-        output = _labelled(output)
-    if hasattr(output, "tolist"):
-        output = output.tolist()
-    is_many = isinstance(output, Iterable) and not isinstance(output, str | bytes)
-    results = list(output) if is_many else [output]
+    results = _rows(_plain(output), texts)
     if len(results) != texts:
-        raise ValueError(
+        raise NotALabel(
             f"it must take a list of texts and give a label for each, and gave {len(results):,} "
             f"for {texts:,} texts"
+        )
+    if texts > 2 and all(map(_may_be_ranked_labels, results)):
+        raise NotALabel(
+            f"it gave {results[0]!r:.80}, which could be scores or several labels. Give one label "
+            "for each text, or scores as floats"
         )
     return [label_of(each) for each in results]
 
 
 def label_of(result: Any) -> str:
-    if isinstance(result, Mapping):
-        result = _labelled(result)
-    if hasattr(result, "tolist"):
-        result = result.tolist()
-    if isinstance(result, list | tuple):
-        if len(result) == 1:
-            return label_of(result[0])
-        if result and all(isinstance(x, float) and not np.isnan(x) for x in result):
-            return str(np.argmax(result))
-        if result and all(map(_has_score, result)):
-            return label_of(max(result, key=lambda each: each["score"]))
-    elif isinstance(result, str | int):
-        return str(result)
-    elif isinstance(result, float) and result.is_integer():
-        return str(int(result))
+    """Read one text's result. Of several classes with scores, the highest counts."""
+    result = _plain(result)
+    if scores := _scores_in(result):
+        return label_of(max(scores, key=lambda pair: pair[1])[0])
+    match result:
+        case str() | int():
+            return str(result)
+        case float() if result.is_integer():
+            return str(int(result))
+        case [only]:
+            return label_of(only)
+        case [str() as label, float()]:
+            return label
+        case dict() if name := _label_name(result):
+            return label_of(result[name])
     raise NotALabel(f"it must give one label for each text, and gave {result!r:.80}")
 
 
-def _has_score(result: Any) -> bool:
-    score = result.get("score") if isinstance(result, Mapping) else None
-    return isinstance(score, Real) and not math.isnan(score)
+def _rows(output: Any, texts: int) -> list[Any]:
+    """Give what the model says of each text, where it may have given columns."""
+    if isinstance(output, dict):
+        if name := _label_name(output):
+            return _rows(output[name], texts)
+        if all(isinstance(x, list) and len(x) == texts for x in output.values()):
+            rows = zip(*output.values(), strict=True)
+            return [x[0] if len(x) == 1 else dict(zip(output, x, strict=True)) for x in rows]
+        raise NotALabel(f'its results have no "label", only {", ".join(map(str, output)):.200}')
+    if not isinstance(output, list):
+        return [output]
+    # fastText gives the labels and then their scores, and `torch.max` gives the scores first.
+    if len(output) == 2 and all(isinstance(x, list) and len(x) == texts for x in output):
+        for labels, scores in (output, output[::-1]):
+            if _are_floats(scores) and not any(map(_are_floats, labels)):
+                pairs = zip(labels, scores, strict=True)
+                return [{"labels": a, "scores": b} if isinstance(a, list) else a for a, b in pairs]
+    return output
 
 
-def _labelled(result: Mapping[Any, Any]) -> Any:
-    for name in _LABEL_NAMES:
-        if name in result:
-            return result[name]
-    raise NotALabel(f'its results have no "label", only {", ".join(map(str, result)):.200}')
+def _scores_in(result: Any) -> list[tuple[Any, Any]]:
+    """Give each class with its score, or nothing if the result is not made of scores."""
+    match result:
+        case {"labels": list(labels), "scores": list(scores)} if len(labels) == len(scores):
+            pairs = list(zip(labels, scores, strict=True))
+        case dict() if len(result) > 1 and not (_label_name(result) or "score" in result):
+            pairs = list(result.items())
+        case [int(), float()]:  # which may be a label and its score
+            return []
+        case [{"score": _}, *_] if all(isinstance(x, dict) for x in result):
+            pairs = [(each, each.get("score")) for each in result]
+        case [[str() | int(), float()], *_] if all(map(_is_pair, result)):
+            pairs = result
+        case [_, _, *_]:
+            pairs = list(enumerate(result))
+        case _:
+            return []
+    return pairs if all(isinstance(x, Real) and not math.isnan(x) for _, x in pairs) else []
+
+
+def _may_be_ranked_labels(result: Any) -> bool:
+    is_whole = isinstance(result, list) and all(type(each) is int for each in result)
+    return is_whole and len({*result}) == len(result) > 1 and max(result) > 1
+
+
+def _is_pair(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 2
+
+
+def _are_floats(value: Any) -> bool:
+    return all(map(_are_floats, value)) if isinstance(value, list) else isinstance(value, float)
+
+
+def _label_name(result: dict[Any, Any]) -> str | None:
+    return next((name for name in _LABEL_NAMES if name in result), None)
+
+
+def _plain(value: Any) -> Any:
+    """Turn frames, arrays and tensors into dicts and lists."""
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping | pd.DataFrame):
+        return {name: _plain(each) for name, each in value.items()}
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set):
+        return [_plain(each) for each in value]
+    return value

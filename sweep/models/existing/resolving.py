@@ -4,16 +4,18 @@ import json
 import os
 import pickle
 import re
+import shlex
 import uuid
 from importlib.metadata import version
 from pathlib import Path
 from types import FunctionType, SimpleNamespace
 from typing import Any
 
+from sweep.data.spelling.operation import SpellCheck
 from sweep.errors import BadInput, require_extra
 from sweep.models.existing.loading import LoadedModel, flavors_of, keep_loaded, load
 from sweep.models.existing.model import ExistingModel, Form, Location, hash_of, lasting_folder
-from sweep.models.model_format import CARD
+from sweep.models.model_format import CARD, DESCRIPTION, read_card
 from sweep.store.keys import key_of
 from sweep.study.existing import ExistingEntry
 from trainables.models import MODELS
@@ -45,7 +47,15 @@ def resolve(entry: ExistingEntry) -> ExistingModel:
     loaded = load(location, Path(location.path) if location.path else None)
     code = _code_behind(location, loaded)
     identity = key_of(location.version, code) if code else uuid.uuid4().hex
-    model = ExistingModel(entry.name, location, identity, bool(code), loaded.classes, entry.classes)
+    model = ExistingModel(
+        entry.name,
+        location,
+        identity,
+        bool(code),
+        loaded.classes,
+        entry.classes,
+        columns=loaded.columns,
+    )
     keep_loaded(model, loaded)
     return model
 
@@ -54,9 +64,10 @@ def _code_behind(location: Location, loaded: LoadedModel) -> list[Any] | None:
     """Give the versions of all code that the model runs, or None if they cannot be known."""
     if not location.path:
         return None
-    if location.form == "saved":
-        kind = json.loads(Path(location.path, "data/model.json").read_bytes())["kind"]
-        return [version("noisesweep"), MODELS[kind].version] if kind in MODELS else None
+    if card := location.card:
+        kind = json.loads(Path(location.path, DESCRIPTION).read_bytes())["kind"]
+        spelling = [card.spellcheck, SpellCheck.version] if card.spellcheck else []
+        return [version("noisesweep"), MODELS[kind].version, *spelling] if kind in MODELS else None
     if location.form == "mlflow" and "transformers" in flavors_of(Path(location.path)):
         return [version("mlflow"), version("transformers")]
     return _library_versions(loaded.made_of)
@@ -118,7 +129,8 @@ def _locate(entry: ExistingEntry) -> Location:
     path = _downloaded(given) if _URI.match(given) else folder / os.path.expanduser(given)  # noqa: PTH111
     if path.exists():
         form = _form_of(path, given)
-        return Location(form, given, entry.folder, str(path), hash_of(path), entry.column)
+        card = read_card(path) if form == "saved" else None
+        return Location(form, given, entry.folder, str(path), hash_of(path), entry.column, card)
     if _FUNCTION.fullmatch(given):
         return Location("function", given, entry.folder, column=entry.column)
     is_in_a_folder = "/" in given and path.parent.exists()
@@ -135,7 +147,7 @@ def _form_of(path: Path, given: str) -> Form:
             return form
     inside = (card for depth in ("*", "*/*") for card in sorted(path.glob(f"{depth}/MLmodel")))
     if found := next(inside, None):
-        example = Path(given, found.parent.relative_to(path))
+        example = shlex.quote(str(Path(given, found.parent.relative_to(path))))
         raise BadInput(f"{given} is not a model, but it holds some. Name one, such as {example}.")
     raise BadInput(f"The folder {given} holds no model. {_FORMS}")
 

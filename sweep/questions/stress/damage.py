@@ -10,16 +10,18 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
+from noise.steps import CHANGED_CHARACTERS, share_made
 from sweep.results.cells import CellResult
 from sweep.stats.intervals import Interval, paired, share_of
 from sweep.store.copies import first_copies
 from sweep.store.plans import Cell, Plan
 from sweep.store.store import Store
+from sweep.study.entries import NoiseEntry
 
 NO_LABEL = -1
 
 Numbers = NDArray[np.int32]
-_NOT_OF_A_KIND = ("changed_texts", "wrong_labels")
+_NOT_OF_A_KIND = ("changed_texts", "wrong_labels", CHANGED_CHARACTERS)
 _SHOWN = 10
 _MOST_CHARACTERS = 1000  # a larger edit is not small, and would be slow to measure
 
@@ -77,6 +79,11 @@ class Predictions:
     def right_untouched(self) -> NDArray[np.bool_]:
         return np.asarray((self.untouched == self.labels)[self.labelled])
 
+    @property
+    def truth(self) -> Numbers:
+        """What the judged rows are held to: their labels or, if there is none, `untouched`."""
+        return self.labels[self.labelled] if self.labelled.any() else self.untouched
+
     def harm(self, cells: list[Cell]) -> NDArray[np.float64]:
         """Each labelled row's loss of accuracy or, if there is none, each row's `changed`."""
         if self.labelled.any():
@@ -92,20 +99,27 @@ class Damage:
     level: float
     rates: dict[str, float]  # as measured, such as the share of characters that were deleted
     texts_changed: float
+    characters_changed: float | None  # the one rate that kinds share. Own noise does not count it
+    made: float | None  # the share of the promised noise that was made, if the kind promises a rate
     changed: Interval  # the predictions that differ from those on the untouched text
     accuracy: Interval | None  # None without labels, as is the next
     loss: Interval | None  # of accuracy against level 0, paired by row
 
     @classmethod
-    def of(cls, results: list[CellResult], predictions: Predictions) -> "Damage":
+    def of(cls, entry: NoiseEntry, results: list[CellResult], predictions: Predictions) -> "Damage":
         cells, has_labels = [each.cell for each in results], predictions.labelled.any()
         measured = [each.train_set.rates for each in results if each.train_set] or [{}]
         rates = {name: fmean(each[name] for each in measured) for name in measured[0]}
+        made = None if rates.get("changed_texts") else 0.0
+        if not entry.reads_files:  # which a report must do without
+            made = share_made(entry.build().steps(cells[0].level), rates)
         return cls(
             noise=cells[0].noise,
             level=cells[0].level,
             rates={name: rate for name, rate in rates.items() if name not in _NOT_OF_A_KIND},
             texts_changed=rates.get("changed_texts", 0),
+            characters_changed=rates.get(CHANGED_CHARACTERS),
+            made=made,
             changed=share_of(predictions.changed(cells), predictions.copies),
             accuracy=share_of(predictions.right(cells), predictions.judged_copies)
             if has_labels

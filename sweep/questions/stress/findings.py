@@ -14,32 +14,210 @@ from sweep.questions.stress.damage import (
     class_damages,
     smallest_edits,
 )
+from sweep.questions.stress.request import DEFAULT_NOISES
 from sweep.results.cells import CellResult, Results
+from sweep.stats.equal_rates import Dose, are_equal, nearest_in_rate
 from sweep.stats.intervals import Interval, paired, share_of, z_for_largest_of
 from sweep.store.plans import Plan
 from sweep.store.records import Record
 from sweep.store.store import Store
+from sweep.study.loading import stored_study
+from sweep.wording import listed
 
 _MOST_CLASSES_TO_MATCH = 2000
 _GAIN_OF_A_MIX_UP = 0.2
+_LEAST_MADE = 0.5  # of the noise that a kind promises. It is loose, since a small file's rates vary
+
+
+class StressTest(Record):
+    """What the report needs besides the cells. The plan keeps it as its `details`."""
+
+    model: str
+    file: str
+    version: str  # the hash of the model's files or its commit, if it has either
+    seen: int | None  # how many of the file's texts the model was trained on, if it can tell
+    max_drop: float | None  # in points
+    noise_warnings: tuple[str, ...] = ()  # where a noise is milder than its pairs
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Always giving the commonest label or, without labels, the model's commonest prediction.
+
+    No noise can harm that answer, so a model that does no better passes any gate.
+    """
+
+    name: str
+    share: float
+    is_beaten: bool  # beyond chance, on the untouched texts
+    is_beaten_under_noise: bool  # likewise, under the noise of the largest drop
+
+    @classmethod
+    def of(cls, predictions: Predictions, harm: np.ndarray) -> "Baseline":
+        truth, copies = predictions.truth, predictions.judged_copies
+        commonest = int(np.bincount(truth).argmax())
+        right = predictions.right_untouched if predictions.labelled.any() else 1
+        lead = right - (truth == commonest).astype(float)
+        return cls(
+            name=predictions.names[commonest],
+            share=float((truth == commonest).mean()),
+            is_beaten=bool(paired(lead, copies).low > 0),
+            is_beaten_under_noise=bool(paired(lead - harm, copies).low > 0),
+        )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One level of each of some noises, with measured rates as equal as the levels allow."""
+
+    damages: tuple[Damage, ...]  # the largest drop first
+    has_equal_rates: bool
+    is_clear: bool  # the first does more harm than each other, and neither rate nor chance is why
 
 
 @dataclass(frozen=True)
 class Caveats:
     never_predicted: dict[str, int]  # labels that no prediction at level 0 has, with their rows
     not_in_file: dict[str, int]  # predictions at level 0 that no label has, with their rows
-    better_names: dict[str, str]  # if renaming the predictions would raise the accuracy greatly
+    better_names: dict[str, str]  # for `--class`, if that would raise the accuracy greatly
     better_accuracy: float | None
-    only_prediction: str | None  # if all untouched texts get the same one
     unsteady_rows: int  # whose prediction changed in some cell although their text did not
 
 
-def caveats_of(plan: Plan, predictions: Predictions, store: Store) -> Caveats:
+@dataclass(frozen=True)
+class StressFindings:
+    test: StressTest
+    named_columns: tuple[str, ...]  # of the texts, if the user or the model has named them
+    rows: int
+    labelled_rows: int
+    accuracy: Interval | None  # on the untouched texts; None without labels
+    damages: tuple[Damage, ...]  # the largest drop first
+    is_clear: bool  # the largest drop is above 0, allowing for its having been picked
+    baseline: Baseline
+    comparison: Comparison
+    classes: tuple[ClassDamage, ...]  # under the noise and level of the largest drop
+    edits: tuple[Edit, ...]
+    caveats: Caveats
+    changed: dict[str, float]  # the share of changed predictions, by the cell's key
+    table: pd.DataFrame  # results.csv
+
+    @property
+    def drop(self) -> float:
+        """In points: the largest mean loss of accuracy or, without labels, of `changed`."""
+        return round(100 * self.damages[0].drop.estimate, 9)  # so that 5 points is not above 5
+
+    @property
+    def is_above_limit(self) -> bool:
+        """Whether a limit was set and the drop is above it."""
+        return self.test.max_drop is not None and self.drop > self.test.max_drop
+
+    @property
+    def unable(self) -> tuple[Damage, ...]:
+        """The highest level of each noise that cannot do to these texts what it says."""
+        highest = {x.noise: x for x in sorted(self.damages, key=lambda x: (x.noise, x.level))}
+        return tuple(filter(_is_unmade, highest.values()))
+
+    @property
+    def untested(self) -> str | None:
+        """Why a small drop would say nothing about the model, if that is so."""
+        if not any(each.texts_changed for each in self.damages):
+            return "no noise changed any text"
+        if self.caveats.better_names:
+            return "the classes look mixed up"
+        if not self.baseline.is_beaten:
+            if self.accuracy:
+                return "these rows do not show that the model is better than the commonest class"
+            return "the model gives all or nearly all texts the same class"
+        # The default noises are offered to any script, so those that suit it decide. A noise that
+        # the user has chosen is one that the gate is meant to answer for.
+        noises, unable = {x.noise for x in self.damages}, [x.noise for x in self.unable]
+        if unable and (noises != {*DEFAULT_NOISES} or noises == {*unable}):
+            return f"{listed(unable, None)} made too little noise in these texts"
+        return None
+
+    @property
+    def passed(self) -> bool | None:
+        """Whether the model was tested and its drop is within the limit. None without a limit."""
+        return None if self.test.max_drop is None else not (self.is_above_limit or self.untested)
+
+
+def analyse_stress(results: Results, store: Store) -> StressFindings:
+    """All cells must have finished."""
+    plan, study = results.plan, stored_study(results.plan.study)
+    predictions = Predictions.read(plan, store)
+    seeds_at: dict[tuple[str, float], list[CellResult]] = {}
+    for each in results.cells:
+        if each.cell.level:
+            seeds_at.setdefault((each.cell.noise, each.cell.level), []).append(each)
+    entries = {entry.name: entry for entry in study.noise}
+    damages = [Damage.of(entries[at[0]], seeds, predictions) for at, seeds in seeds_at.items()]
+    damages.sort(key=lambda each: (-each.drop.estimate, -each.changed.estimate))
+    cells = {at: [each.cell for each in seeds] for at, seeds in seeds_at.items()}
+    harms = {at: predictions.harm(own) for at, own in cells.items()}
+    worst = damages[0].noise, damages[0].level
+    harm, copies = harms[worst], predictions.judged_copies
+
+    has_labels = predictions.labelled.any()
+    changed = {cell.key: float(predictions.changed([cell]).mean()) for cell in plan.cells}
+    table = results.table.copy()
+    if not has_labels:
+        table["scored_on"] = len(predictions.labels)
+    table.insert(
+        list(table).index("accuracy") + 1, "changed", [changed[cell.key] for cell in plan.cells]
+    )
+    return StressFindings(
+        test=StressTest(**plan.details),
+        named_columns=study.datasets[0].text or (),
+        rows=len(predictions.labels),
+        labelled_rows=int(predictions.labelled.sum()),
+        accuracy=share_of(predictions.right_untouched, copies) if has_labels else None,
+        damages=tuple(damages),
+        is_clear=paired(harm, copies, z_for_largest_of(len(damages))).low > 0
+        if has_labels
+        else bool(harm.any()),
+        baseline=Baseline.of(predictions, harm),
+        comparison=_comparison(damages, harms, copies),
+        classes=class_damages(cells[worst], predictions),
+        edits=smallest_edits(plan, predictions, store),
+        caveats=_caveats(plan, predictions, store),
+        changed=changed,
+        table=table,
+    )
+
+
+def _comparison(
+    damages: list[Damage], harms: dict[tuple[str, float], np.ndarray], copies: np.ndarray
+) -> Comparison:
+    doses = {
+        Dose(each.noise, each.level, each.characters_changed, each.drop.estimate): each
+        for each in damages
+        if each.characters_changed and not _is_unmade(each)
+    }
+    chosen = nearest_in_rate([*doses])
+    if len(chosen) < 2:
+        return Comparison((), has_equal_rates=False, is_clear=False)
+    (first, *others), z = chosen, z_for_largest_of(len(chosen))
+    harm = harms[first.noise, first.level]
+    is_clear = all(
+        first.costs_more_than(x) and paired(harm - harms[x.noise, x.level], copies, z).low > 0
+        for x in others
+    )
+    return Comparison(tuple(map(doses.__getitem__, chosen)), are_equal(chosen), is_clear)
+
+
+def _is_unmade(damage: Damage) -> bool:
+    return damage.made is not None and damage.made < _LEAST_MADE
+
+
+def _caveats(plan: Plan, predictions: Predictions, store: Store) -> Caveats:
     names = predictions.names
     labels = predictions.labels[predictions.labelled]
     predicted = predictions.untouched[predictions.labelled]
     renaming = _better_names(labels, predicted, predictions.judged_copies, len(names))
-    is_constant = len(predictions.untouched) > 1 and not np.ptp(predictions.untouched)
+    better = {names[n]: names[renaming[n]] for n in np.unique(predicted) if renaming[n] != n}
+    # The predictions have been renamed already, and `--class` takes the model's own names.
+    renamed = plan.cells[0].parameters["model.classes"] if better else {}
+    renamed = {name: name for name in better if name not in renamed.values()} | renamed
 
     def lacking(some: np.ndarray, others: np.ndarray) -> dict[str, int]:
         numbers, counts = np.unique(some[~np.isin(some, others)], return_counts=True)
@@ -48,11 +226,8 @@ def caveats_of(plan: Plan, predictions: Predictions, store: Store) -> Caveats:
     return Caveats(
         never_predicted=lacking(labels, predicted),
         not_in_file=lacking(predicted, labels),
-        better_names={
-            names[n]: names[renaming[n]] for n in np.unique(predicted) if renaming[n] != n
-        },
+        better_names={own: better.get(name, name) for own, name in renamed.items()},
         better_accuracy=float((renaming[predicted] == labels).mean()) if len(labels) else None,
-        only_prediction=names[predictions.untouched[0]] if is_constant else None,
         unsteady_rows=_unsteady_rows(plan, predictions, store),
     )
 
@@ -79,102 +254,3 @@ def _unsteady_rows(plan: Plan, predictions: Predictions, store: Store) -> int:
             after = store.documents(cell.train_set)["text"].take(rows)
             unsteady[rows] |= originals.take(rows).to_numpy() == after.to_numpy()
     return int(unsteady.sum())
-
-
-class StressTest(Record):
-    """What the report needs besides the cells. The plan keeps it as its `details`."""
-
-    model: str
-    file: str
-    version: str  # the hash of the model's files or its commit, if it has either
-    seen: int | None  # how many of the file's texts the model was trained on, if it can tell
-    max_drop: float | None  # in points
-    noise_warnings: tuple[str, ...] = ()  # where a noise is milder than its pairs
-
-
-@dataclass(frozen=True)
-class StressFindings:
-    test: StressTest
-    rows: int
-    labelled_rows: int
-    accuracy: Interval | None  # on the untouched texts; None without labels
-    damages: tuple[Damage, ...]  # the largest drop first
-    is_clear: bool  # the largest drop is above 0, allowing for its having been picked
-    rivals: tuple[Damage, ...]  # other noises' largest drops that cannot be told from it
-    classes: tuple[ClassDamage, ...]  # under the noise and level of the largest drop
-    edits: tuple[Edit, ...]
-    caveats: Caveats
-    changed: dict[str, float]  # the share of changed predictions, by the cell's key
-    table: pd.DataFrame  # results.csv
-
-    @property
-    def drop(self) -> float:
-        """In points: the largest mean loss of accuracy or, without labels, of `changed`."""
-        return round(100 * self.damages[0].drop.estimate, 9)  # so that 5 points is not above 5
-
-    @property
-    def is_above_limit(self) -> bool:
-        """Whether a limit was set and the drop is above it."""
-        return self.test.max_drop is not None and self.drop > self.test.max_drop
-
-    @property
-    def untested(self) -> str | None:
-        """Why a small drop would say nothing about the model, if that is so."""
-        if not any(each.texts_changed for each in self.damages):
-            return "no noise changed any text"
-        if self.caveats.better_names:
-            return "the classes look mixed up"
-        if self.accuracy and not self.accuracy.estimate:
-            return "the model is right on no untouched text, and so has no accuracy to lose"
-        return None
-
-    @property
-    def passed(self) -> bool | None:
-        """Whether the model was tested and its drop is within the limit. None without a limit."""
-        return None if self.test.max_drop is None else not (self.is_above_limit or self.untested)
-
-
-def analyse_stress(results: Results, store: Store) -> StressFindings:
-    """All cells must have finished."""
-    plan = results.plan
-    predictions = Predictions.read(plan, store)
-    seeds_at: dict[tuple[str, float], list[CellResult]] = {}
-    for each in results.cells:
-        if each.cell.level:
-            seeds_at.setdefault((each.cell.noise, each.cell.level), []).append(each)
-    damages = [Damage.of(seeds, predictions) for seeds in seeds_at.values()]
-    damages.sort(key=lambda each: (-each.drop.estimate, -each.changed.estimate))
-    cells, *others = ([each.cell for each in seeds_at[x.noise, x.level]] for x in damages)
-    harm, copies = predictions.harm(cells), predictions.judged_copies
-
-    seen, rivals = {damages[0].noise}, []
-    for damage, own in zip(damages[1:], others, strict=True):
-        lead = paired(harm - predictions.harm(own), copies, z_for_largest_of(len(damages)))
-        if damage.noise not in seen and lead.low <= 0:
-            rivals.append(damage)
-        seen.add(damage.noise)
-
-    has_labels = predictions.labelled.any()
-    changed = {cell.key: float(predictions.changed([cell]).mean()) for cell in plan.cells}
-    table = results.table.copy()
-    if not has_labels:
-        table["scored_on"] = len(predictions.labels)
-    table.insert(
-        list(table).index("accuracy") + 1, "changed", [changed[cell.key] for cell in plan.cells]
-    )
-    return StressFindings(
-        test=StressTest(**plan.details),
-        rows=len(predictions.labels),
-        labelled_rows=int(predictions.labelled.sum()),
-        accuracy=share_of(predictions.right_untouched, copies) if has_labels else None,
-        damages=tuple(damages),
-        is_clear=paired(harm, copies, z_for_largest_of(len(damages))).low > 0
-        if has_labels
-        else bool(harm.any()),
-        rivals=tuple(rivals),
-        classes=class_damages(cells, predictions),
-        edits=smallest_edits(plan, predictions, store),
-        caveats=caveats_of(plan, predictions, store),
-        changed=changed,
-        table=table,
-    )

@@ -19,6 +19,8 @@ from sweep.grid.expand import expand
 from sweep.grid.work import Work
 from sweep.models.existing.loading import loaded_once
 from sweep.models.existing.model import ExistingModel, require_same_classes
+from sweep.models.existing.resolving import resolve
+from sweep.models.texts import reading_columns
 from sweep.questions.stress.findings import StressTest
 from sweep.questions.stress.request import DEFAULT_NOISES, StressRequest
 from sweep.running.workspace import Workspace
@@ -27,6 +29,7 @@ from sweep.store.plans import Plan
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
+from sweep.study.existing import ExistingEntry
 from sweep.study.own.code import errors_as_bad_input
 from sweep.study.schema import Study
 from sweep.wording import counted
@@ -111,22 +114,26 @@ class StressInputs:
         folder.require_only("stress")
         require_outside(folder.path, Path(request.entry.path or ""))
         study, name = request.study, request.entry.name
+        _require_noise_of_texts(study)
+        (entry,) = study.models
+        assert isinstance(entry, ExistingEntry)
+        progress.stage(f"Loading {entry.name}")
+        model = resolve(entry)
+
         progress.stage(f"Reading {name}")
-        file = ScoredFile.read(study.datasets[0], request.use_labels)
+        dataset = reading_columns(model.columns, study.datasets[0])
+        study = study.model_copy(update={"datasets": (dataset,)})
+        file = ScoredFile.read(dataset, request.use_labels)
         progress.notes(name, file.corpus.notes)
         noise_warnings = report_pairs(study.noise, progress)
-        _require_noise_of_texts(study)
 
-        progress.stage(f"Loading {study.models[0].name}")
-        plan, work = expand(study, {name: file.corpus}, {}, folder.store)
-        model = work.trials[0].model
-        assert isinstance(model, ExistingModel)
+        plan, work = expand(study, {name: file.corpus}, {}, folder.store, model)
         if not model.classes and file.corpus.classes:
             _require_same_classes_on_a_sample(model, file, folder.store)
         if not model.reusable:
             progress.note("The model runs code that may have changed, so no result is reused.")
         test = StressTest(
-            model=study.models[0].name,
+            model=entry.name,
             file=file.name if request.is_of_a_file else "the DataFrame",
             version=model.location.version,
             seen=_texts_seen(model, file.table["text"], folder.store),

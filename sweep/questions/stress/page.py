@@ -33,8 +33,11 @@ class StressResult(StressFindings):
     Attributes:
         accuracy: The share of untouched texts that the model has right, or None without labels.
         damages: One for each noise and level, the largest drop first. Each has `noise`, `level`,
-            the measured `rates`, and the shares `accuracy`, `drop` and `changed`.
+            the measured `rates` and `characters_changed`, and the shares `accuracy`, `drop` and
+            `changed`.
         is_clear: Whether the largest drop is above 0, allowing for its having been picked.
+        baseline: The commonest class: its `name`, its `share`, and whether it `is_beaten`.
+        comparison: The `damages` whose measured rates are nearest, one for each noise.
         classes: What the noise of the largest drop does to each class.
         edits: The smallest edits that changed a prediction.
         table: The rows of `results.csv`.
@@ -81,17 +84,11 @@ def _parts(found: StressFindings) -> dict[str, Any]:
         "warnings": list(warnings(found)),
         "sentences": sentences(found),
         "worst": named(found.damages[0]),
-        "ranking": _damage_first(ranking(found)),
+        "ranking": ranking(found),
         "ranking_bars": _bars([each.drop for each in found.damages]),
         "classes": _classes(found),
         "class_bars": _bars([each.drop for each in found.classes]),
     }
-
-
-def _damage_first(table: Table) -> Table:
-    """Put the figure that ranks the noises beside their names, where a phone shows it."""
-    damage = [5, 4, 6] if "accuracy" in table.header else [4]
-    return table.with_columns([0, 1, *damage, 3, 2], names=2)
 
 
 def _bars(drops: Sequence[Interval]) -> list[tuple[float, ...]]:
@@ -104,15 +101,18 @@ def _bars(drops: Sequence[Interval]) -> list[tuple[float, ...]]:
 
 
 def ranking(found: StressFindings) -> Table:
-    header = ["noise", "level", "measured rate", "texts changed"]
-    header += ["accuracy", "drop, points"] * bool(found.accuracy) + ["predictions changed, %"]
+    """The drop stands beside the noises' names, where a phone shows it."""
+    header = ["noise", "level", *["drop, points", "accuracy"] * bool(found.accuracy)]
+    header += ["predictions changed, %", "characters changed", "texts changed", "measured rate"]
     rows = []
     for each in found.damages:
-        row = [each.noise, f"{each.level:g}", measured(each), f"{each.texts_changed:.1%}"]
+        row = [each.noise, f"{each.level:g}"]
         if each.accuracy:
-            row += [f"{each.accuracy.estimate:.1%}", _with_interval(each.drop)]
-        rows.append([*row, _with_interval(each.changed)])
-    return Table(header, rows, names=3)
+            row += [_with_interval(each.drop), f"{each.accuracy.estimate:.1%}"]
+        characters = "" if each.characters_changed is None else f"{each.characters_changed:.1%}"
+        row += [_with_interval(each.changed), characters, f"{each.texts_changed:.1%}"]
+        rows.append([*row, measured(each)])
+    return Table(header, rows, names=2)
 
 
 def _classes(found: StressFindings) -> Table:

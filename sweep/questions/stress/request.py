@@ -87,7 +87,8 @@ def class_pairs(given: list[str]) -> dict[str, str]:
     """Read the values of `--class`."""
     pairs: dict[str, str] = {}
     for each in given:
-        own, _, new = each.partition("=")
+        # A class may hold an equals sign itself, as "<=50K" does.
+        own, new, *_ = *re.split(r"(?<![<>])=|=(?!.*=)", each, maxsplit=1), ""
         if not (own and new):
             raise BadInput(f'--class takes FROM=TO, such as --class LABEL_1=pos, not "{each}".')
         if pairs.setdefault(own, new) != new:
@@ -109,6 +110,8 @@ def _spelt_out(setting: str, noises: list[dict[str, Any]]) -> list[str]:
 
 
 def _require_a_stress_test(study: Study) -> None:
+    if len(study.models) > 1 or len(study.datasets) > 1 or study.models[0].kind != "existing":
+        raise BadInput("stress tests one model on one file. For more, name the model in a study.")
     if study.test_levels or {each.evaluate for each in study.models} != {("noisy",)}:
         raise BadInput("stress has one evaluation, noisy. For others, name the model in a study.")
     for noise in study.noise:

@@ -1,12 +1,12 @@
 """The findings of `stress` as sentences."""
 
-import shlex
 from collections.abc import Iterator
 
+from sweep.models.existing.model import class_options
 from sweep.questions.stress.damage import Damage
 from sweep.questions.stress.findings import StressFindings
 from sweep.stats.intervals import Interval
-from sweep.wording import class_list, counted, quoted, signed
+from sweep.wording import class_list, counted, listed, quoted, signed
 
 
 def points(fraction: float) -> str:
@@ -36,33 +36,29 @@ def verdict(found: StressFindings) -> str | None:
         drop = f"{found.drop:z.6g}"
     what = f"{drop} points" if found.accuracy else f"{drop}% of the predictions"
     if found.passed:
-        return f"Passed: the largest drop, {what}, is within the limit of {limit:g}."
+        unable = [each.noise for each in found.unable]
+        but = f" It was not tested under {listed(unable, None)}." if unable else ""
+        return f"Passed: the largest drop, {what}, is within the limit of {limit:g}.{but}"
     worst = named(found.damages[0])
     return f"Failed: the drop under {worst}, {what}, is above the limit of {limit:g}."
 
 
 def sentences(found: StressFindings) -> list[str]:
-    return [_on_level_0(found), *_on_the_worst(found), *_on_classes(found), *_on_edits(found)]
+    parts = (_on_the_worst, _on_equal_rates, _on_classes, _on_edits)
+    return [_on_level_0(found), *(x for part in parts for x in part(found))]
 
 
 def warnings(found: StressFindings) -> Iterator[str]:
     """Say what would make the figures mislead."""
     caveats = found.caveats
     if caveats.better_names:
-        pairs = list(caveats.better_names.items())
-        example = shlex.quote("=".join(name[:60] for name in pairs[0]))
         yield (
-            f"The classes look mixed up. The accuracy would be {caveats.better_accuracy:.1%} if "
-            f"the predictions {class_list(own for own, _ in pairs)} meant "
-            f"{class_list(new for _, new in pairs)}. If they do, rename each, "
-            f"as in --class {example}."
+            f"The classes look mixed up. The accuracy would be {caveats.better_accuracy:.1%} with "
+            f"{class_options(caveats.better_names)}."
         )
-    if caveats.only_prediction is not None:
-        yield (
-            f"The model predicts {quoted(caveats.only_prediction)} for every untouched text, so a "
-            "small drop says little about it."
-        )
-    elif rows := caveats.never_predicted:
+    else:
+        yield from _on_the_baseline(found)
+    if (rows := caveats.never_predicted) and found.baseline.is_beaten:
         yield (
             f"On the untouched texts the model never predicts {class_list(rows)}, which "
             f"{counted(sum(rows.values()), 'row')} of the file {_verb(rows, 'has', 'have')}."
@@ -89,10 +85,37 @@ def warnings(found: StressFindings) -> Iterator[str]:
             f"In {counted(caveats.unsteady_rows, 'row')} the prediction changed although the text "
             "did not. The model is not deterministic, and not every change is due to noise."
         )
-    if idle := {each.noise for each in found.damages} - {
-        each.noise for each in found.damages if each.texts_changed
-    }:
-        yield f"No text was changed by {', '.join(sorted(idle))}, so nothing was tested there."
+    for each in found.unable:
+        made = "changed no text"
+        if each.texts_changed:
+            made = f"made only {each.made:.0%} of the noise that it stands for ({measured(each)})"
+        yield (
+            f"The model was not tested under {each.noise}. In these texts, {named(each)} {made}. "
+            "That kind may not suit their script or their length."
+        )
+
+
+def _on_the_baseline(found: StressFindings) -> Iterator[str]:
+    baseline, name = found.baseline, quoted(found.baseline.name)
+    if not baseline.is_beaten and found.accuracy:
+        yield (
+            f"Always answering {name} is right on {baseline.share:.1%} of the labelled rows, and "
+            f"the model on {found.accuracy.estimate:.1%}. These rows do not show that it is "
+            "better, so a small drop says nothing about it."
+        )
+    elif not baseline.is_beaten:
+        yield (
+            f"The model predicts {name} for {baseline.share:.1%} of the "
+            f"{counted(found.rows, 'untouched text')}. That cannot be told from a model that "
+            "ignores the text, so a small drop says nothing about it."
+        )
+    elif found.passed and not baseline.is_beaten_under_noise:
+        lead = (found.accuracy.estimate if found.accuracy else 1) - baseline.share
+        yield (
+            f"The limit is too loose for this file. Always answering {name} would be a drop of "
+            f"only {points(lead)}, and under {named(found.damages[0])} the model is not clearly "
+            "better than that."
+        )
 
 
 def _verb(rows: dict[str, int], one: str, many: str) -> str:
@@ -113,7 +136,10 @@ def _on_level_0(found: StressFindings) -> str:
 
 def _on_the_worst(found: StressFindings) -> Iterator[str]:
     worst = found.damages[0]
-    which = f"{named(worst)} ({measured(worst)})" if worst.rates else named(worst)
+    rates = measured(worst)
+    if worst.characters_changed:
+        rates = f"{worst.characters_changed:.1%} of the characters changed"
+    which = f"{named(worst)} ({rates})" if rates else named(worst)
     if not any(each.changed.estimate for each in found.damages):
         yield "No noise changed any prediction, at the levels that were tried."
     elif not found.is_clear:
@@ -134,9 +160,25 @@ def _on_the_worst(found: StressFindings) -> Iterator[str]:
             yield f"The noise {which} {effect}."
         else:
             yield f"Of the noises and levels tried, the largest drop is under {which}. It {effect}."
-        if found.rivals:
-            rivals = ", ".join(map(named, found.rivals))
-            yield f"These rows cannot tell that drop from that of {rivals}."
+
+
+def _on_equal_rates(found: StressFindings) -> Iterator[str]:
+    """A level means something else to each kind, so kinds are compared by their measured rates."""
+    compared = found.comparison
+    if not (found.is_clear and compared.damages):
+        return
+    unit = " points" if found.accuracy else "%"
+    drops = [
+        f"{points(each.drop.estimate)}{unit} under {named(each)} ({each.characters_changed:.1%})"
+        for each in compared.damages
+    ]
+    opening = "No two noises changed the same share of the characters. At the nearest shares"
+    if compared.has_equal_rates:
+        opening = "Where noises change about the same share of the characters"
+    ending = "This does not show which of them does the most harm for its rate."
+    if compared.is_clear:
+        ending = f"Of these, {compared.damages[0].noise} does the most harm for its rate."
+    yield f"{opening}, the drop is {listed(drops, None)}. {ending}"
 
 
 def _on_classes(found: StressFindings) -> Iterator[str]:

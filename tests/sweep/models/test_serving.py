@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import zipfile
 
 import numpy as np
 import pandas as pd
@@ -34,7 +33,7 @@ def model(folder):
 
 @pytest.mark.parametrize(
     "shape",
-    [list, tuple, np.array, pd.Series, lambda x: {"text": x}, lambda x: pd.DataFrame({"body": x}), lambda x: pd.DataFrame({"n": 1, "text": x})],
+    [list, tuple, np.array, pd.Series, lambda x: {"text": x}, lambda x: pd.DataFrame({"body": x}), lambda x: pd.DataFrame({"n": 1, "text": x}), lambda x: [{"n": 1, "text": y} for y in x]],
 )  # fmt: skip
 def test_every_shape_of_input_gives_an_array_of_labels(model, shape):
     assert model.predict(shape(TEXTS)).tolist() == LABELS
@@ -68,9 +67,56 @@ def test_an_empty_text_keeps_its_label_with_a_warning(model, folder, tmp_path):
     assert pd.read_csv(tmp_path / "o")["predicted"].isin(LABELS).tolist() == [True, True]
 
 
-def test_the_requirements_name_a_wheel_in_the_folder_that_holds_our_code(folder, tmp_path):
-    [wheel] = (folder / "requirements.txt").read_text().split()
-    zipfile.ZipFile(folder / wheel).extractall(tmp_path)
+def answer(model, body):
+    from mlflow.pyfunc.scoring_server import invocations
+
+    response = invocations(json.dumps(body), "application/json", model, None).response
+    return json.loads(response)["predictions"]
+
+
+RECORDS = [{"id": text[::-1], "text": text} for text in TEXTS]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"inputs": RECORDS},
+        {"instances": RECORDS},
+        {"dataframe_records": RECORDS},
+        {"dataframe_split": pd.DataFrame(RECORDS).to_dict("split")},
+        {"dataframe_split": {"data": [[text] for text in TEXTS]}},
+        {"inputs": {"id": [1, 2, 3], "text": TEXTS}},
+        {"inputs": [[text] for text in TEXTS]},
+    ],
+)
+def test_a_request_is_read_by_its_columns(model, body):
+    assert answer(model, body) == LABELS
+
+
+@pytest.mark.parametrize(
+    "inputs",
+    [None, 5, [1, 2], [True], [TEXTS], [{"text": TEXTS}], [{"text": {"a": "b"}}], [{"id": "a", "n": "b"}], [RECORDS[0], {"id": "a"}], [RECORDS[0], "a"], {"id": [1]}],
+)  # fmt: skip
+def test_what_is_no_text_is_refused_with_its_cause_and_never_printed(model, inputs):
+    from mlflow.exceptions import MlflowException
+
+    with pytest.raises(MlflowException, match="no text|lacks the column") as refusal:
+        answer(model, {"inputs": inputs})
+    assert refusal.value.get_http_status_code() == 400
+    with pytest.raises(sweep.BadInput):
+        model.predict(inputs)
+
+
+def test_mlflows_check_for_unity_catalog_takes_the_signature(model, folder):
+    from mlflow.store._unity_catalog.registry.rest_store import UcModelRegistryStore
+
+    UcModelRegistryStore._validate_model_signature(None, str(folder))
+    assert model.metadata.get_output_schema().input_types()[0].name == "string"
+
+
+def test_pip_finds_our_wheel_from_another_folder_as_in_a_docker_build(folder, tmp_path):
+    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-deps", "--no-compile", "-t."]
+    subprocess.run([*pip, "-r", folder / "requirements.txt"], cwd=tmp_path, check=True)
     program = (
         "import sweep.models.serving as x, importlib.metadata as m;"
         "print(x.__file__, m.distribution('noisesweep').locate_file(''), *m.requires('noisesweep'))"

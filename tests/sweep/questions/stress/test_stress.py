@@ -1,5 +1,7 @@
 """`stress`, from the command line and from Python, on real models of every form."""
 
+import shlex
+import string
 import sys
 
 import joblib
@@ -13,8 +15,9 @@ import noise
 import sweep
 from sweep.errors import BadInput, CellsFailed
 from sweep.privacy import private
+from sweep.questions.stress.request import class_pairs
 from sweep.tracking.run import database_uri
-from tests.support import printed, said, tickets
+from tests.support import parsed, printed, said, tickets
 from tests.sweep.reading import mlflow_runs, scores, stored_scores
 
 ROWS = tickets(420).assign(text=lambda rows: rows["text"].str[:29])  # short, and so not easy
@@ -145,6 +148,64 @@ def test_a_gate_that_tested_nothing_does_not_pass(here):
     assert "Not passed" in (here / "out/report.html").read_text()
     swapped = stress(PIPELINE, classes={"bug": "billing", "billing": "bug"}, max_drop=90)
     assert (swapped.passed, swapped.untested) == (False, "the classes look mixed up")
+
+
+def test_a_model_that_is_no_better_than_the_commonest_class_was_not_tested(here):
+    (here / "triage.py").write_text(answering("billing"))
+    gate = ["stress", "triage:label", "test.csv", "--out", "out", *TYPOS, "--max-drop", "5"]
+    for labels, why in ([], "better than the commonest class"), (["--no-labels"], "the same class"):
+        shown = printed(*gate, *labels, status=2)
+        assert why in shown and "Passed" not in shown + (here / "out/report.html").read_text()
+
+
+@pytest.mark.parametrize(("found_bugs", "passed"), [(0, False), (2, False), (12, True)])
+def test_on_a_skewed_file_the_lead_over_the_commonest_class_must_be_beyond_chance(
+    found_bugs, passed
+):
+    texts = [f"{'crash' if n < found_bugs else 'hello'} number {n}" for n in range(300)]
+    rows = pd.DataFrame({"text": texts, "label": ["bug"] * 12 + ["billing"] * 288})
+
+    def triage(texts):
+        return ["bug" if "crash" in text else "billing" for text in texts]
+
+    for use_labels in True, False:
+        keys = {"classes": {"billing": "billing"}, "use_labels": use_labels}
+        found = stress(triage, rows, levels=[0.5], max_drop=5, **keys)
+        assert found.drop < 5 and found.passed is passed
+        assert ("The limit is too loose" in repr(found)) is passed
+
+
+def test_a_noise_that_cannot_work_in_a_script_is_named_and_fails_the_gate_if_it_was_chosen():
+    chinese = str.maketrans({x: chr(0x4E00 + 7 * n) for n, x in enumerate(string.ascii_lowercase)})
+    rows = TEST.assign(text=TEST.text.str.translate(chinese) + " ok")
+    model = fitted(TRAIN.assign(text=TRAIN.text.str.translate(chinese)))
+    chosen = stress(model, rows, noise=["delete", "keyboard"], max_drop=100)
+    assert (chosen.passed, chosen.untested) == (False, "keyboard made too little noise in these texts")  # fmt: skip
+    default = stress(model, rows, noise=(), max_drop=100)
+    assert default.passed and repr(default).endswith("It was not tested under keyboard.")
+    assert "keyboard" not in [each.noise for each in default.comparison.damages]
+
+
+def test_noises_are_compared_at_an_equal_measured_rate_and_not_at_one_level():
+    levels = {"typos": [0.055, 0.1], "delete": [0.1]}
+    found = stress(PIPELINE, noise=[{"kind": k, "levels": x} for k, x in levels.items()], levels=())
+    worst, compared = found.damages[0], found.comparison
+    assert (worst.noise, worst.level) == ("typos", 0.1) and worst.characters_changed > 0.15
+    assert {(x.noise, x.level) for x in compared.damages} == {("typos", 0.055), ("delete", 0.1)}
+    assert all(f"({each.characters_changed:.1%})" in repr(found) for each in compared.damages)
+
+    found = stress(PIPELINE, noise=[{"kind": "typos", "levels": [0.3]}, "delete"], levels=[0.01])
+    assert not found.comparison.is_clear and "No two noises changed the same share" in repr(found)
+
+
+def test_the_hint_for_mixed_up_classes_can_be_pasted_and_mends_them(here):
+    names = {"billing": "<=1", "bug": ">=2", "delivery": "-3"}
+    TEST.assign(label=TEST.label.map(names)).to_csv("odd.csv", index=False)
+    wrong = ["--class", "billing=>=2", "--class", "bug=-3", "--class", "delivery=<=1"]
+    hint = printed("stress", "model.joblib", "odd.csv", *TYPOS, *wrong).splitlines()[-1]
+    assert class_pairs(parsed(hint)[1]["classes"]) == names
+    assert f"right on {ACCURACY:.1%}" in printed(*shlex.split(hint)[1:])
+    assert class_pairs(["<=1=<=1", "<unk>=a"]) == {"<=1": "<=1", "<unk>": "a"}
 
 
 def test_the_findings_warn_of_few_labels_and_of_many_pairs_left_out():
@@ -287,7 +348,7 @@ def test_a_model_that_fails_under_noise_gives_no_verdict_and_no_old_report(here,
         ("test.csv", {}, "The model comes first"),
         ("absent:label", {}, "No module named 'absent'"),
         (LinearSVC().fit([[0], [1]], [0, 1]), {}, "include its vectoriser"),
-        (lambda texts: ["bug"], {}, "a label for each"),
+        (lambda texts: ["bug"], {}, "a label for each, and gave 1 for 3 texts.$"),
         (lambda texts: [0.5] * len(texts), {}, "takes the texts, but .* gave 0.5.$"),
         ("../absent.py:label", {}, "there is no file .*absent.py"),
         ("model.joblib", {"noise": "flip"}, "changes labels"),
