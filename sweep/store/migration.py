@@ -43,6 +43,7 @@ ONLY_SPACES = "an earlier noisesweep's ocr misread no letter of this script, and
 FOREIGN_LETTERS = "an earlier noisesweep's noise wrote letters that this language does not have"
 UNCHECKED_SPELLING = "an earlier noisesweep left out the spell-checking of a saved model"
 MISSED_COLUMNS = "an earlier noisesweep did not give a saved model the columns that it reads"
+IGNORED_LAYERS = "an earlier noisesweep did not use an encoder's own pooling, prompt and layers"
 
 _BUILT_IN_MODELS = (
     *("svm", "ngram-svm", "committee", "fasttext", "encoder", "transformer", "existing"),
@@ -105,8 +106,13 @@ def first_edition(edition: str, sources: dict[str, str], libraries: dict[str, st
 
 
 def saved_state(kind: str, state: Json) -> Json:
-    """Earlier own models carry no files, and those of 2527607 never followed their `predict`."""
-    return {"follows_predict": False, "home": {}, "files": []} | state if kind == "own" else state
+    """Add what the state of an earlier saved model lacks."""
+    lacking: dict[str, Json] = {
+        # These carry no files, and those of 2527607 never followed their `predict`.
+        "own": {"follows_predict": False, "home": {}, "files": []},
+        "encoder": {"own_layers": False},  # its SVM was fitted on the mean of the states
+    }
+    return lacking.get(kind, {}) | state
 
 
 # Saved models
@@ -181,6 +187,8 @@ def _plan(plan: Json, question: str, details: Json) -> Json:
         kind = cell["parameters"]["model.kind"]
         # 2527607 recorded no version. Only its svm was above 1.
         cell["versions"] = {kind: cell.get("model_version") or (2 if kind == "svm" else 1)}
+        if cell["parameters"].get("model.revision", "") is None:  # it was not recorded
+            del cell["parameters"]["model.revision"]
     spell_checked = plan.get("checked", {})
     return plan | {"spell_checked": spell_checked, "question": question, "details": details}
 
@@ -222,6 +230,7 @@ def _corrected(plan: Plan, store: Store) -> Plan:
         for each in cell.evaluations:
             fault = _fault_of_2527607(cell, each, corpus, store) if is_first_release else None
             fault = fault or misread[cell.dataset] or missed_steps.get((cell.dataset, cell.model))
+            fault = fault or (IGNORED_LAYERS if _ignored_layers(cell) else None)
             evaluations.append(each.model_copy(update={"outdated": fault}))
             if fault in (MISSED_REPLICAS, MISREAD_PROBABILITIES):  # these keep their keys
                 store.scores.converted.update(dict.fromkeys(each.scores))
@@ -249,6 +258,17 @@ def _misreading(name: str, plan: Plan, store: Store) -> str | None:
         counts = rows["text"].value_counts().field("counts").to_numpy()
         return READ_TWICE if np.mean(counts > 1) > 0.9 else None
     return None
+
+
+def _ignored_layers(cell: Cell) -> bool:
+    """Version 1 of `encoder` took the mean of any model's states. Only some models mean that."""
+    if cell.versions.get("encoder") != 1:
+        return False
+    name = cell.parameters["model.encoder"]
+    if Path(name).is_absolute():
+        return Path(name, "modules.json").is_file()
+    mean_pooled = "sentence-transformers/(all|paraphrase)-|(google-bert|distilbert|FacebookAI)/"
+    return "/" in name and not re.match(mean_pooled, name)
 
 
 def _with_counts(corpus: Corpus, store: Store) -> Corpus:
