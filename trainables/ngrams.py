@@ -1,4 +1,4 @@
-"""Pairs of neighbouring tokens, and the 4-grams of characters in words, each as tokens of its own.
+"""Pairs of neighbouring tokens, and n-grams of characters, each as tokens of its own.
 
 So a `Vocabulary` counts them as it counts words, and a set is split once for all its folds.
 """
@@ -9,11 +9,16 @@ import pyarrow.compute as pc
 from numba import njit
 from numpy.typing import NDArray
 
+from trainables.characters import BREAK, Characters, characters
 from trainables.subwords import ngram_hashes
 from trainables.tokens import Tokens
-from trainables.utf8 import Indices, buffers_of
+from trainables.utf8 import Bytes, Indices, buffers_of, decode
 
 _CHARACTERS = 4
+_FIRST_WIDE = 0x2E80  # From here on, letters are Chinese, Japanese or Korean, and two columns wide.
+_MOST_COLUMNS = 6
+_SPACE = ord(" ")
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def pairs_of(whole: Tokens) -> Tokens:
@@ -55,3 +60,61 @@ def _expanded(
             room[size] = parts[at]
             size += 1
     return room
+
+
+def character_ngrams(texts: pa.ChunkedArray) -> Tokens:
+    """Replace each text by its 1- to 4-grams of characters. These "words" are hashes too.
+
+    They run across spaces and punctuation. A wide letter says about as much as a syllable or a
+    word, and four in a row seldom recur, so an n-gram has at most three of them.
+    """
+    data, offsets = buffers_of(texts.fill_null("").combine_chunks())
+    points, bounds = _spaced_points(data, offsets, characters(punctuation=True))
+    hashes, bounds = _ngram_hashes(points, bounds, np.empty(_CHARACTERS * len(points), np.int64))
+    distinct = pa.array(hashes).dictionary_encode()
+    order = distinct.dictionary.to_numpy().argsort()
+    return Tokens(distinct.dictionary, order, np.array(distinct.indices), bounds[:-1], bounds[1:])
+
+
+@njit(cache=True, nogil=True)
+def _spaced_points(
+    data: Bytes, offsets: Indices, table: Characters
+) -> tuple[NDArray[np.uint32], Indices]:
+    """Each text's lower-cased code points, with one space for each gap and one at either end."""
+    points = np.empty(offsets[-1] - offsets[0] + 2 * len(offsets), np.uint32)
+    bounds, size = np.zeros(len(offsets), np.int64), 0
+    for row in range(len(offsets) - 1):
+        at, in_gap = np.uint64(offsets[row]), True
+        while at < np.uint64(offsets[row + 1]):
+            point, width = decode(data, at)
+            is_gap = table.roles[min(point, np.uint64(len(table.roles) - 1))] == BREAK
+            if not is_gap:
+                points[size] = _SPACE
+                size += in_gap  # else the letter takes that space's place
+                points[size] = table.lower[point]
+                size += 1
+            at, in_gap = at + width, is_gap
+        points[size] = _SPACE
+        size += size > bounds[row]
+        bounds[row + 1] = size
+    return points[:size], bounds
+
+
+@njit(cache=True, nogil=True)
+def _ngram_hashes(
+    points: NDArray[np.uint32], bounds: Indices, room: Indices
+) -> tuple[Indices, Indices]:
+    """Hash the n-grams of each text as FNV does, and give where each text's hashes begin."""
+    ends, size = np.zeros_like(bounds), 0
+    for row in range(len(bounds) - 1):
+        for start in range(bounds[row], bounds[row + 1]):
+            hashed, columns = np.uint64(0), 0
+            for at in range(start, min(start + _CHARACTERS, bounds[row + 1])):
+                columns += 1 + (points[at] >= _FIRST_WIDE)
+                if columns > _MOST_COLUMNS:
+                    break
+                hashed = (hashed ^ np.uint64(points[at])) * _ODD
+                room[size] = np.int64(hashed)
+                size += 1
+        ends[row + 1] = size
+    return room[:size], ends

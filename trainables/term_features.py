@@ -1,12 +1,15 @@
-"""TF-IDF of several kinds of term, side by side in one matrix."""
+"""The TF-IDF of several kinds of term, and the linear classifier that reads it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow as pa
 
+from trainables.model import Classifier, ClassScores, State, Training
+from trainables.svm_solver import TOLERANCE, Floats, fit_margins
+from trainables.texts import Texts
 from trainables.tf_idf import idf_of, weighed
 from trainables.tokens import Tokens
 from trainables.vocabulary import Vocabulary
@@ -14,30 +17,107 @@ from trainables.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
+CASELESS_SHARE = 0.1
+"""The linear models read characters if a tenth of the training text is in scripts without case.
+
+Such scripts have no spaces between words (Chinese, Thai), or join endings and particles to their
+words (Korean, Tamil, Arabic), so single tokens say too little.
+"""
+
+_KINDS: dict[str, Callable[[Texts], Tokens]] = {
+    "words": lambda texts: texts.tokens,
+    "pairs": lambda texts: texts.token_pairs,
+    "parts": lambda texts: texts.word_parts,
+    "characters": lambda texts: texts.character_ngrams,
+}
+
+
+def needs_characters(texts: Texts) -> bool:
+    return texts.caseless_share >= CASELESS_SHARE
+
 
 @dataclass(frozen=True)
 class Terms:
     """The terms of one kind that the training rows have, and how rare each is among those rows."""
 
+    kind: str
     vocabulary: Vocabulary
-    idf: NDArray[np.float32]
+    idf: Floats
+    sublinear: bool  # whether a term counts 1 + log(count) times
 
     @classmethod
-    def learn(cls, tokens: Tokens, min_df: int = 1) -> tuple["Terms", "csr_matrix"]:
-        """Give the terms, and their counts in these rows."""
-        vocabulary = Vocabulary.of(tokens, min_df)
+    def learn(
+        cls, kind: str, texts: Texts, min_df: int = 1, max_df: float = 1, sublinear: bool = True
+    ) -> tuple["Terms", "csr_matrix"]:
+        """Give the terms, and their TF-IDF in these texts."""
+        tokens = _KINDS[kind](texts)
+        vocabulary = Vocabulary.of(tokens, min_df, max_df)
         counts = vocabulary.counts(tokens)
-        return cls(vocabulary, idf_of(counts)), counts
+        idf = idf_of(counts)
+        return cls(kind, vocabulary, idf, sublinear), weighed(counts, idf, sublinear)
 
-    def tf_idf(self, counts: "csr_matrix") -> "csr_matrix":
-        """Turn counts into rows of length 1, in place."""
-        return weighed(counts, self.idf, sublinear=True)
+    def of(self, texts: Texts) -> "csr_matrix":
+        return weighed(self.vocabulary.counts(_KINDS[self.kind](texts)), self.idf, self.sublinear)
 
 
-def side_by_side(blocks: Sequence["csr_matrix"]) -> "csr_matrix":
+@dataclass
+class TermClassifier(Classifier):
+    """Adds up the scores that each kind of term gives."""
+
+    terms: Sequence[Terms]
+    weights: Sequence[Floats]  # for each kind, by term and class
+    biases: Floats
+    warning: str = ""
+
+    def scores(self, texts: Texts) -> ClassScores:
+        if any(terms.kind == "characters" for terms in self.terms):
+            texts = texts.composed
+        kinds = zip(self.terms, self.weights, strict=True)
+        return np.asarray(sum(terms.of(texts) @ own for terms, own in kinds) + self.biases)
+
+    def state(self) -> State:
+        state = {"sublinear": {x.kind: x.sublinear for x in self.terms}, "biases": self.biases}
+        for terms, weights in zip(self.terms, self.weights, strict=True):
+            known, kind = terms.vocabulary.words, terms.kind
+            state[kind] = known.to_numpy() if known.type == pa.int64() else known.to_pylist()
+            state |= {f"{kind}_idf": terms.idf, f"{kind}_weights": weights}
+        return state
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        terms = [
+            Terms(kind, Vocabulary.listed(state[kind]), state[f"{kind}_idf"], sublinear)
+            for kind, sublinear in state["sublinear"].items()
+        ]
+        return cls(terms, [state[f"{each.kind}_weights"] for each in terms], state["biases"])
+
+
+def fit_svm(
+    learnt: Sequence[tuple[Terms, "csr_matrix"]],
+    shares: Sequence[float],
+    training: Training,
+    c: float,
+    tolerance: float = TOLERANCE,
+) -> TermClassifier:
+    """Fit one SVM to all these kinds of term, each of which counts as much as its share."""
+    terms, blocks = zip(*learnt, strict=True)
+    features, labels, seed = side_by_side(blocks, shares), training.labels, training.seed
+    margins = fit_margins(features, labels, training.classes, c, seed, tolerance, training.weights)
+    weights = np.split(margins.weights, np.cumsum([len(each.vocabulary) for each in terms])[:-1])
+    for own, scale in zip(weights, _scales(shares), strict=True):
+        own *= scale
+    return TermClassifier(terms, weights, margins.biases, margins.warning)
+
+
+def side_by_side(blocks: Sequence["csr_matrix"], shares: Sequence[float]) -> "csr_matrix":
     """Join blocks whose rows have length 1, so that the joined rows have length 1 too."""
     from scipy.sparse import hstack
 
-    joined = hstack(blocks, "csr", np.float32)
-    joined.data *= np.float32(len(blocks) ** -0.5)
-    return joined
+    if len(blocks) == 1:
+        return blocks[0]
+    scaled = [block * scale for block, scale in zip(blocks, _scales(shares), strict=True)]
+    return hstack(scaled, "csr", np.float32)
+
+
+def _scales(shares: Sequence[float]) -> Floats:
+    return np.sqrt(np.divide(shares, sum(shares))).astype(np.float32)

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from trainables.ngrams import pairs_of, parts_of
+from trainables.ngrams import character_ngrams, pairs_of, parts_of
 from trainables.sentence_encoder import SentenceEncoder, SentenceVectors, VectorSource, computed
 from trainables.tokens import Tokens, tokenize
 
@@ -33,6 +34,20 @@ class _Whole:
     @cached_property
     def word_parts(self) -> Tokens:
         return parts_of(self.tokens)
+
+    @cached_property
+    def character_ngrams(self) -> Tokens:
+        return character_ngrams(self.strings)
+
+    @cached_property
+    def caseless_shares(self) -> NDArray[np.float64]:
+        return self.tokens.caseless_shares()
+
+    @cached_property
+    def composed(self) -> "_Whole | None":
+        """None if the texts are composed already."""
+        strings = pc.utf8_normalize(self.strings, "NFC")
+        return None if strings.equals(self.strings) else _Whole(strings, self.source)
 
 
 @dataclass(frozen=True)
@@ -78,6 +93,20 @@ class Texts:
     @property
     def word_parts(self) -> Tokens:
         return self._whole.word_parts.take(self._rows)
+
+    @property
+    def character_ngrams(self) -> Tokens:
+        return self._whole.character_ngrams.take(self._rows)
+
+    @property
+    def caseless_share(self) -> float:
+        """The share of a text's tokens that are in scripts without case, on average."""
+        return float(self._whole.caseless_shares[self._rows].sum() / max(len(self), 1))
+
+    @property
+    def composed(self) -> "Texts":
+        """The same rows in Unicode's NFC, where a Korean syllable is always one character."""
+        return replace(self, _whole=self._whole.composed or self._whole)
 
     @property
     def strings(self) -> pa.Array:

@@ -33,6 +33,14 @@ class Tokens:
     def lengths(self) -> Indices:
         return self.stops - self.starts
 
+    def caseless_shares(self) -> NDArray[np.float64]:
+        """For each document, the share of its tokens that begin with a letter that has no case."""
+        first = pc.utf8_slice_codeunits(self.words, 0, 1)
+        is_caseless = np.asarray(pc.and_not(pc.utf8_is_alpha(first), pc.utf8_is_lower(first)))
+        places = np.flatnonzero(is_caseless[self.ids] if is_caseless.any() else [])
+        counts = places.searchsorted(self.stops) - places.searchsorted(self.starts)
+        return np.asarray(counts / np.maximum(self.lengths, 1))
+
     def lines(self) -> pa.Array:
         """Each document's tokens with spaces between them."""
         offsets = np.concatenate([[0], np.cumsum(self.lengths)])

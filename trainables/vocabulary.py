@@ -38,9 +38,9 @@ class Vocabulary:
         return cls(tokens.words.take(ranked), (tokens.words, places))
 
     @classmethod
-    def listed(cls, words: list[str]) -> "Vocabulary":
-        """Rebuild a saved vocabulary from its words, in their order."""
-        return cls(pa.array(words, pa.large_string()))
+    def listed(cls, words: list[str] | Indices) -> "Vocabulary":
+        """Rebuild a saved vocabulary from its words or their hashes, in their order."""
+        return cls(pa.array(words, pa.large_string() if isinstance(words, list) else pa.int64()))
 
     def __len__(self) -> int:
         return len(self.words)

@@ -1,10 +1,11 @@
-"""The `committee` model: three linear classifiers whose scores are averaged."""
+"""The `committee` model: linear classifiers whose scores are averaged."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from trainables.model import (
     Classifier,
@@ -17,28 +18,25 @@ from trainables.model import (
     Training,
     require_positive,
 )
-from trainables.subwords import ngram_hashes
 from trainables.svm_solver import Margins, margins_of
+from trainables.term_features import TermClassifier, Terms, needs_characters
 from trainables.texts import Texts
-from trainables.tf_idf import idf_of, weighed
-from trainables.utf8 import Indices, buffers_of
-from trainables.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
-_NGRAM = 4
 _SMOOTHING = 0.3
+_Member = Callable[["csr_matrix", Training], Margins]
 
 
 @dataclass(frozen=True)
 class Committee(Model):
-    """Two SVMs, on words and on their 4-grams, and naive Bayes, averaged. It finds wrong labels."""
+    """SVMs and naive Bayes, on words and on their characters, averaged. It finds wrong labels."""
 
     c: float = 0.2  # low, so that it learns little from a wrong label
 
     kind = "committee"
-    version = 1
+    version = 2
 
     def __post_init__(self) -> None:
         require_positive(self, "c")
@@ -49,72 +47,39 @@ class Committee(Model):
         return Needs(seconds, memory_gb)
 
     def fit(self, training: Training) -> Classifier:
-        vocabulary, labels = Vocabulary.of(training.texts.tokens), training.labels
-        if not vocabulary:
+        texts = training.texts
+        if not texts.tokens.lengths.any():
             return Majority.of(training, "the training rows have no words")
-        if len(np.unique(labels)) < 2:
+        if len(np.unique(training.labels)) < 2:
             return Majority.of(training, "the training rows have one class")
 
-        ngrams = np.unique(ngram_hashes(*buffers_of(vocabulary.words), _NGRAM)[0])
-        counts = _counts(training.texts, vocabulary, ngrams)
-        idfs = [idf_of(each) for each in counts]
-        words, parts = (weighed(*pair, sublinear=True) for pair in zip(counts, idfs, strict=True))
-        on_words, on_parts = (
-            _standardised(margins_of(each, training, self.c), each) for each in (words, parts)
-        )
-        bayes = _standardised(_complement_bayes(words, training), words)
-        both = Margins(on_words.weights + bayes.weights, on_words.biases + bayes.biases)
-        return _CommitteeClassifier(vocabulary, ngrams, idfs, [both, on_parts])
+        svm = partial(margins_of, c=self.c)
+        members: dict[str, list[_Member]] = {"words": [svm, _complement_bayes], "parts": [svm]}
+        if needs_characters(texts):
+            texts, members = texts.composed, {"characters": [svm, _complement_bayes]}
+        count = sum(map(len, members.values()))
+        terms, weights, biases = [], [], np.zeros(training.classes, np.float32)
+        for kind, own in members.items():
+            known, features = Terms.learn(kind, texts)
+            fitted = [_standardised(fit(features, training), features) for fit in own]
+            terms.append(known)
+            weights.append(np.sum([each.weights for each in fitted], axis=0) / count)
+            biases += sum(each.biases for each in fitted) / count
+        return _CommitteeClassifier(terms, weights, biases)
 
     def restore(self, state: State, classes: int) -> Classifier:
-        return _CommitteeClassifier(
-            Vocabulary.listed(state["words"]),
-            state["ngrams"],
-            [state[f"idf{n}"] for n in range(2)],
-            [Margins(state[f"weights{n}"], state[f"biases{n}"]) for n in range(2)],
-        )
+        return _CommitteeClassifier.restore(state)
 
 
-@dataclass
-class _CommitteeClassifier(Classifier):
-    vocabulary: Vocabulary
-    ngrams: Indices  # their hashes, sorted
-    idfs: list[NDArray[np.float32]]  # of words, then of n-grams, as are the margins
-    margins: list[Margins]
-
+class _CommitteeClassifier(TermClassifier):
     def scores(self, texts: Texts) -> ClassScores:
         from scipy.special import softmax
 
-        views = zip(
-            _counts(texts, self.vocabulary, self.ngrams), self.idfs, self.margins, strict=True
-        )
-        votes = sum(own.of(weighed(counts, idf, sublinear=True)) for counts, idf, own in views)
-        return np.asarray(softmax(votes / 3, axis=1), np.float32)
-
-    def state(self) -> State:
-        state = {"words": self.vocabulary.words.to_pylist(), "ngrams": self.ngrams}
-        for n, (idf, own) in enumerate(zip(self.idfs, self.margins, strict=True)):
-            state |= {f"idf{n}": idf, f"weights{n}": own.weights, f"biases{n}": own.biases}
-        return state
-
-
-def _counts(texts: Texts, vocabulary: Vocabulary, ngrams: Indices) -> list["csr_matrix"]:
-    """Count words and n-grams. An unknown word still has its known n-grams."""
-    from scipy.sparse import csr_matrix
-
-    own = Vocabulary.of(texts.tokens)
-    hashes, bounds = ngram_hashes(*buffers_of(own.words), _NGRAM)
-    known = np.isin(hashes, ngrams)
-    places = (
-        np.repeat(np.arange(len(own)), np.diff(bounds))[known],
-        ngrams.searchsorted(hashes[known]),
-    )
-    spelling = csr_matrix((np.ones(known.sum(), np.float32), places), (len(own), len(ngrams)))
-    return [vocabulary.counts(texts.tokens), own.counts(texts.tokens) @ spelling]
+        return np.asarray(softmax(super().scores(texts), axis=1), np.float32)
 
 
 def _complement_bayes(features: "csr_matrix", training: Training) -> Margins:
-    """Rennie et al. (2003): a word speaks for a class as far as it is rare in all the others."""
+    """Rennie et al. (2003): a term speaks for a class as far as it is rare in all the others."""
     from scipy.sparse import identity
 
     members = identity(training.classes, format="csr")[training.labels]

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from trainables.model import (
     Classifier,
-    ClassScores,
     Majority,
     Model,
     Needs,
@@ -16,24 +14,21 @@ from trainables.model import (
     Training,
     require_positive,
 )
-from trainables.svm_solver import Margins, fit_margins
-from trainables.term_features import Terms, side_by_side
-from trainables.texts import Texts
-from trainables.tokens import Tokens
-from trainables.vocabulary import Vocabulary
+from trainables.term_features import TermClassifier, Terms, fit_svm, needs_characters
 
-_MIN_DF = (1, 2, 1)  # of words, pairs and parts. Most pairs occur once, and teach nothing.
+_SHARES = {"words": 1, "pairs": 1, "parts": 1, "characters": 6}
+_MIN_DF = {"pairs": 2}  # Most pairs occur once, and teach nothing.
 _TOLERANCE = 0.4  # of the solver. A tighter one takes longer, and scores the same.
 
 
 @dataclass(frozen=True)
 class NgramSvm(Model):
-    """A linear SVM on the TF-IDF of words, pairs of tokens, and 4-grams of characters."""
+    """A linear SVM on the TF-IDF of words, pairs of tokens, and n-grams of characters."""
 
     c: float = 1.0
 
     kind = "ngram-svm"
-    version = 1
+    version = 2
 
     def __post_init__(self) -> None:
         require_positive(self, "c")
@@ -49,42 +44,11 @@ class NgramSvm(Model):
         if len(np.unique(training.labels)) < 2:
             return Majority.of(training, "the training rows have one class")
 
-        learnt = list(map(Terms.learn, _tokens_of(training.texts), _MIN_DF))
-        features = side_by_side([terms.tf_idf(counts) for terms, counts in learnt])
-        labels, classes, seed = training.labels, training.classes, training.seed
-        margins = fit_margins(features, labels, classes, self.c, seed, _TOLERANCE, training.weights)
-        classifier = _NgramClassifier([terms for terms, _ in learnt], margins)
-        classifier.warning = margins.warning
-        return classifier
+        texts, kinds = training.texts, ["words", "pairs", "parts"]
+        if needs_characters(texts):
+            texts, kinds = texts.composed, [*kinds, "characters"]
+        learnt = [Terms.learn(kind, texts, _MIN_DF.get(kind, 1)) for kind in kinds]
+        return fit_svm(learnt, [_SHARES[kind] for kind in kinds], training, self.c, _TOLERANCE)
 
     def restore(self, state: State, classes: int) -> Classifier:
-        listed = map(Vocabulary.listed, (state["words"], state["pairs"]))
-        vocabularies = (*listed, Vocabulary(pa.array(state["parts"])))
-        terms = [Terms(each, state[f"idf{n}"]) for n, each in enumerate(vocabularies)]
-        return _NgramClassifier(terms, Margins(state["weights"], state["biases"]))
-
-
-@dataclass
-class _NgramClassifier(Classifier):
-    terms: list[Terms]  # words, pairs and parts
-    margins: Margins
-
-    def scores(self, texts: Texts) -> ClassScores:
-        kinds = zip(self.terms, _tokens_of(texts), strict=True)
-        blocks = [terms.tf_idf(terms.vocabulary.counts(tokens)) for terms, tokens in kinds]
-        return self.margins.of(side_by_side(blocks))
-
-    def state(self) -> State:
-        words, pairs, parts = (each.vocabulary.words for each in self.terms)
-        return {
-            "words": words.to_pylist(),
-            "pairs": pairs.to_pylist(),
-            "parts": parts.to_numpy(),
-            **{f"idf{n}": each.idf for n, each in enumerate(self.terms)},
-            "weights": self.margins.weights,
-            "biases": self.margins.biases,
-        }
-
-
-def _tokens_of(texts: Texts) -> tuple[Tokens, Tokens, Tokens]:
-    return texts.tokens, texts.token_pairs, texts.word_parts
+        return TermClassifier.restore(state)

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from trainables.model import (
     Classifier,
-    ClassScores,
     Majority,
     Model,
     Needs,
@@ -16,22 +14,21 @@ from trainables.model import (
     Training,
     require_positive,
 )
-from trainables.svm_solver import Margins, margins_of
-from trainables.texts import Texts
-from trainables.tf_idf import idf_of, weighed
-from trainables.vocabulary import Vocabulary
+from trainables.term_features import TermClassifier, Terms, fit_svm, needs_characters
+
+_SHARES = {"words": 1, "characters": 3}
 
 
 @dataclass(frozen=True)
 class Svm(Model):
-    """A linear support vector machine on the TF-IDF of single words."""
+    """A linear support vector machine on the TF-IDF of words, or of characters too."""
 
     c: float = 1.0
-    min_df: int = 1  # keep words that are in at least this many documents
+    min_df: int = 1  # keep terms that are in at least this many documents
     max_df: float = 1.0  # and in at most this share of them
 
     kind = "svm"
-    version = 2
+    version = 3
 
     def __post_init__(self) -> None:
         require_positive(self, "c", "min_df")
@@ -44,33 +41,16 @@ class Svm(Model):
         return Needs(seconds, memory_gb)
 
     def fit(self, training: Training) -> Classifier:
-        vocabulary = Vocabulary.of(training.texts.tokens, self.min_df, self.max_df)
-        if not vocabulary:
+        texts, limits = training.texts, (self.min_df, self.max_df)
+        if needs_characters(texts):
+            learnt = [Terms.learn(kind, texts.composed, *limits) for kind in _SHARES]
+        else:
+            learnt = [Terms.learn("words", texts, *limits, sublinear=False)]
+        if not any(terms.vocabulary for terms, _ in learnt):
             return Majority.of(training, "no word is within min_df and max_df")
         if len(np.unique(training.labels)) < 2:
             return Majority.of(training, "the training rows have one class")
-
-        counts = vocabulary.counts(training.texts.tokens)
-        idf = idf_of(counts)
-        margins = margins_of(weighed(counts, idf), training, self.c)
-        classifier = _SvmClassifier(vocabulary, idf, margins)
-        classifier.warning = margins.warning
-        return classifier
+        return fit_svm(learnt, [_SHARES[terms.kind] for terms, _ in learnt], training, self.c)
 
     def restore(self, state: State, classes: int) -> Classifier:
-        margins = Margins(state["weights"], state["biases"])
-        return _SvmClassifier(Vocabulary.listed(state["words"]), state["idf"], margins)
-
-
-@dataclass
-class _SvmClassifier(Classifier):
-    vocabulary: Vocabulary
-    idf: NDArray[np.float32]
-    margins: Margins
-
-    def scores(self, texts: Texts) -> ClassScores:
-        return self.margins.of(weighed(self.vocabulary.counts(texts.tokens), self.idf))
-
-    def state(self) -> State:
-        arrays = {"idf": self.idf, "weights": self.margins.weights, "biases": self.margins.biases}
-        return {"words": self.vocabulary.words.to_pylist(), **arrays}
+        return TermClassifier.restore(state)

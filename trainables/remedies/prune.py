@@ -20,7 +20,7 @@ class Prune(Remedy):
     folds: int = 5
 
     kind = "prune"
-    version = 1
+    version = 2
 
     def __post_init__(self) -> None:
         if self.folds < 2:

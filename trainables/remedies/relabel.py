@@ -25,7 +25,7 @@ class Relabel(CheckingRemedy):
     """Learn the true labels from the checked rows, and relabel and weigh all the other rows."""
 
     kind = "relabel"
-    version = 1
+    version = 2
 
     def seconds(self, size: Size) -> float:
         return 0.05 + size.megabytes * (0.06 + 0.005 * size.classes)

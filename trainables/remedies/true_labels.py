@@ -13,14 +13,17 @@ from trainables.model import Training
 from trainables.remedies.base import CheckedRows
 from trainables.remedies.gaussian_process import Matrix, View, regress
 from trainables.svm_solver import fit_margins
-from trainables.term_features import Terms, side_by_side
+from trainables.term_features import Terms, needs_characters, side_by_side
 from trainables.tf_idf import weighed
+from trainables.tokens import Tokens
+from trainables.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 _C = 0.5  # of the SVM on the given labels
 _TOLERANCE = 0.4
+_CHARACTERS_SHARE = 6  # of that SVM's features, where words and pairs have 1 each
 _OWN_SHARE = 0.8  # of a row's dual. Taking out all of it goes too far, as other rows offset it.
 
 
@@ -36,24 +39,25 @@ def true_label_chances(
     from scipy.special import softmax
 
     texts, given, classes = training.texts, training.labels, training.classes
-    words, word_counts = Terms.learn(texts.tokens)
-    pairs, pair_counts = Terms.learn(texts.token_pairs, min_df=2)
+    if reads_characters := needs_characters(texts):
+        texts = texts.composed
+    rare_words, rare_pairs = Terms.learn("words", texts)[1], Terms.learn("pairs", texts, 2)[1]
     # Without IDF too, since common words such as "who" are all that 200 rows can teach.
-    common_words, common_pairs = map(
-        _without_idf, (Terms.learn(texts.punctuated_tokens)[1], pair_counts)
-    )
-    rare_words, rare_pairs = words.tf_idf(word_counts), pairs.tf_idf(pair_counts)
+    common_words = _without_idf(texts.punctuated_tokens)
+    common_pairs = _without_idf(texts.token_pairs, min_df=2)
+    characters = [Terms.learn("characters", texts)[1]] if reads_characters else []
     dense = [] if vectors is None else [_unit_on_average(vectors - vectors.mean(0))]
     blocks = [rare_words, rare_pairs, *map(csr_matrix, dense)]
+    shares = [1] * len(blocks) + [_CHARACTERS_SHARE] * reads_characters
 
-    scores = _scores_from_other_rows(side_by_side(blocks), training)
+    scores = _scores_from_other_rows(side_by_side(blocks + characters, shares), training)
     one_hot = np.eye(classes, dtype=np.float32) - np.float32(1 / classes)
     chances = softmax(2 * scores / (scores.std() or 1), axis=1) - np.float32(1 / classes)
     trends = np.array([one_hot[given], scores / 2, chances])
 
     for_all = (np.ones((len(given), 1), np.float32), _unit_on_average(scores), common_words)
     views = [View(each, groups) for each in for_all for groups in (None, given)]
-    views += map(View, (rare_words, common_pairs, *dense))
+    views += map(View, (rare_words, common_pairs, *characters, *dense))
 
     # A chosen row may have been handed in just because its label was wrong. So such rows get
     # trends of their own, and do not teach how far the other rows' labels can be trusted.
@@ -82,8 +86,9 @@ def _scores_from_other_rows(features: "csr_matrix", training: Training) -> Matri
     return np.asarray(scores - scores.mean(1, keepdims=True))
 
 
-def _without_idf(counts: "csr_matrix") -> "csr_matrix":
-    return weighed(counts.copy(), np.ones(counts.shape[1], np.float32), sublinear=True)
+def _without_idf(tokens: Tokens, min_df: int = 1) -> "csr_matrix":
+    counts = Vocabulary.of(tokens, min_df).counts(tokens)
+    return weighed(counts, np.ones(counts.shape[1], np.float32), sublinear=True)
 
 
 def _unit_on_average(rows: Matrix) -> Matrix:
