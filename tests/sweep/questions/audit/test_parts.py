@@ -123,6 +123,68 @@ def test_what_is_planted_is_found_and_nothing_else(data, change, letters, expect
     assert found_in(data(frame)) == expected
 
 
+SCRIPTS = {
+    "Thai": "กขคงจฉชซญดตถทนบปผพฟมยรลวสหอ",
+    "Chinese": "".join(map(chr, range(0x4E00, 0x5000))),
+    "Khmer": "កខគឃងចឆជឈញដឋឌឍណតថទធនបផពភមយរលវសហ",
+    "Russian": "абвгдежзиклмнопрст",
+}
+every_script = pytest.mark.parametrize("script", SCRIPTS)
+
+
+def unspaced(script):
+    """Short texts whose words all have two letters, so their bytes come in steps of four or six."""
+    rng = random.Random(0)
+    texts = ["".join(rng.choices(SCRIPTS[script], k=2 * rng.randint(4, 30))) for _ in range(1000)]
+    return pd.DataFrame({"text": texts, "label": ["a", "b"] * 500})
+
+
+@every_script
+def test_letters_of_several_bytes_are_no_cut_but_a_limit_in_bytes_is(data, script):
+    frame = unspaced(script)
+    assert found_in(data(frame)) == {}
+    whole = [("1" * (row % 7) + text).encode() for row, text in enumerate(frame["text"])]
+    frame["text"] = [each[:64].decode(errors="ignore") for each in whole]
+    [(what, rows)] = found_in(data(frame)).items()
+    assert what == "at 64 bytes"
+    assert rows == pytest.approx(sum(len(each) > 64 for each in whole), rel=0.06)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: (text * 4)[:29] + "।",
+        lambda text: (text * 4)[:28] + "。」",
+        lambda text: (text * 4)[:29] + "؟",
+        lambda text: text[:8],
+        lambda text: f"您的订单{ord(text[0]) * ord(text[1]):016}已经发货",
+    ],
+)
+def test_sentences_names_and_forms_of_one_length_are_no_cut(data, change):
+    frame = unspaced("Chinese")
+    found = found_in(data(frame.assign(text=frame["text"].map(change))))
+    assert not [what for what in found if what.startswith("at ")]
+
+
+@pytest.mark.parametrize(
+    ("script", "ending", "is_boilerplate"),
+    [
+        ("Thai", "ส่งจากโทรศัพท์มือถือของฉัน", True),
+        ("Thai", "ขอบคุณครับ", False),
+        ("Khmer", "បានផ្ញើពីទូរស័ព្ទដៃរបស់ខ្ញុំ", True),
+        ("Chinese", "来自我的华为手机", True),
+        ("Chinese", " 发自我的iPhone", True),
+        ("Chinese", "谢谢你们", False),
+    ],
+)
+def test_without_spaces_a_signature_is_boilerplate_and_two_words_are_not(
+    data, script, ending, is_boilerplate
+):
+    frame = unspaced(script)
+    frame.loc[:49, "text"] += ending
+    assert found_in(data(frame)) == ({ending.strip(): 50} if is_boilerplate else {})
+
+
 def test_two_classes_that_the_model_mixes_up_are_named(data):
     own = data(tickets())
     predicted = own.usable["label"].mask(
