@@ -1,7 +1,7 @@
 """Write the folders that this folder's tests open: `python make_fixture.py NAME FOLDER`.
 
 Run it with the release that is to be kept working, and not with today's code: 2527607 for the NAME
-`format-1` or `wrong-results`, and e14b93d for `e14b93d` or `misread`.
+`format-1` or `wrong-results`, and e14b93d for any other.
 It uses nothing but that release's commands and its `tests.support`.
 """
 
@@ -152,6 +152,33 @@ def misread():
     run("audit", "twice", "--out", "audit", "--sample", 20)
 
 
+def chinese():
+    """The linear models and the remedies that use them, on English and on Chinese."""
+    models, remedies = (
+        ["svm", "ngram-svm", "committee"],
+        ["none", "prune", {"kind": "relabel", "checked": 30}],
+    )
+    study = write_study(
+        folder,
+        datasets=["tickets.csv", "chinese.csv"],
+        models=models,
+        remedies=remedies,
+        noise=[{"kind": "flip", "levels": [0.2]}],
+        seeds=[0],
+        evaluate=["clean"],
+        save_models=True,
+    )
+    frame = tickets(60)
+    frame["text"] = frame["text"].str[:47]
+    frame.to_csv(folder / "tickets.csv", index=False)
+    letters = {ord(x): 0x4E00 + 9 * n for n, x in enumerate("abcdefghijklmnopqrstuvwxyz")}
+    frame["text"] = frame["text"].str.replace(" ", "").str.translate(letters)
+    frame.to_csv(folder / "chinese.csv", index=False)
+    run("run", study, "--out", "study")
+    for model in sorted(folder.glob("study/models/chinese*none*")):
+        run("predict", model, "chinese.csv", "--out", f"predicted/{model.name}.csv")
+
+
 def without_owner(member):
     member.uid = member.gid = 0
     member.uname = member.gname = ""
@@ -160,8 +187,6 @@ def without_owner(member):
 
 
 name, folder = sys.argv[1], Path(sys.argv[2])
-{"format-1": format_1, "wrong-results": wrong_results, "e14b93d": e14b93d, "misread": misread}[
-    name
-]()
+globals()[name.replace("-", "_")]()
 with tarfile.open(Path(__file__).with_name(f"{name}.tar.xz"), "w:xz") as archive:
     archive.add(folder, ".", filter=without_owner)
