@@ -1,0 +1,37 @@
+"""The linear models now read the characters of Chinese, and read English as they did."""
+
+import io
+import re
+
+import pandas as pd
+
+from tests.support import printed, said
+
+
+def test_models_that_were_saved_on_chinese_predict_the_same(released):
+    folder = released("chinese")
+    predictions = sorted(folder.glob("predicted/*.csv"))
+    assert len(predictions) == 3
+    for file in predictions:
+        model, expected = folder / "study/models" / file.stem, pd.read_csv(file)
+        found = pd.read_csv(io.StringIO(printed("predict", model, folder / "chinese.csv")))
+        pd.testing.assert_frame_equal(found[list(expected)], expected, atol=2e-4)
+
+
+def test_only_chinese_is_fitted_again_and_english_keeps_its_scores_and_models(released):
+    folder = released("chinese")
+    study, table = (
+        [folder / "tickets.yaml", "--out", folder / "study"],
+        folder / "study/results.csv",
+    )
+    before = pd.read_csv(table)
+    notes = said("run", *study)
+    assert "9 done already, 9 to run" in notes
+    changed = {"svm", "ngram-svm", "committee", "prune", "relabel"}
+    assert set(re.findall(r"Cells with (\S+) are computed again", notes)) == changed
+
+    after, same = pd.read_csv(table), ["accuracy", "seconds", "saved_model"]
+    is_english = before["dataset"] == "tickets"
+    pd.testing.assert_frame_equal(after[same][is_english], before[same][is_english])
+    assert not set(after["saved_model"][~is_english]) & set(before["saved_model"])
+    assert "18 done already, 0 to run" in printed("run", *study, "--dry-run")
