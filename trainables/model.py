@@ -86,6 +86,7 @@ class Size:
     documents: int
     megabytes: float
     classes: int
+    is_caseless: bool = False  # whether it uses a script without case, such as Chinese
 
     def gb_for_classes(self, per_word: int = 0, per_document: int = 16) -> float:
         """Estimate the arrays that have a column for each class, from their bytes per entry.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import pyarrow as pa
 
-from trainables.model import Classifier, ClassScores, State, Training
+from trainables.model import Classifier, ClassScores, Needs, Size, State, Training
 from trainables.svm_solver import TOLERANCE, Floats, fit_margins
 from trainables.texts import Texts
 from trainables.tf_idf import idf_of, weighed
@@ -34,6 +34,15 @@ _KINDS: dict[str, Callable[[Texts], Tokens]] = {
 
 def needs_characters(texts: Texts) -> bool:
     return texts.caseless_share >= CASELESS_SHARE
+
+
+def with_characters(needs: Needs, size: Size) -> Needs:
+    """Add what it takes to read characters, as measured on Korean reviews."""
+    if not size.is_caseless:
+        return needs
+    seconds = size.megabytes * (0.2 + 0.05 * size.classes)
+    memory_gb = 0.05 * size.megabytes + size.gb_for_classes(per_word=100)
+    return Needs(needs.seconds + seconds, needs.memory_gb + memory_gb)
 
 
 @dataclass(frozen=True)

@@ -278,7 +278,8 @@ class CellBuilder:
 
     def _needs(self) -> Needs:
         train = self.corpus.train
-        size = Size(train.documents, train.megabytes, len(self.corpus.classes))
+        is_caseless = any(not letter.islower() for letter in train.letters or "")
+        size = Size(train.documents, train.megabytes, len(self.corpus.classes), is_caseless)
         estimate = self.model.needs(size)
         asked = self.model_entry.model_dump(include={"cpus", "gpu", "memory_gb"}, exclude_none=True)
         # Ray reuses a worker only for an identical request, so estimates are rounded.

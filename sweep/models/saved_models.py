@@ -13,6 +13,7 @@ from pyarrow import fs
 from sweep.errors import BadInput
 from sweep.models.model_format import CARD, DESCRIPTION, write_card
 from sweep.models.texts import card_of
+from sweep.store import migration
 from sweep.store.folder import Folder
 from sweep.store.path import StorePath, explaining_write_errors
 from sweep.store.plans import Cell, Plan
@@ -38,6 +39,7 @@ def _cells_of_models(folder: Folder, plan: Plan) -> dict[Path, Cell]:
     found = {path: path.name[-_KEY_DIGITS:] for path in sorted(folder.models.glob("[!.]*"))}
     if (folder.model / _KEY_FILE).is_file():
         found[folder.model] = (folder.model / _KEY_FILE).read_text(errors="replace")[:_KEY_DIGITS]
+    wanted |= migration.earlier_fits(plan, {*found.values()} - {*wanted}, folder.store)
     return {path: wanted[digits] for path, digits in found.items() if digits in wanted}
 
 

@@ -14,21 +14,21 @@ def explain_recomputing(plan: Plan, work: Work, folder: Folder, progress: Progre
     """Call this before the folder takes the new plan, since it compares that with the old one."""
     _warn_of_fitted_models(work, progress)
     if earlier := folder.earlier_plan(plan.question):
-        _explain_our_changes(earlier, plan, progress)
+        _explain_our_changes(earlier, plan, folder, progress)
         _explain_own_code(earlier, plan, work, progress)
 
 
-def _explain_our_changes(earlier: Plan, plan: Plan, progress: Progress) -> None:
+def _explain_our_changes(earlier: Plan, plan: Plan, folder: Folder, progress: Progress) -> None:
     faults = (each.outdated for cell in earlier.cells for each in cell.evaluations)
     for fault in dict.fromkeys(filter(None, faults)):
         progress.note(f"Some stored results are computed again, since {fault}.")
-    before = {cell.title: cell for cell in earlier.cells}
+    before, stored = {cell.title: cell for cell in earlier.cells}, folder.store.scores.keys()
     risen = (
         kind
         for cell in plan.cells
         if (old := before.get(cell.title)) and old.parameters.items() <= cell.parameters.items()
         for kind, version in cell.versions.items()
-        if old.versions.get(kind, 1) < version
+        if old.versions.get(kind, 1) < version and not stored.issuperset(cell.score_keys)
     )
     for kind in dict.fromkeys(risen):
         progress.note(

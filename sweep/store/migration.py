@@ -105,8 +105,13 @@ def first_edition(edition: str, sources: dict[str, str], libraries: dict[str, st
     return "" if is_closed else edition
 
 
+# Saved models
+
+
 def saved_state(kind: str, state: Json) -> Json:
     """Add what the state of an earlier saved model lacks."""
+    if kind in ("svm", "ngram-svm", "committee") and "words" in state and "sublinear" not in state:
+        return _linear_state(kind, state)
     lacking: dict[str, Json] = {
         # These carry no files, and those of 2527607 never followed their `predict`.
         "own": {"follows_predict": False, "home": {}, "files": []},
@@ -115,7 +120,24 @@ def saved_state(kind: str, state: Json) -> Json:
     return lacking.get(kind, {}) | state
 
 
-# Saved models
+def _linear_state(kind: str, old: Json) -> Json:
+    """Each linear model had a state of its own. It scaled its features, and now its weights."""
+    if kind == "svm":
+        own, biases = {"words": (old["words"], old["idf"], old["weights"])}, old["biases"]
+    elif kind == "committee":
+        kinds = enumerate({"words": old["words"], "parts": old["ngrams"]}.items())
+        own = {name: (x, old[f"idf{n}"], old[f"weights{n}"] / 3) for n, (name, x) in kinds}
+        biases = (old["biases0"] + old["biases1"]) / 3
+    else:
+        ends = np.cumsum([len(old["words"]), len(old["pairs"])])
+        weights = np.split(old["weights"] * 3**-0.5, ends)
+        blocks = zip(("words", "pairs", "parts"), weights, strict=True)
+        own = {name: (old[name], old[f"idf{n}"], x) for n, (name, x) in enumerate(blocks)}
+        biases = old["biases"]
+    state = {"sublinear": dict.fromkeys(own, kind != "svm"), "biases": biases}
+    for name, (terms, idf, weights) in own.items():
+        state |= {name: terms, f"{name}_idf": idf, f"{name}_weights": weights}
+    return state
 
 
 def model_card(stored: Json, model: Path) -> Json:
@@ -174,6 +196,7 @@ def _plans_of_format_1(store: Store) -> Iterator[tuple[str, Json]]:
         elif audit := _json(store.root / "audits" / f"{plan['audit']}.json"):
             audit["review_files"] = audit.pop("handouts")
             _withhold_unsafe_share(audit["figures"])
+            audit["figures"]["signs"] = list(filter(_is_safe, audit["figures"]["signs"]))
             yield key, _plan(plan, "audit", audit)
         else:
             store.plans.converted[key] = None
@@ -199,6 +222,12 @@ def _json(file: StorePath) -> Json | None:
     return None
 
 
+def _is_safe(sign: Json) -> bool:
+    """Format 1 saw cuts in texts whose letters have several bytes each. `audit` looks again."""
+    examples = (x["text"] for x in sign["instances"] if re.fullmatch(r"at \S+ bytes", x["what"]))
+    return not any(len(text.encode()) >= 2 * len(text) for text in examples)
+
+
 def _withhold_unsafe_share(figures: Json) -> None:
     """2527607 counted the wrong labels that fixes left in the sample, which they may have touched.
 
@@ -222,6 +251,7 @@ def _corrected(plan: Plan, store: Store) -> Plan:
     corpora = {name: _with_counts(corpus, store) for name, corpus in plan.corpora.items()}
     misread = {name: _misreading(name, plan, store) for name in corpora}
     missed_steps = dict(_missed_steps(plan, store))
+    versions = {name: _versions_that_read_alike(x, store) for name, x in corpora.items()}
     cells = []
     for cell in plan.cells:
         corpus = corpora[cell.dataset]
@@ -237,7 +267,7 @@ def _corrected(plan: Plan, store: Store) -> Plan:
         if is_first_release and cell.level and corpus.lacks_true_labels:
             _correct_set(cell.train_set, corpus, store)
         cells.append(cell.model_copy(update={"evaluations": tuple(evaluations)}))
-        _keep_under_todays_keys(cells[-1], corpus, store)
+        _keep_under_todays_keys(cells[-1], corpus, versions[cell.dataset], store)
     return plan.model_copy(update={"corpora": corpora, "cells": tuple(cells)})
 
 
@@ -448,23 +478,60 @@ _WHOLE_DEFAULTS = {
 }
 
 
-def _keep_under_todays_keys(cell: Cell, corpus: Corpus, store: Store) -> None:
-    """A default such as 0 was spelt 0.0 in a key if the study named it. Today it is always 0.
+# These read characters too from this version on, but only in scripts without case.
+_READ_CHARACTERS = {"svm": 3, "ngram-svm": 2, "committee": 2, "prune": 2, "relabel": 2}
 
+
+def _keep_under_todays_keys(cell: Cell, corpus: Corpus, versions: Json, store: Store) -> None:
+    """Take over the scores that today's `versions` would give again.
+
+    Also, a default such as 0 was spelt 0.0 in a key if the study named it. Today it is always 0.
     A score is taken over only if we can build its old key again, which proves what it is of.
     """
     kind, old = cell.parameters["model.kind"], _parameters(cell, "model")
     defaults = _WHOLE_DEFAULTS.get(kind, {})
     new = {name: defaults[name] if defaults.get(name, ()) == x else x for name, x in old.items()}
-    if key_of(old) == key_of(new):
+    version, of_remedy = (
+        cell.versions[kind],
+        versions.get(cell.parameters.get("remedy.kind", ""), 1),
+    )
+    was, now = ((kind, version, old), 1), ((kind, versions.get(kind, version), new), of_remedy)
+    if key_of(was) == key_of(now):
         return
-    version = cell.versions[kind]
     for vectors, each in product([None, *store.vectors.keys()], cell.evaluations):
-        before = _score_keys((kind, version, old), vectors, cell, each, corpus)
-        after = _score_keys((kind, version, new), vectors, cell, each, corpus)
+        before, after = (_score_keys(*x, vectors, cell, each, corpus) for x in (was, now))
         for old_key, new_key in zip(before, after, strict=True):
             if old_key in each.scores and not each.outdated:
                 store.scores.keep_also_as(old_key, new_key)
+
+
+def _versions_that_read_alike(corpus: Corpus, store: Store) -> Json:
+    """Give those versions if under a hundredth of the texts have any letter without case.
+
+    Characters are read from a tenth on, so no fold and no noise of such a corpus comes near it.
+    """
+    with suppress(BadInput, OSError):  # without its rows, we cannot tell
+        texts = (store.documents(x.key)["text"] for x in (corpus.train, corpus.filler) if x)
+        shares = (pc.mean(pc.match_substring_regex(each, r"[^\P{Lo}ªº]")) for each in texts)
+        if all((share.as_py() or 0) < 0.01 for share in shares):
+            return _READ_CHARACTERS
+    return {}
+
+
+def earlier_fits(plan: Plan, digits: set[str], store: Store) -> dict[str, Cell]:
+    """Find the cells whose scores were taken over from a fit whose key began with such digits.
+
+    The model that was saved under that key is theirs too, and keeps its name.
+    """
+
+    def fit_of(cell: Cell) -> str | None:
+        score = store.scores.get(cell.score_keys[0]) if cell.score_keys else None
+        return score.model_dump_json() if score else None
+
+    plans = store.plans_latest_first().values() if digits else ()
+    cells = (cell for earlier in plans for cell in earlier.cells if cell.key[:8] in digits)
+    fits = {fit: cell.key[:8] for cell in cells if (fit := fit_of(cell))}
+    return {fits[x]: cell for cell in reversed(plan.cells) if fits and (x := fit_of(cell)) in fits}
 
 
 def _parameters(cell: Cell, axis: str) -> Json:
@@ -474,14 +541,19 @@ def _parameters(cell: Cell, axis: str) -> Json:
 
 
 def _score_keys(
-    model: object, vectors: str | None, cell: Cell, evaluation: Evaluation, corpus: Corpus
+    model: object,
+    of_remedy: int,
+    vectors: str | None,
+    cell: Cell,
+    evaluation: Evaluation,
+    corpus: Corpus,
 ) -> list[str]:
     """Give every key that format 1 could have given this evaluation's scores."""
     key = key_of(model, vectors, cell.train_set, cell.seed)
     if cell.parameters.get("noise.fresh"):
         key = key_of(key, "fresh")
     if (remedy := cell.parameters.get("remedy.kind", "none")) != "none":
-        key = key_of(key, (remedy, 1, _parameters(cell, "remedy")), 1)
+        key = key_of(key, (remedy, of_remedy, _parameters(cell, "remedy")), 1)
     if evaluation.test_set:
         return [key_of(key, evaluation.test_set)]
     folds = len(evaluation.scores)

@@ -35,6 +35,7 @@ TEXTS = [
     " ".join(RANDOM.choice(WORDS[6 * label : 6 * label + 6] + WORDS, RANDOM.randint(1, 14)))
     for label in LABELS
 ]
+CASELESS = [x.translate(str.maketrans("aeiorn", "กั한中नก")) + " 包裹" for x in TEXTS]
 VECTORS = WordVectors(
     pa.array(["parcel", "invoice"], pa.large_string()), RANDOM.randn(50, 8).astype("f"), (3, 4)
 )
@@ -68,20 +69,20 @@ def noise_digest(kind, finds_letters=False):
     return hashlib.sha256(json.dumps(rows).encode()).hexdigest()[:16]
 
 
-def model_scores(kind):
+def model_scores(kind, texts=TEXTS):
     with tempfile.TemporaryDirectory() as folder:
         encoder = {"encoder": tiny_encoder(folder)} if kind in ("transformer", "encoder") else {}
         model = MODELS[kind](**MODEL_PARAMETERS.get(kind, {}), **encoder)
         vectors = VECTORS if model.needs_vectors else None
-        training = Training(Texts.of(TEXTS[:90]), LABELS[:90], 3, seed=1, vectors=vectors)
-        return model.fit(training).scores(Texts.of(TEXTS[90:])).ravel()
+        training = Training(Texts.of(texts[:90]), LABELS[:90], 3, seed=1, vectors=vectors)
+        return model.fit(training).scores(Texts.of(texts[90:])).ravel()
 
 
-def repaired_labels(kind):
+def repaired_labels(kind, texts=TEXTS):
     """Some rows' labels and weights, where every fourth label is wrong and half are checked."""
     given = np.where(np.arange(96) % 4, LABELS, (LABELS + 1) % 3)
     checked = CheckedRows(np.arange(48, 96), LABELS[48:])
-    training = Training(Texts.of(TEXTS), given, 3, seed=1)
+    training = Training(Texts.of(texts), given, 3, seed=1)
     repaired = REMEDIES[kind]().apply(training, checked, MODELS["svm"]())
     return np.concatenate([repaired.labels[36:60], repaired.weights[36:60]])
 
@@ -125,6 +126,14 @@ OUTPUTS = {
     **{f"{kind} version {x.version}": partial(model_scores, kind) for kind, x in MODELS.items()},
     **{
         f"{x.kind} version {x.version}": partial(repaired_labels, x.kind) for x in REMEDIES.values()
+    },
+    **{
+        f"{kind} version {units[kind].version} without case": partial(output, kind, CASELESS)
+        for units, output, kinds in (
+            (MODELS, model_scores, ("svm", "ngram-svm", "committee")),
+            (REMEDIES, repaired_labels, ("prune", "relabel")),
+        )
+        for kind in kinds
     },
     f"skipgram version {Skipgram.version}": skipgram_vectors,
 }

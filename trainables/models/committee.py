@@ -19,7 +19,7 @@ from trainables.model import (
     require_positive,
 )
 from trainables.svm_solver import Margins, margins_of
-from trainables.term_features import TermClassifier, Terms, needs_characters
+from trainables.term_features import TermClassifier, Terms, needs_characters, with_characters
 from trainables.texts import Texts
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Committee(Model):
     def needs(self, size: Size) -> Needs:
         seconds = size.megabytes * (0.1 + 0.006 * size.classes)
         memory_gb = 0.4 + 0.03 * size.megabytes + size.gb_for_classes(per_word=44)
-        return Needs(seconds, memory_gb)
+        return with_characters(Needs(seconds, memory_gb), size)
 
     def fit(self, training: Training) -> Classifier:
         texts = training.texts

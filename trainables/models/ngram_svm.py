@@ -14,7 +14,13 @@ from trainables.model import (
     Training,
     require_positive,
 )
-from trainables.term_features import TermClassifier, Terms, fit_svm, needs_characters
+from trainables.term_features import (
+    TermClassifier,
+    Terms,
+    fit_svm,
+    needs_characters,
+    with_characters,
+)
 
 _SHARES = {"words": 1, "pairs": 1, "parts": 1, "characters": 6}
 _MIN_DF = {"pairs": 2}  # Most pairs occur once, and teach nothing.
@@ -36,7 +42,7 @@ class NgramSvm(Model):
     def needs(self, size: Size) -> Needs:
         seconds = size.megabytes * (0.1 + 0.008 * size.classes)
         memory_gb = 0.4 + 0.04 * size.megabytes + size.gb_for_classes(per_word=36)
-        return Needs(seconds, memory_gb)
+        return with_characters(Needs(seconds, memory_gb), size)
 
     def fit(self, training: Training) -> Classifier:
         if not training.texts.punctuated_tokens.lengths.any():

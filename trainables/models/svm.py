@@ -14,7 +14,13 @@ from trainables.model import (
     Training,
     require_positive,
 )
-from trainables.term_features import TermClassifier, Terms, fit_svm, needs_characters
+from trainables.term_features import (
+    TermClassifier,
+    Terms,
+    fit_svm,
+    needs_characters,
+    with_characters,
+)
 
 _SHARES = {"words": 1, "characters": 3}
 
@@ -38,7 +44,7 @@ class Svm(Model):
     def needs(self, size: Size) -> Needs:
         seconds = size.megabytes * (0.02 + 0.002 * size.classes)
         memory_gb = 0.4 + 0.01 * size.megabytes + size.gb_for_classes(per_word=8)
-        return Needs(seconds, memory_gb)
+        return with_characters(Needs(seconds, memory_gb), size)
 
     def fit(self, training: Training) -> Classifier:
         texts, limits = training.texts, (self.min_df, self.max_df)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from trainables.model import Model, Size, Training
+from trainables.model import Model, Needs, Size, Training
 from trainables.remedies.base import NO_CLASS, CheckedRows, CheckingRemedy, Repaired
 from trainables.remedies.gaussian_process import Matrix
 from trainables.remedies.true_labels import true_label_chances
+from trainables.term_features import with_characters
 from trainables.utf8 import Indices
 
 FEWEST_CHECKED = 5
@@ -28,10 +29,10 @@ class Relabel(CheckingRemedy):
     version = 2
 
     def seconds(self, size: Size) -> float:
-        return 0.05 + size.megabytes * (0.06 + 0.005 * size.classes)
+        return _needs(size).seconds
 
     def memory_gb(self, size: Size) -> float:
-        return 0.4 + 0.04 * size.megabytes + size.gb_for_classes(per_word=28, per_document=64)
+        return _needs(size).memory_gb
 
     def apply(self, training: Training, checked: CheckedRows, model: Model) -> Repaired:
         given, teachers = training.labels, _teachers(checked, training.seed)
@@ -49,6 +50,12 @@ class Relabel(CheckingRemedy):
             weights[free] *= certainty / certainty.mean()
         weights[~free] *= _trust_within_class(chances[~free], given[~free])
         return Repaired(labels, weights).with_checked(checked, _CHECKED_WEIGHT)
+
+
+def _needs(size: Size) -> Needs:
+    seconds = 0.05 + size.megabytes * (0.06 + 0.005 * size.classes)
+    memory_gb = 0.4 + 0.04 * size.megabytes + size.gb_for_classes(per_word=28, per_document=64)
+    return with_characters(Needs(seconds, memory_gb), size)
 
 
 def _teachers(checked: CheckedRows, seed: int) -> CheckedRows:
