@@ -50,11 +50,11 @@ def test_a_study_resumes_in_format_2_with_the_scores_that_are_still_right(releas
     study = [folder / "tickets.yaml", "--out", out, "--set", "save_models=false"]
     said("run", *study)
     assert json.loads((out / "store/store.json").read_text()) == {"format": 2, "id": own_id}
-    after, kept = pd.read_csv(out / "results.csv"), before["model"] != "ngram-svm"
+    after = pd.read_csv(out / "results.csv")
     assert set(after["status"]) == {"done"}
     # A fit that was made again would have taken another time. word-cnn's key is spelt anew.
     same = ["accuracy", "seconds", "rate_changed_texts"]
-    pd.testing.assert_frame_equal(after[same][kept], before[same][kept], check_exact=True)
+    pd.testing.assert_frame_equal(after[same], before[same], check_exact=True)
     assert len(mlflow_runs(out)[2]) == 8
     assert "8 done already, 0 to run" in printed("run", *study, "--dry-run")
 

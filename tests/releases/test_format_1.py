@@ -18,9 +18,10 @@ def metrics(out):
     return {run.info.run_name: run.data.metrics for run in mlflow_runs(out)[2]}
 
 
-def assert_same_results(out, before):
-    after = pd.read_csv(out / "results.csv")
-    pd.testing.assert_frame_equal(after[list(before)], before, check_exact=True)
+def assert_same_results(out, before, rows=slice(None)):
+    """A fit that was made again would have other `seconds`. Only the keys may be new."""
+    after, same = pd.read_csv(out / "results.csv"), before.columns.drop("score_keys")
+    pd.testing.assert_frame_equal(after[same][rows], before[same][rows], check_exact=True)
 
 
 def test_a_study_reports_and_resumes_with_the_same_results_and_runs(released):
@@ -36,7 +37,7 @@ def test_a_study_reports_and_resumes_with_the_same_results_and_runs(released):
     assert "5 done already, 2 to run" in notes
     assert re.findall(r"Cells with (\S+) are computed again", notes) == NEW_VERSIONS
     after, is_new = pd.read_csv(out / "results.csv"), before["model"].isin(NEW_VERSIONS)
-    pd.testing.assert_frame_equal(after[list(before)][~is_new], before[~is_new], check_exact=True)
+    assert_same_results(out, before, ~is_new)
     assert set(after["status"]) == {"done"}
     assert not set(after["score_keys"][is_new]) & set(before["score_keys"])
     assert stored.items() <= stored_scores(out).items()

@@ -1,6 +1,7 @@
 """The linear models now read the characters of Chinese, and read English as they did."""
 
 import io
+import json
 import re
 
 import pandas as pd
@@ -35,3 +36,18 @@ def test_only_chinese_is_fitted_again_and_english_keeps_its_scores_and_models(re
     pd.testing.assert_frame_equal(after[same][is_english], before[same][is_english])
     assert not set(after["saved_model"][~is_english]) & set(before["saved_model"])
     assert "18 done already, 0 to run" in printed("run", *study, "--dry-run")
+
+
+def test_a_cut_in_bytes_that_was_seen_in_letters_of_three_bytes_is_withheld(released):
+    out = released("format-1") / "audit"
+    for record in out.glob("store/audits/*.json"):
+        stored = json.loads(record.read_text())
+        cuts = next(x for x in stored["figures"]["signs"] if "cut off" in x["name"])
+        cuts["rows"] = 9
+        cuts["instances"] = [
+            {"what": "at 30 bytes", "rows": 9, "row": 0, "text": "关于看到牛奶今天故事"}
+        ]
+        record.write_text(json.dumps(stored))
+    printed("report", out)
+    names = [sign["name"] for sign in json.loads((out / "audit.json").read_text())["signs"]]
+    assert "repeated boilerplate" in names and cuts["name"] not in names

@@ -47,7 +47,7 @@ def test_wrong_results_are_withheld_and_then_computed_again_with_the_reason(rele
     assert new.accuracy[COPIES] < 0.7 and new.accuracy[ONE_COLUMN] > 0.9
     assert new.rate_replicated[REPLICAS] == pytest.approx(0.25, abs=0.1)
     assert new.rate_wrong_labels[FLIPS] == shown.rate_wrong_labels[FLIPS]
-    assert list(new.score_keys[[RIGHT, FLIPS]]) == list(old.score_keys[[RIGHT, FLIPS]])
+    assert list(new.seconds[[RIGHT, FLIPS]]) == list(old.seconds[[RIGHT, FLIPS]])  # not refitted
     assert (
         len(stored.items() - stored_scores(out).items()) == 5
     )  # the own model's, and those of duplicates
