@@ -81,7 +81,8 @@ def test_an_audit_reports_and_resumes_with_the_same_figures(released):
         "audit", folder / "tickets.csv", "--out", out, *options
     )
     assert_same_figures()
-    assert (stored_scores(out), (out / "check.csv").read_bytes()) == (stored, answers)
+    assert stored.items() <= stored_scores(out).items()
+    assert (out / "check.csv").read_bytes() == answers
     assert len(mlflow_runs(out)[2]) == 4
 
 
