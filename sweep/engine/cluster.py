@@ -26,6 +26,7 @@ from ray.util.annotations import RayDeprecationWarning
 from sweep.engine.scratch import scratch_folder
 from sweep.errors import BadInput
 from sweep.privacy import environment, is_local, no_cloud_probe
+from sweep.study.own.home import on_this_machine
 
 _OBJECT_STORE_BYTES = 256 * 2**20  # documents go through the store, and never through Ray's memory
 _WORKER_START = "sweep.garbage.collect_less_often"
@@ -54,6 +55,8 @@ def cluster(address: str | None, log: Path | None) -> Iterator[Path]:
         )
         if not ray.is_initialized():
             stack.callback(_shut_down)
+            if is_local(address):
+                stack.enter_context(on_this_machine())
             with _keeping_sigterm():
                 _start_local(scratch) if is_local(address) else _connect(address)
         yield scratch

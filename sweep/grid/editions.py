@@ -99,7 +99,10 @@ def _changes(stored: list[Use | None], now: Use, state: Callable[[str], str]) ->
             for name, version in now.libraries.items()
             if version != use.libraries.get(name, version if use.code != now.code else None)
         ]
-    for use, name, then in _inputs(uses):
+    inputs = _inputs(uses)
+    # A file that the code keeps up itself has had many states, and may be in any of them.
+    own = {name for use, name, then in inputs if name in use.reads.written and state(name) == then}
+    for use, name, then in (each for each in inputs if each[1] not in own):
         first, *others = _places(name, use, now)
         if state(first) != then or any(_differs(each, then, state) for each in others):
             is_file = Path(first).is_absolute()

@@ -26,7 +26,7 @@ def _explain_our_changes(earlier: Plan, plan: Plan, folder: Folder, progress: Pr
     risen = (
         kind
         for cell in plan.cells
-        if (old := before.get(cell.title)) and old.parameters.items() <= cell.parameters.items()
+        if (old := before.get(cell.title)) and _has_settings_of(old, cell)
         for kind, version in cell.versions.items()
         if old.versions.get(kind, 1) < version and not stored.issuperset(cell.score_keys)
     )
@@ -52,14 +52,20 @@ def _explain_own_code(earlier: Plan, plan: Plan, work: Work, progress: Progress)
             others = f" and {len(home.changes) - 3} more" * (len(home.changes) > 3)
             verb = "have" if len(home.changes) > 1 else "has"
             reasons[name] = f"{', '.join(home.changes[:3])}{others} {verb} changed"
-        elif home.changes is None and old and _has_new_keys(old, cell):
+        elif (
+            home.changes is None
+            and old
+            and _has_settings_of(old, cell)
+            and old.score_keys != cell.score_keys
+        ):
             reasons[name] = "the store has no record of the files and packages that it used"
     for name, reason in reasons.items():
         progress.note(f"{name} is computed again, because {reason}.")
 
 
-def _has_new_keys(old: Cell, new: Cell) -> bool:
-    return old.parameters.items() <= new.parameters.items() and old.score_keys != new.score_keys
+def _has_settings_of(old: Cell, new: Cell) -> bool:
+    """Compare them as they are stored, since a tuple comes back from the store as a list."""
+    return old.parameters.items() <= new.model_dump(mode="json")["parameters"].items()
 
 
 def _own_code_in(plan: Plan, work: Work) -> Iterator[tuple[Cell, str, Home]]:

@@ -185,7 +185,8 @@ def _home_of(steps: Sequence[Code], installed: dict[str, Path], folder: Path) ->
     imports = (imports | {top_of(step.module) for step in steps}) - {"", *map(top_of, sources)}
 
     given = repr([step.parameters for step in steps])
-    nodes = (node for text in texts.values() for node in ast.walk(ast.parse(text)))
+    statements = (each for text in texts.values() for each in ast.parse(text).body)
+    nodes = (node for each in statements if not _is_for_scripts(each) for node in ast.walk(each))
     words = set(_words_in([*map(_text_of, nodes), *(step.parameters for step in steps)]))
     # Paths start at the study, as all of a study's do, unless they lead to a file only from here.
     relative = (word for word in words if not word.startswith(("/", "~")))
@@ -210,6 +211,10 @@ def _home_of(steps: Sequence[Code], installed: dict[str, Path], folder: Path) ->
         is_in_sight=is_in_sight,
         named=tuple(sorted(named)),
     )
+
+
+def _is_for_scripts(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'"
 
 
 def _text_of(node: ast.AST) -> Any:

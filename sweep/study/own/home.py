@@ -43,6 +43,7 @@ Files = dict[str, bytes | None]  # by whole path. One that is None is only linke
 
 _one_at_a_time = threading.RLock()  # A process has one working folder and one `sys.modules`.
 _running: list[tuple["Imported", int]] = []  # with the thread that runs it
+_local_workers: list[None] = []  # has an item during `on_this_machine`
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,7 @@ class Home:
     def __getstate__(self) -> dict[str, Any]:
         """Files are read only here, so a run that has nothing to send reads none."""
         state = {name: value for name, value in vars(self).items() if name != "_luggage"}
-        return state | (self._luggage if self.carried is None else {})
+        return state | (self._luggage if self.carried is None and not _local_workers else {})
 
     @cached_property
     def _luggage(self) -> dict[str, Any]:
@@ -164,7 +165,8 @@ class Imported(InspectLoader, MetaPathFinder):
                 if added := set(map(top_of, sys.modules.keys() - before)) - self._tops:
                     added -= set(map(top_of, before))
                     self._tops |= own_packages(modules_under(added, sys.modules))
-                self._modules = modules_under(self._tops, sys.modules)
+                if sys.modules.keys() != before:  # Searching them takes a served model too long.
+                    self._modules = modules_under(self._tops, sys.modules)
                 for name in self._modules:
                     del sys.modules[name]
                 sys.modules.update(others)
@@ -220,6 +222,16 @@ class Imported(InspectLoader, MetaPathFinder):
 
 
 _imported = lru_cache(maxsize=8)(Imported)
+
+
+@contextmanager
+def on_this_machine() -> Iterator[None]:
+    """Send no files with own code during a `with`, since all workers can see them."""
+    _local_workers.append(None)
+    try:
+        yield
+    finally:
+        _local_workers.pop()
 
 
 def _machine_of(folder: str) -> str:

@@ -126,6 +126,8 @@ def own_packages(modules: Mapping[str, ModuleType]) -> set[str]:
 
 
 def modules_under(tops: set[str], modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
+    if not modules.keys() & tops:
+        return {}
     return {name: x for name, x in modules.copy().items() if top_of(name) in tops}
 
 
@@ -162,11 +164,19 @@ def imports_in(name: str, source: str | bytes) -> Iterator[str]:
     for node in ast.walk(ast.parse(source, file_name(name))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.Call) and _imports_by_name(node):
+            yield ast.literal_eval(node.args[0])
         elif isinstance(node, ast.ImportFrom):
             base = node.module or ""
             with suppress(ImportError):  # The file is in no package. Python will say so.
                 base = resolve_name("." * node.level + base, name.rpartition(".")[0])
             yield from (base, *(f"{base}.{alias.name}" for alias in node.names if base))
+
+
+def _imports_by_name(call: ast.Call) -> bool:
+    name = getattr(call.func, "id", None) or getattr(call.func, "attr", None)
+    is_import = name in ("import_module", "__import__") and call.args
+    return bool(is_import and re.fullmatch(r"'\w[\w.]*'", ast.unparse(call.args[0])))
 
 
 def _file_beside(folder: Path, module: str) -> Path | None:

@@ -79,7 +79,8 @@ def _source_of(given: Any, name: str) -> str:
             f"limit is {_MOST_MEGABYTES} MB. Give it unfitted, and load large data inside fit"
         )
     modules = (x for x in sorted(pickler.modules) if all(map(str.isidentifier, x.split("."))))
-    strings = (x for _, x, _ in pickletools.genops(stream.getvalue()) if isinstance(x, str))
+    strings = {x for _, x, _ in pickletools.genops(stream.getvalue()) if isinstance(x, str)}
+    strings -= {getattr(sys.modules["__main__"], "__file__", "")}  # The rest of it is no input.
     return "\n".join(
         [
             "import base64, pickle",

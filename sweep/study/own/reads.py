@@ -257,7 +257,8 @@ class _Wrapper:
         elif self._how != "arrow" or caller.f_globals.get("__name__") == "pyarrow.util":
             if self._how == "arrow":
                 path = self.__wrapped__(path)
-            if self._how:
+            # A look at a script, as in `Path(__file__).resolve()`, does not make it an input.
+            if self._how and not (str(path).endswith(".py") and os.access(path, os.F_OK)):
                 _tell(self._how, path, caller)
             mode = named.get("mode", rest[0] if rest else "")
             if (watch := _watches[-1])._copy and not {*str(mode)} & {*"wax"}:

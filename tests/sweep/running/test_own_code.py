@@ -19,6 +19,7 @@ from sweep.models.model_format import SavedModel
 from sweep.store.folder import Folder
 from sweep.store.store import Store
 from sweep.study.loading import load_study
+from sweep.study.own import home
 from tests.support import planned, printed, said, tickets, write_study
 from tests.sweep.reading import scores
 from tests.sweep.study.own.notebook import CELL, notebook
@@ -155,7 +156,11 @@ def remedy(labels): return rule("remedy") and labels
 """
 
 
-def test_workers_note_the_files_that_a_model_a_noise_and_a_remedy_read(tmp_path, ray_is_up):
+def test_workers_note_the_files_that_a_model_a_noise_and_a_remedy_read(
+    tmp_path, monkeypatch, ray_is_up
+):
+    monkeypatch.setattr(home, "_local_workers", [])  # so that they run in a copy, as on a cluster
+    monkeypatch.setattr(home, "_machine_of", lambda folder: "another machine")
     own = {"models": ["mine:Rules"], "noise": ["mine:noise"], "remedies": ["none", "mine:remedy"]}
     study = write_study(tmp_path, **own, levels=[0.5], seeds=[0], evaluate=["clean"])
     run = ["run", study, "--out", tmp_path / "out"]

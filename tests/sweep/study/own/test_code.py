@@ -139,6 +139,15 @@ def test_a_fitted_model_gets_a_warning_that_points_to_stress(tmp_path, name):
     assert model.fit(training).warning == "".join(warnings)
 
 
+def test_a_run_says_if_nothing_is_known_of_what_stored_results_used(tmp_path):
+    models = [{"kind": "sklearn", "pipeline": ["sklearn.svm.LinearSVC"]}]
+    plan, work = planned(load_study(write_study(tmp_path, models=models)), (out := Folder(tmp_path / "out")).store)  # fmt: skip
+    cells = tuple(cell.model_copy(update={"evaluations": ()}) for cell in plan.cells)
+    out.adopt(plan.model_copy(update={"cells": cells}))
+    explain_recomputing(plan, work, out, heard := Heard())
+    assert len(heard) == 1 and heard[0].startswith("sklearn is computed again, because the store")
+
+
 @pytest.mark.parametrize("keys", [{"models": ["svm", "acme:make"]}, {"noise": ["acme:noise"]}])
 def test_a_run_says_why_it_computes_own_code_again(tmp_path, installed, keys):
     write(installed, {"acme.py": f"import acme_helper\n{PIPELINE}", "acme_helper.py": ""})

@@ -21,6 +21,7 @@ from sweep.store.records import ModelCard
 from sweep.store.store import Store
 from sweep.study.loading import load_study
 from sweep.study.own import imports
+from sweep.study.own.home import on_this_machine
 from tests.sweep.study.own.notebook import notebook
 from trainables.model import Training
 from trainables.texts import Texts
@@ -48,6 +49,7 @@ WAYS = {
     "Arrow's folder": ("importlib.import_module('pyarrow.parquet').read_table('parts').column_names[0]", "parts/0.parquet"),
     "Arrow's map": ("importlib.import_module('pyarrow').memory_map('rules' + '.json').read().decode()[1]", "rules.json"),
     "SQLite": ("sqlite3.connect('file:rules' + '.db?mode=ro', uri=True).execute('select * from t').fetchone()[0]", "rules.db"),
+    "DuckDB": ("__import__('duckdb').sql(\"from 'parts/0.parquet'\").columns[0]", "parts/0.parquet"),
     "a listing": ("next(Path('data').glob('*.csv')).read_text()", "data/rules.csv"),
     "a module by name": ("importlib.import_module('plug' + 'in').LABEL", "plugin.py"),
     "another process": ("os.popen(f'cat data/ru{\"les\"}.csv').read()", "data/rules.csv"),
@@ -167,6 +169,15 @@ def work():
     assert (folder / "calls.log").read_text() == "fit\n" * 3
 
 
+def test_a_file_that_it_keeps_up_itself_counts_only_if_another_changes_it(folder):
+    write_model(folder, "Path('count').write_text(Path('count').read_text() + 'x') and 'a'")
+    (folder / "count").touch()
+    key, *_ = run(folder)
+    assert run(folder) == run(folder) == (key, (), "a")
+    (folder / "count").write_text("edited")
+    assert run(folder)[1] == ("count",)
+
+
 def test_paths_start_in_the_working_folder_if_the_file_is_only_there(folder, monkeypatch):
     write_model(folder, "json.load(open('far/rules.json'))")
     monkeypatch.chdir(folder.parent)
@@ -234,7 +245,7 @@ def test_its_files_reach_a_worker_that_lacks_the_folder(folder, way):
 
 
 def test_environments_results_and_hidden_files_are_not_sent(folder):
-    write_model(folder)
+    write_model(folder, top="if __name__ == '__main__': open('large.csv')")
     for name in ("venv/pyvenv.cfg", ".git/HEAD", ".env", "out/a/.noisesweep.json", "out/a/x.csv"):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text("a secret")
@@ -242,6 +253,9 @@ def test_environments_results_and_hidden_files_are_not_sent(folder):
     os.truncate(folder / "large.csv", 30 * 10**6)
     sent = pickle.dumps(planned(folder))
     assert b"a secret" not in sent and len(sent) < 10**5
+    assert b"rules.db" in sent
+    with on_this_machine():
+        assert b"rules.db" not in pickle.dumps(planned(folder))
 
 
 @pytest.mark.parametrize("way", [*WAYS, "a helper elsewhere"])
