@@ -125,7 +125,7 @@ def _of_object(model: Any, location: Location, inputs: Sequence[str] = ()) -> Lo
     predict = _first_that_works([taking(shape) for shape in shapes], location.given, inputs)
     classes = getattr(model, "classes_", None)
     classes = None if classes is None else tuple(map(label_of, classes))
-    return LoadedModel(predict, classes, model, columns=(column,) if column in inputs else ())
+    return LoadedModel(predict, classes, model, columns=tuple(x for x in inputs if x == column))
 
 
 def _first_that_works(ways: list[Predict], given: str, inputs: Sequence[str]) -> Predict:
