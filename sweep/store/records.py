@@ -109,7 +109,7 @@ class ModelCard(Record):
     classes: tuple[str, ...]
     text_columns: tuple[str, ...]
     remove: str | None
-    spellcheck: str | None  # the language
+    spellcheck: str | None = None  # the language
 
 
 class Failure(Record):

@@ -26,7 +26,7 @@ def units_of(trials, cores):
 
 
 def test_with_fewer_cells_than_cores_each_fit_is_a_unit_and_one_saves_the_model():
-    card = ModelCard(classes=("a", "b"), text_columns=("text",), remove=None, spellcheck=None)
+    card = ModelCard(classes=("a", "b"), text_columns=("text",), remove=None)
     whole = replace(trial("one", 0.01), card=card)
     units = units_of([whole], 2)
     assert [len(unit.fits) for unit in units] == [1] * 6
