@@ -1,5 +1,6 @@
 """Arrow strings as the flat arrays that kernels read and write, and UTF-8 within them."""
 
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ Offsets = NDArray[np.int64]
 index = np.uint64  # With an unsigned index, Numba leaves out its test for a negative one.
 
 _BLOCK = 32
+_ASSIGNED_POINTS = 0x33500  # no letter lies above these
 
 
 class Buffers(NamedTuple):
@@ -82,10 +84,29 @@ def begins_character(byte: int) -> bool:
 @njit(cache=True, nogil=True)
 def count_characters(texts: Buffers) -> int:
     """Give the number of characters in all these texts."""
-    count = 0
-    for at in range(texts.offsets[0], texts.offsets[-1]):
-        count += begins_character(texts.data[index(at)])
+    data, count = texts.data[texts.offsets[0] : texts.offsets[-1]], 0
+    for start in range(0, len(data), 2**15):  # narrow sums let the processor add many at a time
+        part = np.uint16(0)
+        for byte in data[start : start + 2**15]:
+            part = np.uint16(part + begins_character(byte))
+        count += int(part)
     return count
+
+
+def characters_in(texts: pa.ChunkedArray) -> Counter[str]:
+    """Give how often each character is in these texts."""
+    counts = np.zeros(_ASSIGNED_POINTS, np.int64)
+    _tally(buffers_of(texts), counts)
+    return Counter({chr(point): int(counts[point]) for point in np.flatnonzero(counts).tolist()})
+
+
+@njit(cache=True, nogil=True)
+def _tally(texts: Buffers, counts: Offsets) -> None:
+    at = texts.offsets[0]
+    while at < texts.offsets[-1]:
+        point, width = decode(texts.data, at)
+        counts[index(min(point, len(counts) - 1))] += 1
+        at += width
 
 
 @njit(cache=True)

@@ -7,14 +7,13 @@ from itertools import compress
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from noise.buffers import Offsets
+from noise.buffers import Offsets, characters_in
 from noise.draws import Draws
 from noise.scripts import DEFAULT_LETTERS, by_script, languages, script_of
 
 _SAMPLE = 2000  # texts
-_CHARACTERS = 1000  # of each text
+_CHARACTERS = 500  # of each text
 
 _LEAST_SHARE = 0.001  # a rarer script, or a rarer letter of one, comes from names and quotations
 # Of letters beyond the default ones. German has three times this, and Russian borrows none.
@@ -62,12 +61,6 @@ def find_alphabet(tables: Iterable[pa.Table]) -> str | None:
     return "".join(sorted(letters)) or None
 
 
-def characters_in(text: str) -> Counter[str]:
-    """Give `Counter(text)`, many times faster."""
-    counts = np.bincount(_points(text))
-    return Counter({chr(point): int(counts[point]) for point in np.flatnonzero(counts).tolist()})
-
-
 def sampled_ids(ids: Offsets) -> Offsets:
     """Give the ids of the rows that `find_alphabet` looks at. It needs no others."""
     return ids[_sampled(ids)]
@@ -79,22 +72,20 @@ def _sampled(ids: Offsets) -> Offsets:
     return Draws(0, "letters").uniform(ids).argpartition(_SAMPLE)[:_SAMPLE]
 
 
-def _sample(tables: Iterable[pa.Table]) -> list[str]:
+def _sample(tables: Iterable[pa.Table]) -> pa.ChunkedArray:
     """Give the beginnings of some texts, chosen by their ids alone, and each only once."""
     kept = pa.schema({"id": pa.int64(), "text": pa.large_string()}).empty_table()
     for table in tables:
         both = pa.concat_tables([kept, table.select(["id", "text"]).cast(kept.schema)])
         kept = both.take(_sampled(both["id"].to_numpy()))
     beginnings = pc.utf8_slice_codeunits(kept["text"], 0, _CHARACTERS)
-    return list(beginnings.drop_null().unique().to_pylist())
+    return pa.chunked_array([beginnings.drop_null().unique()])
 
 
-def _counts_by_script(texts: list[str]) -> dict[str, Counter[str]]:
+def _counts_by_script(texts: pa.ChunkedArray) -> dict[str, Counter[str]]:
     """Count the letters of each script that needs an alphabet of its own."""
-    if (joined := "".join(texts)).isascii():
-        return {}
     found = defaultdict[str, Counter[str]](Counter)
-    for character, count in characters_in(joined).items():
+    for character, count in characters_in(texts).items():
         if script := script_of(character):
             found[script][character.lower()[0]] += count
     least = _LEAST_SHARE * sum(counts.total() for counts in found.values())
@@ -113,14 +104,14 @@ def _suits(script: str, counts: Counter[str]) -> bool:
     return extra < _LEAST_EXTRA_SHARE[script] * size and not is_bulgarian
 
 
-def _common(counts: Counter[str], texts: list[str]) -> set[str]:
+def _common(counts: Counter[str], texts: pa.ChunkedArray) -> set[str]:
     """Give the common letters, but none that avoid each other, as ы and і do in a mixed file."""
     least = _LEAST_SHARE * counts.total()
     letters = [letter for letter, count in counts.items() if count >= least]
-    lower = pc.utf8_lower(pa.array(texts, pa.large_string()))
+    lower = pc.utf8_lower(texts)
     number = np.full(0x110000, len(letters), np.int16)
     number[list(map(ord, letters))] = range(len(letters))
-    points = _points("".join(lower.to_pylist()))
+    points = np.frombuffer("".join(lower.to_pylist()).encode("utf-32-le"), np.uint32)
     has = np.zeros((len(texts), len(letters) + 1), np.float32)
     has[np.repeat(np.arange(len(texts)), pc.utf8_length(lower).to_numpy()), number[points]] = 1
     together = has[:, :-1].T @ has[:, :-1]
@@ -138,7 +129,3 @@ def _of_best_languages(script: str, letters: set[str], others: set[str]) -> set[
     least = max(fits.values(), default=0) * (1 if whole else _NEARLY_AS_GOOD)
     best = [set(by_script(each)[script]) for each, fit in fits.items() if fit >= least]
     return set.intersection(*best) if best else set()
-
-
-def _points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)

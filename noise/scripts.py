@@ -29,7 +29,7 @@ DEFAULT_LETTERS = {
     "CJK": _span("一", "龥"),
 }
 _LETTER_WORDS = ("LETTER", "SYLLAB", "IDEOGRAPH", "CHARACTER", "SEONG")  # the last is for jamo
-FIRST_HAN_ONLY_PLANE = 0x20000
+_FIRST_HAN_ONLY_PLANE = 0x20000
 
 
 def script_of(character: str) -> str | None:
@@ -59,7 +59,7 @@ def is_allowed(written: str, letters: str | None) -> bool:
 @lru_cache(maxsize=64)
 def alphabets_by_script(letters: str | None = None) -> Alphabets:
     """For each letter, the lower-case letters of its script. Alphabet 0, the default, is Latin."""
-    of_point = np.full(FIRST_HAN_ONLY_PLANE + 1, -1, np.int16)
+    of_point = np.full(_FIRST_HAN_ONLY_PLANE + 1, -1, np.int16)
     for number, points in enumerate(_points_by_script().values()):
         of_point[points] = number
     return packed(of_point, [letters_for(script, letters) for script in _points_by_script()])
@@ -68,7 +68,7 @@ def alphabets_by_script(letters: str | None = None) -> Alphabets:
 @lru_cache(maxsize=64)
 def alphabets_by_script_and_case(letters: str | None = None) -> Alphabets:
     """For each letter, the letters of its script that have its case."""
-    of_point = np.full(FIRST_HAN_ONLY_PLANE + 1, -1, np.int16)
+    of_point = np.full(_FIRST_HAN_ONLY_PLANE + 1, -1, np.int16)
     alphabets: list[list[str]] = []
     for script, points in _points_by_script().items():
         capitals = [point for point in points if chr(point).isupper()]
@@ -116,7 +116,7 @@ def by_script(letters: str | None) -> dict[str | None, str]:
 @cache
 def _points_by_script() -> dict[str, list[int]]:
     points: dict[str, list[int]] = defaultdict(list, LATIN=[])
-    for point in range(FIRST_HAN_ONLY_PLANE + 1):
+    for point in range(_FIRST_HAN_ONLY_PLANE + 1):
         if script := script_of(chr(point)):
             points[script].append(point)
     return points

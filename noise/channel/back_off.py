@@ -7,7 +7,7 @@ of its characters edited. So errors come in bursts as real ones do, and fall on 
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from numba import njit
 from rapidfuzz.distance import Levenshtein
@@ -25,8 +25,10 @@ from noise.channel.table import (
 )
 
 Weights = dict[Edit | None, float]  # None stands for no edit
+Habits = Mapping[int, str]  # for `str.translate`
 
 RISK_GROUPS = 32
+_USUALLY = 0.6
 _FEWEST_TO_JUDGE = 3  # the weight that a character needs for rates of its own
 _BEYOND_RECOGNITION = 0.5  # the share of characters that differ in a word that was replaced
 
@@ -42,16 +44,27 @@ def rarity(seen: int) -> float:
     return 1 / seen**3
 
 
-def is_beyond_recognition(word: str, result: str) -> bool:
-    return Levenshtein.normalized_distance(word.lower(), result.lower()) > _BEYOND_RECOGNITION
+def habits_in(results: Iterable[tuple[str, str]]) -> Habits:
+    """Find the characters that usually become the same other one, as é may become e."""
+    of_character = defaultdict[str, Counter[str]](Counter)
+    for word, result in set(results):
+        if len(word) == len(result):
+            for old, new in zip(word, result, strict=True):
+                of_character[old][new] += 1
+    likeliest = ((old, x.total(), *x.most_common(1)[0]) for old, x in of_character.items())
+    return {ord(old): new for old, seen, new, n in likeliest if n > _USUALLY * (seen + 1)}
 
 
-def back_off_rows(words: Mapping[str, Counter[str]]) -> Rows:
+def is_beyond_recognition(word: str, result: str, habits: Habits) -> bool:
+    return Levenshtein.normalized_distance(word.translate(habits), result) > _BEYOND_RECOGNITION
+
+
+def back_off_rows(words: Mapping[str, Counter[str]], habits: Habits) -> Rows:
     fates, of_character = [], defaultdict[str, Weights](lambda: defaultdict(float))
     for word, results in words.items():
         for result, count in results.items():
             weight = count * rarity(results.total())
-            fate, characters = _fate(word, result)
+            fate, characters = _fate(word, result, habits)
             fates.append((word, fate, weight))
             for old, new in zip(word, characters, strict=True):
                 of_character[old][_edit(old, new)] += weight
@@ -75,14 +88,14 @@ def back_off_rows(words: Mapping[str, Counter[str]]) -> Rows:
     }
 
 
-def _fate(word: str, result: str) -> tuple[Edit | None, list[str]]:
+def _fate(word: str, result: str, habits: Habits) -> tuple[Edit | None, list[str]]:
     """Give what happened to the word as a whole, and what each of its characters became."""
     if result == word:
         return None, list(word)
     if not result or result.startswith(f"{word} ") or result.endswith(f" {word}"):
         return _edit(word, result), list(word)
     characters = align_characters(word, result)
-    if is_beyond_recognition(word, result):
+    if is_beyond_recognition(word, result, habits):
         return Edit(REPLACE, result), characters
     edited = sum(old != new for old, new in zip(word, characters, strict=True))
     return Edit(EDIT_CHARACTERS, characters=edited), characters

@@ -40,8 +40,8 @@ def as_pairs(given: Any) -> tuple[Pair, ...]:
 
 
 def usable(pairs: Iterable[Pair]) -> list[Pair]:
-    """Give the pairs that belong together, sorted. Raises `ValueError` if they are too few."""
-    every = sorted(pairs)
+    """Give the pairs that belong together, and are not blank. Raises `ValueError` if too few."""
+    every = list(pairs)
     # A channel may lose all capitals. The rivals of a pair are right texts from all over the set.
     rights = sorted({right.lower() for right, _ in every})
     rivals = rights[:: len(rights) // _RIVALS + 1]

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from noise.channel.back_off import is_beyond_recognition
+from noise.channel.back_off import Habits, is_beyond_recognition
 from noise.channel.table import REPLACE, Edit
 
 Results = list[tuple[str, str]]  # each word of a text, and what it became
@@ -15,22 +15,25 @@ _GARBLED = 0.6  # the share of a text's words that are beyond recognition
 
 
 class Runs(NamedTuple):
+    lost: float  # the probability that a text comes out blank
     garbled: float  # the probability that a text fails as a whole
     sharing: float  # that a word has the draws of the word before, and so fails along with it
 
 
-def split_garbled(texts: list[Results]) -> tuple[list[Results], float, dict[Edit, float]]:
+def split_garbled(
+    texts: list[Results], habits: Habits
+) -> tuple[list[Results], float, dict[Edit, float]]:
     """Set apart what happens in texts that failed as a whole, whichever their words were.
 
     Gives the results that remain, the share of such texts, and the edits of any word in one.
     """
     remaining, edits, garbled, words = [], Counter[str](), 0, 0
     for results in texts:
-        lost = [new for old, new in results if is_beyond_recognition(old, new)]
+        lost = [new for old, new in results if is_beyond_recognition(old, new, habits)]
         if len(lost) >= max(_GARBLED * len(results), _FEWEST_WORDS):
             edits.update(lost)
             garbled, words = garbled + 1, words + len(results)
-            results = [each for each in results if not is_beyond_recognition(*each)]
+            results = [each for each in results if not is_beyond_recognition(*each, habits)]
         remaining.append(results)
     row = {Edit(REPLACE, new): count / words for new, count in edits.items()}
     return remaining, garbled / len(texts), row

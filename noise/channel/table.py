@@ -21,7 +21,7 @@ _PRIME, _GOLDEN = np.uint64(0x100000001B3), np.uint64(0x9E3779B97F4A7C15)
 class Edit(NamedTuple):
     action: int
     text: str = ""
-    characters: int = 0  # how many to edit, for EDIT_CHARACTERS
+    characters: int = 0  # how many it edits, for EDIT_CHARACTERS and for a known word
 
 
 Rows = Mapping[tuple[int, bytes], Mapping[Edit, float]]

@@ -10,6 +10,7 @@ import pyarrow as pa
 from noise.buffers import buffers_of, frozen, with_texts
 from noise.channel.kernel import transmit
 from noise.channel.learning import Channel, learn_channel
+from noise.channel.letter_case import cases
 from noise.channel.pairs import as_pairs
 from noise.context import Context
 from noise.draws import Draws
@@ -52,7 +53,7 @@ class LearntEdits(Operation):
     __slots__ = ("channel",)
 
     kind = "learnt"
-    version = 1
+    version = 2
     changes = "text"
 
     def __init__(self, channel: Channel, strength: float) -> None:
@@ -60,13 +61,20 @@ class LearntEdits(Operation):
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids, edits = frozen(table["id"], np.int64), self.channel.table.read_only()
-        texts, words, edited, gaps, joined = transmit(
+        texts, counts = transmit(
             buffers_of(table["text"]),
             ids,
             edits,
             self.channel.runs,
+            self.channel.recasing,
+            cases(),
             draws.key,
             level * self.strength,
         )
-        rates = {"words_changed": Rate(edited, words), "spaces_changed": Rate(joined, gaps)}
-        return Noised(with_texts(table, texts), rates)
+        rates = {
+            "words_changed": Rate(counts.edited, counts.words),
+            "spaces_changed": Rate(counts.joined, counts.gaps),
+        }
+        if any(self.channel.recasing):
+            rates["case_changed"] = Rate(counts.recased, counts.words)
+        return Noised(with_texts(table, texts), rates, counts.characters)

@@ -2,13 +2,10 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from functools import cache
-from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
 from numba import njit
-from numpy.typing import NDArray
 
 from noise.alphabets import Alphabets, alphabet_of, put_letter
 from noise.buffers import (
@@ -17,6 +14,7 @@ from noise.buffers import (
     append,
     begins_character,
     buffers_of,
+    characters_in,
     decode,
     frozen,
     index,
@@ -28,7 +26,7 @@ from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import room_for_flags
 from noise.keyboards import neighbours
 from noise.operation import Noised, Rate, WritesLetters
-from noise.scripts import FIRST_HAN_ONLY_PLANE, alphabets_by_script_and_case
+from noise.scripts import alphabets_by_script_and_case
 
 _MOST_GROWTH = 4
 
@@ -37,18 +35,22 @@ _MOST_GROWTH = 4
 class _Replace(WritesLetters):
     letters: str | None = None  # the language's letters; by default they follow from the texts
 
-    replaces_digits: ClassVar[bool] = False
-
     @abstractmethod
     def choices(self, letters: str | None) -> Alphabets:
         """For each character, those that may replace it."""
 
+    def speaks_of(self, character: str) -> bool:
+        """Whether the level speaks of this character, even if it cannot be replaced."""
+        return character.isalpha()
+
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
         ids = frozen(table["id"], np.int64)
-        before = buffers_of(table["text"])
         choices = self.choices(self.letters_written(context.letters))
-        texts, replaced = _replace(before, ids, choices, draws.key, threshold_of(level))
-        rate = Rate(replaced, _count(before, _letters_and(digits=self.replaces_digits)))
+        texts, replaced = _replace(
+            buffers_of(table["text"]), ids, choices, draws.key, threshold_of(level)
+        )
+        counts = characters_in(table["text"]).items()
+        rate = Rate(replaced, sum(count for each, count in counts if self.speaks_of(each)))
         return Noised(with_texts(table, texts), {self.rate: rate}, replaced)
 
 
@@ -71,10 +73,12 @@ class Keyboard(_Replace):
     kind = "keyboard"
     version = 1
     rate = "mistyped"
-    replaces_digits = True
 
     def choices(self, letters: str | None) -> Alphabets:
         return neighbours(letters)
+
+    def speaks_of(self, character: str) -> bool:
+        return character.isalpha() or character.isdecimal()
 
 
 @njit(cache=True, nogil=True)
@@ -110,20 +114,3 @@ def _replace(
             size, copied, replaced = end, at + width, replaced + 1
         offsets[row + 1] = size = append(out, size, data, copied, stop)
     return Buffers(out[:size], offsets), replaced
-
-
-@cache
-def _letters_and(*, digits: bool) -> NDArray[np.bool_]:
-    """Mark the code points that the level speaks of. The last entry serves all higher points."""
-    characters = np.arange(FIRST_HAN_ONLY_PLANE + 1, dtype=np.uint32).view("U1")
-    return np.strings.isalpha(characters) | (digits & np.strings.isdecimal(characters))
-
-
-@njit(cache=True, nogil=True)
-def _count(texts: Buffers, marked: NDArray[np.bool_]) -> int:
-    at, count = texts.offsets[0], 0
-    while at < texts.offsets[-1]:
-        point, width = decode(texts.data, at)
-        count += marked[index(min(point, len(marked) - 1))]
-        at += width
-    return count

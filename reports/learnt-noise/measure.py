@@ -117,6 +117,21 @@ def rates() -> Iterator[Row]:
                 yield place | {"real": real[rate], "learnt": ours[rate]}
 
 
+def cases() -> Iterator[str]:
+    """The word error rate of the same test texts in three cases, counted without regard to case."""
+    bea = read("bea-typos").drop_duplicates("text")
+    train, test = split("snips-asr")
+    sets = {
+        "snips-asr": (train.sample(PAIRS, random_state=0), test),
+        "bea-typos": (bea[::2], bea[1::2]),
+    }
+    for name, (pairs, test) in sets.items():
+        for case in (str.lower, str.title, str.upper):
+            noised = noise.corrupt(map(case, test["text"]), "learnt", level=1, pairs=pairs)
+            rate = error_rates(test["text"].str.lower(), [text.lower() for text in noised])["wer"]
+            yield f"{name} in {case.__name__} case: {rate:.1%} of the words are wrong"
+
+
 def speeds() -> Iterator[str]:
     """The least processor time of 9 runs, on Arrow, with the channel already learnt."""
     for name in ("snips-asr", "bln600-ocr"):
@@ -156,4 +171,4 @@ if __name__ == "__main__":
     table[["real", "learnt"]] *= 100
     table["difference, %"] = 100 * (table["learnt"] / table["real"] - 1)
     by_rate = table.drop(columns="draw").groupby(["data", "rate"], sort=False)
-    print(by_rate.agg(summary).to_string(), *speeds(), sep="\n")
+    print(by_rate.agg(summary).to_string(), *cases(), *speeds(), sep="\n")

@@ -40,14 +40,17 @@ def report_pairs(entries: Iterable[NoiseEntry], progress: Progress) -> tuple[str
                 f"learnt from {counted(channel.pairs, 'pair')}, in which "
                 f"{channel.words_changed:.1%} of the words are changed"
             ]
+            if channel.blank:
+                blank = counted(channel.blank, "pair")
+                notes.append(f"took {blank} with a blank noisy_text for texts that were lost")
             if channel.left_out:
                 left_out = counted(channel.left_out, "pair")
                 notes.append(f"left out {left_out} whose two texts do not belong together")
             progress.notes(Path(entry.pairs).name, notes)
             if (share := channel.left_out / (channel.left_out + channel.pairs)) > _LEFT_OUT_TO_WARN:
                 warnings.append(
-                    f"{share:.1%} of the pairs of {entry.name} were left out, because one text is "
-                    "blank or the two have little in common. If your texts really get lost or "
+                    f"{share:.1%} of the pairs of {entry.name} were left out, because their two "
+                    "texts have little in common, as in mismatched rows. If your texts really get "
                     "garbled like that, level 1 understates the noise and its damage."
                 )
                 progress.warn(warnings[-1])

@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -74,6 +75,57 @@ def test_whole_texts_are_garbled_as_often_as_in_the_pairs():
     assert {*" ".join(changed).split()} == {"<unk>"}
 
 
+def test_texts_come_out_blank_as_often_as_in_the_pairs():
+    pairs = [(text, "" if n % 5 == 0 else text) for n, text in enumerate(texts())]
+    for level in (0.5, 1):
+        noised = noise.corrupt(texts(seed=5, count=3000), "learnt", level=level, pairs=pairs)
+        assert noised.count("") / 3000 == pytest.approx(0.2 * level, abs=0.02)
+
+
+@pytest.mark.parametrize("letters", [LATIN, CYRILLIC, "αβγδεζηθικλμ", "ａｂｃｄｅｆｇｈｉｊｋｌ"])
+def test_the_same_errors_are_made_whatever_the_case_of_the_texts_and_of_the_pairs(letters):
+    pairs = pairs_of(texts(letters, count=200), letters[0], letters[1] * 2, 0.2)
+    pairs = [(right, noisy.replace("the", "thy", n % 2)) for n, (right, noisy) in enumerate(pairs)]
+    others = texts(letters, count=200, seed=5)
+    expected = noise.corrupt(others, "learnt", level=1, pairs=pairs)
+    for of_pairs, of_texts in product((str.lower, str.title, str.upper), repeat=2):
+        recased = [tuple(map(of_pairs, pair)) for pair in pairs]
+        noised = noise.corrupt(map(of_texts, others), "learnt", level=1, pairs=recased)
+        assert noised == list(map(of_texts, expected)) != list(map(of_texts, others))
+
+
+FEW_WORDS = [
+    " ".join(random.Random(n).choices(["cab", "bad", "ace", "deck"], k=5)) for n in range(99)
+]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [(str.lower, str.upper), (str.lower, str.title), (str.title, str.lower)]
+)
+def test_a_channel_that_changes_case_does_just_that_to_words_that_the_pairs_lack(before, after):
+    pairs, others = [(before(x), after(x)) for x in FEW_WORDS], [*map(before, texts(CYRILLIC))]
+    assert noise.corrupt(others, "learnt", level=1, pairs=pairs) == [*map(after, others)]
+    halved = noise.corrupt(others, "learnt", level=0.5, pairs=pairs)
+    assert len({*halved} & {*others}) == pytest.approx(500, abs=50)
+
+
+def test_single_words_change_case_as_often_as_in_the_pairs():
+    pairs = pairs_of(texts(), "the", "THE", 0.5)
+    words = " ".join(noise.corrupt(texts(seed=5), "learnt", level=1, pairs=pairs)).split()
+    assert sum(map(str.isupper, words)) / len(words) == pytest.approx(0.1, abs=0.02)
+
+
+def test_a_channel_that_always_changes_some_letters_does_not_garble_new_words():
+    leet = str.maketrans("ace", "4(3")
+    pairs, others = (
+        [(x, x.translate(leet)) for x in FEW_WORDS + texts("abcdefghijklmnop", 50)],
+        texts("abcde", seed=5),
+    )
+    noised = noise.corrupt(others, "learnt", level=1, pairs=pairs)
+    assert [x.translate(leet) for x in noised] == [x.translate(leet) for x in others]
+    assert count("4", noised) > 0.8 * count("a", others)
+
+
 def test_neighbours_fail_together_only_if_they_did_in_the_pairs():
     def side_by_side(channel):
         pairs = [(text, " ".join(channel(text.split()))) for text in texts()]
@@ -102,7 +154,7 @@ def test_alignment_finds_a_merge_of_many_words_a_split_and_a_lost_word():
 def test_pairs_that_do_not_belong_together_are_counted_and_left_out():
     pairs = pairs_of(texts(), "the", "thy", 0.3)
     shifted = list(zip(texts(seed=5, count=100), texts(seed=6, count=100), strict=True))
-    channel = Learnt([*pairs, *shifted, ("blank", None)]).channel
+    channel = Learnt([*pairs, *shifted, (None, "blank")]).channel
     assert 90 < channel.left_out <= 101 and channel.pairs == 1101 - channel.left_out
     assert channel.commonest[0] == ("the", "thy", count("thy", (noisy for _, noisy in pairs)))
 
@@ -113,7 +165,8 @@ def test_pairs_that_do_not_belong_together_are_counted_and_left_out():
         (pairs_of(texts(count=29), "a", "o", 1), "29 usable pairs are too few"),
         (list(zip(texts(count=99), texts(count=99, seed=1), strict=True)), "same order"),
         ([(text, text) for text in texts(count=40)], "no noise"),
-        ([(x, x * (n >= 30)) for n, x in enumerate(texts(count=100))], "in 30 of 100 pairs, one"),
+        ([(x * (n >= 30), x) for n, x in enumerate(texts(count=100))], "in 30 of 100 pairs, text"),
+        ([(x, x * (n >= 60)) for n, x in enumerate(texts(count=100))], "noisy_text is blank"),
         ([(text, "?") for text in texts(count=40)], "no word"),
         (pd.DataFrame({"text": ["a"], "typed": ["b"]}), "noisy_text"),
         (None, "needs pairs"),

@@ -54,7 +54,7 @@ def test_a_kind_makes_what_it_promises_or_its_rates_show_that_it_cannot(kind):
     ("kind", "rate", "is_counted"),
     [
         ("substitute", "substituted", str.isalpha),
-        ("keyboard", "mistyped", str.isalnum),
+        ("keyboard", "mistyped", lambda x: x.isalpha() or x.isdecimal()),
         ("swap", "swapped", bool),
     ],
 )
