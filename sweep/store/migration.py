@@ -40,6 +40,7 @@ MISREAD_PROBABILITIES = (
 READ_TWICE = "an earlier noisesweep read rows twice that are in two files of the folder"
 READ_DRAFTS = "an earlier noisesweep took drafts and discarded answers in Argilla for labels"
 ONLY_SPACES = "an earlier noisesweep's ocr misread no letter of this script, and only added spaces"
+OTHER_CASE = "an earlier noisesweep's learnt missed words whose case was not that of the pairs"
 FOREIGN_LETTERS = "an earlier noisesweep's noise wrote letters that this language does not have"
 UNCHECKED_SPELLING = "an earlier noisesweep left out the spell-checking of a saved model"
 MISSED_COLUMNS = "an earlier noisesweep did not give a saved model the columns that it reads"
@@ -384,22 +385,28 @@ _DEFAULTS_WRITTEN = {
     "CYRILLIC": ("а", "иы", {"inserted", "substituted", "mistyped", "misread"}),
     "ARABIC": ("ا", "ي", {"inserted", "substituted"}),
 }
-_RATES_OF_LETTERS = {"deleted", "swapped", "misdecoded", *_DEFAULTS_WRITTEN["CYRILLIC"][2]}
+_RATES_OF_LETTERS = {
+    "deleted",
+    "swapped",
+    "misdecoded",
+    "words_changed",
+    *_DEFAULTS_WRITTEN["CYRILLIC"][2],
+}
 _RATES_OF_ANY_KIND = ("changed_texts", "wrong_labels")
 _LEAST_HARM = 0.05  # the share of a text's letters that a fault must concern to spoil a result
+_MOST_CASE_GAP = 0.1  # a difference in the share of capitals. Prose has 0.03, and Title Case 0.2
 
 
 class _Census:
     """What the texts of a part of a corpus are made of."""
 
     def __init__(self, key: str, store: Store) -> None:
-        from noise.letters import characters_in, find_alphabet
+        from noise.buffers import characters_in
+        from noise.letters import find_alphabet
         from noise.scripts import script_of
 
         rows = store.documents(key)
-        self.alphabet, self.counts = find_alphabet([rows]) or "", Counter[str]()
-        for batch in rows.to_batches(max_chunksize=1000):
-            self.counts += characters_in("".join(batch["text"].drop_null().to_pylist()))
+        self.alphabet, self.counts = find_alphabet([rows]) or "", characters_in(rows["text"])
         self.scripts = Counter[str | None]()
         for character, count in self.counts.items():
             self.scripts[script_of(character)] += count * character.isalpha()
@@ -407,12 +414,17 @@ class _Census:
     def share(self, is_counted: Callable[[str], object]) -> float:
         return sum(n for x, n in self.counts.items() if is_counted(x)) / (self.counts.total() or 1)
 
-    def fault(self, rates: Json, has_letters: bool) -> str | None:
+    def fault(self, rates: Json, parameters: str) -> str | None:
         """Say why noise with these rates was wrong for these texts, if it was."""
         least = _LEAST_HARM * self.scripts.total()
         used = {script for script, count in self.scripts.items() if script and count > least}
         if "misread" in rates and used - {"LATIN", "CYRILLIC"}:
             return ONLY_SPACES
+        if "words_changed" in rates and (named := re.search(r'"pairs": (".*?")', parameters)):
+            ours, theirs = _capitals(self.counts), _capitals_in_pairs(json.loads(named[1]))
+            if ours is not None and theirs is not None and abs(ours - theirs) > _MOST_CASE_GAP:
+                return OTHER_CASE
+        has_letters = re.search(r'"(letters|alphabet)": "', parameters)
         for script in used & _DEFAULTS_WRITTEN.keys() if not has_letters else ():
             usual, lacked, written_by = _DEFAULTS_WRITTEN[script]
             if usual in self.alphabet and {*lacked} - {*self.alphabet} and written_by & {*rates}:
@@ -440,6 +452,23 @@ class _Census:
         return true
 
 
+def _capitals(counts: Counter[str]) -> float | None:
+    upper, lower = (
+        sum(counts[x] for x in filter(is_so, counts)) for is_so in (str.isupper, str.islower)
+    )
+    return upper / (upper + lower) if upper + lower else None
+
+
+@cache
+def _capitals_in_pairs(path: str) -> float | None:
+    """The store has only the pairs' hash, so this is unknown if their file has gone."""
+    from noise.channel.pairs import as_pairs
+
+    with suppress(ValueError):
+        return _capitals(Counter("".join(right for right, _ in as_pairs(path))))
+    return None
+
+
 def _correct_noise(store: Store) -> None:
     """Format 1 knew only the letters of English and Russian, and its rates hid that."""
     census = cache(partial(_Census, store=store))
@@ -449,10 +478,9 @@ def _correct_noise(store: Store) -> None:
         record = store.sets.get(key) if key and part.key in store.sets else None
         if not (key and record and _RATES_OF_LETTERS & record.rates.keys()):
             return None
-        given = re.search(r'"(letters|alphabet)": "', json.dumps(_parameters(cell, "noise")))
         rates = census(part.key).true_rates(record.rates)
         corrected[key] = record.model_copy(update={"rates": rates})
-        return census(part.key).fault(rates, has_letters=bool(given))
+        return census(part.key).fault(rates, json.dumps(_parameters(cell, "noise")))
 
     def marked(cell: Cell, corpus: Corpus) -> Cell:
         of_training, evaluations = fault_of(cell.train_set, corpus.train, cell), []

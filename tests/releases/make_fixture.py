@@ -5,6 +5,7 @@ Run it with the release that is to be kept working, and not with today's code: 2
 It uses nothing but that release's commands and its `tests.support`.
 """
 
+import shutil
 import sys
 import tarfile
 from pathlib import Path
@@ -177,6 +178,31 @@ def chinese():
     run("run", study, "--out", "study")
     for model in sorted(folder.glob("study/models/chinese*none*")):
         run("predict", model, "chinese.csv", "--out", f"predicted/{model.name}.csv")
+
+
+def languages():
+    """A study of text noises in English, Ukrainian, Chinese and upper case."""
+    frame = tickets(60, classes="ab")
+    scripts = {"en": "", "uk": "абцдіфгхийклмнопєрстувїшюз", "zh": "己已未末人入土士大太日曰我找的约是足中申国园们门不下"}  # fmt: skip
+    for name, letters in scripts.items():
+        texts = frame["text"].str.translate(dict(enumerate(letters, ord("a"))))
+        frame.assign(text=texts).to_csv(folder / f"{name}.csv", index=False)
+    frame.assign(text=frame["text"].str.upper()).to_csv(folder / "upper.csv", index=False)
+    frame.assign(noisy_text=frame["text"].str.replace("a", "o")).to_csv(folder / "pairs.csv")
+    own = {"kind": "typos", "name": "own-letters", "letters": scripts["uk"]}
+    study = write_study(
+        folder,
+        datasets=[f"{name}.csv" for name in (*scripts, "upper")],
+        models=["svm"],
+        noise=["typos", own, "ocr", "keyboard", {"kind": "learnt", "pairs": "pairs.csv"}],
+        levels=[0.2],
+        seeds=[0],
+        evaluate=["noisy"],
+    )
+    run("run", study, "--out", "study")
+    for path in folder.glob("study/*"):  # `report` makes all of these again
+        if path.name.startswith(("ml", "figures", "tables", "report")):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def without_owner(member):

@@ -209,7 +209,8 @@ def test_the_hint_for_mixed_up_classes_can_be_pasted_and_mends_them(here):
 
 
 def test_the_findings_warn_of_few_labels_and_of_many_pairs_left_out():
-    pairs = TRAIN.assign(noisy_text=TRAIN.text.str.replace("a", "o").where(TRAIN.index >= 90, ""))
+    noisy = TRAIN.text.str.replace("a", "o").where(TRAIN.index >= 90, "7" * 200)
+    pairs = TRAIN.assign(noisy_text=noisy)
     rows = TEST.assign(label=TEST.label.where(TEST.index < 12))
     shown = repr(stress(PIPELINE, rows, noise={"kind": "learnt", "pairs": pairs}, levels=[1]))
     assert "rest on only 12 of the 120 rows" in shown
@@ -377,15 +378,16 @@ def test_a_study_sets_an_existing_model_beside_a_trained_one(here):
 
 
 def test_pairs_are_read_like_any_file_and_their_content_is_in_the_key(here):
-    def with_pairs(old, new):
+    def with_pairs(old, new, blank=0):
         pairs = pd.DataFrame({"Text": TRAIN.text, "Noisy Text": TRAIN.text.str.replace(old, new)})
-        pairs.iloc[:3, 1] = ""
+        pairs.iloc[:blank, 1] = ""
         pairs.to_csv("pairs.csv", sep=";", index=False)
         return stress("model.joblib", noise={"kind": "learnt", "pairs": "pairs.csv"}, levels=[1])
 
     assert with_pairs("a", "A").drop == 0 < with_pairs("a", "ä").drop
+    with_pairs("a", "ä", blank=3)
     shown = said("preview", "--noise", "learnt", "--level", "1", "--set", "pairs=pairs.csv")
-    assert "learnt from 297 pairs" in shown and "left out 3 pairs" in shown
+    assert "learnt from 300 pairs" in shown and "took 3 pairs with a blank" in shown
     word = TRAIN.text[3:].str.split().explode().loc[lambda x: x.str.contains("a")].mode()[0]
     assert f"{word} → {word.replace('a', 'ä')}" in shown
 
