@@ -159,15 +159,16 @@ def remedy(labels): return rule("remedy") and labels
 def test_workers_note_the_files_that_a_model_a_noise_and_a_remedy_read(
     tmp_path, monkeypatch, ray_is_up
 ):
-    monkeypatch.setattr(home, "_local_workers", [])  # so that they run in a copy, as on a cluster
-    monkeypatch.setattr(home, "_machine_of", lambda folder: "another machine")
     own = {"models": ["mine:Rules"], "noise": ["mine:noise"], "remedies": ["none", "mine:remedy"]}
     study = write_study(tmp_path, **own, levels=[0.5], seeds=[0], evaluate=["clean"])
     run = ["run", study, "--out", tmp_path / "out"]
     (tmp_path / "mine.py").write_text(READERS)
     for name in ("model", "noise", "remedy"):
         (tmp_path / f"{name}.json").write_text('"bug"')
-    printed(*run)
+    with monkeypatch.context() as patch:  # Workers then run in a copy, as they do on a cluster.
+        patch.setattr(home, "_local_workers", [])
+        patch.setattr(home, "_machine_of", lambda folder: "another machine")
+        printed(*run)
     assert "2 done already, 0 to run" in printed(*run, "--dry-run")
 
     for name in ("model", "noise", "remedy"):
