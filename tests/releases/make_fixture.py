@@ -5,6 +5,7 @@ Run it with the release that is to be kept working, and not with today's code: 2
 It uses nothing but that release's commands and its `tests.support`.
 """
 
+import json
 import shutil
 import sys
 import tarfile
@@ -131,6 +132,28 @@ def e14b93d():
     run("stress", "checked/model", "held-out.csv", "--out", "stress", *noises, "--max-drop", 50)
     for model in [*sorted(folder.glob("study/models/*")), folder / "checked/model"]:
         run("predict", model, "held-out.csv", "--out", f"predicted/{model.name}.csv")
+
+
+def encoders():
+    """A study of a plain encoder, and of one that pools by its first token."""
+    from tests.tiny_encoder import tiny_encoder
+
+    layers = [("", "Transformer"), ("1_Pooling", "Pooling")]
+    listed = [{"name": x, "path": path, "type": f"sentence_transformers.models.{x}"} for path, x in layers]  # fmt: skip
+    pooling = {"word_embedding_dimension": 16, "pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}  # fmt: skip
+    models = [
+        {"kind": "encoder", "name": x, "encoder": x, "tf_idf": False} for x in ("plain", "cls")
+    ]
+    study = write_study(
+        folder, models=models, noise=[], seeds=[0], evaluate="clean", save_models=True
+    )
+    for name in ("plain", "cls"):
+        tiny_encoder(folder / name)
+    (folder / "cls/1_Pooling").mkdir()
+    (folder / "cls/1_Pooling/config.json").write_text(json.dumps(pooling))
+    (folder / "cls/modules.json").write_text(json.dumps(listed))
+    run("run", study, "--out", "study")
+    run("predict", *folder.glob("study/models/*-cls-*"), "tickets.csv", "--out", "predicted.csv")
 
 
 def misread():
