@@ -228,6 +228,27 @@ def languages():
             shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
+def missed_steps():
+    """A model of two columns and a spell-checked one, each with a stress test that lacks that."""
+    folder.mkdir(parents=True, exist_ok=True)
+    labels, body = ["billing", "delivery"] * 30, "please help me today"
+    for name, words in ("train", ["invoice", "parcel"]), ("misspelt", ["invioce", "parecl"]):
+        subjects = [f"{words[n % 2]} {n // 2}" for n in range(60)]
+        frame = pd.DataFrame({"subject": subjects, "body": body, "label": labels})
+        frame.to_csv(folder / f"{name}.csv", index=False)
+    datasets = [
+        {"name": "both", "path": "train.csv", "text": ["subject", "body"]},
+        {"name": "spelt", "path": "train.csv", "text": "subject", "spellcheck": "en"},
+    ]
+    study = write_study(folder, datasets=datasets, noise=[], seeds=[0], evaluate="clean", save_models=True)  # fmt: skip
+    (folder / "tickets.csv").unlink()
+    run("run", study, "--out", "study")
+    both, spelt = (x.relative_to(folder) for x in sorted(folder.glob("study/models/*")))
+    noise = ["--noise", "word-drop", "--level", 0.5]
+    run("stress", both, "train.csv", "--out", "both", *noise)
+    run("stress", spelt, "misspelt.csv", "--text", "subject", "--out", "spelt", *noise)
+
+
 def without_owner(member):
     member.uid = member.gid = 0
     member.uname = member.gname = ""

@@ -34,9 +34,9 @@ def test_a_model_regains_its_spell_checking_from_its_study_and_keeps_it_after_a_
     assert accuracy(model) == 1
     assert accuracy(shutil.copytree(model, folder / "too-early")) == 0.5
     printed("run", "tickets.yaml", "--out", "study")
-    for model in folder.glob("study/models/spelt*"):
-        assert "[spelling]" in (model / "requirements.txt").read_text()
-        assert accuracy(shutil.copytree(model, folder / model.name)) == 1
+    model = folder / "study" / pd.read_csv("study/results.csv")["saved_model"][1]
+    assert "[spelling]" in (model / "requirements.txt").read_text()
+    assert accuracy(shutil.copytree(model, folder / "copy")) == 1
 
 
 @pytest.mark.parametrize(
