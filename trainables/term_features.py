@@ -77,15 +77,16 @@ class TermClassifier(Classifier):
     weights: Sequence[Floats]  # for each kind, by term and class
     biases: Floats
     warning: str = ""
+    is_composed: bool = True  # whether its terms are those of `Texts.composed`
 
     def scores(self, texts: Texts) -> ClassScores:
-        if any(terms.kind == "characters" for terms in self.terms):
-            texts = texts.composed
+        texts = texts.composed if self.is_composed else texts
         kinds = zip(self.terms, self.weights, strict=True)
         return np.asarray(sum(terms.of(texts) @ own for terms, own in kinds) + self.biases)
 
     def state(self) -> State:
-        state = {"sublinear": {x.kind: x.sublinear for x in self.terms}, "biases": self.biases}
+        state: State = {"biases": self.biases, "is_composed": self.is_composed}
+        state["sublinear"] = {terms.kind: terms.sublinear for terms in self.terms}
         for terms, weights in zip(self.terms, self.weights, strict=True):
             known, kind = terms.vocabulary.words, terms.kind
             state[kind] = known.to_numpy() if known.type == pa.int64() else known.to_pylist()
@@ -98,7 +99,8 @@ class TermClassifier(Classifier):
             Terms(kind, Vocabulary.listed(state[kind]), state[f"{kind}_idf"], sublinear)
             for kind, sublinear in state["sublinear"].items()
         ]
-        return cls(terms, [state[f"{each.kind}_weights"] for each in terms], state["biases"])
+        weights = [state[f"{each.kind}_weights"] for each in terms]
+        return cls(terms, weights, state["biases"], is_composed=state["is_composed"])
 
 
 def fit_svm(

@@ -1,5 +1,6 @@
 """Texts that are tokenised once, however many folds are cut from them."""
 
+import unicodedata
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from trainables.ngrams import character_ngrams, pairs_of, parts_of
 from trainables.sentence_encoder import SentenceEncoder, SentenceVectors, VectorSource, computed
 from trainables.tokens import Tokens, tokenize
+from trainables.utf8 import buffers_of
 
 
 @dataclass(frozen=True)
@@ -45,9 +47,11 @@ class _Whole:
 
     @cached_property
     def composed(self) -> "_Whole | None":
-        """None if the texts are composed already."""
-        strings = pc.utf8_normalize(self.strings, "NFC")
-        return None if strings.equals(self.strings) else _Whole(strings, self.source)
+        """None if the texts are composed already, which their distinct words show quickly."""
+        data, offsets = buffers_of(self.tokens.words)
+        if unicodedata.is_normalized("NFC", data[: offsets[-1]].tobytes().decode()):
+            return None
+        return _Whole(pc.utf8_normalize(self.strings, "NFC"), self.source)
 
 
 @dataclass(frozen=True)
@@ -105,7 +109,7 @@ class Texts:
 
     @property
     def composed(self) -> "Texts":
-        """The same rows in Unicode's NFC, where a Korean syllable is always one character."""
+        """The same rows in Unicode's NFC, where "é" or "한" is always one character."""
         return replace(self, _whole=self._whole.composed or self._whole)
 
     @property

@@ -8,6 +8,7 @@ Only a result that is now known to be wrong is marked as `outdated`, and is neve
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -135,7 +136,7 @@ def _linear_state(kind: str, old: Json) -> Json:
         blocks = zip(("words", "pairs", "parts"), weights, strict=True)
         own = {name: (old[name], old[f"idf{n}"], x) for n, (name, x) in enumerate(blocks)}
         biases = old["biases"]
-    state = {"sublinear": dict.fromkeys(own, kind != "svm"), "biases": biases}
+    state = {"sublinear": dict.fromkeys(own, kind != "svm"), "biases": biases, "is_composed": False}
     for name, (terms, idf, weights) in own.items():
         state |= {name: terms, f"{name}_idf": idf, f"{name}_weights": weights}
     return state
@@ -506,7 +507,7 @@ _WHOLE_DEFAULTS = {
 }
 
 
-# These read characters too from this version on, but only in scripts without case.
+# From this version on, these read characters in scripts without case, and compose all letters.
 _READ_CHARACTERS = {"svm": 3, "ngram-svm": 2, "committee": 2, "prune": 2, "relabel": 2}
 
 
@@ -527,21 +528,28 @@ def _keep_under_todays_keys(cell: Cell, corpus: Corpus, versions: Json, store: S
     if key_of(was) == key_of(now):
         return
     for vectors, each in product([None, *store.vectors.keys()], cell.evaluations):
-        before, after = (_score_keys(*x, vectors, cell, each, corpus) for x in (was, now))
+        before, after = (_score_keys(x, vectors, cell, each, corpus) for x in (was, now))
         for old_key, new_key in zip(before, after, strict=True):
             if old_key in each.scores and not each.outdated:
                 store.scores.keep_also_as(old_key, new_key)
 
 
 def _versions_that_read_alike(corpus: Corpus, store: Store) -> Json:
-    """Give those versions if under a hundredth of the texts have any letter without case.
+    """Give those versions if no letter is decomposed, and under 1% of texts have a caseless one.
 
     Characters are read from a tenth on, so no fold and no noise of such a corpus comes near it.
     """
+
+    def reads_alike(part: Part) -> bool:
+        texts = store.documents(part.key)["text"]
+        others = texts.filter(pc.invert(pc.string_is_ascii(texts)))
+        caseless = others.filter(pc.match_substring_regex(others, r"[^\P{Lo}ªº]"))
+        is_composed = all(unicodedata.is_normalized("NFC", x) for x in others.to_pylist())
+        return is_composed and len(caseless) < len(texts) / 100
+
+    parts = (corpus.train, corpus.test, corpus.filler)
     with suppress(BadInput, OSError):  # without its rows, we cannot tell
-        texts = (store.documents(x.key)["text"] for x in (corpus.train, corpus.filler) if x)
-        shares = (pc.mean(pc.match_substring_regex(each, r"[^\P{Lo}ªº]")) for each in texts)
-        if all((share.as_py() or 0) < 0.01 for share in shares):
+        if all(reads_alike(part) for part in parts if part and part.documents):
             return _READ_CHARACTERS
     return {}
 
@@ -569,14 +577,14 @@ def _parameters(cell: Cell, axis: str) -> Json:
 
 
 def _score_keys(
-    model: object,
-    of_remedy: int,
+    units: tuple[object, int],
     vectors: str | None,
     cell: Cell,
     evaluation: Evaluation,
     corpus: Corpus,
 ) -> list[str]:
     """Give every key that format 1 could have given this evaluation's scores."""
+    model, of_remedy = units  # the model's definition, and the remedy's version
     key = key_of(model, vectors, cell.train_set, cell.seed)
     if cell.parameters.get("noise.fresh"):
         key = key_of(key, "fresh")

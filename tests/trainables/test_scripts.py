@@ -70,9 +70,10 @@ def test_wrong_labels_are_found_and_mended_by_the_order_of_letters(script):
 
 
 @linear_models
-@pytest.mark.parametrize("script", ["Korean", "Japanese"])
+@pytest.mark.parametrize("script", ["Korean", "Japanese", "Vietnamese"])
 def test_decomposed_letters_are_read_as_composed_ones(kind, script):
-    composed = by_order(script)
+    accented = tickets(200, "ab")["text"].str.translate(str.maketrans("aeiou", "ấệìổữ"))
+    composed = by_order(script) if script in LETTERS else list(accented)
     decomposed = [unicodedata.normalize("NFD", text) for text in composed]
     expected = scores(kind, composed, Texts.of(composed))
     np.testing.assert_array_equal(scores(kind, composed, Texts.of(decomposed)), expected)

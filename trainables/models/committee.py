@@ -47,7 +47,7 @@ class Committee(Model):
         return with_characters(Needs(seconds, memory_gb), size)
 
     def fit(self, training: Training) -> Classifier:
-        texts = training.texts
+        texts = training.texts.composed
         if not texts.tokens.lengths.any():
             return Majority.of(training, "the training rows have no words")
         if len(np.unique(training.labels)) < 2:
@@ -56,7 +56,7 @@ class Committee(Model):
         svm = partial(margins_of, c=self.c)
         members: dict[str, list[_Member]] = {"words": [svm, _complement_bayes], "parts": [svm]}
         if needs_characters(texts):
-            texts, members = texts.composed, {"characters": [svm, _complement_bayes]}
+            members = {"characters": [svm, _complement_bayes]}
         count = sum(map(len, members.values()))
         terms, weights, biases = [], [], np.zeros(training.classes, np.float32)
         for kind, own in members.items():

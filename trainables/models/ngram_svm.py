@@ -50,9 +50,9 @@ class NgramSvm(Model):
         if len(np.unique(training.labels)) < 2:
             return Majority.of(training, "the training rows have one class")
 
-        texts, kinds = training.texts, ["words", "pairs", "parts"]
+        texts, kinds = training.texts.composed, ["words", "pairs", "parts"]
         if needs_characters(texts):
-            texts, kinds = texts.composed, [*kinds, "characters"]
+            kinds.append("characters")
         learnt = [Terms.learn(kind, texts, _MIN_DF.get(kind, 1)) for kind in kinds]
         return fit_svm(learnt, [_SHARES[kind] for kind in kinds], training, self.c, _TOLERANCE)
 

@@ -47,9 +47,9 @@ class Svm(Model):
         return with_characters(Needs(seconds, memory_gb), size)
 
     def fit(self, training: Training) -> Classifier:
-        texts, limits = training.texts, (self.min_df, self.max_df)
+        texts, limits = training.texts.composed, (self.min_df, self.max_df)
         if needs_characters(texts):
-            learnt = [Terms.learn(kind, texts.composed, *limits) for kind in _SHARES]
+            learnt = [Terms.learn(kind, texts, *limits) for kind in _SHARES]
         else:
             learnt = [Terms.learn("words", texts, *limits, sublinear=False)]
         if not any(terms.vocabulary for terms, _ in learnt):

@@ -38,17 +38,15 @@ def true_label_chances(
     from scipy.sparse import csr_matrix
     from scipy.special import softmax
 
-    texts, given, classes = training.texts, training.labels, training.classes
-    if reads_characters := needs_characters(texts):
-        texts = texts.composed
+    texts, given, classes = training.texts.composed, training.labels, training.classes
     rare_words, rare_pairs = Terms.learn("words", texts)[1], Terms.learn("pairs", texts, 2)[1]
     # Without IDF too, since common words such as "who" are all that 200 rows can teach.
     common_words = _without_idf(texts.punctuated_tokens)
     common_pairs = _without_idf(texts.token_pairs, min_df=2)
-    characters = [Terms.learn("characters", texts)[1]] if reads_characters else []
+    characters = [Terms.learn("characters", texts)[1]] if needs_characters(texts) else []
     dense = [] if vectors is None else [_unit_on_average(vectors - vectors.mean(0))]
     blocks = [rare_words, rare_pairs, *map(csr_matrix, dense)]
-    shares = [1] * len(blocks) + [_CHARACTERS_SHARE] * reads_characters
+    shares = [1] * len(blocks) + [_CHARACTERS_SHARE] * len(characters)
 
     scores = _scores_from_other_rows(side_by_side(blocks + characters, shares), training)
     one_hot = np.eye(classes, dtype=np.float32) - np.float32(1 / classes)
