@@ -117,7 +117,7 @@ def _common(counts: Counter[str], texts: pa.ChunkedArray) -> set[str]:
     together = has[:, :-1].T @ has[:, :-1]
     by_chance = np.outer(together.diagonal(), together.diagonal()) / len(texts)
     has_rival = ((by_chance >= _ENOUGH_TO_MEET) & (together < by_chance / 10)).any(1)
-    return {*compress(letters, ~has_rival)} or {*letters}
+    return {*compress(letters, np.logical_not(has_rival).tolist())} or {*letters}
 
 
 def _of_best_languages(script: str, letters: set[str], others: set[str]) -> set[str]:

@@ -99,7 +99,7 @@ def look_alikes(share: Path, languages: dict[str, str]) -> Iterator[str]:
             nearest |= (among >= least[:, None]) & is_used[:, None]
         for row, character in enumerate(characters):
             others = sorted(np.flatnonzero(nearest[row]), key=lambda n: -similar[row, n])
-            ranked = np.argsort(-similar[row]) if script == "ARABIC" else []
+            ranked: list[int] = np.argsort(-similar[row]).tolist() if script == "ARABIC" else []
             spare = [n for n in ranked if similar[row, n] and n not in others][:SPARE]
             if others:
                 spelt = ("".join(characters[n] for n in each) for each in (others, spare))
