@@ -15,7 +15,6 @@ from tests.tiny_encoder import rename_weights, tiny_encoder, with_own_layers
 from trainables.model import Training, restored
 from trainables.models.encoder import Encoder
 from trainables.pretrained import ENGLISH, MULTILINGUAL, EncoderUnavailable, encoder_for
-from trainables.sentence_encoder import SentenceEncoder
 from trainables.texts import Texts
 
 FOOD, ANIMALS = ["bread", "soup", "cheese", "rice"], ["dog", "horse", "tiger", "wolf"]
@@ -84,7 +83,7 @@ def test_the_default_encoder_needs_no_sentence_transformers_to_give_its_vectors(
     folder = Path(hf_hub_download(encoder, "config.json", local_files_only=True)).parent
     model = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
     model.max_seq_length = 128
-    assert type(Encoder().sentence_encoder) is SentenceEncoder
+    assert not Encoder().sentence_encoder.own_layers
     np.testing.assert_allclose(vectors_of(encoder), model.encode(TEXTS), atol=1e-5)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from trainables.frozen_encoder import FrozenEncoder, WithOwnLayers
 from trainables.model import (
     Classifier,
     ClassScores,
@@ -19,7 +20,6 @@ from trainables.model import (
     require_positive,
 )
 from trainables.pretrained import ENGLISH, MULTILINGUAL, EncoderUnavailable, revision_of
-from trainables.sentence_encoder import SentenceEncoder, WithOwnLayers
 from trainables.svm_solver import Margins, margins_of
 from trainables.texts import Texts
 from trainables.tf_idf import idf_of, weighed
@@ -52,13 +52,13 @@ class Encoder(Model):
         require_positive(self, "length", "c")
 
     @property
-    def sentence_encoder(self) -> SentenceEncoder:
+    def sentence_encoder(self) -> FrozenEncoder:
         is_default = (self.encoder or ENGLISH) in _MEAN_POOLED and not self.prompt
         return self._encoder(own_layers=not is_default or self.length > _MEAN_POOLED_LENGTH)
 
-    def _encoder(self, own_layers: bool) -> SentenceEncoder:
+    def _encoder(self, own_layers: bool) -> FrozenEncoder:
         given = self.encoder or ENGLISH, self.revision, self.length
-        return WithOwnLayers(*given, self.prompt) if own_layers else SentenceEncoder(*given)
+        return WithOwnLayers(*given, self.prompt) if own_layers else FrozenEncoder(*given)
 
     def resolved(self) -> "Encoder":
         """Pin the revision. A copy on this machine is preferred, so stored vectors stay in use."""
@@ -90,9 +90,8 @@ class Encoder(Model):
         return _EncoderClassifier(features, Margins(state["weights"], state["biases"]))
 
 
-def _revision_now(encoder: SentenceEncoder) -> str:
-    with_layers = isinstance(encoder, WithOwnLayers)
-    return revision_of(encoder.name, encoder.revision, with_layers=with_layers)
+def _revision_now(encoder: FrozenEncoder) -> str:
+    return revision_of(encoder.name, encoder.revision, with_layers=encoder.own_layers)
 
 
 @dataclass(frozen=True)
@@ -104,14 +103,14 @@ class _Features:
     value of `c` suits any encoder.
     """
 
-    encoder: SentenceEncoder
+    encoder: FrozenEncoder
     centre: NDArray[np.float32]
     spread: float
     vocabulary: Vocabulary  # empty without TF-IDF
     idf: NDArray[np.float32]
 
     @classmethod
-    def learn(cls, encoder: SentenceEncoder, texts: Texts, tf_idf: bool) -> "_Features":
+    def learn(cls, encoder: FrozenEncoder, texts: Texts, tf_idf: bool) -> "_Features":
         """Learn the centre, the spread and the words from these training rows alone."""
         vectors = texts.sentence_vectors(encoder)
         centre = vectors.mean(0, np.float64).astype(np.float32)
@@ -135,7 +134,7 @@ class _Features:
         return {"centre": self.centre, "spread": self.spread, "words": words, "idf": self.idf}
 
     @classmethod
-    def restore(cls, encoder: SentenceEncoder, state: State) -> "_Features":
+    def restore(cls, encoder: FrozenEncoder, state: State) -> "_Features":
         vocabulary = Vocabulary.listed(state["words"])
         return cls(encoder, state["centre"], state["spread"], vocabulary, state["idf"])
 
@@ -150,5 +149,5 @@ class _EncoderClassifier(Classifier):
 
     def state(self) -> State:
         margins = {"weights": self.margins.weights, "biases": self.margins.biases}
-        own_layers = isinstance(self.features.encoder, WithOwnLayers)
+        own_layers = self.features.encoder.own_layers
         return self.features.state() | margins | {"own_layers": own_layers}

@@ -13,9 +13,9 @@ from huggingface_hub import constants, hf_hub_download, list_repo_files, try_to_
 
 from trainables.neural import hugging_face
 from trainables.neural.batches import by_length
-from trainables.neural.torch_globals import using_seed, using_threads
+from trainables.neural.torch_globals import using_seed
 from trainables.pretrained import LAYERS, EncoderUnavailable, folder_of
-from trainables.sentence_encoder import SentenceEncoder, SentenceVectors, WithOwnLayers
+from trainables.sentence_encoder import SentenceVectors
 
 Encode = Callable[[pa.Array], SentenceVectors]
 
@@ -28,26 +28,18 @@ _E5_NAME = re.compile(r"\be5-(small|base|large)(?!.*instruct)", re.IGNORECASE)
 _E5_CARD = b'use the "query: " prefix'
 
 
-def sentence_vectors(
-    encoder: SentenceEncoder, strings: pa.Array, device: str, threads: int | None
-) -> SentenceVectors:
-    encode = _loaded(encoder, device)
-    with using_threads(threads), torch.inference_mode():
-        return encode(strings)
-
-
 @lru_cache(maxsize=1)
-def _loaded(encoder: SentenceEncoder, device: str) -> Encode:
+def loaded(device: str, own_layers: bool, name: str, **settings: Any) -> Encode:
+    """Load a `FrozenEncoder` with these fields. A process keeps the last one that it has used."""
+    load: Callable[..., Encode] = _with_own_layers if own_layers else _mean_states
     # Loading draws random numbers for the unused weights that the files lack.
-    with hugging_face.loading(encoder.name), using_seed(0):
-        if isinstance(encoder, WithOwnLayers):
-            return _with_own_layers(encoder, device)
-        return _mean_states(encoder, device)
+    with hugging_face.loading(name), using_seed(0):
+        return torch.inference_mode()(load(device, name, **settings))
 
 
-def _mean_states(encoder: SentenceEncoder, device: str) -> Encode:
-    network, tokenizer = hugging_face.pretrained(encoder.name, encoder.revision, unused=_UNUSED)
-    length = min(encoder.length, hugging_face.most_tokens(network, tokenizer))
+def _mean_states(device: str, name: str, revision: str | None, length: int) -> Encode:
+    network, tokenizer = hugging_face.pretrained(name, revision, unused=_UNUSED)
+    length = min(length, hugging_face.most_tokens(network, tokenizer))
     if network.config.is_encoder_decoder:
         network = network.get_encoder()
     network.to(device).eval()
@@ -67,18 +59,20 @@ def _mean_states(encoder: SentenceEncoder, device: str) -> Encode:
     return encode
 
 
-def _with_own_layers(encoder: WithOwnLayers, device: str) -> Encode:
-    _fetch_list_of_layers(encoder.name, encoder.revision)
-    model = hugging_face.local_first(_sentence_transformer, encoder.name, encoder.revision)
+def _with_own_layers(
+    device: str, name: str, revision: str | None, length: int, prompt: str | None
+) -> Encode:
+    _fetch_list_of_layers(name, revision)
+    model = hugging_face.local_first(_sentence_transformer, name, revision)
     model.to(device)
-    length = min(encoder.length, model.max_seq_length)
+    length = min(length, model.max_seq_length)
     blank = ""
     if network := model.transformers_model:
         blank = hugging_face.blank_text(model.tokenizer)
         length = min(length, hugging_face.most_tokens(network, model.tokenizer))
         model.max_seq_length = length
         model.tokenizer.pad_token = model.tokenizer.pad_token or model.tokenizer.eos_token
-    prompt = _own_prompt(model, encoder) if encoder.prompt is None else encoder.prompt
+    prompt = _own_prompt(model, name, revision) if prompt is None else prompt
 
     def encode(strings: pa.Array) -> SentenceVectors:
         texts = [text or blank for text in hugging_face.beginnings(strings, length)]
@@ -137,12 +131,12 @@ def _sentence_transformer(source: str, revision: str | None) -> Any:
     return model
 
 
-def _own_prompt(model: Any, encoder: SentenceEncoder) -> str | None:
+def _own_prompt(model: Any, name: str, revision: str | None) -> str | None:
     """Give the model's default prompt, or else the one that its authors name for classification."""
     if model.default_prompt_name:
         return model.prompts[model.default_prompt_name]
     if prompt := model.prompts.get("classification") or model.prompts.get("Classification"):
         return prompt
-    card = Path(folder_of(encoder.name, encoder.revision) or "", _CARD)
-    is_e5 = _E5_NAME.search(Path(encoder.name).name)
+    card = Path(folder_of(name, revision) or "", _CARD)
+    is_e5 = _E5_NAME.search(Path(name).name)
     return _E5_PROMPT if is_e5 or (card.is_file() and _E5_CARD in card.read_bytes()) else None
