@@ -128,8 +128,8 @@ def audit(
     data: "Data",
     *,
     out: str | PathLike[str],
-    checked: "Data | None" = None,
-    fixes: "Data | None" = None,
+    checked: "Data | Sequence[Data] | None" = None,
+    fixes: "Data | Sequence[Data] | None" = None,
     models: Any = "svm",
     predictions: str | Sequence[str] = (),
     new_classes: str | Sequence[str] = (),
@@ -149,6 +149,7 @@ def audit(
         data: A file or a DataFrame, with texts and labels that you distrust.
         out: The folder for the report and your answers. Use the same one in every round.
         checked: The random sample with its `true_label` filled in, as a file or a DataFrame.
+            Give a list for several checkers, as you may for `fixes`.
         fixes: The suspects with their labels corrected, as a file or a DataFrame.
         models: The model to score, or a list of them. Each is written as in a study, or is a
             pipeline or a class of your own.
@@ -210,8 +211,8 @@ def repair(
     data: "Data",
     *,
     out: str | PathLike[str],
-    checked: "Data | None" = None,
-    fixes: "Data | None" = None,
+    checked: "Data | Sequence[Data] | None" = None,
+    fixes: "Data | Sequence[Data] | None" = None,
     models: Any = (),
     new_classes: str | Sequence[str] = (),
     sample: int | None = None,
@@ -230,6 +231,7 @@ def repair(
         data: A file or a DataFrame, with texts and labels that you distrust.
         out: A new folder, or the audit's. Use the same one in every round, and answers add up.
         checked: The random sample with its `true_label` filled in, as a file or a DataFrame.
+            Give a list for several checkers, as you may for `fixes`.
         fixes: Chosen rows with their `true_label` filled in, such as the last result's `next`.
         models: The model to train, or a list to choose from. Each is written as in a study. By
             default the choice is between `ngram-svm` and `svm`.

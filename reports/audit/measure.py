@@ -17,6 +17,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 
 import noise
 from sweep.checking.estimates import error_rate
+from sweep.checking.handing_in import gather_answers
 from sweep.checking.labelled_file import LabelledFile
 from sweep.checking.request import Round
 from sweep.data.catalogue.locations import datasets_at_hand
@@ -64,15 +65,18 @@ def audited(name: str, frame: pd.DataFrame, seed: int, out: Path) -> tuple[pd.Se
     with open_workspace(folder, Silent()) as workspace:
         run_audit(request, workspace)
     [svm, _] = folder.plans()[0].cells
-    predicted = folder.store.predictions(svm.evaluations[0].scores, ["predicted"]).to_pandas()
+    data = gather_answers(LabelledFile.read(entry), Round(), folder, []).numbered_data
+    predicted = data.predictions(folder.store, svm.score_keys, "predicted")
     suspects = pd.read_csv(folder.path / "suspects.csv", index_col="row").sort_index()
-    return predicted.set_index("id")["predicted"], suspects["score"].fillna(0)
+    return predicted["predicted"], suspects["score"].fillna(0)
 
 
 def coverage(name: str, frame: pd.DataFrame, predicted: pd.Series, out: Path) -> Iterator[Row]:
     data = LabelledFile.read(load_table(out / f"{name}.parquet"))
     given, truth = data.usable["label"], frame["truth"][data.usable.index]
-    samples = [truth[data.order(seed, draw=0)[:CHECKED]] for seed in range(SAMPLES)]
+    empty = Folder(out / "empty")
+    rounds = (gather_answers(data, Round(seed=seed), empty, []) for seed in range(SAMPLES))
+    samples = [truth[each.lots.index[:CHECKED]] for each in rounds]
     accuracies = [estimates.accuracy(predicted, given, each).true_accuracy for each in samples]
     for figure, hits, found in (
         ("true accuracy", predicted == truth, accuracies),

@@ -13,15 +13,18 @@ import pandas as pd
 from scoring import Bench
 
 import sweep
-from noise.draws import Draws
+from sweep.checking.handing_in import gather_answers
+from sweep.checking.labelled_file import LabelledFile
+from sweep.checking.request import Round
 from sweep.questions.repair.result import RepairResult
+from sweep.running.arguments import entry_of
 from sweep.stats.intervals import wilson
+from sweep.store.folder import Folder
 
 NO_MLFLOW = ("sweep.questions.repair.stages.mirroring",)
 NO_PAGES = (
     "sweep.questions.repair.stages.write_repair_report",
-    "sweep.checking.forms.check_page",
-    "sweep.questions.repair.rows.check_page",
+    "sweep.checking.rounds.check_page",
 )
 
 
@@ -49,7 +52,7 @@ class Run:
             yield self._record(bench, self._repair(bench, checked=checked), self.then)
 
     def _repair(self, bench: Bench, **answers: object) -> RepairResult:
-        data = pd.DataFrame({"text": bench.rows["text"], "label": _labels(bench, self.labels)})
+        data = self._data(bench)
         with ExitStack() as stack:
             for name in self.skipped:
                 stack.enter_context(
@@ -66,10 +69,16 @@ class Run:
                 **answers,
             )
 
+    def _data(self, bench: Bench) -> pd.DataFrame:
+        return pd.DataFrame({"text": bench.rows["text"], "label": _labels(bench, self.labels)})
+
     def _sample(self, bench: Bench, size: int) -> pd.DataFrame:
         """Fill in the rows that check.csv would list. The command refuses any others."""
-        order = Draws(self.draw, "check").uniform(bench.rows.index.to_numpy()).argsort()
-        rows = bench.rows.iloc[order[:size]]
+        folder = Folder(_folder(bench), bench.store)
+        data = LabelledFile.read(entry_of(self._data(bench), folder))
+        rows = bench.rows.iloc[
+            gather_answers(data, Round(sample=size, seed=self.draw), folder, []).drawn
+        ]
         return pd.DataFrame({"row": rows.index, "text": rows["text"], "true_label": rows["label"]})
 
     def _record(self, bench: Bench, result: RepairResult, round: str) -> dict[str, object]:

@@ -14,7 +14,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from noise.draws import Draws
+from sweep.checking.handing_in import gather_answers
+from sweep.checking.labelled_file import LabelledFile
+from sweep.checking.request import Round
+from sweep.store.folder import Folder
+from sweep.study.loading import load_table
 
 COMMAND = ["-m", "sweep"]
 # With no Ray, one process holds all the time and memory.
@@ -37,7 +41,8 @@ def write_data(rows: int, words: int, out: Path) -> None:
     pairs = zip(first["text"].str.split(), second.str.split(), strict=True)
     texts = [" ".join(a[: words // 2] + b[-words // 2 :]) for a, b in pairs]
     pd.DataFrame({"text": texts, "label": first["noisy_label"]}).to_parquet(out / "data.parquet")
-    sample = Draws(0, "check").uniform(np.arange(rows)).argsort()[:200]
+    data = LabelledFile.read(load_table(out / "data.parquet"))
+    sample = gather_answers(data, Round(), Folder(out / "empty"), []).drawn
     checked = pd.DataFrame({"row": sample, "true_label": first["label"][sample]})
     checked.to_csv(out / "checked.csv", index=False)
 

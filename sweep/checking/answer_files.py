@@ -1,11 +1,20 @@
-"""Reading the labels in the files of `--checked` and `--fixes`, which a spreadsheet has saved."""
+"""Reading the files of `--checked` and `--fixes`: which rows they mean, and which classes.
 
+A spreadsheet may have saved them, and the data may have changed since they were written.
+"""
+
+import re
+import time
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
 
-from sweep.checking.answer_rows import answer_rows, open_answers
 from sweep.checking.answers import Answers
 from sweep.checking.class_names import (
     NO_CLASS,
@@ -14,99 +23,283 @@ from sweep.checking.class_names import (
     equal_as_numbers,
     is_plain_number,
 )
-from sweep.checking.labelled_file import LabelledFile
-from sweep.checking.samples import with_sample_of
+from sweep.checking.forms import MOST_CHARACTERS, id_column
+from sweep.checking.ledger import UNSEEN, Answer, matched, plain_ids
+from sweep.data.formats.data_file import DataFile, NotText, ReadOptions
+from sweep.data.formats.opening import open_file
 from sweep.errors import BadInput, nearest
+from sweep.store.identity import plain_text, text_identities
 from sweep.wording import counted, shortened
 
+Known = NDArray[np.int64]
 
-def read_checked(
-    path: Path, data: LabelledFile, earlier: Answers, sample: int, notes: list[str]
-) -> tuple[Answers, dict[int, str]]:
-    """Give `earlier` with the draw that this random sample follows, and its true labels."""
-    file = open_answers(path, "true_label")
-    if file.find("suggested_label"):
-        raise BadInput(
-            f"{file.name} holds suspects, which are no random sample and would bias the estimate. "
-            "Give it as --fixes, and check.csv as --checked."
+_COLUMNS = ("row", "text", "label", "true_label", "checker", "answered_at")
+_ROW = re.compile(r"(\d{1,3}(?:[,.\s]\d{3})+|\d{1,12})(?:[.,]0{1,2})?")  # 1234, 1,234 or 1234.0
+_LONGEST_VALUE = 30
+# What a spreadsheet writes for a text that it took for a number, a date or a truth value.
+_VALUE = re.compile(
+    r"(?i)true|false|(?:[\W\d]|e[+-]|[ap]m|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)+"
+)
+
+
+@dataclass(frozen=True)
+class AnswerFile:
+    """The lines of a file that a person has filled in, as they were typed."""
+
+    file: DataFile
+    source: str  # what the ledger calls the file
+    lines: pd.DataFrame  # `_COLUMNS` and `id`, by a name such as "row 7". A blank cell is ""
+
+    @classmethod
+    def read(cls, path: Path, source: str, answers: Answers, *answer_columns: str) -> Self:
+        """Read a file that must name its rows, and have one of `answer_columns`."""
+        own_id = id_column(answers.data) or "id"
+        options = ReadOptions(names=(*_COLUMNS, own_id), pad_short_rows=True, may_have_footer=False)
+        try:
+            file = open_file(path, options)
+            found = {file.find(name): name for name in _COLUMNS} | {file.find(own_id): "id"}
+            if "text" not in found.values() and len(answers.data.columns.text) == 1:
+                found[file.find(answers.data.columns.text[0])] = "text"
+            roles = {name: role for name, role in found.items() if name}
+            tables = list(file.strings(list(roles) or file.columns[:1]))
+        except NotText:
+            advice = 'Save it as "CSV UTF-8", or as .xlsx.'
+            raise BadInput(f"{path.name} is not UTF-8. {advice}") from None
+        naming = {"row", "text", *["id"] * (answers.data.own_ids is not None)}
+        if naming.isdisjoint(roles.values()) or {*answer_columns}.isdisjoint(roles.values()):
+            raise BadInput(
+                f"{file.name} needs the column {' or '.join(answer_columns)}, and one of row, text "
+                f"and the data's id. Its columns: {', '.join(file.columns)[:300]}."
+            )
+        cells = pa.concat_tables(tables).to_pandas() if tables else pd.DataFrame()
+        cells = cells.rename(columns=roles).reindex(columns=[*_COLUMNS, "id"])
+        cells = cells.astype("str").fillna("")
+        cells = cells.where(cells.apply(lambda column: column.str.strip() != ""), "")
+        cells = cells.assign(id=plain_ids(cells["id"]) if "id" in naming else "")
+        is_numbered = (cells["row"] != "").any()
+        telling = [*answer_columns, *(["row"] if is_numbered else ["id", "text"])]
+        cells = cells[(cells[telling] != "").any(axis=1)]
+        places = "row " + cells["row"] if is_numbered else [f"line {n + 2}" for n in cells.index]
+        return cls(file, source, cells.set_axis(pd.Index(places, dtype="str")))
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    def true_labels(self, answers: Answers) -> pd.Series:
+        """Match each line's `true_label` to its class. A blank one is missing."""
+        return _as_classes(self.name, self.lines["true_label"], answers)
+
+    def fixes(self, known: Known, answers: Answers, notes: list[str]) -> pd.Series:
+        """Give each line's answer, if it is a file of chosen rows.
+
+        Every `true_label` is an answer, even one that confirms the given label. The column `label`
+        comes filled in, so only a change to it is an answer. In a list of the user's own making,
+        the given label also takes back an earlier fix. In suspects.csv it cannot, since every copy
+        shows the labels that were given at its time.
+        """
+        ledger, true = answers.ledger, self.true_labels(answers)
+        given = pd.Series(ledger.labels, dtype="str")[known].replace("", None).set_axis(true.index)
+        shown = self.lines["label"].where(true.isna(), "")
+        shown = _without_merged_numbers(self.name, shown, given, answers.data.classes, notes)
+        is_ours = bool(self.file.find("suggested_label"))
+        had = [
+            [ledger.labels[row], *(ledger.other_labels.get(row, ()) if is_ours else ())]
+            for row in known.tolist()
+        ]
+        takes_back = np.isin(known, [each.row for each in answers.standing(None)]) & (not is_ours)
+
+        def only_changes(labels: pd.Series) -> pd.Series:
+            pairs = zip(labels.fillna(""), had, strict=True)
+            mapped = answers.data.mapped
+            is_given = np.array([x in old or x in map(mapped, old) for x, old in pairs], bool)
+            return labels.mask(is_given & ~takes_back)
+
+        # A label that a row once had may be no class today, so those are passed over first.
+        edited = only_changes(_as_classes(self.name, only_changes(shown).fillna(""), answers))
+        labels = true.where(true.notna(), edited.to_numpy())
+
+        unanswered = labels.isna().to_numpy() & bool(self.file.find("label"))
+        is_emptied = ((self.lines["label"] == "") & given.notna()).to_numpy()
+        is_changed = np.isin(known, answers.known[answers.changes.index])
+        remarks = list(
+            _no_answers(
+                self.name,
+                undone=labels.index[unanswered & ~is_emptied & is_changed],
+                emptied=labels.index[unanswered & is_emptied],
+            )
         )
-    typed = answer_rows(file, data, "true_label")["true_label"]
-    notes += (f"in {file.name}, {note}" for note in file.notes)
-    answers = _as_classes(file.name, typed, earlier.classes(data))
-    if not answers:
-        raise BadInput(f"No row of {file.name} has a true_label yet. Fill it in from the top.")
-    earlier = with_sample_of(answers, file.name, earlier, data, notes)
-    order = data.order(earlier.seed, earlier.draw)
-    if outside := answers.keys() - set(order[: max(sample, len(typed))]):
-        raise BadInput(
-            f"Row {min(outside)} in {file.name} is not in the random sample, and a chosen row "
-            "would bias the estimate. Move it to a file for --fixes. Or was the sample drawn with "
-            "another --seed, with a larger --sample, or for other data?"
+        if not labels.count():
+            advice = "Correct its column label, or add one called true_label"
+            raise BadInput(f"{self.name} changes no label. {'. '.join(remarks) or advice}.")
+        notes += remarks
+        return labels
+
+    def as_answers(
+        self, known: Known, labels: pd.Series, answers: Answers, sample: int | None
+    ) -> list[tuple[Answer, bool]]:
+        """Give an answer for each label, and whether the file says when it was given."""
+        times = pd.to_datetime(
+            self.lines["answered_at"], errors="coerce", utc=True, format="ISO8601"
         )
-    return earlier, answers
+        now = round(1000 * time.time())
+        found: dict[tuple[int, str], tuple[Answer, bool]] = {}
+        lines = zip(labels.items(), known.tolist(), self.lines["checker"], times, strict=True)
+        for (place, label), row, checker, when in lines:
+            if pd.isna(label):
+                continue
+            answer = Answer(
+                row=row,
+                label=label,
+                label_map=answers.data.label_map if label in (*answers.classes, NO_CLASS) else {},
+                sample=sample,
+                file=self.source,
+                checker=checker.strip().removeprefix("'") or self.source,
+                time=now if pd.isna(when) else round(1000 * when.timestamp()),
+            )
+            first, _ = found.setdefault((row, answer.checker), (answer, pd.notna(when)))
+            if first.label != label:
+                raise BadInput(f'{self.name} has {place} twice, as "{first.label}" and "{label}".')
+        return list(found.values())
+
+    def readings(self, answers: Answers) -> list[Known]:
+        """Give the known rows that the lines mean. Bare row numbers may have several readings.
+
+        A form's row numbers are those of its day. So they are tried against each version of the
+        file that the folder has seen, and must fit the form's texts.
+        """
+        lines, ids = self.lines, answers.data.own_ids
+        if lines.empty:
+            return [np.zeros(0, np.int64)]
+        has = {name: (lines[name] != "").any() for name in ("row", "text")}
+        has_ids = ids is not None and (lines["id"] != "").all() and ids.is_unique
+        if not has["text"] and (has_ids or not has["row"]):
+            return [self._by_ids(answers)]
+        if not has["row"]:
+            return [self._by_texts(answers)]
+        rows, versions = self._row_numbers(), answers.ledger.numberings[::-1]
+        readings = [np.array(each)[rows] for each in versions if rows.max() < len(each)]
+        readings = list({each.tobytes(): each for each in readings}.values())
+        if not has["text"] and readings:
+            return readings
+        shown = text_identities(lines["text"])
+        for known in readings:
+            if self._fits(known, shown, answers):
+                return [known]
+        texts = np.array(answers.ledger.texts)
+        if any(np.array_equal(np.sort(texts[each]), np.sort(shown)) for each in readings):
+            raise BadInput(
+                f"The texts of {self.name} are not those of its row numbers. Was one column sorted "
+                "without the others? If not, delete its column row."
+            )
+        if not has["text"]:
+            last = len(answers.data.texts) - 1
+            raise BadInput(
+                f"{self.name} has a row {rows.max()}, and {answers.data.name} ends at {last}."
+            )
+        return [self._by_texts(answers)]
+
+    def _row_numbers(self) -> Known:
+        numbers = []
+        for typed in self.lines["row"]:
+            if not (number := _ROW.fullmatch(typed.strip())):
+                raise BadInput(f'{self.name} has "{typed[:40]}" for the number of a row.')
+            numbers.append(int(re.sub(r"\D", "", number[1])))
+        return np.array(numbers)
+
+    def _fits(self, known: Known, shown: Known, answers: Answers) -> bool:
+        """Whether the lines show these rows' texts, or what a spreadsheet would make of them.
+
+        A number or a date proves little, and of a row that is gone only the hash is left. So most
+        lines must be certain, and none may show another row's text.
+        """
+        texts, hashes = self.lines["text"].to_numpy(), np.array(answers.ledger.texts)
+        is_another, doubtful = np.isin(shown, hashes), 0
+        for line in np.flatnonzero((hashes[known] != shown) & (texts != "")):
+            text, row = plain_text(texts[line]), answers.rows_by_known[known[line]]
+            own = "" if row == UNSEEN else answers.data.texts[row]
+            if _is_cut_or_recoded(text, own):
+                continue
+            may_be_a_value = _VALUE.fullmatch(text) and len(own) <= _LONGEST_VALUE
+            if not (may_be_a_value or (row == UNSEEN and not is_another[line])):
+                return False
+            doubtful += 1
+        return 2 * doubtful <= len(known)
+
+    def _by_texts(self, answers: Answers) -> Known:
+        lines = self.lines[["id", "label"]].assign(text=text_identities(self.lines["text"]))
+        known = _likeliest_first(answers.ledger.rows(), answers, self.source)
+        found = matched(lines.reset_index(drop=True), known).to_numpy()
+        if (found == UNSEEN).any():
+            raise BadInput(
+                f"{self.name}, {lines.index[found == UNSEEN][0]}: no row of {answers.data.name} "
+                "has that text, and none had in this folder. Is it the form of another audit?"
+            )
+        return found
+
+    def _by_ids(self, answers: Answers) -> Known:
+        data, first = answers.data, answers.ledger.rows()["id"]
+        ids = pd.concat([first, plain_ids(data.own_ids).set_axis(answers.known)])
+        ids = ids[ids.isin(self.lines["id"]) & (ids != "")].rename("id").reset_index()
+        ids = _likeliest_first(ids.drop_duplicates().set_index("index"), answers, self.source)["id"]
+        present = ids[ids.index.isin(answers.known)]
+        for each in present[present.duplicated()][:1]:
+            raise BadInput(
+                f'The id "{each[:40]}" in {self.name} has stood for several rows of {data.name}. '
+                "Add the column text."
+            )
+        ids = ids.drop_duplicates()
+        found = self.lines["id"].map(pd.Series(ids.index, ids.to_numpy()))
+        for place, each in self.lines["id"][found.isna()][:1].items():
+            raise BadInput(f'{self.name}, {place}: no row of {data.name} has the id "{each[:40]}".')
+        return found.to_numpy(np.int64)
 
 
-def read_fixes(
-    path: Path, data: LabelledFile, earlier: Answers, notes: list[str]
-) -> dict[int, str]:
-    """Read the labels of rows that were chosen.
+def _likeliest_first(known: pd.DataFrame, answers: Answers, source: str) -> pd.DataFrame:
+    """Of rows with one text or id, a file means one that it has answered, or else a drawn one."""
+    rows, lots = known.index.to_numpy(), answers.sample.lots(known.index.to_numpy())
+    answered = [each.row for each in answers.ledger.answers if each.file == source]
+    is_gone = answers.rows_by_known[rows] == UNSEEN
+    return known.iloc[
+        np.lexsort((lots, is_gone, lots > answers.sample.reach, ~np.isin(rows, answered)))
+    ]
 
-    Every `true_label` is an answer, even one that confirms the given label. The column `label`
-    comes filled in, so only a change to it is an answer. In a list of the user's own making, the
-    given label also takes back an earlier fix. In suspects.csv it cannot, since every fresh copy
-    shows the given labels.
-    """
-    file = open_answers(path, "true_label", "label")
-    rows = answer_rows(file, data, "true_label", "label")
-    notes += (f"in {file.name}, {note}" for note in file.notes)
-    classes = earlier.classes(data)
-    answers = _as_classes(file.name, rows["true_label"], classes)
-    shown = _without_merged_numbers(file.name, rows["label"], data, notes)
-    edited = _as_classes(file.name, shown[~shown.index.isin(answers)], classes)
-    given = data.labels.to_dict()
-    can_take_back = () if file.find("suggested_label") else earlier.fixes
-    answers |= {
-        row: label for row, label in edited.items() if label != given[row] or row in can_take_back
-    }
-    unanswered = (
-        rows["label"][~rows.index.isin(answers)] if file.find("label") else rows["label"][:0]
+
+def _is_cut_or_recoded(shown: str, own: str) -> bool:
+    """Forms cut a long text. Saving in a code page turns letters that it lacks into ? or ??."""
+    own = plain_text(own[:MOST_CHARACTERS])
+    return any(
+        len(shown) == len(each)
+        and all(a == b or (a == "?" and not b.isascii()) for a, b in zip(shown, each, strict=True))
+        for each in (own, re.sub(r"[^\0-\uffff]", "¿¿", own))
     )
-    no_answers = list(_no_answers(file.name, unanswered, data, earlier))
-    if not answers:
-        advice = "Correct its column label, or add one called true_label"
-        raise BadInput(f"{file.name} changes no label. {'. '.join(no_answers) or advice}.")
-    notes += no_answers
-    return answers
 
 
-def _no_answers(name: str, shown: pd.Series, data: LabelledFile, earlier: Answers) -> Iterator[str]:
+def _no_answers(name: str, undone: pd.Index, emptied: pd.Index) -> Iterator[str]:
     """Point out the cells of the column `label` that may be meant as answers, and are none."""
-    is_emptied = (shown == "") & data.labels[shown.index].notna().to_numpy()
-    if len(rows := shown.index[~is_emptied & shown.index.isin(earlier.changes(data).index)]):
+    if len(undone):
         yield (
-            f"{name} shows the given label for {counted(len(rows), 'row')} that you fixed earlier, "
-            f"first row {rows[0]}. Those fixes stay. To take one back, write the given label in a "
-            "column true_label"
+            f"{name} shows the given label for {counted(len(undone), 'row')} that you fixed "
+            f"earlier, first {undone[0]}. Those fixes stay. To take one back, write the given "
+            "label in a column true_label"
         )
-    if len(rows := shown.index[is_emptied]):
+    if len(emptied):
         yield (
-            f"{name} has an empty label in {counted(len(rows), 'row')}, first row {rows[0]}, which "
-            f'changes nothing. To take a label away, write "{NO_CLASS}"'
+            f"{name} has an empty label in {counted(len(emptied), 'row')}, first {emptied[0]}, "
+            f'which changes nothing. To take a label away, write "{NO_CLASS}"'
         )
 
 
 def _without_merged_numbers(
-    name: str, shown: pd.Series, data: LabelledFile, notes: list[str]
+    name: str, shown: pd.Series, given: pd.Series, classes: Sequence[str], notes: list[str]
 ) -> pd.Series:
     """If a spreadsheet has made 1.1 of every given 1.10, those cells are no corrections."""
-    given, groups = data.labels.reindex(shown.index), equal_as_numbers(data.corpus.classes)
-    at_risk = given.isin([each for each in groups if not is_plain_number(each)])
+    at_risk = given.isin([each for each in equal_as_numbers(classes) if not is_plain_number(each)])
     if not at_risk.any() or (at_risk & (shown == given)).any():
         return shown
     pairs = zip(shown, given.fillna(""), strict=True)
-    untouched = pd.Series(
-        [is_plain_number(now) and as_number(now) == as_number(was) for now, was in pairs],
-        shown.index,
+    untouched = np.array(
+        [is_plain_number(x) and as_number(x) == as_number(was) for x, was in pairs]
     )
     if (merged := at_risk & untouched).any():
         was, now = given[merged].iloc[0], shown[merged].iloc[0]
@@ -114,33 +307,36 @@ def _without_merged_numbers(
             f'a spreadsheet seems to have made "{now}" of "{was}" in {name}, so the labels of '
             f"{counted(int(merged.sum()), 'row')} stay as given. To change one, write [{now}]"
         )
-    return shown[~untouched]
+    return shown.mask(untouched, "")
 
 
-def _as_classes(name: str, typed: pd.Series, classes: Sequence[str]) -> dict[int, str]:
-    """Match each filled cell to its class, or refuse the file and name the first cell at fault."""
-    typed = typed[typed != ""]
-    spellings = set(typed)
-    meant = {each: class_meant(each, (*classes, NO_CLASS)) for each in spellings}
-    groups = equal_as_numbers(classes)
+def _as_classes(name: str, typed: pd.Series, answers: Answers) -> pd.Series:
+    """Match each filled cell to its class, or refuse the file and name the first cell at fault.
+
+    A class that the label map renames is still understood, and is given under its old name.
+    """
+    choices, spellings = (*answers.classes, NO_CLASS), typed[typed != ""].drop_duplicates()
+    renamed = [each for each in answers.data.renames if each not in choices]
     # "1.1" can be trusted only if a bare "1.10" in the same column shows that zeros were kept.
     kept = {as_number(each) for each in spellings if not is_plain_number(each)}
-    merged = {as_number(each): group for each, group in groups.items()}
-    labels: dict[int, str] = {}
-    for row, spelt in typed.items():
+    merged = {as_number(each): group for each, group in equal_as_numbers(choices).items()}
+    meant = {}
+    for place, spelt in spellings.items():
         if is_plain_number(spelt) and as_number(spelt) in merged.keys() - kept:
             group = merged[as_number(spelt)]
             raise BadInput(
-                f'{name}, row {row}: "{spelt}" could be the class {" or ".join(group)}, since a '
+                f'{name}, {place}: "{spelt}" could be the class {" or ".join(group)}, since a '
                 f"spreadsheet writes them alike. Write {' or '.join(f'[{x}]' for x in group)}, "
                 "with the brackets."
             )
-        if (label := meant[spelt]) is None:
-            hint = shortened(nearest(spelt, (*classes, NO_CLASS)))
+        meant[spelt] = (
+            spelt
+            if spelt in renamed
+            else class_meant(spelt, choices) or class_meant(spelt, renamed)
+        )
+        if meant[spelt] is None:
             raise BadInput(
-                f'{name}, row {row}: "{spelt[:80]}" is none of the labels. '
-                f"{hint} To add a class, use --new-class."
+                f'{name}, {place}: "{spelt[:80]}" is none of the labels. '
+                f"{shortened(nearest(spelt, choices))} To add a class, use --new-class."
             )
-        if labels.setdefault(row, label) != label:
-            raise BadInput(f'{name} has row {row} twice, as "{labels[row]}" and "{label}".')
-    return labels
+    return typed.map(meant).astype("str")

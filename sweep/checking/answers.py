@@ -1,94 +1,200 @@
-"""All the labels that a person has given for one file, added up over rounds.
+"""What a folder's answers say about the data as it is now, by the data's own rows."""
 
-`audit` and `repair` share this value. `rounds.py` reads it and adds to it.
-"""
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeAlias
 
-from collections.abc import Mapping
-from typing import Self
-
+import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from sweep.checking.class_names import NO_CLASS
+from sweep.checking.copying import JudgedLabels
+from sweep.checking.estimates import Agreement
 from sweep.checking.labelled_file import LabelledFile
-from sweep.store.records import Record
+from sweep.checking.ledger import UNSEEN, Answer, Ledger, Sample
+from sweep.stats.intervals import share
 
-USUAL_DRAW = 0
-_MOST_NOTED = 5
+Question: TypeAlias = tuple[int | None, int]
+"""A sample's number, or None for a chosen row, and a known row. A fix answers no sample's."""
 
 
-class Answers(Record):
-    """A person's labels by row number. Each is a class, or `NO_CLASS` where no class fits.
+@dataclass(frozen=True)
+class Answers:
+    """A ledger, read for one file and one of its samples. A label is a class, or `NO_CLASS`.
 
-    Only `checked` may be used for an estimate. Its rows were drawn at random, and answered without
-    a label or a prediction in sight. A fix never changes it.
+    Only `truth` may be used for an estimate. Its rows were drawn at random, and answered without a
+    label or a prediction in sight.
     """
 
-    data: str  # the key of the rows that have a text and a label
-    texts: str  # the key of all texts, which also covers rows with no label
-    seed: int
-    draw: int = USUAL_DRAW  # which of the seed's orders the sample follows
-    sample: int  # how many rows have been drawn
-    checked: dict[int, str] = Field(default={})  # rows of the random sample
-    fixes: dict[int, str] = Field(default={})  # chosen rows, also where the label was confirmed
-    latest: dict[int, str] = Field(default={})  # both kinds of row, with the most recent answer
-    new_classes: tuple[str, ...] = ()
+    ledger: Ledger
+    data: LabelledFile
+    known: pd.Series  # each row's place in the ledger
+    number: int  # of the sample
 
-    def classes(self, data: LabelledFile) -> tuple[str, ...]:
-        """Give the classes of the data, followed by those that were declared as new."""
-        return tuple(dict.fromkeys((*data.corpus.classes, *self.new_classes)))
+    @property
+    def sample(self) -> Sample:
+        return self.ledger.samples[self.number]
 
-    def continues(self, earlier: "Answers | None") -> bool:
-        """Whether those are answers for the same rows and seed."""
-        return earlier is not None and (earlier.data, earlier.seed) == (self.data, self.seed)
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The classes of the data, followed by those that were declared as new."""
+        new = filter(None, map(self.data.mapped, self.ledger.new_classes))
+        return tuple(dict.fromkeys((*self.data.classes, *new)))
 
-    def drawn(self, data: LabelledFile) -> pd.Index:
-        """Give the rows of the random sample, in the order in which they are to be checked."""
-        return data.order(self.seed, self.draw)[: self.sample]
+    @cached_property
+    def lots(self) -> pd.Series:
+        """The lot of every row that the sample may ask for, the lowest first."""
+        rows = self.data.audited_rows
+        return pd.Series(self.sample.lots(self.known[rows].to_numpy()), rows).sort_values()
 
-    def checked_rows(self, data: LabelledFile) -> pd.Series | None:
-        """Give the sample's true labels up to its last answered row. A skipped row is missing."""
-        if not self.checked:
+    @property
+    def drawn(self) -> pd.Index:
+        """The rows of the random sample, in the order in which they are to be checked."""
+        return self.lots.index[: self.sample.size]
+
+    @property
+    def numbered_data(self) -> LabelledFile:
+        """The data as cells are to see it: under the sample's numbers, and with all its rows."""
+        numbers = pd.Series(np.array(self.sample.numbers)[self.known])
+        return replace(self.data, numbers=numbers, asked=self.drawn)
+
+    @cached_property
+    def checked(self) -> pd.Series:
+        """The answers for those rows. One on which checkers disagree has none."""
+        agreed = (x for x in self.standing(self.number) if not self.is_disputed(x))
+        return self._by_row(agreed).reindex(self.drawn).dropna()
+
+    @cached_property
+    def truth(self) -> pd.Series | None:
+        """The sample's true labels up to its last answered row. An open row is missing."""
+        if self.checked.empty:
             return None
-        labels = as_series(self.checked).reindex(self.drawn(data))
-        return labels.loc[: labels.last_valid_index()]
+        reached = self._by_row(self.standing(self.number)).reindex(self.drawn).last_valid_index()
+        return self.checked.reindex(self.drawn).loc[:reached]
 
-    def changes(self, data: LabelledFile) -> pd.Series:
-        """Give the fixes that differ from the given label. Where no class fits, one is missing."""
-        fixes = as_series({row: self.latest[row] for row in self.fixes})
-        if NO_CLASS not in self.classes(data):
-            fixes = fixes.mask(fixes == NO_CLASS)
-        return fixes[fixes.fillna("") != data.labels[fixes.index].fillna("")]
+    @cached_property
+    def fixes(self) -> pd.Series:
+        """The answers for chosen rows, also where they confirm the given label."""
+        return self._by_row(self.standing(None))
 
-    def with_round(
-        self, checked: Mapping[int, str], fixes: Mapping[int, str], notes: list[str]
-    ) -> Self:
-        """Add a round's answers. A later answer replaces an earlier one, and `notes` says so.
+    @cached_property
+    def by_person(self) -> pd.Series:
+        """The latest answer of any kind for each row with a text. Missing where no class fits."""
+        labels = self._by_row(self.log)
+        labels = labels[labels.index.isin(self.data.audited_rows)]
+        return labels if NO_CLASS in self.classes else labels.mask(labels == NO_CLASS)
 
-        An answer that is given a second time is not a later one, so the same files can be given
-        in every round.
+    @cached_property
+    def changes(self) -> pd.Series:
+        """The rows whose label the fixes change, with their latest answers."""
+        fixes = self.by_person[self.by_person.index.isin(self.fixes.index)]
+        return fixes[fixes.fillna("") != self.data.labels[fixes.index].fillna("")]
+
+    @cached_property
+    def judged(self) -> JudgedLabels:
+        """The labels that the sample may judge, which hold none of its own answers."""
+        is_seen = np.array(self.sample.numbers) != UNSEEN
+        first = pd.Series(self.sample.labels, dtype="str")[is_seen]
+        first = first.map({x: self.data.mapped(x) for x in first.unique()}).astype("str")
+        is_gone = ~first.index.isin(self.known)
+        answers = {x.row: self.label_of(x) for x in self.standing(self.number)}
+        rows = self.data.audited_rows
+        return JudgedLabels.of(
+            then=first[self.known[rows]].set_axis(rows),
+            now=self.data.labels[rows],
+            truth=self.truth,
+            by_person=self.by_person,
+            gone=first[is_gone],
+            answers=as_series({row: label for row, label in answers.items() if label}),
+        )
+
+    @cached_property
+    def log(self) -> list[Answer]:
+        """The fixes, and the answers to this seed's samples. Another seed is another trial."""
+        seeds = [sample.seed for sample in self.ledger.samples]
+        own = self.sample.seed
+        return [x for x in self.ledger.answers if x.sample is None or seeds[x.sample] == own]
+
+    @cached_property
+    def voices(self) -> dict[Question, dict[str, Answer]]:
+        """Each checker's last answer to a question since it was settled, the latest last."""
+        found: dict[Question, dict[str, Answer]] = defaultdict(dict)
+        for answer in self.log:
+            voices = found[answer.sample, answer.row]
+            for checker in list(voices) if answer.settles else ("", answer.checker):
+                voices.pop(checker, None)
+            voices[answer.checker] = answer
+        return dict(found)
+
+    def standing(self, sample: int | None) -> list[Answer]:
+        """Give the latest answer for each row of a sample, or for each chosen row."""
+        return [[*each.values()][-1] for (of, _), each in self.voices.items() if of == sample]
+
+    def is_disputed(self, answer: Answer) -> bool:
+        return len(self._labels(self.voices[answer.sample, answer.row].values())) > 1
+
+    @cached_property
+    def disputes(self) -> dict[int, list[Answer]]:
+        """The answers on which checkers disagree, by row."""
+        found: dict[int, list[Answer]] = defaultdict(list)
+        for answer in (*self.standing(self.number), *self.standing(None)):
+            if self.is_disputed(answer) and (row := self.rows_by_known[answer.row]) != UNSEEN:
+                found[int(row)] += self.voices[answer.sample, answer.row].values()
+        return dict(found)
+
+    @property
+    def agreement(self) -> Agreement | None:
+        """Compare the checkers' own answers, as they were before any settling."""
+        own: dict[Question, dict[str, Answer]] = defaultdict(dict)
+        for answer in self.log:
+            if answer.checker and not answer.settles:
+                own[answer.sample, answer.row][answer.checker] = answer
+        agree = [len(self._labels(each.values())) < 2 for each in own.values() if len(each) > 1]
+        if not agree and not self.disputes:
+            return None
+        agree = agree or [False] * len(self.disputes)
+        return Agreement(
+            shared=len(agree),
+            agreed=sum(agree),
+            share=share(sum(agree), len(agree)),
+            unsettled=len(self.disputes),
+        )
+
+    def label_of(self, answer: Answer) -> str | None:
+        """Give an answer's class under today's label map, or None if that cannot be told.
+
+        It cannot if the class is gone, or if it was merged with another and no longer is.
         """
-        latest, replaced = dict(self.latest), []
-        for earlier, later in ((self.checked, checked), (self.fixes, fixes)):
-            for row, label in later.items():
-                if earlier.get(row) != label:
-                    if latest.get(row, label) != label:
-                        replaced.append(
-                            f'row {row}: "{label}" replaces your earlier "{latest[row]}"'
-                        )
-                    latest[row] = label
-        notes += replaced[:_MOST_NOTED]
-        if len(replaced) > _MOST_NOTED:
-            notes.append(f"{len(replaced) - _MOST_NOTED:,} more answers replace earlier ones")
-        checked, fixes = {**self.checked, **checked}, {**self.fixes, **fixes}
-        if torn := [row for row, label in checked.items() if latest[row] != label]:
-            notes.append(
-                f"fixes differ from {len(torn):,} of the random sample's answers, first in row "
-                f"{torn[0]}. Estimates use the sample's answers. To change one, use --checked"
-            )
-        return self.model_copy(update={"checked": checked, "fixes": fixes, "latest": latest})
+        meant: set[str] = {answer.label}
+        if (old := answer.label_map) != self.data.label_map:
+            names = [name for name, new in old.items() if (new or NO_CLASS) == answer.label]
+            names += [answer.label] * (answer.label not in old)
+            meant = {self.data.mapped(name) or NO_CLASS for name in names}
+        meant &= self._choices
+        return meant.pop() if len(meant) == 1 else None
+
+    @cached_property
+    def rows_by_known(self) -> np.ndarray:
+        """The data's row for each known row, or `UNSEEN` if it is gone."""
+        rows = np.full(len(self.ledger.texts), UNSEEN)
+        rows[self.known] = self.known.index
+        return rows
+
+    @cached_property
+    def _choices(self) -> set[str]:
+        return {*self.classes, NO_CLASS}
+
+    def _labels(self, answers: Iterable[Answer]) -> set[str]:
+        return set(filter(None, map(self.label_of, answers)))
+
+    def _by_row(self, answers: Iterable[Answer]) -> pd.Series:
+        """A later answer for a row replaces an earlier one."""
+        labels = {int(self.rows_by_known[x.row]): self.label_of(x) for x in answers}
+        return as_series({row: x for row, x in labels.items() if x and row != UNSEEN}).sort_index()
 
 
 def as_series(labels: Mapping[int, str]) -> pd.Series:
-    """Turn labels by row number into a Series, whose types hold even when it is empty."""
+    """Turn labels by row into a Series, whose types hold even when it is empty."""
     return pd.Series(list(labels.values()), index=pd.Index(list(labels), dtype=int), dtype="str")

@@ -7,7 +7,7 @@ const searching = task.choices.length > KEYS.length;
 const keys = keysOf(task.choices);
 const cells = new Map(task.choices.map((choice) => [choice.label, choice.csv]));
 
-// Each step is a row and its label, or null for a skip. They are the page's whole state.
+// Each step is a row's key, its label or null for a skip, and its time. They are the page's whole state.
 let steps = [];
 let selected = -1;
 
@@ -31,25 +31,25 @@ function change(newSteps) {
 
 // A step no longer counts once its row has an answer that noisesweep was given.
 function validSteps() {
-  const known = new Map(task.rows.map((each) => [each.row, each.answer]));
-  return steps.filter((step) => known.has(step.row) && known.get(step.row) === null
+  const known = new Map(task.rows.map((each) => [each.key, each.answer]));
+  return steps.filter((step) => known.has(step.key) && known.get(step.key) === null
     && (step.label === null || cells.has(step.label)));
 }
 
 function labels() {
   const known = task.rows.filter((each) => each.answer !== null);
-  const stepped = validSteps().map((step) => [step.row, step.label]);
-  return new Map([...known.map((each) => [each.row, each.answer]), ...stepped]);
+  const stepped = validSteps().map((step) => [step.key, step.label]);
+  return new Map([...known.map((each) => [each.key, each.answer]), ...stepped]);
 }
 
 function current() {
   const done = labels();
-  return task.rows.find((each) => !done.has(each.row));
+  return task.rows.find((each) => !done.has(each.key));
 }
 
 function answer(label) {
-  const row = current()?.row;
-  if (row !== undefined) change([...steps, { row, label }]);
+  const key = current()?.key;
+  if (key !== undefined) change([...steps, { key, label, time: Date.now() }]);
 }
 
 function undo() {
@@ -58,9 +58,13 @@ function undo() {
 }
 
 function save() {
-  const done = labels();
-  const lines = task.rows.map((each) => `${each.csv},${cells.get(done.get(each.row)) ?? ""}\r\n`);
-  const file = new Blob(["\ufeffrow,text,true_label\r\n", ...lines], { type: "text/csv" });
+  const own = new Map(validSteps().map((step) => [step.key, step]));
+  const lines = task.rows.map((each) => {
+    const { label, time, checker } = own.get(each.key) ?? { ...each, label: each.answer };
+    const when = label !== null && time ? new Date(time).toISOString() : "";
+    return `${each.csv},${cells.get(label) ?? ""},${checker ?? ""},${when}\r\n`;
+  });
+  const file = new Blob([`\ufeff${task.header}\r\n`, ...lines], { type: "text/csv" });
   const link = document.createElement("a");
   Object.assign(link, { href: URL.createObjectURL(file), download: task.saveAs }).click();
 }

@@ -4,10 +4,23 @@ A row that a person skipped has a missing label. Intervals are Wilson's. Predict
 little narrower, and miss the truth far too often when few labels are wrong.
 """
 
+from collections.abc import Mapping
+
 import pandas as pd
 
+from sweep.checking.review_files import ReviewFile
 from sweep.stats.intervals import Interval, Z, share, wilson
-from sweep.wording import shortened
+from sweep.store.records import Record
+from sweep.wording import counted, shortened
+
+
+class Agreement(Record):
+    """How far checkers agree on the rows that several of them have answered."""
+
+    shared: int
+    agreed: int
+    share: Interval
+    unsettled: int  # rows of the data
 
 
 def right(labels: pd.Series, checked: pd.Series) -> pd.Series:
@@ -82,6 +95,36 @@ def shown(interval: Interval | None) -> str:
     if not interval:
         return "–"
     return f"{interval.estimate:.1%} ({interval.low:.1%} to {interval.high:.1%})"
+
+
+def on_checkers(agreement: Agreement | None) -> list[str]:
+    """Say how far several checkers agree, if there are several."""
+    if not agreement:
+        return []
+    return [
+        f"Your checkers agree on {agreement.agreed:,} of the {counted(agreement.shared, 'row')} "
+        f"that they share, or {shown(agreement.share)}."
+    ]
+
+
+def to_settle(agreement: Agreement | None, files: Mapping[str, ReviewFile]) -> list[str]:
+    if not (agreement and agreement.unsettled):
+        return []
+    return [
+        f"Settle the {counted(agreement.unsettled, 'row')} on which they differ: fill in "
+        f"{files['disagreements.csv'].name}, and hand it in as checked rows."
+    ]
+
+
+def on_open_rows(count: int, before_last: int) -> list[str]:
+    """Say what is left to check. `before_last` of those rows come before the last answered one."""
+    said = f"The random sample has {counted(count, 'row')} left to check."
+    if before_last:
+        said += (
+            f" The intervals allow for the worst in {before_last:,} of them, which were skipped, "
+            "are new or are in dispute."
+        )
+    return [said] * bool(count)
 
 
 def in_quotes(label: str) -> str:

@@ -1,22 +1,47 @@
 """The contents of the files that `audit` and `repair` write for a person to read or fill in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sweep.checking.answers import Answers, as_series
+from sweep.checking.answers import Answers
 from sweep.checking.class_names import NO_CLASS, equal_as_numbers, safe_spellings
 from sweep.checking.labelled_file import LabelledFile
-from sweep.checking.page import check_page
-from sweep.checking.review_files import ReviewFiles
 from sweep.data.formats.data_file import as_strings, column_key
 from sweep.data.labelling.tools import export_of
-from sweep.spreadsheet import for_excel
 
-_MOST_CHARACTERS = 16_000  # Excel's cell holds 32,767 units of UTF-16, and spills the rest
+MOST_CHARACTERS = 16_000  # Excel's cell holds 32,767 units of UTF-16, and spills the rest
+_OUR_COLUMNS = ("row", "text", "label", "suggested_label", "score", "true_label", "checker")
+
+
+def id_column(data: LabelledFile) -> str | None:
+    """Give the name under which a form has the user's ids."""
+    if data.own_ids is None:
+        return None
+    name = str(data.own_ids.name)
+    return f"input_{name}" if column_key(name) in map(column_key, _OUR_COLUMNS) else name
+
+
+def blank_form(data: LabelledFile, rows: pd.Index) -> pd.DataFrame:
+    """Make a form for these rows. It shows no label, which would sway a person."""
+    form = pd.DataFrame({"row": rows, "text": data.texts[rows].str[:MOST_CHARACTERS]})
+    if name := id_column(data):
+        form[name] = data.own_ids
+    return form.assign(true_label=None).rename_axis(None)
+
+
+def disagreements(answers: Answers) -> pd.DataFrame:
+    """Make the form that settles the rows on which checkers disagree."""
+    said = {
+        row: "; ".join(f"{answers.label_of(x)} ({x.checker})" for x in voices)
+        for row, voices in answers.disputes.items()
+    }
+    form = blank_form(answers.data, pd.Index(sorted(said)))
+    form.insert(form.shape[1] - 1, "answers", pd.Series(said))
+    return form
 
 
 def rank_suspects(data: LabelledFile, scored: pd.DataFrame) -> pd.DataFrame:
@@ -24,31 +49,15 @@ def rank_suspects(data: LabelledFile, scored: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "row": data.texts.index,
-            "text": data.texts.str[:_MOST_CHARACTERS],
+            "text": data.texts.str[:MOST_CHARACTERS],
             "label": data.labels,
             "suggested_label": scored["predicted"],
             "score": (1 - scored["label_score"].astype(float)).round(6),
         }
     )
-    if data.own_ids is not None:
-        name = str(data.own_ids.name)
-        is_ours = column_key(name) in map(column_key, [*table.columns, "true_label"])
-        table[f"input_{name}" if is_ours else name] = data.own_ids
+    if name := id_column(data):
+        table[name] = data.own_ids
     return table.sort_values("score", ascending=False, kind="stable")
-
-
-def check(
-    data: LabelledFile, answers: Answers, filled: Mapping[int, str] | None = None
-) -> pd.DataFrame:
-    """Make the sample's form, which is blank but for the labels in `filled`.
-
-    It has no given label or prediction, which would sway the person.
-    """
-    rows, labels = answers.drawn(data), None
-    if filled is not None:
-        labels = as_series(filled).replace(safe_spellings(answers.classes(data))).reindex(rows)
-    texts = data.texts[rows].str[:_MOST_CHARACTERS]
-    return pd.DataFrame({"row": rows, "text": texts, "true_label": labels}).rename_axis(None)
 
 
 def label_list(classes: Sequence[str]) -> bytes:
@@ -85,23 +94,3 @@ def cleaned(data: LabelledFile, fixes: pd.Series) -> pa.Table:
         answers = pc.if_else(pc.is_valid(column), "accept", as_strings(table["answer"]))
         table = table.set_column(table.column_names.index("answer"), "answer", answers)
     return table
-
-
-def give_sample(
-    files: ReviewFiles,
-    data: LabelledFile,
-    answers: Answers,
-    so_far: Callable[[], Mapping[int, str]],
-) -> None:
-    """The browser keeps each seed's answers apart, since each seed has a sample of its own."""
-    form = check(data, answers)
-    page = check_page(
-        form,
-        answers.classes(data),
-        name="check.csv",
-        subject=f"{answers.data} {answers.seed}",
-        option="--checked",
-        answers=answers.checked,
-    )
-    files.give("check.html", page)
-    files.give("check.csv", for_excel(form), lambda: for_excel(check(data, answers, so_far())))

@@ -1,22 +1,23 @@
-"""The file that is audited or repaired. All its usable rows are training rows."""
+"""The file that is audited or repaired. Every table here is by row, which counts from 0."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from noise.draws import Draws
 from sweep.data.corpus.columns import Columns
 from sweep.data.corpus.index import Index, index_of, part_of
 from sweep.data.corpus.ingest import ingest_table
+from sweep.data.corpus.labels import nfc_labels
 from sweep.data.corpus.scan import usable_rows
 from sweep.data.corpus.sources import source_of
+from sweep.data.formats.data_file import as_strings
 from sweep.errors import BadInput
-from sweep.store.keys import key_of_bytes
+from sweep.store.identity import key_of_labels, text_identities
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
@@ -28,15 +29,16 @@ _ID = re.compile(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$")
 class LabelledFile:
     """A user's file in memory. A row is usable if it has a text and a label."""
 
-    path: Path
     entry: DatasetEntry
     columns: Columns
-    table: pa.Table  # every row: `id`, `text` and `label`
-    index: Index  # every row, by id
-    usable: Index  # by id, with `source_id`, the first row of the same text
+    table: pa.Table  # every row: `id`, which is its number in the file, `text` and `label`
+    index: Index  # every row
     own_ids: pd.Series | None  # named as the user's column is
     notes: tuple[str, ...]
-    answered: pd.Index  # in a repaired file, the rows that a person labelled
+    # The store has each row under a number that follows from its content, so that sorting the file
+    # changes no fold and no key. It also has the `asked` rows that lack a label, to predict them.
+    numbers: pd.Series
+    asked: pd.Index
 
     @classmethod
     def read(cls, entry: DatasetEntry) -> "LabelledFile":
@@ -46,19 +48,12 @@ class LabelledFile:
         assert columns
         notes = list(columns.notes)
         index = index_of(batches)[["id", "hash", "bytes", "label", "has_text"]]
-        usable = _with_source_ids(usable_rows(entry.name, index, notes))
-        if usable["hash"].nunique() < 2:
+        if usable_rows(entry.name, index, notes)["hash"].nunique() < 2:
             raise BadInput(f"All rows of {entry.name} have the same text. Is that the text column?")
         table = pa.concat_tables(batches).select(["id", "text"])
         table = table.append_column("label", pa.array(index["label"], pa.large_string()))
-        answered = _answered_in_repair(columns).intersection(usable.index)
-        if len(answered) == len(usable):
-            raise BadInput(
-                f"A person has labelled every row of {entry.name}. None is left to check."
-            )
-        path = Path(entry.path or entry.name).absolute()
-        ids = _own_ids(columns)
-        return cls(path, entry, columns, table, index, usable, ids, tuple(notes), answered)
+        ids, none = _own_ids(columns), index.index[:0]
+        return cls(entry, columns, table, index, ids, tuple(notes), index["id"], none)
 
     @property
     def name(self) -> str:
@@ -74,81 +69,116 @@ class LabelledFile:
         return self.index["label"]
 
     @cached_property
-    def own_labels(self) -> pd.Series:
-        """The column of labels in the file's own type, and before any label map."""
-        unmapped = {"label_map": None, "label": self.columns.label}
-        columns = self.columns
-        if self.entry.label_map:
-            columns = Columns.of(self.entry.model_copy(update=unmapped), labelled=True)
-        tables = columns.file.batches([str(columns.label)])
-        return pa.concat_tables(tables, promote_options="permissive")[0].to_pandas()
+    def identities(self) -> pd.Series:
+        """A hash of each row's text, by which answers know it."""
+        return pd.Series(text_identities(self.texts.tolist()))
 
     @cached_property
-    def texts_key(self) -> str:
-        return key_of_bytes(self.index["hash"].to_numpy().tobytes())
+    def key(self) -> str:
+        """A hash of the texts and their labels, whatever their order and the label map."""
+        labels = self.unmapped_labels[self.index["has_text"]].dropna()
+        return key_of_labels(self.identities[labels.index], labels.tolist())
+
+    @cached_property
+    def usable(self) -> Index:
+        """The rows with a text and a label, and their `source_id`, which copies share."""
+        return _with_source_ids(self.index[self.index["has_text"] & self.labels.notna()])
+
+    @cached_property
+    def audited_rows(self) -> pd.Index:
+        """The rows that the sample stands for: all with a text, unless the label map drops them."""
+        is_dropped = self.labels.isna() & self.unmapped_labels.notna()
+        return self.index.index[self.index["has_text"] & ~is_dropped]
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(sorted(self.usable["label"].unique()))
+
+    def column(self, name: str) -> list[str | None] | None:
+        """Read any column of the file as text, if there is one of that name."""
+        file = self.columns.file
+        return (
+            pa.concat_tables(file.strings([name]))[0].to_pylist() if name in file.columns else None
+        )
+
+    # Labels before the label map
+
+    @property
+    def label_map(self) -> dict[str, str]:
+        return self.entry.label_map or {}
+
+    @cached_property
+    def own_labels(self) -> pa.ChunkedArray:
+        """The column of labels in the file's own type, and before any label map."""
+        columns = self.columns
+        if self.label_map:
+            unmapped = self.entry.model_copy(update={"label_map": None, "label": columns.label})
+            columns = Columns.of(unmapped, labelled=True)
+        tables = columns.file.batches([str(columns.label)])
+        return pa.concat_tables(tables, promote_options="permissive")[0]
+
+    @cached_property
+    def unmapped_labels(self) -> pd.Series:
+        if not self.label_map:
+            return self.labels
+        labels = nfc_labels(as_strings(self.own_labels)).to_pandas()
+        return labels.where(labels.str.strip() != "")
+
+    @cached_property
+    def renames(self) -> dict[str, str]:
+        """The label map, with its patterns spelt out."""
+        pairs = pd.DataFrame({"old": self.unmapped_labels, "new": self.labels.fillna("")})
+        pairs = pairs[pairs["old"] != pairs["new"]].dropna().drop_duplicates()
+        return self.label_map | dict(pairs.to_numpy().tolist())
+
+    def mapped(self, label: str) -> str | None:
+        """Give what the label map makes of a label, or None for no label."""
+        return self.renames.get(label, label) or None
+
+    # The rows in the store
+
+    def with_labels(self, labels: pd.Series) -> "LabelledFile":
+        """Give the file with other labels for some rows. A missing one takes the label away."""
+        labels = self.labels.mask(self.labels.index.isin(labels.index), labels)
+        return replace(self, index=self.index.assign(label=labels))
+
+    @cached_property
+    def stored(self) -> Index:
+        """The rows that cells see, in the order of their `id`, which is their number there."""
+        rows = self.index.loc[self.usable.index.union(self.asked)]
+        return _with_source_ids(rows.assign(id=self.numbers).sort_values("id"))
 
     @cached_property
     def corpus(self) -> Corpus:
         return Corpus(
-            train=part_of(self.usable),
-            test=part_of(self.usable[:0]),
+            train=part_of(self.stored),
+            test=part_of(self.stored[:0]),
             filler=None,
-            classes=tuple(sorted(self.usable["label"].unique())),
-            next_id=len(self.table),
+            classes=self.classes,
+            next_id=int(self.numbers.max()) + 1,
             split="none",
             notes=self.notes,
             text_columns=self.columns.text,
         )
 
-    @cached_property
-    def audited_rows(self) -> pd.Index:
-        """The rows that a sample is drawn from, and that every estimate stands for.
-
-        A repaired file's `answered` rows are left out, since a person has labelled them already.
-        """
-        return self.usable.index.difference(self.answered)
-
-    def order(self, seed: int, draw: int) -> pd.Index:
-        """Put the audited rows in a random order. A sample of n rows is its first n."""
-        chances = self.draws(seed, draw).uniform(self.audited_rows.to_numpy())
-        return self.audited_rows[chances.argsort()]
-
-    def draws(self, seed: int, draw: int) -> Draws:
-        """Give the random numbers by which `order` sorts. `samples.py` explains `draw`."""
-        # A repaired file gets another order, or the hard rows that were skipped would come first.
-        stream = f"check after {len(self.answered)}" if len(self.answered) else "check"
-        return Draws(seed, f"{stream}/{draw}" if draw else stream)
-
-    def with_fixes(self, fixes: pd.Series) -> "LabelledFile":
-        """Give the file with `fixes`, which are labels by row. A missing one leaves its row out.
-
-        A row that had no label becomes usable. If no row comes or goes, the folds stay the same.
-        """
-        labels = self.labels.mask(self.labels.index.isin(fixes.index), fixes)
-        index = self.index.assign(label=labels)
-        usable = _with_source_ids(index[index["has_text"] & labels.notna()])
-        return replace(self, index=index, usable=usable)
+    def ingest(self, store: Store) -> None:
+        """Copy the rows into the store, unless it has them."""
+        ids = np.arange(self.corpus.next_id)
+        rows = pd.Index(self.numbers).get_indexer(ids)
+        texts = self.table["text"].take(pa.array(rows, mask=rows < 0))
+        ingest_table(
+            pa.table({"id": ids, "text": texts}), self.stored, self.corpus.train.key, store
+        )
 
     def predictions(self, store: Store, keys: Iterable[str], *columns: str) -> pd.DataFrame:
         """Read these columns of the stored predictions for this file, by row."""
-        return store.predictions_by_row(keys, *columns)
-
-    def ingest(self, store: Store) -> None:
-        """Copy the usable rows into the store, unless it has them."""
-        ingest_table(self.table, self.usable, self.corpus.train.key, store)
+        found = store.predictions_by_row(keys, *columns)
+        return found.set_axis(pd.Index(self.numbers).get_indexer(found.index)).sort_index()
 
 
 def _with_source_ids(rows: Index) -> Index:
+    """This alone decides which texts are the same one, for folds and intervals."""
     return rows.assign(source_id=rows.groupby("hash")["id"].transform("first"))
-
-
-def _answered_in_repair(columns: Columns) -> pd.Index:
-    """If `repair` wrote this file, find the rows whose label a person gave."""
-    file = columns.file
-    if not {"given_label", "weight", "reason"} <= {*file.columns} - {columns.label, *file.nested}:
-        return pd.Index([], dtype=int)
-    reasons = pa.concat_tables(file.strings(["reason"])).to_pandas()["reason"]
-    return reasons.index[reasons.isin(["checked", "fixed"])]
 
 
 def _own_ids(columns: Columns) -> pd.Series | None:

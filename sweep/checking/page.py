@@ -1,51 +1,63 @@
 """A page on which a person labels one text at a time. It is one file, and needs no server."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Literal
-
-import pandas as pd
 
 from sweep.checking.class_names import NO_CLASS, safe_spellings
 from sweep.pages.rendering import rendered
 from sweep.spreadsheet import csv_of
-from sweep.store.keys import key_of
+
+_ANSWER_COLUMNS = ("true_label", "checker", "answered_at")
 
 
-def check_page(
-    form: pd.DataFrame,
-    classes: Sequence[str],
-    *,
-    name: str,
-    subject: str,
-    option: Literal["--checked", "--fixes"],
-    answers: Mapping[int, str] | None = None,
-) -> bytes:
-    """Make the page for a form such as `check.csv` or `next.csv`.
+@dataclass(frozen=True)
+class Row:
+    """A row of a form, with the answer that has been handed in for it, if any."""
 
-    Args:
-        form: The rows to label, in order. Only its columns `row` and `text` reach the page.
-        classes: The labels to choose from. The page adds "none of these".
-        name: The form's file name. The page for `check.csv` saves `check-filled.csv`.
-        subject: What the form belongs to, such as the data's key and the seed. The browser keeps
-            answers under it and `option`, so a longer form for the same subject keeps them too.
-        option: The option that takes the saved file.
-        answers: The labels that rows have been given already.
-    """
-    spellings = safe_spellings([*classes, NO_CLASS])
-    pairs = zip(form["row"].tolist(), form["text"].tolist(), strict=True)
-    known = answers or {}
+    key: int  # stays the same in this folder, however the data is sorted or refreshed
+    row: int  # in the data as it is now
+    text: str
+    own_id: str | None = None
+    answer: str | None = None
+    checker: str | None = None
+    time: int | None = None  # in milliseconds since 1970
+
+
+@dataclass(frozen=True)
+class Form:
+    """What a page is made from."""
+
+    name: str  # of the same form for a spreadsheet: the page for check.csv saves check-filled.csv
+    option: Literal["--checked", "--fixes"]  # which takes the saved file
+    identity: str  # of this folder's form. It stays while the form grows and the data changes
+    data_name: str
+    classes: Sequence[str]  # the page adds "none of these"
+    rows: Sequence[Row]  # in the order in which they are to be labelled
+    id_column: str | None = None  # the header of `Row.own_id`
+
+
+def check_page(form: Form) -> bytes:
+    """Make the page for a form such as `check.csv` or `next.csv`."""
+    spellings = safe_spellings([*form.classes, NO_CLASS])
+    has_ids = form.id_column is not None
     # The CSV's cells are written here, so that one function makes all of ours safe to open.
     task = {
-        "storage": f"noisesweep-{key_of(subject, option)}",
-        "saveAs": f"{PurePath(name).stem}-filled.csv",
+        "storage": f"noisesweep-{form.identity}",
+        "saveAs": f"{PurePath(form.name).stem}-filled.csv",
+        "header": _cells("row", "text", *[form.id_column] * has_ids, *_ANSWER_COLUMNS),
         "choices": [{"label": label, "csv": _cells(spelt)} for label, spelt in spellings.items()],
         "rows": [
-            {"row": row, "text": text, "csv": _cells(row, text), "answer": known.get(row)}
-            for row, text in pairs
+            {
+                **{name: getattr(each, name) for name in ("key", "row", "text", "answer", "time")},
+                "csv": _cells(each.row, each.text, *[each.own_id] * has_ids),
+                "checker": _cells(each.checker) if each.checker else "",
+            }
+            for each in form.rows
         ],
     }
-    return rendered(__name__, "page", task=task, name=name, option=option).encode()
+    return rendered(__name__, "page", task=task, name=form.name, option=form.option).encode()
 
 
 def _cells(*values: object) -> str:

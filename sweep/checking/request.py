@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import count, repeat
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,8 +24,8 @@ FINDER = "committee"  # the model that ranks the suspects
 class Round:
     """The files of answers, and which random sample they belong to."""
 
-    checked: Path | None = None
-    fixes: Path | None = None
+    checked: tuple[Path, ...] = ()
+    fixes: tuple[Path, ...] = ()
     new_classes: tuple[str, ...] = ()
     sample: int | None = None  # by default the folder's, as is the seed
     seed: int | None = None
@@ -37,24 +38,20 @@ class Round:
     def of(
         cls,
         folder: Folder,
-        checked: Data | None,
-        fixes: Data | None,
+        checked: Data | Sequence[Data] | None,
+        fixes: Data | Sequence[Data] | None,
         new_classes: Any,
         sample: int | None,
         seed: int | None,
     ) -> Self:
         """Take the arguments of a Python function, whose answers may be DataFrames."""
         return cls(
-            None if checked is None else file_of(checked, folder, "checked"),
-            None if fixes is None else file_of(fixes, folder, "fixes"),
+            _files(checked, folder, "checked"),
+            _files(fixes, folder, "fixes"),
             tuple(map(str, one_or_more(new_classes))),
             sample,
             seed,
         )
-
-    @property
-    def files(self) -> list[Path]:
-        return list(filter(None, (self.checked, self.fixes)))
 
 
 @dataclass(frozen=True)
@@ -81,3 +78,9 @@ class Request:
 
 def frame_of(data: Data) -> pd.DataFrame | None:
     return data if isinstance(data, pd.DataFrame) else None
+
+
+def _files(given: Any, folder: Folder, name: str) -> tuple[Path, ...]:
+    several = given if isinstance(given, list | tuple) else [] if given is None else [given]
+    names = (f"{name}-{number}" if number > 1 else name for number in count(1))
+    return tuple(map(file_of, several, repeat(folder), names))

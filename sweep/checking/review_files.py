@@ -17,7 +17,8 @@ class ReviewFile(Record):
     """A file that was written for a person, who may have changed it since."""
 
     name: str  # of the file
-    key: str  # of its content before anyone has filled it in
+    key: str  # of the blank form
+    written: str | None = None  # the key of its content, if it was written with answers
 
 
 class ReviewFiles:
@@ -25,11 +26,12 @@ class ReviewFiles:
 
     def __init__(self, folder: Folder, inputs: Iterable[Path]) -> None:
         self._folder = folder
-        self._earlier = {
-            name: ReviewFile(**file)
-            for plan in sorted(folder.earlier_plans(), key=lambda plan: plan.started)
-            for name, file in plan.details["review_files"].items()
-        }
+        plans = sorted(folder.earlier_plans(), key=lambda plan: plan.started)
+        files = [
+            (name, ReviewFile(**x)) for p in plans for name, x in p.details["review_files"].items()
+        ]
+        self._earlier = dict(files)
+        self._ours = {(file.name, file.written or file.key) for _, file in files}
         self._inputs = {path.resolve() for path in inputs}
         self.given: dict[str, ReviewFile] = {}
 
@@ -48,18 +50,27 @@ class ReviewFiles:
         if old and old.key == key and self.earlier(name):
             self.given[name] = old
             return
-        usual = self._folder.path / name
+        usual, content = self._folder.path / name, filled() if filled else blank
         for number in count(1):
             path = usual.with_stem(f"{usual.stem}-{number}") if number > 1 else usual
-            if not path.exists() or self._is_untouched(path, {key, old.key if old else key}):
-                self._folder.write(path, filled() if filled else blank)
-                self.given[name] = ReviewFile(name=path.name, key=key)
+            if not path.exists() or self._is_untouched(path, key):
+                self._folder.write(path, content)
+                written = None if content == blank else key_of_bytes(content)
+                self.given[name] = ReviewFile(name=path.name, key=key, written=written)
                 return
+
+    def keep(self, *names: str) -> None:
+        """Leave these files as an earlier round wrote them."""
+        self.given |= {name: self._earlier[name] for name in names}
 
     def give_data(self, stem: str, table: pa.Table) -> None:
         """Write the user's rows as Parquet, and as CSV for a spreadsheet."""
         self.give(f"{stem}.parquet", as_parquet(table))
         self.give(f"{stem}.csv", for_excel(table.to_pandas(integer_object_nulls=True)))
 
-    def _is_untouched(self, path: Path, blanks: set[str]) -> bool:
-        return path.is_file() and path.resolve() not in self._inputs and key_of_file(path) in blanks
+    def _is_untouched(self, path: Path, blank: str) -> bool:
+        if not path.is_file() or path.resolve() in self._inputs:
+            return False
+        if path.suffix == ".html" and b"noisesweep</title>" in path.read_bytes():
+            return True  # a page's answers are in the browser, and not in its file
+        return (key := key_of_file(path)) == blank or (path.name, key) in self._ours

@@ -13,6 +13,7 @@ from sweep.cli.next_step import NextStep, checking, typed
 from sweep.cli.options import (
     Address,
     Checked,
+    Fixes,
     Json,
     LabelledFile,
     NewClasses,
@@ -40,9 +41,7 @@ def audit(
         Path | None, Option(metavar="DIR", help="The output folder. By default out/audit-of-NAME.")
     ] = None,
     checked: Checked = None,
-    fixes: Annotated[
-        Path | None, Option(metavar="FILE", help="suspects.csv, with the labels corrected.")
-    ] = None,
+    fixes: Fixes = None,
     model: Annotated[
         list[str] | None,
         Option(
@@ -109,7 +108,7 @@ def _summary(result: "AuditResult") -> Summary:
 def _next_step(context: Context, file: Path, figures: "Figures", page: Path) -> NextStep:
     if not figures.check or figures.check.skipped:
         return checking(context, file, page)
-    if (wrong := figures.label_error_rate) and wrong.estimate and not figures.left_out:
+    if (wrong := figures.label_error_rate) and wrong.estimate:
         options = typed(context, [*READING, "out", "address", "tracking_uri"])
         return NextStep(
             "Next, repair the labels and train a model on them:", ["repair", file, *options]

@@ -73,8 +73,12 @@ LabelledFile = Annotated[
     Path, Argument(metavar="FILE", help="Texts with labels that you distrust.")
 ]
 Checked = Annotated[
-    Path | None,
-    Option(metavar="FILE", help="The random sample with your labels, from check.html or .csv."),
+    list[Path] | None,
+    Option(metavar="FILE", help="The random sample with your labels. Repeat it for each checker."),
+]
+Fixes = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="suspects.csv or next.csv, with your labels. May be repeated."),
 ]
 NewClasses = Annotated[
     list[str] | None,

@@ -13,6 +13,7 @@ from sweep.cli.next_step import NextStep, checking, typed
 from sweep.cli.options import (
     Address,
     Checked,
+    Fixes,
     Json,
     LabelledFile,
     NewClasses,
@@ -40,9 +41,7 @@ def repair(
         Option(metavar="DIR", help="The output folder. By default the audit's, out/audit-of-NAME."),
     ] = None,
     checked: Checked = None,
-    fixes: Annotated[
-        Path | None, Option(metavar="FILE", help="next.csv or suspects.csv, filled in.")
-    ] = None,
+    fixes: Fixes = None,
     model: Annotated[
         list[str] | None,
         Option(

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
@@ -149,12 +150,12 @@ class Folder:
             raise BadInput(f"The study of {self.path} is not in the store {self.store.uri}.")
         return [self.store.plans[key] for key in keys]
 
-    def stored_answers(self) -> dict[str, Any] | None:
-        """Give the content of `answers.json`. Raises `ValueError` if that is damaged."""
-        if self.answers.exists():
-            return dict(json.loads(self.answers.read_bytes()))
-        audit = self.earlier_plan("audit")
-        return migration.answers_of_audit(audit, self.store) if audit else None
+    def stored_answers(self, rows: pa.Table, column: migration.ColumnReader) -> dict[str, Any]:
+        """Give the content of `answers.json`. Raises `ValueError` if that is damaged.
+
+        The data's `rows` and a reader of its columns help to convert an older format.
+        """
+        return migration.answers(self.answers, self.earlier_plan("audit"), self.store, rows, column)
 
     @staticmethod
     def write(path: Path, content: str | bytes) -> None:

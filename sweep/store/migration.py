@@ -6,6 +6,7 @@ anything writes them. A plan keeps its key and its scores' keys, so its report s
 Only a result that is now known to be wrong is marked as `outdated`, and is never shown again.
 """
 
+import hashlib
 import json
 import re
 import unicodedata
@@ -13,7 +14,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from itertools import product
+from itertools import compress, product
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,8 @@ import pyarrow.compute as pc
 import yaml
 
 from sweep.errors import BadInput
-from sweep.store.keys import key_of
+from sweep.store.identity import key_of_labels, text_identities
+from sweep.store.keys import key_of, key_of_bytes
 from sweep.store.path import StorePath
 from sweep.store.plans import Cell, Evaluation, Plan
 from sweep.store.records import Corpus, DocumentSet, Part
@@ -76,8 +78,48 @@ def marker(stored: Json, store: Store) -> Json:
     return {"store": stored.get("store"), "plans": plans}
 
 
-def answers_of_audit(plan: Plan, store: Store) -> Json:
+def earlier_corpus(identity: tuple[object, ...], store: Store) -> Corpus | None:
+    """Format 1 hashed the reader's version into a corpus's key, so only its file can find it."""
+    keys = (key_of(version, *identity) for version in (4, 3, 2, 1))
+    return next(filter(None, map(store.corpora.get, keys)), None)
+
+
+# Answers
+
+ColumnReader = Callable[[str], list[str | None] | None]
+
+
+def answers(
+    path: Path, audit: Plan | None, store: Store, rows: pa.Table, column: ColumnReader
+) -> Json:
+    """Give a folder's answers as today's ledger. `rows` has the data's `text` and `label`.
+
+    Format 1 knew a row by its number, and kept a file for each version of the data and each seed.
+    Each file becomes a sample that has those numbers, so its rows, folds and keys stay the same.
+    """
+    current = dict(json.loads(path.read_bytes())) if path.exists() else _of_audit(audit, store)
+    if not current or "samples" in current:
+        return current
+    ledger: Json = {name: [] for name in ("texts", "labels", "numberings", "samples", "answers")}
+    known: dict[tuple[int, int], int] = {}
+    set_aside = sorted(path.parent.glob("answers-*-seed-*.json"), key=lambda x: x.stat().st_mtime)
+    for old in (*filter(None, (_json(StorePath.at(each)) for each in set_aside)), current):
+        if found := _old_rows(old, store, rows):
+            _add_sample(old, *found, _old_salt(old, column), ledger, known)
+            _add_answers(old, _old_label_map(old, store), ledger)
+        elif old is current and old["latest"]:
+            raise BadInput(
+                f"An earlier noisesweep wrote {path}, and the store no longer has its rows. Give "
+                "the file that it was made from once. After that, the data may change."
+            )
+    ids, classes = [""] * len(known), current.get("new_classes", ())
+    return ledger | {"ids": ids, "seed": current["seed"], "new_classes": classes}
+
+
+def _of_audit(plan: Plan | None, store: Store) -> Json:
     """2527607 kept no `answers.json`, but its fixes show in the rows that it trained on."""
+    if not plan or "agreement" in plan.details["figures"]:  # which format 1 did not have
+        return {}
     given, *fixed = (corpus.train.key for corpus in plan.corpora.values())
     fixes = {}
     if fixed and fixed[0] in store.sets:
@@ -87,13 +129,89 @@ def answers_of_audit(plan: Plan, store: Store) -> Json:
         )
         fixes = after[after != before.reindex(after.index)].to_dict()
     drawn = {"seed": plan.details["seed"], "sample": plan.details["sample"]}
-    return {"data": given, "texts": "", "fixes": fixes, "latest": fixes, **drawn}
+    return {"data": given, "fixes": fixes, "latest": fixes, **drawn}
 
 
-def earlier_corpus(identity: tuple[object, ...], store: Store) -> Corpus | None:
-    """Format 1 hashed the reader's version into a corpus's key, so only its file can find it."""
-    keys = (key_of(version, *identity) for version in (4, 3, 2, 1))
-    return next(filter(None, map(store.corpora.get, keys)), None)
+def _old_rows(old: Json, store: Store, rows: pa.Table) -> tuple[list[str], list[str]] | None:
+    """Give the texts and labels of the old file, by row. The store has only its labelled rows."""
+    texts, labels = (rows[name].fill_null("").to_pylist() for name in ("text", "label"))
+    hashes = b"".join(hashlib.sha256(text.encode()).digest()[:8] for text in texts)
+    is_same = key_of_bytes(hashes) == old.get("texts")
+    if old["data"] not in store.sets:
+        return (texts, labels) if is_same or "texts" not in old else None
+    stored = store.documents(old["data"]).select(["id", "text", "label"]).to_pylist()
+    if not is_same:
+        texts = [""] * (1 + max([stored[-1]["id"], *map(int, old["latest"])]))
+    labels = [""] * len(texts)
+    for row in stored:
+        texts[row["id"]], labels[row["id"]] = row["text"], row["label"]
+    return texts, labels
+
+
+def _old_salt(old: Json, column: ColumnReader) -> str:
+    """A file that `repair` wrote had an order of its own, and so had each "draw"."""
+    reasons = column("given_label") and column("weight") and column("reason")
+    answered = sum(reason in ("checked", "fixed") for reason in reasons or ())
+    salt = f"check after {answered}" if answered else "check"
+    return f"{salt}/{old['draw']}" if old.get("draw") else salt
+
+
+def _old_label_map(old: Json, store: Store) -> dict[str, str]:
+    for plan in store.plans_latest_first().values():
+        if any(corpus.train.key == old["data"] for corpus in plan.corpora.values()):
+            return yaml.safe_load(plan.study)["datasets"][0].get("label_map") or {}
+    return {}
+
+
+def _add_sample(
+    old: Json,
+    texts: list[str],
+    labels: list[str],
+    salt: str,
+    ledger: Json,
+    known: dict[tuple[int, int], int],
+) -> None:
+    """`known` has the ledger's place for each text and each of its copies."""
+    from noise.draws import Draws
+
+    identities, copies, places = text_identities(texts), Counter[int](), []
+    for text, label in zip(identities.tolist(), labels, strict=True):
+        copies[text] += 1
+        places.append(known.setdefault((text, copies[text]), len(known)))
+        if places[-1] == len(ledger["texts"]):
+            ledger["texts"].append(text)
+            ledger["labels"].append(label)
+    numbers, first = np.full(len(known), -1), np.full(len(known), "", object)
+    numbers[places], first[places] = np.arange(len(places)), labels
+    # Rows with no label were left out. They now fall into the sample, which grows by them.
+    has_text = np.array([bool(text.strip()) for text in texts])
+    is_usable = has_text & np.array(labels, object).astype(bool)
+    lots = Draws(old["seed"], salt).uniform(np.arange(len(texts)))
+    asked = np.append(
+        np.sort(lots[is_usable])[: old["sample"]], lots[[*map(int, old.get("checked", ()))]]
+    )
+    ledger["numberings"].append(places)
+    ledger["samples"].append(
+        {
+            "seed": old["seed"],
+            "salt": salt,
+            "drawn_for": key_of_labels(identities[is_usable], [*compress(labels, is_usable)]),
+            "size": int((lots[has_text] <= asked.max()).sum()),
+            "reach": float(asked.max()),
+            "numbers": numbers.tolist(),
+            "labels": first.tolist(),
+        }
+    )
+
+
+def _add_answers(old: Json, label_map: dict[str, str], ledger: Json) -> None:
+    """Who gave them is unknown. Of a row's two kinds of answer, the latest must come last."""
+    places, kinds = ledger["numberings"][-1], {"checked": len(ledger["samples"]) - 1, "fixes": None}
+    found = [(row, x, of) for kind, of in kinds.items() for row, x in old.get(kind, {}).items()]
+    ledger["answers"] += (
+        {"row": places[int(row)], "label": label, "sample": of, "label_map": label_map}
+        for row, label, of in sorted(found, key=lambda each: each[1] == old["latest"][each[0]])
+    )
 
 
 # Own code

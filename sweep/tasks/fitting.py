@@ -48,6 +48,10 @@ class _Documents:
     table: pa.Table
     texts: Texts
 
+    @property
+    def lacks_label(self) -> NDArray[np.bool_]:
+        return np.asarray(self.table["label"].is_null())
+
     def take(self, chosen: NDArray[np.bool_]) -> "_Documents":
         return _Documents(self.table.filter(chosen), self.texts.take(np.flatnonzero(chosen)))
 
@@ -76,8 +80,9 @@ class Fitter:
             whole = self._training_set(trial.train_set)
             before = self._store.documents(fold.copies_in) if fold and fold.copies_in else None
             left_out = held_out(whole.table, fold, trial.seed, before)
-            training = self._training(trial, whole, device).take(np.flatnonzero(~left_out))
-            repaired, shortfall = with_remedy(trial, training, whole.table, whole.texts, left_out)
+            unused = left_out | whole.lacks_label  # such a row is there only to be predicted
+            training = self._training(trial, whole, device).take(np.flatnonzero(~unused))
+            repaired, shortfall = with_remedy(trial, training, whole.table, whole.texts, unused)
             training = repaired.applied_to(training)
             saved = self._store.checkpoints / f"{key_of(trial.key, fold and fold.definition)}.npz"
             classifier = trial.model.fit(replace(training, checkpoint=StoredCheckpoint(saved)))
@@ -87,10 +92,14 @@ class Fitter:
                 started = time.perf_counter()
                 if isinstance(scoring.on, Fold):
                     test = whole.take(left_out)
+                elif scoring.on == trial.train_set:
+                    test = whole.take(~unused) if unused.any() else whole
                 else:
-                    test = whole if scoring.on == trial.train_set else self._test_set(scoring.on)
+                    test = self._test_set(scoring.on)
                 predictions = _predictions(test.table, classifier.scores(test.texts), classes)
-                if test is whole:  # a repair reads what its remedy made of these rows
+                if (
+                    scoring.on == trial.train_set
+                ):  # a repair reads what its remedy made of these rows
                     labels, weights = classes.take(repaired.labels), [repaired.weights]
                     predictions = predictions.append_column("repaired_label", labels)
                     predictions = predictions.append_column("weight", weights)
@@ -122,11 +131,10 @@ class Fitter:
                 continue  # another cell has the same test set, or the trial was restarted
             started, documents = time.perf_counter(), self._store.documents(str(scoring.on))
             predictions = predictions_of(model, documents, trial.classes, self._store, device)
-            labelled = predictions.filter(predictions["label"].is_valid())
             self._store.scores.table(scoring.key).write_table(predictions)
             self._store.scores[scoring.key] = StoredScore(
-                confusion=_confusion(labelled),
-                right_before_noise=_right_before_noise(labelled) if len(labelled) else None,
+                confusion=_confusion(predictions),
+                right_before_noise=_right_before_noise(predictions),
                 trained_on=0,
                 losses=(),
                 seconds=time.perf_counter() - started,
@@ -143,7 +151,7 @@ class Fitter:
         labels = pc.index_in(whole.table["label"], pa.array(trial.classes, pa.large_string()))
         return Training(
             texts=whole.texts,
-            labels=labels.to_numpy().astype(np.int64),
+            labels=labels.fill_null(-1).to_numpy().astype(np.int64),
             classes=len(trial.classes),
             seed=trial.seed,
             device=device,
@@ -181,12 +189,15 @@ def _predictions(documents: pa.Table, scores: ClassScores, classes: pa.Array) ->
 
 def _right_before_noise(predictions: pa.Table) -> int | None:
     right = pc.equal(predictions["predicted"], predictions["true_label"])
-    return pc.sum(right, skip_nulls=False, min_count=0).as_py()
+    labelled = right.filter(predictions["label"].is_valid())
+    return pc.sum(labelled, skip_nulls=False, min_count=min(len(right), 1)).as_py()
 
 
 def _confusion(predictions: pa.Table) -> tuple[tuple[str, str, int], ...]:
     pairs = zip(predictions["label"].to_pylist(), predictions["predicted"].to_pylist(), strict=True)
-    return tuple(sorted((*pair, count) for pair, count in Counter(pairs).items()))
+    return tuple(
+        sorted((*pair, count) for pair, count in Counter(pairs).items() if pair[0] is not None)
+    )
 
 
 @cache

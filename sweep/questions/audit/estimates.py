@@ -25,7 +25,7 @@ Predictions = Mapping[str, pd.Series]  # by model, then by row
 
 def accuracy(predicted: pd.Series, given: pd.Series, checked: pd.Series | None) -> Accuracy:
     """Score predictions against the given labels, and against the checked rows if any."""
-    dirty = share(int((predicted == given).sum()), len(given))
+    dirty = share(int(right(predicted, given).sum()), len(given))
     if checked is None:
         return Accuracy(dirty_accuracy=dirty)
     true = on_sample(right(predicted, checked), checked)
@@ -88,7 +88,7 @@ def _mcnemar(wins: int, losses: int) -> float:
 
 def label_pairs(given: pd.Series, checked: pd.Series) -> tuple[LabelPair, ...]:
     """Count the checked rows by their given and their true label, the commonest pair first."""
-    truth = checked.dropna()
+    truth = checked[checked.index.isin(given.dropna().index)].dropna()
     counts = Counter(sorted(zip(given[truth.index], truth, strict=True)))
     return tuple(
         LabelPair(given=label, true=true, rows=rows) for (label, true), rows in counts.most_common()

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from sweep.checking.answers import as_series
-from sweep.checking.estimates import contradicted, error_rate, error_rate_after
+from sweep.checking.answers import Answers
+from sweep.checking.copying import JudgedLabels
+from sweep.checking.estimates import contradicted
 from sweep.checking.labelled_file import LabelledFile
 from sweep.checking.rounds import Checking
 from sweep.questions.audit import estimates
@@ -31,11 +32,7 @@ class OutOfFold:
         """Read the predictions of `models` for one version of the file."""
         keys = {cell.model: cell.score_keys for cell in plan.cells if cell.dataset == dataset}
         by_row = {model: file.predictions(store, keys[model], "predicted") for model in models}
-        labels = file.usable["label"]
-        return cls(labels, {name: each["predicted"][labels.index] for name, each in by_row.items()})
-
-    def of_rows(self, rows: pd.Index) -> "OutOfFold":
-        return OutOfFold(self.labels[rows], {name: x[rows] for name, x in self.predictions.items()})
+        return cls(file.usable["label"], {name: x["predicted"] for name, x in by_row.items()})
 
     def accuracies(self, checked: pd.Series | None) -> dict[str, Accuracy]:
         """Score each model against the labels and, if there are any, the checked rows."""
@@ -49,19 +46,24 @@ def audit_figures(
     checking: Checking, columns: Predictions, given: OutOfFold, fixed: OutOfFold | None = None
 ) -> Figures:
     """Compute all figures. `columns` holds the file's own predictions."""
-    data, checked = checking.data, checking.truth
-    signs = signs_of(data, next(iter(given.predictions.values())))
-    given, after = given.of_rows(data.audited_rows), None
+    data, answers = checking.data, checking.answers
+    signs = signs_of(data, next(iter(given.predictions.values()))[data.usable.index])
+    figures = figures_of(given, columns, answers.truth, answers.judged, signs)
+    more: dict[str, object] = {
+        "unlabelled": len(data.audited_rows) - figures.rows or None,
+        "agreement": answers.agreement,
+    }
     if fixed:
-        fixed = fixed.of_rows(fixed.labels.index.difference(data.answered))
-        fixes = as_series(checking.answers.fixes)
-        after = after_fixes(given, fixed, fixes, checking.changes, checked)
-    figures = figures_of(given, columns, checked, signs)
-    return figures.model_copy(update={"after_fixes": after, "left_out": len(data.answered) or None})
+        more["after_fixes"] = _after_fixes(given, fixed, answers)
+    return figures.model_copy(update=more)
 
 
 def figures_of(
-    given: OutOfFold, columns: Predictions, checked: pd.Series | None, signs: tuple[Sign, ...]
+    given: OutOfFold,
+    columns: Predictions,
+    checked: pd.Series | None,
+    judged: JudgedLabels,
+    signs: tuple[Sign, ...],
 ) -> Figures:
     """Compute the figures for the given labels."""
     columns = {x + " (column)" * (x in given.predictions): each for x, each in columns.items()}
@@ -79,40 +81,29 @@ def figures_of(
     if checked is None or not first.true_accuracy:
         return figures
     on_sample = {
-        "label_error_rate": error_rate(given.labels, checked),
+        "label_error_rate": judged.error_rate(),
+        "label_pairs": label_pairs(judged.before_copying, checked),
         "check": estimates.progress(checked, first.true_accuracy),
         "comparisons": estimates.comparisons(given.predictions, checked),
-        "label_pairs": label_pairs(given.labels, checked),
         "classes": {name: class_figures(x, checked) for name, x in given.predictions.items()},
         "classes_not_checked": len(set(given.labels.unique()) - set(checked)),
     }
     return figures.model_copy(update=on_sample)
 
 
-def after_fixes(
-    given: OutOfFold,
-    fixed: OutOfFold,
-    fixes: pd.Series,
-    changes: pd.Series,
-    checked: pd.Series | None,
-) -> AfterFixes:
-    """Compare the labels and the models before and after a person's fixes.
-
-    `fixes` holds the labels by row as they were handed in, and `changes` those that were applied.
-    """
-    found = AfterFixes(changed=len(changes), contradicted=0, models=fixed.accuracies(checked))
+def _after_fixes(given: OutOfFold, fixed: OutOfFold, answers: Answers) -> AfterFixes:
+    """Compare the labels and the models before and after a person's fixes."""
+    checked, judged = answers.truth, answers.judged
+    found = AfterFixes(changed=len(answers.changes), models=fixed.accuracies(checked))
     if checked is None:
         return found
     pairs = [
         {"before": given.predictions[model], "after": after}
         for model, after in fixed.predictions.items()
     ]
-    wrong_fixes = contradicted(given.labels, fixes, checked)
-    labels = fixed.labels.mask(fixed.labels.index.isin(changes.index), changes)
-    labels = labels.reindex(labels.index.union(given.labels.index))
     on_sample = {
-        "contradicted": len(wrong_fixes),
-        "label_error_rate": error_rate_after(given.labels, labels, wrong_fixes, checked),
+        "contradicted": len(contradicted(judged.before_copying, answers.fixes, checked)),
+        "label_error_rate": judged.error_rate(answers.changes, answers.fixes),
         "comparisons": dict(zip(fixed.predictions, estimates.compare(pairs, checked), strict=True)),
     }
     return found.model_copy(update=on_sample)
@@ -120,5 +111,6 @@ def after_fixes(
 
 def _baseline(labels: pd.Series, checked: pd.Series | None) -> Baseline:
     commonest = labels.mode().iloc[0]
-    guesses = pd.Series(commonest, labels.index, dtype="str")
+    rows = labels.index if checked is None else labels.index.union(checked.index)
+    guesses = pd.Series(commonest, rows, dtype="str")
     return Baseline(label=commonest, **dict(estimates.accuracy(guesses, labels, checked)))

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from sweep.checking.estimates import Agreement
 from sweep.checking.review_files import ReviewFile
 from sweep.stats.intervals import Interval
 from sweep.store.records import Record
@@ -47,7 +48,7 @@ class Check(Record):
     """How much of the random sample has been checked."""
 
     filled: int
-    skipped: int  # blank rows before the last filled one
+    skipped: int  # open rows before the last filled one
     more_to_halve: int  # the interval of the true accuracy, once the skipped rows are filled
 
 
@@ -107,14 +108,15 @@ class Sign(Record):
 class Figures(Accuracy):
     """The contents of `audit.json`. The accuracies at its top level are the first model's."""
 
-    rows: int  # that the figures stand for
-    left_out: int | None = None  # rows of a repaired file that a person labelled
+    rows: int  # that have a label
+    unlabelled: int | None = None  # further rows, for which the true accuracies stand too
     models: dict[str, Accuracy]  # any columns of predictions come first
     prediction_columns: tuple[str, ...] = ()  # the names in `models` that are columns of the file
     baseline: Baseline | None = None
     signs: tuple[Sign, ...]
     label_error_rate: Interval | None = None
     check: Check | None = None
+    agreement: Agreement | None = None
     comparisons: tuple[Comparison, ...] = ()
     label_pairs: tuple[LabelPair, ...] = ()
     classes: dict[str, tuple[ClassFigures, ...]] = Field(default={})  # by model

@@ -6,7 +6,6 @@ from typing import Self
 
 import pandas as pd
 
-from sweep.checking import forms
 from sweep.checking.rounds import Checking
 from sweep.questions.audit.page import audit_summary
 from sweep.questions.audit.record import Audit, Figures
@@ -24,8 +23,8 @@ class AuditResult:
     accuracies are those of the first column of predictions, or else of the first model.
 
     Attributes:
-        check: The random sample: `row`, `text` and an empty `true_label`. Fill that in, and give
-            the table as `checked`.
+        check: The random sample: `row`, `text`, your ids, and `true_label` with the answers so
+            far. Fill that in, and give the table as `checked`.
         suspects: All rows, likeliest wrong first. Correct `label`, and give the table as `fixes`.
         report: The path of `report.html`.
         record: What the store keeps, from which the report is made.
@@ -38,7 +37,7 @@ class AuditResult:
 
     @classmethod
     def of(cls, record: Audit, checking: Checking, suspects: pd.DataFrame, folder: Folder) -> Self:
-        check = checking.for_python(forms.check(checking.data, checking.answers))
+        check = checking.for_python(checking.check)
         return cls(check, checking.for_python(suspects), folder.report, record)
 
     @property

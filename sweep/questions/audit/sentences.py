@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sweep.checking.estimates import in_quotes, shown
+from sweep.checking.estimates import in_quotes, on_checkers, on_open_rows, shown, to_settle
 from sweep.questions.audit.record import AfterFixes, Audit, Comparison, Figures
 from sweep.wording import counted, listed
 
@@ -43,11 +43,10 @@ def lead(figures: Figures) -> str:
 def details(figures: Figures) -> Iterator[str]:
     """Give the findings that follow the main one."""
     name, model = _named(figures, figures.subject), figures.models[figures.subject]
-    if figures.left_out:
+    if figures.unlabelled:
         yield (
-            f"This file was repaired, and a person labelled {figures.left_out:,} of its rows. They "
-            f"are left out, so every figure stands for the other {figures.rows:,}. A model chose "
-            "or kept those labels, so it proves little that a model agrees with them."
+            f"The sample also covers the {counted(figures.unlabelled, 'row')} with no label, so "
+            "the true accuracy is of all texts."
         )
     said = []
     if model.dirty_score:
@@ -62,6 +61,7 @@ def details(figures: Figures) -> Iterator[str]:
             f"{guess.dirty_accuracy.estimate:.1%} against your labels{truly}."
         )
     yield from [" ".join(said)] if said else []
+    yield from on_checkers(figures.agreement)
     yield from _on_wrong_labels(figures)
     yield from _on_weak_classes(figures, name)
     if figures.comparisons:
@@ -75,6 +75,7 @@ def details(figures: Figures) -> Iterator[str]:
 def next_steps(audit: Audit, in_python: bool) -> Iterator[str]:
     """Say what more checking would bring, and how to do it."""
     files, check = audit.review_files, audit.figures.check
+    yield from to_settle(audit.figures.agreement, files)
     if not check and in_python:
         yield (
             f"To learn the true accuracy, label rows in {files['check.html'].name} of the output "
@@ -90,19 +91,15 @@ def next_steps(audit: Audit, in_python: bool) -> Iterator[str]:
             "give the saved file as --checked."
         )
         return
-    if check.skipped:
-        yield (
-            f"You skipped {counted(check.skipped, 'row')} of the sample. Skipped rows tend to be "
-            "the hard ones, so the intervals allow for the worst. Fill them in first."
-        )
-    if (wrong := audit.figures.label_error_rate) and wrong.estimate and not audit.figures.left_out:
+    yield from on_open_rows(audit.sample - check.filled, check.skipped)
+    if (wrong := audit.figures.label_error_rate) and wrong.estimate:
         repair = "sweep.repair" if in_python else "noisesweep repair"
         yield (
             f"To try for a better model from these answers, run {repair} on the same data and "
             "folder."
         )
     needed = check.filled + check.skipped + check.more_to_halve
-    if check.more_to_halve and needed <= audit.figures.rows:
+    if check.more_to_halve and needed <= audit.figures.rows + (audit.figures.unlabelled or 0):
         option = f" (sample={needed})" if in_python else f" (--sample {needed})"
         yield (
             f"Checking {counted(check.more_to_halve, 'more row')} would make the interval of the "

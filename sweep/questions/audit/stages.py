@@ -39,7 +39,7 @@ def run_audit(request: AuditRequest, workspace: Workspace) -> AuditResult:
     folder, progress = workspace.folder, workspace.progress
     folder.require_only("audit", "repair")
     with round_of_checking(request, workspace, FIGURES_FILE) as checking:
-        columns = read_predictions(checking.data, request, checking.classes, progress)
+        columns = read_predictions(checking.data, request, checking.answers.classes, progress)
         cells = _Cells.prepare(request, checking, folder.store)
         explain_recomputing(cells.plan, cells.work, folder, progress)
         with mirroring(cells.plan, workspace) as mirror:
@@ -76,12 +76,11 @@ class _Cells:
     @classmethod
     def prepare(cls, request: AuditRequest, checking: Checking, store: Store) -> "_Cells":
         """Describe the cells, and copy their rows into the store."""
-        files, changes = [checking.data], checking.changes
-        if len(changes):
-            # A row of the sample always counts, so it needs a prediction even if no class fits.
-            stays = changes.isna() & changes.index.isin(checking.answers.drawn(checking.data))
-            files.append(checking.data.with_fixes(changes[~stays]))
-        study = request.study(checking.answers.seed, checking.folds, with_fixes=len(files) > 1)
+        data, changes = checking.data, checking.answers.changes
+        files = [data, data.with_labels(changes)] if len(changes) else [data]
+        study = request.study(
+            checking.answers.sample.seed, checking.folds, with_fixes=len(files) > 1
+        )
         versions = {entry.name: file for entry, file in zip(study.datasets, files, strict=True)}
         plan, work = expand(
             study, {name: file.corpus for name, file in versions.items()}, {}, store
@@ -99,7 +98,7 @@ class _Cells:
 def _suspects(data: LabelledFile, plan: Plan, store: Store) -> pd.DataFrame:
     finder = next(cell for cell in plan.cells if cell.model == FINDER)
     scores = data.predictions(store, finder.score_keys, "predicted", "label_score")
-    return forms.rank_suspects(data, scores.loc[data.audited_rows])
+    return forms.rank_suspects(data, scores)
 
 
 def _findings(
@@ -109,8 +108,8 @@ def _findings(
     shown = suspects.dropna(subset="score")[:_SUSPECTS_SHOWN].to_dict("records")
     return Audit(
         file=checking.data.name,
-        seed=checking.answers.seed,
-        sample=checking.answers.sample,
+        seed=checking.answers.sample.seed,
+        sample=len(checking.answers.drawn),
         figures=audit_figures(checking, columns, *versions),
         suspects=tuple(Suspect(**row | {"text": shortened(row["text"])}) for row in shown),
         review_files=_write_files(checking, suspects),
@@ -121,8 +120,7 @@ def _write_files(checking: Checking, suspects: pd.DataFrame) -> dict[str, Review
     """Write the suspects, the sample's forms and any fixed data, and give their record."""
     files = checking.files
     files.give("suspects.csv", for_excel(suspects))
-    files.give("labels.txt", forms.label_list(checking.classes))
-    checking.give_sample()
-    if len(checking.changes):
-        files.give_data("cleaned", forms.cleaned(checking.data, checking.changes))
+    checking.give_forms()
+    if len(changes := checking.answers.changes):
+        files.give_data("cleaned", forms.cleaned(checking.data, changes))
     return files.given

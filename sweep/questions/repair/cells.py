@@ -55,29 +55,37 @@ class RepairGrid:
     @classmethod
     def prepare(cls, request: RepairRequest, checking: Checking, store: Store) -> "RepairGrid":
         """Describe the cells that the repair may run, and copy their rows into the store."""
-        data, labels, usable = checking.data, checking.by_person, checking.data.usable
-        new = labels[~labels.index.isin(usable.index)].dropna()
-        versions = [data, data.with_fixes(new)] if len(new) else [data]
+        data, answers = checking.data, checking.answers
+        # A remedy learns how labels go wrong, so it must see them as they were before any copying.
+        # A row with no label takes its answer for one, and says nothing of how labels go wrong.
+        given, labels = answers.judged.before_copying, answers.by_person
+        seen = given.fillna(labels)
+        is_same = seen.equals(data.labels[seen.index])
+        versions = [data] if is_same else [data, data.with_labels(seen)]
         labels = labels[labels.index.isin(versions[-1].usable.index)]
-        count = min(len(labels), len(usable))
-        study = request.study(checking.answers.seed, checking.folds, count, len(versions) > 1)
+        count = min(len(labels), len(data.usable))
+        study = request.study(answers.sample.seed, checking.folds, count, len(versions) > 1)
         corpora = {
-            entry.name: file.corpus.model_copy(update={"classes": checking.classes})
+            entry.name: file.corpus.model_copy(update={"classes": answers.classes})
             for entry, file in zip(study.datasets, versions, strict=True)
         }
         plan, work = expand(study, corpora, {}, store)
         plan = plan.model_copy(update={"question": "repair"})
         for file in versions:
             file.ingest(store)
+        labels = labels[data.numbers[labels.index].sort_values().index]
+        is_random = labels.index.isin(answers.checked.index) & given[labels.index].notna()
         answered = Answered(
-            rows=tuple(labels.index.tolist()),
+            rows=tuple(data.numbers[labels.index].tolist()),
             labels=tuple(None if pd.isna(label) else label for label in labels),
-            chosen=tuple(row not in checking.answers.checked for row in labels.index),
+            chosen=tuple((~is_random).tolist()),
         )
-        sample = [] if checking.truth is None else sorted(checking.truth.index.tolist())
-        texts = usable["hash"][sample].unique()
-        with_copies = int(usable["hash"].isin(texts).sum())
-        return cls(plan, work, answered, tuple(sample), len(texts), with_copies)
+        sample = data.stored.loc[[] if answers.truth is None else answers.truth.index]
+        texts = sample["source_id"].unique()
+        with_copies = int(data.stored["source_id"].isin(texts).sum())
+        return cls(
+            plan, work, answered, tuple(sorted(sample["id"].tolist())), len(texts), with_copies
+        )
 
     def cross_fitted(self, method: Method) -> Candidate:
         """Score each row of the sample by a fit that has seen neither it nor a copy of it.
@@ -137,7 +145,7 @@ class RepairGrid:
         return plan, replace(self.work, trials=tuple(trials.values()))
 
     def _of_study(self, method: Method) -> Candidate:
-        """`none` uses the original file. Others add the rows that a person labelled."""
+        """`none` uses the original file. Others use its second version, if there is one."""
         cells = [x for x in self.plan.cells if (x.model, x.remedy) == (method.model, method.remedy)]
         cell = cells[0 if method.remedy == "none" else -1]
         return Candidate(cell, next(trial for trial in self.work.trials if trial.key == cell.key))

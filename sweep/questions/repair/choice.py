@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sweep.checking.answers import Answers
 from sweep.checking.estimates import right
-from sweep.checking.rounds import Checking
 from sweep.questions.repair.record import Method, Outcome
 from sweep.questions.repair.request import (
     BASELINE,
@@ -54,12 +54,12 @@ class Methods:
     """The methods that a repair's options and answers call for."""
 
     request: RepairRequest
-    checking: Checking
+    answers: Answers
 
     def choose(self, predictions: Mapping[Method, pd.Series]) -> Choice:
         """Choose by the methods' predictions for the sample. With no sample, take `fallback`."""
         method, contest, first_model = self.fallback, None, self.fallback.model
-        if (truth := self.checking.truth) is not None:
+        if (truth := self.answers.truth) is not None:
             eligible = set(filter(self._may_choose, predictions))
             contest = Contest(predictions, truth, self.baseline, eligible, first_model)
             method = contest.winner
@@ -73,14 +73,14 @@ class Methods:
     @cached_property
     def fallback(self) -> Method:
         """The method that uses the answers and guesses nothing."""
-        answers, given = self.checking.by_person, self.checking.data.labels
+        answers, given = self.answers.by_person, self.answers.judged.before_copying
         changes = answers.fillna("") != given[answers.index].fillna("")
         return Method(model=self.request.contenders[0], remedy="fix" if changes.any() else "none")
 
     @cached_property
     def to_try(self) -> list[Method]:
         """The methods to score on the sample. Of two that tie, the earlier is chosen."""
-        if (truth := self.checking.truth) is None:
+        if (truth := self.answers.truth) is None:
             return []
         has_enough = truth.count() >= _FEWEST_TO_TRAIN_ON
         remedies = [each for each in TRIED_REMEDIES if each != "checked-only" or has_enough]
@@ -95,8 +95,8 @@ class Methods:
         if self.request.models and method.model not in self.request.contenders:
             return False
         if method.remedy == "checked-only":
-            counts = self.checking.by_person.value_counts()
-            return all(counts.get(name, 0) >= FEWEST_CHECKED for name in self.checking.classes)
+            counts = self.answers.by_person.value_counts()
+            return all(counts.get(name, 0) >= FEWEST_CHECKED for name in self.answers.classes)
         if self.fallback.remedy == "none":  # then fix and relabel change nothing
             return method.remedy in ("none", "prune")
         return method.remedy != "none"

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sweep.checking.estimates import error_rate, right
+from sweep.checking.estimates import right
 from sweep.checking.rounds import Checking
 from sweep.questions.repair.choice import Choice, Contest
 from sweep.questions.repair.record import ClassRows, CurvePoint, Method, Outcome, RepairFigures
@@ -28,12 +28,13 @@ def repair_figures(
     `by_answers` holds the predictions of the choice's learner, by the number of answers that its
     fits learnt from. It is empty where there is to be no curve.
     """
-    figures = _of_rows(choice.method, rows)
+    answers = checking.answers
+    figures = _of_rows(choice.method, rows).model_copy(update={"agreement": answers.agreement})
     if not (contest := choice.contest):
         return figures
-    texts = checking.data.usable["hash"][contest.truth.index].nunique()
+    texts = checking.data.stored["source_id"][contest.truth.index].nunique()
     of_sample = {
-        "label_error_rate": error_rate(checking.data.labels, contest.truth),
+        "label_error_rate": answers.judged.error_rate(),
         "different_texts": texts if texts < _FEWEST_DIFFERENT * len(contest.truth) else None,
     }
     return _with_contest(figures.model_copy(update=of_sample), contest, choice.learner, by_answers)

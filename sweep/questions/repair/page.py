@@ -78,7 +78,7 @@ def _summary(repair: Repair, in_python: bool) -> dict[str, object]:
     ]
     return {
         "lead": words.lead(figures),
-        "lines": lines if figures.after else [],
+        "lines": lines if figures.after and not figures.kept_model else [],
         "details": list(words.details(figures)),
         "warnings": list(words.warnings(figures)),
         "next_steps": list(words.next_steps(repair, in_python)),

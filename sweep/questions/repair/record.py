@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from sweep.checking.estimates import Agreement
 from sweep.checking.review_files import ReviewFile
 from sweep.stats.intervals import Interval
 from sweep.store.records import Record
@@ -56,6 +57,13 @@ class ClassRows(Record):
         return 0 < self.before >= 2 * self.after
 
 
+class Basis(Record):
+    """How many answers a model was chosen and trained by."""
+
+    checked: int
+    fixes: int
+
+
 class RepairFigures(Outcome):
     """The contents of `repair.json`. Its top level is about the saved model."""
 
@@ -66,7 +74,10 @@ class RepairFigures(Outcome):
     checked: int  # answers in the random sample
     skipped: int
     different_texts: int | None = None  # in the sample, if so few that the intervals are too narrow
-    fixes: int  # answers for chosen rows
+    fixes: int  # answers for other rows
+    agreement: Agreement | None = None
+    # If this run had too few answers to repair, how many the folder's model, which stays, rests on.
+    kept_model: Basis | None = None
     reasons: dict[str, int]  # how many rows of `repaired.csv` have each
     label_error_rate: Interval | None = None  # of the given labels
     classes: tuple[ClassRows, ...]

@@ -41,7 +41,7 @@ class RepairRequest(Request):
     def study(self, seed: int, folds: int, answers: int, with_new_rows: bool) -> Study:
         """Describe every model with every remedy. A repair runs only some of these cells.
 
-        `with_new_rows` adds a second dataset, which has rows whose only label is a person's answer.
+        `with_new_rows` adds a second dataset, which has the rows as the remedies are to see them.
         """
         names = [model.name for model in self._asked.models]
         further = dict.fromkeys((*self.contenders, BASELINE, FINDER))

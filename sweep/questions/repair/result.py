@@ -6,7 +6,6 @@ from typing import Self
 
 import pandas as pd
 
-from sweep.checking import forms
 from sweep.checking.rounds import Checking
 from sweep.questions.repair.page import REPORT_FILE, repair_summary
 from sweep.questions.repair.record import Outcome, Repair, RepairFigures
@@ -42,7 +41,7 @@ class RepairResult:
 
     @classmethod
     def of(cls, record: Repair, checking: Checking, repaired: Repaired, folder: Folder) -> Self:
-        check = checking.for_python(forms.check(checking.data, checking.answers))
+        check = checking.for_python(checking.check)
         tables = repaired.as_frame(checking), check, checking.for_python(repaired.to_check)
         return cls(*tables, folder.model, folder.path / REPORT_FILE, record)
 

@@ -7,8 +7,6 @@ import pandas as pd
 import pyarrow as pa
 
 from sweep.checking import forms
-from sweep.checking.page import check_page
-from sweep.checking.review_files import ReviewFile
 from sweep.checking.rounds import Checking
 from sweep.spreadsheet import for_excel
 
@@ -46,19 +44,13 @@ class Repaired:
             frame[name] = checking.typed(self.rows[column]).set_axis(frame.index)
         return frame
 
-    def write(self, checking: Checking) -> dict[str, ReviewFile]:
-        """Write the repaired data and the forms for the next round, and give their record."""
-        files, answers, classes = checking.files, checking.answers, checking.classes
-        files.give_data("repaired", self.table)
-        files.give("labels.txt", forms.label_list(classes))
-        if len(form := self.to_check):
-            files.give("next.csv", for_excel(form))
-            name = files.given["next.csv"].name
-            page = check_page(form, classes, name=name, subject=answers.data, option="--fixes")
-            files.give("next.html", page)
-        if len(answers.checked) < len(answers.drawn(checking.data)):
-            checking.give_sample()
-        return files.given
+    def give_forms(self, checking: Checking) -> None:
+        """Write the forms for the next round."""
+        answers = checking.answers
+        checking.give_forms(with_sample=len(answers.checked) < len(answers.drawn))
+        if len(self.to_check):
+            checking.files.give("next.csv", for_excel(self.to_check))
+            checking.give_page("next", "--fixes", self.to_check.index)
 
 
 def repaired_rows(checking: Checking, trained_on: pd.DataFrame) -> pd.DataFrame:
@@ -67,14 +59,14 @@ def repaired_rows(checking: Checking, trained_on: pd.DataFrame) -> pd.DataFrame:
     `trained_on` has the `repaired_label` and the `weight` of the final fit's rows. A row that fits
     no class loses its label.
     """
-    given, by_person = checking.data.labels, checking.by_person
+    given, by_person = checking.data.labels, checking.answers.by_person
     labels = trained_on["repaired_label"].reindex(given.index).fillna(given)
     labels[by_person.index] = by_person
     weights = trained_on["weight"].astype(float).round(4).reindex(given.index, fill_value=0)
     reasons = pd.Series("kept", given.index, dtype="str").case_when(
         [
             (~checking.data.index["has_text"], "no text"),
-            (given.index.isin(list(checking.answers.checked)), "checked"),
+            (given.index.isin(checking.answers.checked.index), "checked"),
             (given.index.isin(by_person.index), "fixed"),
             (given.isna(), "no label"),
             (weights == 0, "dropped"),
@@ -112,9 +104,10 @@ def _to_check_next(checking: Checking, scored: pd.DataFrame) -> pd.DataFrame:
     Each text comes once. Texts that are answered, or that belong to the sample, are left out.
     """
     data = checking.data
-    hashes = data.index["hash"]
-    taken = hashes[checking.by_person.index.union(checking.answers.drawn(data))]
-    ranked = hashes[scored["label_score"].sort_values(kind="stable").index].drop_duplicates()
+    texts, answers = data.identities, checking.answers
+    taken = texts[answers.by_person.index.union(answers.drawn)]
+    scored = scored.assign(number=data.numbers).sort_values(["label_score", "number"])
+    ranked = texts[scored.index].drop_duplicates()
     rows = ranked.index[~ranked.isin(taken)][:_NEXT_ROWS]
     form = forms.rank_suspects(data, scored.loc[rows]).loc[rows].drop(columns="score")
     return form.assign(true_label=None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import astuple
 
-from sweep.checking.estimates import in_quotes, shown
+from sweep.checking.estimates import in_quotes, on_checkers, on_open_rows, shown, to_settle
 from sweep.checking.request import USUAL_SAMPLE
 from sweep.questions.repair.choice import ENOUGH_ROWS
 from sweep.questions.repair.record import Repair, RepairFigures
@@ -29,6 +29,12 @@ def sentences(repair: Repair, in_python: bool = False) -> list[str]:
 
 def lead(figures: RepairFigures) -> str:
     """Give the main finding. It claims a gain only if the whole interval is above 0."""
+    if kept := figures.kept_model:
+        return (
+            f"This run cannot repair, since it has only {counted(figures.checked, 'checked row')} "
+            "of the random sample. The model and the repaired files of the last repair stay in "
+            f"place. They rest on {counted(kept.checked + kept.fixes, 'answer')}."
+        )
     if not (figures.before and figures.after and figures.gain):
         return (
             "No row of the random sample has been checked, so nothing shows whether the saved "
@@ -54,6 +60,9 @@ def lead(figures: RepairFigures) -> str:
 
 def details(figures: RepairFigures) -> Iterator[str]:
     """Say what was chosen, and what it did to the rows."""
+    yield from on_checkers(figures.agreement)
+    if figures.kept_model:
+        return
     yield (
         f"The saved model is {figures.model}, and the remedy is {figures.remedy}, which "
         f"{MEANINGS[figures.remedy]}."
@@ -93,6 +102,8 @@ def details(figures: RepairFigures) -> Iterator[str]:
 
 def warnings(figures: RepairFigures) -> Iterator[str]:
     """Say where the sample is too small, and which classes have shrunk."""
+    if figures.kept_model:
+        return
     if 0 < figures.checked < ENOUGH_ROWS:
         yield (
             f"A sample of {counted(figures.checked, 'row')} is too small to compare remedies, so "
@@ -138,11 +149,9 @@ def next_steps(repair: Repair, in_python: bool) -> Iterator[str]:
             f"again, and give the saved file as --{option} FILE."
         )
 
+    yield from to_settle(figures.agreement, files)
     if "check.csv" in files:
-        left = repair.sample - figures.checked
-        yield f"Check the {counted(left, 'open row')} of the random sample, from the top."
-        if figures.skipped:
-            yield f"You skipped {figures.skipped:,} of them, so the intervals allow for the worst."
+        yield from on_open_rows(repair.sample - figures.checked, figures.skipped)
         yield how("check", "checked")
     elif "next.csv" in files:
         for point in [each for each in figures.curve if each.extrapolated][:1]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from sweep.checking.rounds import Checking, publish, round_of_checking
-from sweep.models.saved_models import install_model, refuse_others_model
+from sweep.models.saved_models import install_model, is_intact, refuse_others_model
 from sweep.questions.repair.cells import Candidate, RepairGrid
-from sweep.questions.repair.choice import Choice, Methods
+from sweep.questions.repair.choice import ENOUGH_ROWS, Choice, Methods
 from sweep.questions.repair.figures import repair_figures
 from sweep.questions.repair.page import FIGURES_FILE, REPORT_FILE, write_repair_report
-from sweep.questions.repair.record import Method, Repair
+from sweep.questions.repair.record import Basis, Method, Repair, RepairFigures
 from sweep.questions.repair.request import RepairRequest
 from sweep.questions.repair.result import RepairResult
 from sweep.questions.repair.rows import Repaired
@@ -33,7 +33,7 @@ def run_repair(request: RepairRequest, workspace: Workspace) -> RepairResult:
     _require_own_folder(folder)
     with round_of_checking(request, workspace, REPORT_FILE, FIGURES_FILE) as checking:
         checking.data.columns.file.require_distinct_columns()
-        methods = Methods(request, checking)
+        methods = Methods(request, checking.answers)
         grid = RepairGrid.prepare(request, checking, folder.store)
         explain_recomputing(grid.plan, grid.work, folder, progress)
         with mirroring(grid.plan_of_methods(methods.to_try), workspace) as mirror:
@@ -128,12 +128,30 @@ def _is_done(candidate: Candidate, results: Results) -> bool:
 
 
 def _save(checking: Checking, choice: Choice, trained: _Trained, folder: Folder) -> Repair:
-    """Put the model and the repaired rows into the folder, and give the findings."""
-    install_model(folder, trained.key, trained.results.saved[trained.key])
+    """Put the model and the repaired rows into the folder, unless it has better ones."""
+    figures = repair_figures(checking, choice, trained.repaired.rows, trained.curve)
+    if kept := _better_basis(folder, figures):
+        figures = figures.model_copy(update={"kept_model": kept})
+        checking.files.keep("repaired.csv", "repaired.parquet")
+    else:
+        install_model(folder, trained.key, trained.results.saved[trained.key])
+        checking.files.give_data("repaired", trained.repaired.table)
+    trained.repaired.give_forms(checking)
     return Repair(
         file=checking.data.name,
-        seed=checking.answers.seed,
-        sample=checking.answers.sample,
-        figures=repair_figures(checking, choice, trained.repaired.rows, trained.curve),
-        review_files=trained.repaired.write(checking),
+        seed=checking.answers.sample.seed,
+        sample=len(checking.answers.drawn),
+        figures=figures,
+        review_files=checking.files.given,
     )
+
+
+def _better_basis(folder: Folder, now: RepairFigures) -> Basis | None:
+    """Give the answers behind the folder's model, if this run has lost most of them."""
+    if not (plan := folder.earlier_plan("repair")) or not is_intact(folder.model):
+        return None
+    old = Repair(**plan.details).figures
+    basis = old.kept_model or Basis(checked=old.checked, fixes=old.fixes)
+    lost_sample = now.checked < min(basis.checked / 2, ENOUGH_ROWS)
+    lost_all = not (now.checked or now.fixes) and basis.fixes
+    return basis if lost_sample or lost_all else None

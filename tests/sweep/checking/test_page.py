@@ -3,11 +3,8 @@
 import pandas as pd
 import pytest
 
-from sweep.checking.answer_files import read_checked, read_fixes
-from sweep.checking.answers import Answers
-from sweep.checking.labelled_file import LabelledFile
-from sweep.checking.page import check_page
-from sweep.study.loading import load_table
+from sweep.checking.page import Form, Row, check_page
+from tests.sweep.checking.person import Person
 
 HOSTILE = [
     '</script><script>document.title = "ran"</script>',
@@ -23,20 +20,16 @@ class Checker:
 
     def __init__(self, context, folder, texts, classes):
         labels = [classes[row % len(classes)] for row in range(len(texts))]
-        pd.DataFrame({"text": texts, "label": labels}).to_parquet(folder / "a.parquet")
-        self.data, self.folder = LabelledFile.read(load_table(folder / "a.parquet")), folder
-        self.classes, self.rows, self.page = classes, self.data.usable.index, context.new_page()
+        self.frame = pd.DataFrame({"text": texts, "label": labels})
+        self.folder, self.classes, self.page = folder, classes, context.new_page()
         self.faults = []
         self.page.on("pageerror", lambda error: self.faults.append(error))
         self.page.on("request", lambda x: x.url.endswith(".html") or self.faults.append(x.url))
 
-    def open(self, rows=None, subject="a", option="--checked", **more):
-        texts = self.data.texts[self.rows[:rows]]
-        form = pd.DataFrame({"row": texts.index, "text": texts, "label": "a given label"})
-        html = check_page(
-            form, self.classes, name="check.csv", subject=subject, option=option, **more
-        )
-        assert b"a given label" not in html
+    def open(self, rows=None, identity="a", answers=None):
+        texts, answers = self.frame["text"][:rows], answers or {}
+        shown = [Row(n, n, text, answer=answers.get(n)) for n, text in texts.items()]
+        html = check_page(Form("check.csv", "--checked", identity, "a.csv", self.classes, shown))
         (path := self.folder / "check.html").write_bytes(html)
         self.page.goto(path.as_uri())
         return self
@@ -54,13 +47,10 @@ class Checker:
         download.value.save_as(path := self.folder / download.value.suggested_filename)
         return path
 
-    def checked(self):
-        return read_checked(self.saved(), self.data, self.no_answers, len(self.rows), [])[1]
-
-    @property
-    def no_answers(self):
-        more = tuple(name for name in self.classes if name not in self.data.corpus.classes)
-        return Answers(data="", texts="", seed=0, sample=len(self.rows), new_classes=more)
+    def checked(self, option="checked"):
+        """Give what a new folder makes of the saved file."""
+        person = Person(self.folder / f"out-{len([*self.folder.iterdir()])}", self.frame)
+        return getattr(person.give(**{option: [self.saved()]}), option).to_dict()
 
 
 @pytest.fixture
@@ -86,7 +76,8 @@ def test_markup_stays_text_and_the_saved_file_gives_back_each_answer(checker):
     person.page.click("#choices button >> nth=1")
     expected = dict(enumerate(CLASSES)) | {5: "none of these", 6: "1.1"}
     assert person.checked() == expected
-    assert read_fixes(path := person.saved(), person.data, person.no_answers, []) == expected
+    assert person.checked("fixes") == expected
+    path = person.saved()
     assert (path.name, person.page.title() == "ran") == ("check-filled.csv", False)
     assert pd.read_csv(path)["text"][2] == "'" + HOSTILE[2]  # which no spreadsheet runs
 
@@ -107,8 +98,7 @@ def test_answers_skips_and_undo_survive_a_reload_and_a_longer_sample(checker):
     person.open(answers={0: "yes"})
     assert (person.sees("counts"), person.sees("text")) == ("4 of 8 answered", "text 4")
     assert person.checked() == {0: "yes", 1: "yes", 2: "no", 3: "yes"}
-    assert person.open(subject="other data").sees("counts") == "0 of 8 answered"
-    assert person.open(option="--fixes").sees("counts") == "0 of 8 answered"
+    assert person.open(identity="other data").sees("counts") == "0 of 8 answered"
 
 
 def test_a_digit_is_its_own_key_and_a_key_that_is_held_down_labels_one_row(checker):

@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -13,7 +14,7 @@ from scipy.stats import binomtest
 import sweep
 from sweep import BadInput
 from sweep.store.folder import Folder
-from tests.support import printed, tickets, write_study
+from tests.support import printed, said, tickets, write_study
 from tests.sweep.reading import mlflow_runs
 from tests.tiny_encoder import tiny_encoder
 
@@ -71,7 +72,10 @@ def predictions(folder, number=0):
         out.store.predictions([key], ["predicted"]).to_pandas().assign(fold=n)
         for n, key in enumerate(keys)
     )
-    return pd.concat(folds).set_index("id").sort_index()
+    ledger = json.loads(out.answers.read_text())
+    numbers = pd.Index(ledger["samples"][0]["numbers"]).take(ledger["numberings"][-1])
+    table = pd.concat(folds)
+    return table.set_axis(numbers.get_indexer(table["id"])).sort_index()
 
 
 def wilson(hits, total):
@@ -103,7 +107,7 @@ def test_suspects_are_all_rows_with_the_wrong_ones_first(first_step):
 
 
 def test_the_sample_shows_no_label_and_a_larger_one_extends_it_without_touching_it(folder):
-    assert list(read(folder / "out/check.csv")) == ["row", "text", "true_label"]
+    assert list(read(folder / "out/check.csv")) == ["row", "text", "ticket_id", "true_label"]
     assert set(read(folder / "out/check.csv")["true_label"]) == {""}
     assert "delivery" in (folder / "out/labels.txt").read_text()
     (mine := filled(folder, 50)).to_csv(folder / "out/check.csv", index=False)
@@ -112,19 +116,22 @@ def test_the_sample_shows_no_label_and_a_larger_one_extends_it_without_touching_
     assert "check-2.csv" in audit(folder, "--sample", 300)
     assert (folder / "out/check.csv").read_bytes() == before
     longer = read(folder / "out/check-2.csv")
-    assert (len(longer), longer[:200].equals(mine)) == (300, True)
+    assert (len(longer), longer[list(mine)][:200].equals(mine)) == (300, True)
+    assert not (folder / "out/check-2.html").exists()
+    audit(folder, "--checked", folder / "out/check.csv", "--checked", folder / "out/check-2.csv")
+    assert (figures(folder)["check"]["filled"], "agreement" in figures(folder)) == (50, False)
 
 
 def test_checked_rows_give_wilsons_intervals_and_a_verdict(folder):
     (check := filled(folder, 150)).to_csv(folder / "mine.csv", index=False)
-    said = audit(folder, "--checked", folder / "mine.csv")
+    words = audit(folder, "--checked", folder / "mine.csv")
     rows, found = check["row"][:150], figures(folder)
     assert found["true_accuracy"] == wilson(
         (predictions(folder)["predicted"][rows] == TRUTH[rows]).sum(), 150
     )
     assert found["label_error_rate"] == wilson((GIVEN["label"] != TRUTH)[rows].sum(), 150)
     assert (found["dirty_score"], found["check"]["skipped"]) == ("understates", 0)
-    assert "understates" in said
+    assert "understates" in words
     [run] = [run for run in mlflow_runs(folder / "out")[2] if run.info.run_name == "audit"]
     assert run.data.metrics["true_accuracy/low"] == found["true_accuracy"]["low"]
     page = (folder / "out/report.html").read_text()
@@ -168,7 +175,8 @@ def test_fixes_give_a_cleaned_copy_and_a_paired_gain_and_enter_no_estimate(folde
     after = found.pop("after_fixes")
     assert found == before
     assert after["models"]["svm"]["true_accuracy"]["estimate"] > before["true_accuracy"]["estimate"]
-    assert after["label_error_rate"]["estimate"] < 0.03
+    left = (suspects["label"] != TRUTH[suspects["row"]].to_numpy())[:599].mean()
+    assert after["label_error_rate"]["low"] <= left < after["label_error_rate"]["high"] < 0.12
     assert predictions(folder, 2)["fold"].equals(predictions(folder)["fold"])
     cleaned = pd.read_parquet(folder / "out/cleaned.parquet")
     assert cleaned.drop(columns="label").equals(GIVEN.drop(columns="label"))
@@ -200,28 +208,26 @@ def test_columns_of_predictions_are_scored_and_paired_on_the_same_checked_rows(f
     wider = GIVEN.assign(new=new.str.upper(), old=old)
     wider.to_csv(folder / "tickets.csv", index=False, lineterminator="\r\n")
     (check := filled(folder)).to_csv(mine := folder / "mine.csv", index=False)
-    said = audit(folder, "--checked", mine, "--predictions", "new", "--predictions", "old")
+    words = audit(folder, "--checked", mine, "--predictions", "new", "--predictions", "old")
     found, new, old = figures(folder), (new == TRUTH)[check["row"]], (old == TRUTH)[check["row"]]
     assert found["true_accuracy"] == wilson(new.sum(), 200)
     assert found["models"]["old"]["true_accuracy"] == wilson(old.sum(), 200)
     [pair] = [x for x in found["comparisons"] if (x["better"], x["worse"]) == ("new", "old")]
     assert (pair["wins"], pair["losses"]) == ((new & ~old).sum(), (old & ~new).sum())
-    assert "accuracy of the column “new” is" in " ".join(said.split())
+    assert "accuracy of the column “new” is" in " ".join(words.split())
 
 
-def test_a_repaired_file_is_audited_without_the_rows_that_a_person_labelled(folder):
-    answered = read(folder / "out/check.csv")["row"]
-    was_answered = GIVEN.index.isin(answered)
-    repaired = GIVEN.assign(label=TRUTH.where(was_answered, GIVEN["label"]), weight=1.0)
-    repaired = repaired.assign(given_label=GIVEN["label"], reason="kept")
-    repaired.loc[answered, "reason"] = ["checked", "fixed"] * 100
-    options = {"out": folder / "next", "sample": 399, "quiet": True}
-    check = sweep.audit(repaired, **options).check
-    assert not set(check["row"]) & set(answered)
-    result = sweep.audit(repaired, checked=check.assign(true_label=TRUTH), **options)
-    left = (GIVEN["label"] != TRUTH)[:599].drop(answered)
-    assert vars(result.label_error_rate) == wilson(left.sum(), 399)
-    assert "a person labelled 200 of its rows" in str(result)
+def test_rows_with_no_label_count_in_the_true_accuracy(tmp_path):
+    """No rule fired on a fourth class, which no model can therefore find."""
+    frame = tickets(400, classes="abcd")
+    given = frame.assign(label=frame["label"].replace("d", None))
+    options = {"out": tmp_path, "new_classes": "d", "quiet": True}
+    with patch("sweep.questions.audit.stages.mirroring"):
+        check = sweep.audit(given, **options).check.assign(true_label=frame["label"])
+        result = sweep.audit(given, checked=check, **options)
+    assert result.dirty_accuracy.low > 0.9 and result.label_error_rate.estimate == 0
+    assert result.true_accuracy.low < 0.75 < result.true_accuracy.high < 0.85
+    assert "also covers the 100 rows with no label" in str(result)
 
 
 def test_a_dataframe_gets_tables_with_its_own_index_and_its_files_figures(folder):
@@ -271,10 +277,10 @@ def chosen(check):
         (chosen, "is not in the random sample"),
         (lambda x: x.assign(text=x["text"].sort_values().to_numpy()), "one column sorted"),
         (lambda x: x.assign(true_label=""), "has a true_label yet"),
-        (lambda x: x.drop(columns="row"), "needs the columns row and true_label"),
+        (lambda x: x[["true_label"]], "needs the column true_label, and one of row, text"),
         (lambda x: x.assign(suggested_label="bug"), "Give it as --fixes"),
         (lambda x: pd.concat([x, x.assign(true_label="bug")]), "twice"),
-        (lambda x: x.assign(row=x["row"] + 1000), "ends at 599"),
+        (lambda x: x[["true_label"]].assign(row=x["row"] + 1000), "ends at 599"),
     ],
 )  # fmt: skip
 def test_a_faulty_check_is_named_and_nothing_is_written(folder, change, message):
@@ -284,11 +290,34 @@ def test_a_faulty_check_is_named_and_nothing_is_written(folder, change, message)
     assert "true_accuracy" not in figures(folder)
 
 
-def test_a_changed_data_file_is_refused_in_the_second_step(folder):
+def test_a_sorted_file_trains_nothing_again_and_changes_no_figure(folder):
     filled(folder).to_csv(folder / "mine.csv", index=False)
-    GIVEN[1:].to_csv(folder / "tickets.csv", index=False, lineterminator="\r\n")
-    with pytest.raises(BadInput, match="are not those that out was made from"):
-        audit(folder, "--checked", folder / "mine.csv")
+    audit(folder, "--checked", folder / "mine.csv")
+    before, scores = figures(folder), set(folder.glob("out/store/scores/*"))
+    GIVEN[::-1].to_csv(folder / "tickets.csv", index=False, lineterminator="\r\n")
+    audit(folder, "--checked", folder / "mine.csv")
+    assert figures(folder) | {"signs": None} == before | {"signs": None}
+    assert set(folder.glob("out/store/scores/*")) == scores
+
+
+def test_two_checkers_get_their_agreement_and_a_form_and_lost_answers_are_named(folder):
+    (mine := filled(folder)).to_csv(folder / "a.csv", index=False)
+    mine.loc[:4, "true_label"] = "none of these"
+    mine[:50].to_csv(folder / "b.csv", index=False)
+    words = audit(folder, "--checked", folder / "a.csv", "--checked", folder / "b.csv").split()
+    assert "agree on 45 of the 50 rows" in " ".join(words) and "disagreements.csv," in words
+    assert set(read(folder / "out/disagreements.csv")["row"]) == set(mine["row"][:5])
+    (folder / "out/answers.json").unlink()
+    again = [
+        "audit",
+        folder / "tickets.csv",
+        "--out",
+        folder / "out",
+        "--checked",
+        folder / "a.csv",
+    ]
+    assert "answers.json is missing" in " ".join(said(*again).split())
+    assert figures(folder)["check"]["filled"] == 200
 
 
 def test_a_study_and_an_audit_do_not_share_a_folder(folder):

@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
+from sweep.checking.copying import JudgedLabels
 from sweep.questions.audit.estimates import class_figures
 from sweep.questions.audit.figures import OutOfFold, figures_of
 from sweep.questions.audit.page import audit_summary
@@ -25,7 +26,8 @@ PREDICTED = labels(("a", 97), ("b", 65), ("a", 16), ("<i>c", 22))
 
 
 def figures(given=TRUTH, predicted=PREDICTED):
-    return figures_of(OutOfFold(given, {"svm": predicted}), {}, TRUTH, ())
+    judged = JudgedLabels(given, given, TRUTH, copied=given.index[:0], in_doubt=0)
+    return figures_of(OutOfFold(given, {"svm": predicted}), {}, TRUTH, judged, ())
 
 
 def test_precision_recall_and_the_matrix_are_scikit_learns():

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
+from sweep.checking.copying import JudgedLabels
 from sweep.checking.estimates import error_rate_after
 from sweep.checking.labelled_file import LabelledFile
 from sweep.questions.audit import estimates
-from sweep.questions.audit.figures import OutOfFold, after_fixes
 from sweep.questions.audit.signs import signs_of
 from sweep.study.loading import load_table
 from tests.support import tickets
@@ -77,14 +77,11 @@ def test_the_wrong_share_after_fixes_is_of_the_rows_that_then_have_a_label(
     given = labels(("a", 600))
     truth = labels(("none of these", 150), ("b", 60), ("a", 390))
     fixed = labels((None, junk_removed), ("a", 600 - junk_removed + newly_labelled))
-    before = OutOfFold(given, {"svm": given})
-    # The sample's rows are trained on even where no class fits.
-    trained = fixed.mask(fixed.isna() & (fixed.index % 3 == 0), "a").dropna()
-    changes = fixed[fixed.isna() | (fixed.index >= 600)]
-    after = OutOfFold(trained, {"svm": trained})
-    found = after_fixes(before, after, changes.fillna("none of these"), changes, truth[::3])
-    assert found.label_error_rate.estimate == pytest.approx(left)
-    assert found.label_error_rate.low < left < found.label_error_rate.high
+    changes, given = fixed[fixed.isna() | (fixed.index >= 600)], given.reindex(fixed.index)
+    judged = JudgedLabels.of(given, given, truth[::3], changes, given[:0], given[:0])
+    found = judged.error_rate(changes, changes.fillna("none of these"))
+    assert found.estimate == pytest.approx(left)
+    assert found.low < left < found.high
 
 
 def prose(letters="abcdefghijklmnop"):

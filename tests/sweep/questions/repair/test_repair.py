@@ -141,6 +141,25 @@ def test_a_second_round_adds_to_the_first_and_does_not_join_the_sample(folder, w
     assert not {*form["row"]} & {*read(folder / "out/next-2.csv")["row"]}
 
 
+def test_a_longer_file_with_the_answers_copied_in_is_still_repaired(folder, without_mlflow):
+    checked = read(folder / "checked.csv")["row"]
+    copied = GIVEN.assign(label=GIVEN["label"].mask(GIVEN.index.isin(checked), TRUTH))
+    pd.concat([UNSEEN[:1], copied]).to_csv(folder / "tickets.csv", index=False)
+    repair(folder)
+    found, model = figures(folder), SavedModel.load(folder / "out/model")
+    assert found["checked"] >= 99 and np.mean(model.predict(UNSEEN) == UNSEEN["label"]) > 0.9
+    wrong = (copied["label"] != TRUTH).mean()
+    assert found["label_error_rate"]["low"] < wrong < found["label_error_rate"]["high"]
+
+
+def test_a_run_that_cannot_repair_leaves_the_last_model_in_place(folder, without_mlflow):
+    kept = [folder / "out" / name for name in ("model/data/arrays.npz", "repaired.csv")]
+    before = [path.read_bytes() for path in kept]
+    for _ in range(2):
+        assert "of the last repair stay in place" in repair(folder, "--seed", 4)
+    assert [path.read_bytes() for path in kept] == before and figures(folder)["after"] is None
+
+
 def test_no_sample_row_is_scored_by_a_fit_that_saw_it_or_its_copy(tmp_path, without_mlflow):
     """Only memory could tell these labels, and each text is there twice."""
     texts = [f"w{n}x" for n in range(60)] * 2

@@ -1,0 +1,279 @@
+"""Adding a round's files to a folder's answers, and choosing the sample that judges the data."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from sweep.checking.answer_files import AnswerFile, Known
+from sweep.checking.answers import Answers, Question
+from sweep.checking.class_names import NO_CLASS, class_meant
+from sweep.checking.labelled_file import LabelledFile
+from sweep.checking.ledger import UNSEEN, Answer, Ledger, Sample
+from sweep.checking.request import USUAL_SAMPLE, Round
+from sweep.errors import BadInput
+from sweep.store.folder import Folder
+from sweep.wording import counted, quoted
+
+_MOST_NOTED = 5
+
+
+def gather_answers(data: LabelledFile, given: Round, folder: Folder, notes: list[str]) -> Answers:
+    """Add this round's answers to the folder's. Call it in the claimed folder."""
+    ledger, rows = _stored_ledger(folder, data).with_data(data)
+    seed = ledger.seed if given.seed is None else given.seed
+    ledger = ledger.model_copy(update={"seed": seed})
+    answers = _with_best_sample(ledger, data, rows, given.sample)
+    answers = _with_new_classes(answers, given.new_classes)
+
+    contested = _contested(answers)
+    for path in given.checked:
+        file = AnswerFile.read(path, source_of(path, folder), answers, "true_label")
+        answers = _with_checked(answers, file, contested, notes)
+    for path in given.fixes:
+        file = AnswerFile.read(path, source_of(path, folder), answers, "true_label", "label")
+        known = _only_reading(file, file.readings(answers), answers)
+        lines = file.as_answers(known, file.fixes(known, answers, notes), answers, None)
+        answers = _with_lines(answers, file, lines, {x for x in contested if x[0] is None}, notes)
+
+    if given.checked:  # these may show that their sample is spent
+        answers = _with_best_sample(answers.ledger, data, rows, given.sample)
+    notes += _remarks(answers, before=ledger)
+    return answers
+
+
+def keep_answers(answers: Answers, folder: Folder) -> None:
+    folder.write(folder.answers, answers.ledger.model_dump_json(exclude_defaults=True))
+
+
+def source_of(path: Path, folder: Folder) -> str:
+    """Name a file of answers. A DataFrame is saved at a new path each time, but under one name."""
+    path = path.absolute()
+    is_frame = path.is_relative_to(folder.path / "data")
+    return path.name if is_frame else os.path.relpath(path, folder.path)
+
+
+def _stored_ledger(folder: Folder, data: LabelledFile) -> Ledger:
+    try:
+        ledger = Ledger(**folder.stored_answers(data.table, data.column))
+        count = len(ledger.texts)
+        if len(ledger.rows()) != count or any(x.row >= count for x in ledger.answers):
+            raise ValueError
+    except (ValueError, TypeError, KeyError):
+        raise BadInput(
+            f"{folder.answers} is damaged. It holds the answers of your earlier rounds. Restore "
+            "it, or move it away and give each round's files again as --checked and --fixes."
+        ) from None
+    return ledger
+
+
+def _with_best_sample(
+    ledger: Ledger, data: LabelledFile, rows: pd.DataFrame, size: int | None
+) -> Answers:
+    """Take the seed's sample that says most about the data. If all are spent, draw a new one."""
+    key, known = data.key, rows["known"].sort_index()
+    numbers = [n for n, sample in enumerate(ledger.samples) if sample.seed == ledger.seed]
+    held = [_with_size(Answers(ledger, data, known, number), size or 0) for number in numbers]
+
+    def merit(each: Answers) -> tuple[bool, int, bool, int]:
+        is_own, checked = each.sample.drawn_for == key, len(each.checked)
+        return is_own and checked > 0, checked, is_own, each.number
+
+    if usable := [each for each in held if not each.judged.is_spent]:
+        return max(usable, key=merit)
+    new = Sample(seed=ledger.seed, salt=key, drawn_for=key).with_rows(rows, len(ledger.texts))
+    size = size or (ledger.samples[-1].size if ledger.samples else USUAL_SAMPLE)
+    number = len(ledger.samples)
+    return _with_size(Answers(ledger.with_sample(number, new), data, known, number), size)
+
+
+def _with_size(answers: Answers, size: int) -> Answers:
+    """Make the sample at least this long. It never gets shorter."""
+    size = max(size, answers.sample.size)
+    reach = max(answers.sample.reach, float(answers.lots.iloc[:size].max()))
+    sample = answers.sample.model_copy(update={"size": size, "reach": reach})
+    return replace(answers, ledger=answers.ledger.with_sample(answers.number, sample))
+
+
+def _with_new_classes(answers: Answers, names: Sequence[str]) -> Answers:
+    """Add new classes, and refuse one that is only another spelling of a class."""
+    classes, new = answers.classes, list(answers.ledger.new_classes)
+    for name in (each.strip() for each in names if each.strip() not in (*classes, *new)):
+        if not name or name == NO_CLASS:
+            raise BadInput(f'"{name}" cannot be the name of a new class.')
+        if known := class_meant(name, (*classes, *new, NO_CLASS)):
+            raise BadInput(f'The new class "{name}" is another spelling of "{known}". Use that.')
+        new.append(name)
+    return replace(answers, ledger=answers.ledger.model_copy(update={"new_classes": tuple(new)}))
+
+
+def _with_checked(
+    answers: Answers, file: AnswerFile, contested: set[Question], notes: list[str]
+) -> Answers:
+    """Add a file to the sample that has asked for all its rows, even the blank ones."""
+    if file.file.find("suggested_label"):
+        raise BadInput(
+            f"{file.name} holds suspects, which are no random sample and would bias the estimate. "
+            "Give it as --fixes, and check.csv as --checked."
+        )
+    if not (labels := file.true_labels(answers)).count():
+        raise BadInput(f"No row of {file.name} has a true_label yet. Fill it in from the top.")
+    readings, disputed = file.readings(answers), [row for _, row in contested]
+    if not any(answers.sample.has_asked(known) for known in readings):
+        longer = _with_size(answers, len(labels))  # as for the same data in another folder
+        answers = longer if any(longer.sample.has_asked(x) for x in readings) else answers
+
+    samples = answers.ledger.samples
+    asked = [x for x in readings if any(sample.has_asked(x) for sample in samples)]
+    if not (asked := asked or [x for x in readings if np.isin(x, disputed).all()]):
+        place = labels.index[answers.sample.lots(readings[0]) > answers.sample.reach][0]
+        raise BadInput(
+            f"{file.name}, {place}: that row is not in the random sample, and a chosen row would "
+            "bias the estimate. Is this the form of another audit, or of other labels? Its answers "
+            "can still train the model: give it as --fixes."
+        )
+    known = _only_reading(file, asked, answers)
+
+    def fit(number: int) -> tuple[bool, bool, bool]:
+        answered = [each.row for each in answers.ledger.answers if each.sample == number]
+        is_repeat = bool(np.isin(known[labels.notna()], answered).all())
+        return samples[number].has_asked(known), is_repeat, number == answers.number
+
+    number = max(range(len(samples)), key=fit)
+    if (seed := samples[number].seed) != answers.sample.seed:
+        raise BadInput(f"{file.name} is of the sample of another seed. Give --seed {seed} with it.")
+    sample = number if samples[number].has_asked(known) else None
+    lines = file.as_answers(known, labels, answers, sample)
+    return _with_lines(answers, file, lines, contested, notes)
+
+
+def _only_reading(file: AnswerFile, readings: list[Known], answers: Answers) -> Known:
+    name = answers.data.name
+    if len(readings) > 1:
+        raise BadInput(
+            f"The rows of {name} have moved, so the row numbers in {file.name} could mean other "
+            "texts. Add the column text, or your column of ids."
+        )
+    if len(readings[0]) and (answers.rows_by_known[readings[0]] == UNSEEN).all():
+        raise BadInput(f"No row of {file.name} is in {name}. Is it the form of earlier data?")
+    return readings[0]
+
+
+def _contested(answers: Answers) -> set[Question]:
+    """Find the questions that have had different answers."""
+    labels = {(x.sample, x.row, answers.label_of(x)) for x in answers.log}
+    return {question for question, n in Counter(each[:2] for each in labels).items() if n > 1}
+
+
+def _with_lines(
+    answers: Answers,
+    file: AnswerFile,
+    lines: list[tuple[Answer, bool]],
+    contested: set[Question],
+    notes: list[str],
+) -> Answers:
+    """Add those answers of a file that are news, and say what they change.
+
+    A checker's later answer replaces their own earlier one, and another checker's stands beside it.
+    A file that answers nothing but contested rows settles them.
+    """
+    notes += (f"in {file.name}, {note}" for note in file.file.notes)
+    questions = defaultdict(list)
+    for sample, row in contested:
+        questions[row].append(sample)
+    if settles := all(answer.row in questions for answer, _ in lines):
+        lines = [
+            (answer.model_copy(update={"sample": sample, "settles": True}), is_timed)
+            for answer, is_timed in lines
+            for sample in questions[answer.row]
+        ]
+    new = _news(answers, lines, settles)
+    ledger = answers.ledger.model_copy(update={"answers": [*answers.ledger.answers, *new]})
+    after = replace(answers, ledger=ledger)
+    notes += _changes_by(file.name, [answer for answer, _ in lines], new, answers, after)
+    return after
+
+
+def _news(answers: Answers, lines: list[tuple[Answer, bool]], settles: bool) -> list[Answer]:
+    """Leave out what was said before, so that an old download undoes no later correction."""
+
+    def claim(answer: Answer) -> tuple[int | None, int, str | None]:
+        return answer.sample, answer.row, answers.label_of(answer)
+
+    said, times = defaultdict(set), {}
+    for answer in answers.log:
+        said[answer.checker].add(claim(answer))
+        times[answer.checker, answer.sample, answer.row] = answer.time
+    claims = {claim(answer) for answer, _ in lines}
+    is_copy = not settles and any(claims <= each for each in said.values())
+
+    def is_new(answer: Answer, is_timed: bool) -> bool:
+        if is_timed:
+            return answer.time > times.get((answer.checker, answer.sample, answer.row), -1)
+        repeats = (said[answer.checker], () if settles else said[""])
+        return not is_copy and not any(claim(answer) in each for each in repeats)
+
+    return [answer for answer, is_timed in lines if is_new(answer, is_timed)]
+
+
+def _changes_by(
+    name: str, lines: list[Answer], new: list[Answer], before: Answers, after: Answers
+) -> Iterator[str]:
+    def latest(answers: Answers, answer: Answer) -> str | None:
+        voices = answers.voices.get((answer.sample, answer.row))
+        return answers.label_of([*voices.values()][-1]) if voices else None
+
+    if not new:
+        yield f"{name} adds nothing: the folder has all its answers"
+    rows = after.rows_by_known
+    undisputed = [x for x in lines if rows[x.row] != UNSEEN and not after.is_disputed(x)]
+    replaced = [
+        f"row {rows[x.row]}: {quoted(now)} replaces your earlier {quoted(old)}"
+        for x in undisputed
+        if (old := latest(before, x)) and (now := latest(after, x)) and old != now
+    ]
+    yield from replaced[:_MOST_NOTED]
+    if len(replaced) > _MOST_NOTED:
+        yield f"{len(replaced) - _MOST_NOTED:,} more answers replace earlier ones"
+    if stale := [rows[x.row] for x in undisputed if latest(after, x) != after.label_of(x)]:
+        yield (
+            f"{name} has older answers for {counted(len(stale), 'row')}, first row {stale[0]}. The "
+            "later ones stay. To go back, give only those rows in a new file"
+        )
+
+
+def _remarks(answers: Answers, before: Ledger) -> Iterator[str]:
+    """Say what has become of the answers, and of the sample."""
+    ledger, standing = answers.ledger, {each.row: each for each in answers.log}.values()
+    if before.answers:
+        yield f"answers kept from earlier rounds: {len({x.row for x in before.answers}):,}"
+    if gone := sum(answers.rows_by_known[each.row] == UNSEEN for each in standing):
+        yield f"answers whose rows are gone or have another text now, and wait for them: {gone:,}"
+    if unknown := [each.label for each in standing if not answers.label_of(each)]:
+        yield (
+            f"{counted(len(unknown), 'answer')} cannot be used, since {quoted(unknown[0])} is no "
+            "longer one class of the data. Give --label-map OLD=NEW, or --new-class"
+        )
+    if any(x.seed == ledger.seed for x in ledger.samples[: answers.number]) and (
+        answers.number >= len(before.samples)
+    ):
+        yield (
+            "the data was corrected from the sample's own answers, so that sample cannot judge it. "
+            "There is a new one to check. The old answers still train the model"
+        )
+    elif len(copied := answers.judged.copied):
+        yield (
+            f"the sample's answers seem to have been copied into {counted(len(copied), 'label')}. "
+            "It judges the labels that those rows had before"
+        )
+    checked = answers.checked
+    latest = answers.by_person.reindex(checked.index).fillna(NO_CLASS)
+    if len(torn := checked.index[checked != latest]):
+        yield (
+            f"fixes differ from {len(torn):,} of the random sample's answers, first in row "
+            f"{torn[0]}. Estimates use the sample's answers. To change one, use --checked"
+        )
