@@ -182,11 +182,10 @@ class AnswerFile:
         readings = list({each.tobytes(): each for each in readings}.values())
         if not has["text"] and readings:
             return readings
-        shown = text_identities(lines["text"])
-        for known in readings:
+        shown, texts = text_identities(lines["text"]), np.array(answers.ledger.texts)
+        for known in sorted(readings, key=lambda each: (texts[each] != shown).sum()):
             if self._fits(known, shown, answers):
                 return [known]
-        texts = np.array(answers.ledger.texts)
         if any(np.array_equal(np.sort(texts[each]), np.sort(shown)) for each in readings):
             raise BadInput(
                 f"The texts of {self.name} are not those of its row numbers. Was one column sorted "

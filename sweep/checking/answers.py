@@ -95,10 +95,10 @@ class Answers:
     @cached_property
     def judged(self) -> JudgedLabels:
         """The labels that the sample may judge, which hold none of its own answers."""
-        is_seen = np.array(self.sample.numbers) != UNSEEN
-        first = pd.Series(self.sample.labels, dtype="str")[is_seen]
+        numbers = np.array(self.sample.numbers)
+        first = pd.Series(self.sample.labels, dtype="str")[numbers != UNSEEN]
         first = first.map({x: self.data.mapped(x) for x in first.unique()}).astype("str")
-        is_gone = ~first.index.isin(self.known)
+        is_gone = ~np.isin(numbers[first.index], numbers[self.known])
         answers = {x.row: self.label_of(x) for x in self.standing(self.number)}
         rows = self.data.audited_rows
         return JudgedLabels.of(

@@ -60,10 +60,11 @@ class JudgedLabels:
         others = changed.drop(checked.index)
 
         copied, in_doubt = mended[:0], 0.0
-        if len(mended) and (
-            _is_unlikely(int(changed[checked.index].sum()), len(checked), others, either_way=True)
-            or _are_nearly_all(len(mended), left)
-        ):
+        count, rate = int(changed[checked.index].sum()), others.sum() / max(len(others), 1)
+        is_unlike = (
+            min(bdtr(count, len(checked), rate), _at_least(count, len(checked), rate)) < _BY_CHANCE
+        )
+        if len(mended) and (is_unlike or _are_nearly_all(len(mended), left)):
             vouched = by_person.index[by_person.fillna("") == now[by_person.index].fillna("")]
             copied, in_doubt = mended, others.drop(vouched, errors="ignore").sum() / len(now)
 
@@ -71,16 +72,9 @@ class JudgedLabels:
         then = then.fillna(now.drop(copied)).dropna()
         truth = truth[truth.index.isin(then.index)]
 
-        answered = gone[gone.index.isin(answers.index)].dropna()
-        deleted = answered[answered != answers[answered.index]]
-        is_gone = pd.Series([True] * len(gone) + [False] * len(now), dtype=bool)[len(answered) :]
-        if len(deleted) and (
-            _is_unlikely(len(deleted), len(answers), is_gone)
-            or _are_nearly_all(len(deleted), left + len(mended))
-        ):
-            places = -1 - deleted.index
-            then = pd.concat([then, deleted.set_axis(places)])
-            truth = pd.concat([truth, answers[deleted.index].set_axis(places)])
+        deleted = _deleted_as_wrong(gone, answers, len(now), len(checked), left + len(mended))
+        then = pd.concat([then, gone[deleted].set_axis(-1 - deleted)])
+        truth = pd.concat([truth, answers[deleted].set_axis(-1 - deleted)])
         return cls(now, then, truth, copied, float(in_doubt))
 
     @property
@@ -121,13 +115,28 @@ def _has(labels: pd.Series, some: pd.Series) -> pd.Series:
     return pd.Series(labels.index.isin(some.index), labels.index)
 
 
-def _is_unlikely(count: int, rows: int, others: pd.Series, either_way: bool = False) -> bool:
-    """Whether `count` of `rows` is beyond chance, if they are like the `others`."""
-    if others.empty:
-        return True
-    rate = others.mean()
-    too_few = bdtr(count, rows, rate) if either_way else 1
-    return bool(min(bdtrc(count - 1, rows, rate), too_few) < _BY_CHANCE)
+def _deleted_as_wrong(
+    gone: pd.Series, answers: pd.Series, rows: int, checked: int, still_wrong: int
+) -> pd.Index:
+    """Give the wrong rows that have left the sample, if they have not left it by chance.
+
+    The data still has `rows`, of which `checked` are answered and `still_wrong` were found wrong.
+    """
+    answered = gone[gone.index.isin(answers.index)].dropna()
+    wrong = answered.index[answered != answers[answered.index]]
+    others, right = len(gone) - len(answered), len(answered) - len(wrong)
+    like_others = _at_least(len(wrong), len(answers), others / (others + rows))
+    like_right = _at_least(
+        len(wrong), len(wrong) + still_wrong, right / max(right + checked - still_wrong, 1)
+    )
+    all_went = _are_nearly_all(len(wrong), still_wrong) and checked > still_wrong
+    is_chosen = like_others < _BY_CHANCE or (all_went and like_right < _BY_CHANCE)
+    return wrong if is_chosen else wrong[:0]
+
+
+def _at_least(count: int, rows: int, rate: float) -> float:
+    """Give the chance of `count` or more among `rows`."""
+    return float(bdtrc(count - 1, rows, rate)) if count else 1.0
 
 
 def _are_nearly_all(went: int, left: int) -> bool:

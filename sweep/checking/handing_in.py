@@ -262,8 +262,8 @@ def _remarks(answers: Answers, before: Ledger) -> Iterator[str]:
         answers.number >= len(before.samples)
     ):
         yield (
-            "the data was corrected from the sample's own answers, so that sample cannot judge it. "
-            "There is a new one to check. The old answers still train the model"
+            "the data seems to have been corrected from the sample's own answers, which then "
+            "cannot judge it. There is a new one to check. The old answers still train the model"
         )
     elif len(copied := answers.judged.copied):
         yield (

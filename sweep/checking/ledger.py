@@ -66,10 +66,17 @@ class Sample(Record):
         return bool((self.lots(known) <= self.reach).all())
 
     def with_rows(self, rows: pd.DataFrame, count: int) -> Self:
-        """Number those `rows` that are new to the sample. The folder knows `count` rows."""
+        """Number those `rows` that are new to the sample. The folder knows `count` rows.
+
+        An edited row keeps its number and its first label, so it is asked again.
+        """
         numbers, labels = np.full(count, UNSEEN), np.full(count, "", object)
         numbers[: len(self.numbers)], labels[: len(self.labels)] = self.numbers, self.labels
-        new = rows[numbers[rows["known"]] == UNSEEN]
+        edited = rows[rows["was"] != UNSEEN]
+        for each in (numbers, labels):
+            each[edited["known"]] = each[edited["was"]]
+        own = pd.Series(numbers[rows["known"]], rows["known"])
+        new = rows[((own == UNSEEN) | own.sort_index().duplicated()[own.index]).to_numpy()]
         numbers[new["known"]] = numbers.max() + 1 + np.arange(len(new))
         labels[new["known"]] = new["label"]
         return self.model_copy(update={"numbers": numbers.tolist(), "labels": labels.tolist()})
@@ -98,8 +105,8 @@ class Ledger(Record):
     def with_data(self, data: LabelledFile) -> tuple[Self, pd.DataFrame]:
         """Recognise the file's rows, and add the new ones.
 
-        The table has each row's `text`, `id`, `label` and `known`. It is sorted by content, so the
-        file's own order changes nothing that follows from it.
+        The table has each row's `text`, `id`, `label`, its `known` row, and what it `was` before an
+        edit. It is sorted by content, so the file's order changes nothing that follows from it.
         """
         ids = "" if data.own_ids is None else plain_ids(data.own_ids)
         columns = {"text": data.identities, "id": ids, "label": data.unmapped_labels.fillna("")}
@@ -119,7 +126,7 @@ class Ledger(Record):
 
         numbering = known.sort_index().tolist()
         older = [each for each in self.numberings if each != numbering[: len(each)]]
-        rows = rows.assign(known=known)
+        rows = rows.assign(known=known, was=_before_edits(rows, known, before))
         update = {
             "texts": [*self.texts, *now["text"][now.index >= len(before)].tolist()],
             "ids": after["id"].tolist(),
@@ -159,6 +166,17 @@ def matched(rows: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
         partners[ours[left]], partners[theirs[right]] = theirs[right], ours[left]
     found = partners[: len(rows)]
     return pd.Series(np.where(found == UNSEEN, UNSEEN, both.index[found]), rows.index)
+
+
+def _before_edits(rows: pd.DataFrame, known: pd.Series, before: pd.DataFrame) -> pd.Series:
+    """Give, for a new text under the id of a row that is gone, that row. Else give `UNSEEN`.
+
+    If that holds for most rows, the ids only count the rows of another export.
+    """
+    gone = before["id"][~before.index.isin(known)].drop_duplicates(keep="last")
+    was = rows["id"][known >= len(before)].map(pd.Series(gone.index, gone)).dropna().astype(int)
+    are_edits = 0 < 2 * len(was) < len(rows) and rows["id"].is_unique
+    return (was if are_edits else was[:0]).reindex(rows.index, fill_value=UNSEEN)
 
 
 def _distinct(keys: NDArray[np.int64]) -> NDArray[np.int64]:

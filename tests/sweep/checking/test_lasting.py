@@ -1,5 +1,8 @@
 """Answers outlast a new export, a colleague and an old download, and judge no copy of themselves."""
 
+from types import SimpleNamespace
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +10,10 @@ from scipy.stats import binomtest
 
 from sweep import BadInput
 from sweep.checking import forms
+from sweep.checking.labelled_file import LabelledFile
+from sweep.checking.request import Request, Round
+from sweep.checking.rounds import round_of_checking
+from sweep.progress import Silent
 from tests.support import tickets
 from tests.sweep.checking.person import Person
 
@@ -81,14 +88,17 @@ def test_bare_row_numbers_are_refused_as_fixes_once_rows_have_moved(person):
         person.export(GIVEN[::-1]).give(fixes={3: "bug"})
 
 
-def test_an_edited_text_loses_its_answer_until_it_comes_back(person):
+def test_an_edited_text_is_asked_again_and_its_answer_waits_for_the_old_text(person):
     form = person.form(TRUE)
     edited = GIVEN.assign(
         text=GIVEN["text"].mask(GIVEN.index == form.index[0], GIVEN["text"] + " 2")
     )
     for given in (form, form[["ticket_id", "true_label"]]):
-        assert form.index[0] not in person.export(edited).give(checked=given).by_person
+        answers = person.export(edited).give(checked=given)
+        assert list(answers.drawn.difference(answers.by_person.index)) == [form.index[0]]
     assert len(person.export(GIVEN).give().checked) == 200
+    both = person.export(pd.concat([GIVEN, edited.loc[form.index[:1]]])).give()
+    assert both.numbered_data.numbers.is_unique
 
 
 def test_copies_of_a_text_keep_their_own_answers_by_their_ids(tmp_path):
@@ -187,6 +197,26 @@ def test_a_few_wrong_rows_that_were_deleted_still_count(person):
     wrong = form.index[form["true_label"] != GIVEN["label"][form.index]][:3]
     after = person.export(GIVEN.drop(wrong)).give().judged.error_rate()
     assert after.estimate == pytest.approx((2000 * before.estimate - 3) / 1997)
+
+
+def test_wholly_new_rows_in_the_same_folder_are_not_taken_for_corrected_ones(person):
+    person.give(checked=person.form(TRUE))
+    answers = person.export(GIVEN.assign(text="new " + GIVEN["text"])).give()
+    assert (answers.number, answers.truth, "corrected" in person.said) == (0, None, False)
+
+
+def test_answers_that_another_command_adds_while_the_data_is_read_are_kept(person):
+    form, read = person.form(TRUE), LabelledFile.read
+
+    def read_slowly(entry):
+        person.give(checked=form[:100], name="other.csv")
+        return read(entry)
+
+    request = Request(person.data.entry, round=Round((person.save(form[100:], "mine.csv"),)))
+    space = SimpleNamespace(folder=person.folder, progress=Silent())
+    with patch.object(LabelledFile, "read", read_slowly), round_of_checking(request, space):
+        pass
+    assert len(person.give().checked) == 200
 
 
 def test_an_old_list_of_suspects_does_not_bring_old_labels_back(person):
