@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from noise.buffers import Bytes, Offsets, index
+from noise.kernels import njit
 
 
 class Alphabets(NamedTuple):

@@ -7,10 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from noise.kernels import njit
 
 Bytes = NDArray[np.uint8]
 Offsets = NDArray[np.int64]

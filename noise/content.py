@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import njit
 from numpy.typing import NDArray
 
 from noise.buffers import Buffers, Offsets, buffers_of
 from noise.draws import Draws
+from noise.kernels import njit
 from noise.words import find_words, room_for_words
 
 _SAMPLE = 20_000  # rows. A share measured on them is within 0.7 points of the corpus's

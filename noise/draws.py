@@ -8,11 +8,11 @@ import hashlib
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from noise.buffers import Bytes, Offsets, frozen
 from noise.flag_positions import LANES, list_set_flags
+from noise.kernels import njit
 
 HALF, LOW, NEVER = np.uint64(32), np.uint64(2**32 - 1), np.uint64(0)
 

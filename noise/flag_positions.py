@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 
 from noise.buffers import Buffers, Bytes, Offsets, begins_character, index, longest, vector_at
+from noise.kernels import njit
 
 LANES = 8
 

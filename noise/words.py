@@ -5,9 +5,9 @@ begins a word, or a whole Chinese document would be a single one.
 """
 
 import numpy as np
-from numba import njit
 
 from noise.buffers import Buffers, Bytes, Offsets, decode, index, longest
+from noise.kernels import njit
 
 _SPACES = tuple(point for point in range(0x80, 0x3001) if chr(point).isspace())
 # What a byte is by itself: part of a word, a space, or the lead of a character that may be either.

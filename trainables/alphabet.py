@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 from numpy.typing import NDArray
 
 from trainables.characters import characters
+from trainables.kernels import njit
 from trainables.model import NothingToLearn
 from trainables.sequences import Sequences
 from trainables.utf8 import Bytes, Indices, buffers_of, decode

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from trainables.kernels import njit
 from trainables.tokens import Tokens
 from trainables.utf8 import Indices
 from trainables.vocabulary import Vocabulary

@@ -6,10 +6,10 @@ So a `Vocabulary` counts them as it counts words, and a set is split once for al
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import njit
 from numpy.typing import NDArray
 
 from trainables.characters import BREAK, Characters, characters
+from trainables.kernels import njit
 from trainables.subwords import ngram_hashes
 from trainables.tokens import Tokens
 from trainables.utf8 import Bytes, Indices, buffers_of, decode

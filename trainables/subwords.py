@@ -1,9 +1,9 @@
 """fastText's vector of any word, from its matrix alone, so that no worker loads the model."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from trainables.kernels import njit
 from trainables.utf8 import Bytes, Indices
 
 _FNV_START, _FNV_PRIME, _LOW = 2166136261, 16777619, 2**32 - 1

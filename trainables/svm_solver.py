@@ -7,9 +7,9 @@ Here a word's weights for all classes lie side by side, so one read of a row ser
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from trainables.kernels import njit
 from trainables.utf8 import Indices
 
 if TYPE_CHECKING:

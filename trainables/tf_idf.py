@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from trainables.kernels import njit
 from trainables.utf8 import Indices
 
 if TYPE_CHECKING:

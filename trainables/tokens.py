@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import njit
 from numpy.typing import NDArray
 
 from trainables.characters import BREAK, LETTER, MARK, Characters, characters
+from trainables.kernels import njit
 from trainables.utf8 import Bytes, Indices, buffers_of, decode
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)

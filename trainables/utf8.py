@@ -2,8 +2,9 @@
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 from numpy.typing import NDArray
+
+from trainables.kernels import njit
 
 Bytes = NDArray[np.uint8]
 Indices = NDArray[np.int64]

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import njit
 from numpy.typing import NDArray
 
+from trainables.kernels import njit
 from trainables.tokens import Tokens
 from trainables.utf8 import Indices
 

@@ -9,7 +9,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from numba import njit
 from rapidfuzz.distance import Levenshtein
 
 from noise.channel.alignment import align_characters
@@ -23,6 +22,7 @@ from noise.channel.table import (
     Edit,
     Rows,
 )
+from noise.kernels import njit
 
 Weights = dict[Edit | None, float]  # None stands for no edit
 Habits = Mapping[int, str]  # for `str.translate`

@@ -9,7 +9,6 @@ The helpers allocate nothing. `_nrt=False` spares them counting references to th
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from noise.buffers import (
@@ -55,6 +54,7 @@ from noise.channel.table import (
     row_of,
 )
 from noise.draws import draw, uniform
+from noise.kernels import njit
 from noise.words import find_words, room_for_words
 
 _BYTES = np.arange(256, dtype=np.uint8)

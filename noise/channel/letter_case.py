@@ -10,10 +10,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from noise.buffers import Bytes, decode, frozen, index
+from noise.kernels import njit
 
 Cases = NDArray[np.int32]  # by code point, its lower case in row LOWER and its upper in row UPPER
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from noise.buffers import Bytes, Offsets, frozen, index
+from noise.kernels import njit
 
 # What a row of the table is about. The same bytes have another hash in each role.
 WORD, WORD_PAIR, GAP, CHARACTER, RISK, GARBLED = range(1, 7)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 
 from noise.buffers import Buffers, Bytes, Offsets, append, buffers_of, frozen, with_room
 from noise.context import Context, Filler
 from noise.draws import Draws, draw, share_of, uniform
+from noise.kernels import njit
 from noise.operation import ORIGINAL_TEXT, Noised, Operation, Rate, resized
 from noise.words import count_words, find_words, room_for_words
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 from numpy.typing import NDArray
 
 from noise.alphabets import packed, put_letter
 from noise.buffers import Buffers, Offsets, append, buffers_of, with_texts
 from noise.context import Context
 from noise.draws import Draws
+from noise.kernels import njit
 from noise.operation import Noised, Operation, Rate
 
 # The five bytes that the code page leaves out become control characters, as in a browser.

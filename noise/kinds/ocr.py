@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 
 from noise.alphabets import Alphabets, alphabet_of, by_character, put_letter
 from noise.buffers import (
@@ -26,6 +25,7 @@ from noise.buffers import (
 from noise.context import Context
 from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import room_for_flags
+from noise.kernels import njit
 from noise.operation import Noised, Rate, WritesLetters
 from noise.scripts import is_allowed, letters_for, script_of, table_lines
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 
 from noise.alphabets import Alphabets, alphabet_of, put_letter
 from noise.buffers import (
@@ -24,6 +23,7 @@ from noise.buffers import (
 from noise.context import Context
 from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import room_for_flags
+from noise.kernels import njit
 from noise.keyboards import neighbours
 from noise.operation import Noised, Rate, WritesLetters
 from noise.scripts import alphabets_by_script_and_case

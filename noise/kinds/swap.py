@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 
 from noise.buffers import (
     Buffers,
@@ -18,6 +17,7 @@ from noise.buffers import (
 from noise.context import Context
 from noise.draws import NEVER, Draws, draw, list_hits, threshold_of
 from noise.flag_positions import character_starts, room_for_flags
+from noise.kernels import njit
 from noise.operation import Noised, Operation, Rate
 
 

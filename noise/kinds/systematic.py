@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 from numpy.typing import NDArray
 
 from noise.buffers import Offsets, frozen
 from noise.content import Bags, bags_of
 from noise.context import Context
 from noise.draws import Draws
+from noise.kernels import njit
 from noise.kinds.flip import Relabel
 from noise.operation import ORIGINAL_TEXT
 

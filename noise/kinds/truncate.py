@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 
 from noise.buffers import Buffers, Offsets, append, buffers_of, frozen
 from noise.context import Context
 from noise.draws import Draws, draw, share_of, uniform
+from noise.kernels import njit
 from noise.operation import Noised, Operation, Rate, resized
 from noise.words import find_words, room_for_words
 

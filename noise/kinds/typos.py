@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from numba import njit
 
 from noise.alphabets import Alphabets, alphabet_of, put_letter
 from noise.buffers import (
@@ -22,6 +21,7 @@ from noise.buffers import (
 from noise.context import Context
 from noise.draws import HALF, LOW, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import character_starts, room_for_flags
+from noise.kernels import njit
 from noise.operation import Noised, Operation, Rate, WritesLetters
 from noise.scripts import alphabets_by_script, one_alphabet
 

@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numba import njit
 from numpy.typing import NDArray
 
 from noise.buffers import Buffers, buffers_of, decode, index
+from noise.kernels import njit
 
 _SPACE = ord(" ")
 _FNV_START, _FNV_PRIME = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)

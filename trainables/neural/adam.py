@@ -6,11 +6,11 @@ are moved in place by a kernel of ours. On a GPU they are gathered for PyTorch's
 
 import numpy as np
 import torch
-from numba import njit
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
+from trainables.kernels import njit
 from trainables.utf8 import Indices
 
 _BETA_1, _BETA_2, _EPSILON = 0.9, 0.999, 1e-8

@@ -7,9 +7,9 @@ from math import factorial
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from trainables.kernels import njit
 from trainables.utf8 import Indices
 
 Floats = NDArray[np.float32]

@@ -8,9 +8,9 @@ Backward, only each filter's winning window has reached the output, so only thos
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from trainables.kernels import njit
 from trainables.utf8 import Indices
 
 Floats = NDArray[np.float32]
