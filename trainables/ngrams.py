@@ -15,8 +15,8 @@ from trainables.tokens import Tokens
 from trainables.utf8 import Bytes, Indices, buffers_of, decode
 
 _CHARACTERS = 4
-_FIRST_WIDE = 0x2E80  # From here on, letters are Chinese, Japanese or Korean, and two columns wide.
-_MOST_COLUMNS = 6
+_FIRST_SYLLABLE, _FIRST_HAN, _LAST_HAN = 0x2E80, 0x3400, 0x9FFF
+_MOST_SOUNDS = 6
 _SPACE = ord(" ")
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -65,8 +65,8 @@ def _expanded(
 def character_ngrams(texts: pa.ChunkedArray) -> Tokens:
     """Replace each text by its 1- to 4-grams of characters. These "words" are hashes too.
 
-    They run across spaces and punctuation. A wide letter says about as much as a syllable or a
-    word, and four in a row seldom recur, so an n-gram has at most three of them.
+    They run across spaces and punctuation. Long ones seldom recur, and only help to learn a wrong
+    label by heart. So an n-gram has at most three Korean or Japanese syllables, or two Han letters.
     """
     data, offsets = buffers_of(texts.fill_null("").combine_chunks())
     points, bounds = _spaced_points(data, offsets, characters(punctuation=True))
@@ -108,10 +108,11 @@ def _ngram_hashes(
     ends, size = np.zeros_like(bounds), 0
     for row in range(len(bounds) - 1):
         for start in range(bounds[row], bounds[row + 1]):
-            hashed, columns = np.uint64(0), 0
+            hashed, sounds = np.uint64(0), 0
             for at in range(start, min(start + _CHARACTERS, bounds[row + 1])):
-                columns += 1 + (points[at] >= _FIRST_WIDE)
-                if columns > _MOST_COLUMNS:
+                is_han = _FIRST_HAN <= points[at] <= _LAST_HAN
+                sounds += 3 if is_han else 2 if points[at] >= _FIRST_SYLLABLE else 1
+                if sounds > _MOST_SOUNDS:
                     break
                 hashed = (hashed ^ np.uint64(points[at])) * _ODD
                 room[size] = np.int64(hashed)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import pyarrow as pa
 
-from trainables.model import Classifier, ClassScores, Needs, Size, State, Training
-from trainables.svm_solver import TOLERANCE, Floats, fit_margins
+from trainables.model import Classifier, ClassScores, Needs, Size, State
+from trainables.svm_solver import Floats
 from trainables.texts import Texts
 from trainables.tf_idf import idf_of, weighed
 from trainables.tokens import Tokens
@@ -103,32 +103,14 @@ class TermClassifier(Classifier):
         return cls(terms, weights, state["biases"], is_composed=state["is_composed"])
 
 
-def fit_svm(
-    learnt: Sequence[tuple[Terms, "csr_matrix"]],
-    shares: Sequence[float],
-    training: Training,
-    c: float,
-    tolerance: float = TOLERANCE,
-) -> TermClassifier:
-    """Fit one SVM to all these kinds of term, each of which counts as much as its share."""
-    terms, blocks = zip(*learnt, strict=True)
-    features, labels, seed = side_by_side(blocks, shares), training.labels, training.seed
-    margins = fit_margins(features, labels, training.classes, c, seed, tolerance, training.weights)
-    weights = np.split(margins.weights, np.cumsum([len(each.vocabulary) for each in terms])[:-1])
-    for own, scale in zip(weights, _scales(shares), strict=True):
-        own *= scale
-    return TermClassifier(terms, weights, margins.biases, margins.warning)
-
-
 def side_by_side(blocks: Sequence["csr_matrix"], shares: Sequence[float]) -> "csr_matrix":
     """Join blocks whose rows have length 1, so that the joined rows have length 1 too."""
     from scipy.sparse import hstack
 
-    if len(blocks) == 1:
-        return blocks[0]
-    scaled = [block * scale for block, scale in zip(blocks, _scales(shares), strict=True)]
+    scaled = [block * scale for block, scale in zip(blocks, scales_of(shares), strict=True)]
     return hstack(scaled, "csr", np.float32)
 
 
-def _scales(shares: Sequence[float]) -> Floats:
+def scales_of(shares: Sequence[float]) -> Floats:
+    """Give the factor by which each block gets its share of a joined row's squared length."""
     return np.sqrt(np.divide(shares, sum(shares))).astype(np.float32)

@@ -64,6 +64,7 @@ def test_wrong_labels_are_found_and_mended_by_the_order_of_letters(script):
     given = Training(Texts.of(by_order(script)), LABELS ^ WRONG, 2)
     chances = out_of_fold_scores(MODELS["committee"](), given, 5)
     assert average_precision_score(WRONG, -chances[np.arange(200), given.labels]) > 0.95
+    assert (out_of_fold_scores(MODELS["svm"](), given, 5).argmax(1) == LABELS).mean() > 0.95
     checked = CheckedRows(np.arange(60), LABELS[:60])
     repaired = REMEDIES["relabel"]().apply(given, checked, MODELS["svm"]())
     assert (repaired.labels == LABELS).mean() > 0.98
@@ -90,7 +91,11 @@ def test_neither_a_stray_chinese_word_nor_held_out_chinese_changes_how_english_i
 
 @pytest.mark.parametrize(
     ("strings", "longest"),
-    [(["สวัสดี  ครับ!\n", "", "ครับ OK", "नमस्ते ok"], 4), (["牛奶上海蜜蜂", "", "上海蜜蜂牛奶"], 3)],
+    [
+        (["สวัสดี  ครับ!\n", "", "ครับ OK", "नमस्ते ok"], 4),
+        (["가나다라마바", "", "다라마바가나"], 3),
+        (["牛奶上海蜜蜂", "上海蜜蜂牛奶"], 2),
+    ],
 )
 def test_character_ngrams_are_those_that_scikit_learn_counts(strings, longest):
     ngrams = Texts.of(strings).character_ngrams

@@ -14,11 +14,13 @@ from trainables.model import (
     Training,
     require_positive,
 )
+from trainables.svm_solver import fit_margins
 from trainables.term_features import (
     TermClassifier,
     Terms,
-    fit_svm,
     needs_characters,
+    scales_of,
+    side_by_side,
     with_characters,
 )
 
@@ -53,8 +55,15 @@ class NgramSvm(Model):
         texts, kinds = training.texts.composed, ["words", "pairs", "parts"]
         if needs_characters(texts):
             kinds.append("characters")
-        learnt = [Terms.learn(kind, texts, _MIN_DF.get(kind, 1)) for kind in kinds]
-        return fit_svm(learnt, [_SHARES[kind] for kind in kinds], training, self.c, _TOLERANCE)
+        terms, blocks = zip(*(Terms.learn(x, texts, _MIN_DF.get(x, 1)) for x in kinds), strict=True)
+        shares = [_SHARES[kind] for kind in kinds]
+        features = side_by_side(blocks, shares)
+        labels, classes, seed = training.labels, training.classes, training.seed
+        margins = fit_margins(features, labels, classes, self.c, seed, _TOLERANCE, training.weights)
+        weights = np.split(margins.weights, np.cumsum([len(x.vocabulary) for x in terms])[:-1])
+        for own, scale in zip(weights, scales_of(shares), strict=True):
+            own *= scale  # so that new texts need no scaling
+        return TermClassifier(terms, weights, margins.biases, margins.warning)
 
     def restore(self, state: State, classes: int) -> Classifier:
         return TermClassifier.restore(state)

@@ -14,20 +14,18 @@ from trainables.model import (
     Training,
     require_positive,
 )
+from trainables.svm_solver import margins_of
 from trainables.term_features import (
     TermClassifier,
     Terms,
-    fit_svm,
     needs_characters,
     with_characters,
 )
 
-_SHARES = {"words": 1, "characters": 3}
-
 
 @dataclass(frozen=True)
 class Svm(Model):
-    """A linear support vector machine on the TF-IDF of words, or of characters too."""
+    """A linear support vector machine on the TF-IDF of words, or of characters."""
 
     c: float = 1.0
     min_df: int = 1  # keep terms that are in at least this many documents
@@ -47,16 +45,19 @@ class Svm(Model):
         return with_characters(Needs(seconds, memory_gb), size)
 
     def fit(self, training: Training) -> Classifier:
-        texts, limits = training.texts.composed, (self.min_df, self.max_df)
+        texts, limits, c = training.texts.composed, (self.min_df, self.max_df), self.c
         if needs_characters(texts):
-            learnt = [Terms.learn(kind, texts, *limits) for kind in _SHARES]
+            terms, features = Terms.learn("characters", texts, *limits)
+            c /= 2  # A text has many more n-grams than words, by which to learn a wrong label.
         else:
-            learnt = [Terms.learn("words", texts, *limits, sublinear=False)]
-        if not any(terms.vocabulary for terms, _ in learnt):
+            terms, features = Terms.learn("words", texts, *limits, sublinear=False)
+        if not terms.vocabulary:
             return Majority.of(training, "no word is within min_df and max_df")
         if len(np.unique(training.labels)) < 2:
             return Majority.of(training, "the training rows have one class")
-        return fit_svm(learnt, [_SHARES[terms.kind] for terms, _ in learnt], training, self.c)
+
+        margins = margins_of(features, training, c)
+        return TermClassifier([terms], [margins.weights], margins.biases, margins.warning)
 
     def restore(self, state: State, classes: int) -> Classifier:
         return TermClassifier.restore(state)
