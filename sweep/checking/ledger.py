@@ -90,6 +90,7 @@ class Ledger(Record):
     new_classes: tuple[str, ...] = ()
     answers: list[Answer] = []  # in the order in which they came
     samples: list[Sample] = []
+    offered: list[int] = []  # the known rows that next.html has ever asked for
     # By known row: its text's hash, its first id, and its last label before any label map.
     texts: list[int] = []
     ids: list[str] = []

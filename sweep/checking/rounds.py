@@ -1,5 +1,6 @@
 """One round of checking, as `audit` and `repair` share it: answers come in, and forms go out."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -105,18 +106,26 @@ class Checking:
             self.files.give("disagreements.csv", for_excel(forms.disagreements(answers)))
 
     def give_page(self, stem: str, option: Literal["--checked", "--fixes"], rows: pd.Index) -> None:
-        answers, id_column = self.answers, forms.id_column(self.data)
+        """Write a page, with the rows of earlier ones too: a browser may hold answers for them."""
+        answers, data = self.answers, self.data
         sample = answers.number if option == "--checked" else None
-        handed_in, shown = self._handed_in(sample), []
-        for row, line in forms.blank_form(self.data, rows).fillna("").iterrows():
-            each = Row(int(answers.known[row]), row, line["text"], line.get(id_column))
-            if said := handed_in.get(each.key):
-                label = answers.label_of(said)
-                each = replace(each, answer=label, checker=said.checker, time=said.time)
-            shown.append(each)
-        identity = key_of(answers.ledger.name, sample)
+        if sample is None:
+            offered = sorted({*answers.ledger.offered, *answers.known[rows].tolist()})
+            ledger = answers.ledger.model_copy(update={"offered": offered})
+            keep_answers(replace(answers, ledger=ledger), self.folder)
+            asked = answers.known.index[answers.known.isin(offered)]
+        else:
+            asked = answers.lots.index[answers.lots <= answers.sample.reach]
         form = Form(
-            f"{stem}.csv", option, identity, self.data.name, answers.classes, shown, id_column
+            stem=stem,
+            option=option,
+            identity=key_of(answers.ledger.name, sample),
+            data_name=data.name,
+            classes=answers.classes,
+            rows=[*self._page_rows(rows, sample)],
+            earlier=[*self._page_rows(asked.difference(rows), sample)],
+            id_column=forms.id_column(data),
+            renames=data.renames,
         )
         self.files.give(f"{stem}.html", check_page(form))
 
@@ -134,6 +143,20 @@ class Checking:
         if self.frame is None or self.data.columns.label not in (names := [*map(str, self.frame)]):
             return in_own_type(labels, self.data.own_labels.to_pandas())
         return in_own_type(labels, self.frame.iloc[:, names.index(self.data.columns.label)])
+
+    def _page_rows(self, rows: pd.Index, sample: int | None) -> Iterator[Row]:
+        answers, id_column = self.answers, forms.id_column(self.data)
+        handed_in, heard = self._handed_in(sample), defaultdict[int, dict[str, int]](dict)
+        for answer in answers.log:
+            if answer.sample == sample:
+                heard[answer.row][answer.checker] = answer.time
+        for row, line in forms.blank_form(self.data, rows).fillna("").iterrows():
+            key = int(answers.known[row])
+            each = Row(key, row, line["text"], line.get(id_column), heard=heard[key])
+            if said := handed_in.get(key):
+                label = answers.label_of(said)
+                each = replace(each, answer=label, checker=said.checker, time=said.time)
+            yield each
 
     def _handed_in(self, sample: int | None) -> dict[int, Answer]:
         answers = self.answers

@@ -35,11 +35,13 @@ def browsing(folder: Path) -> NextStep:
 
 def checking(context: Context, file: Path, page: Path) -> NextStep:
     """Send the user to the page of the random sample, and then to the same command again."""
-    options = typed_but(context, "checked", "fixes")
+    from sweep.checking.page import download_name
+
+    options, saved = typed_but(context, "checked", "fixes"), download_name(file.name, "check")
     return NextStep(
         f"Next, label the rows in {near(page)}.\n"
-        "Save them as check-filled.csv in the current folder, and run:",
-        [str(context.info_name), file, *options, "--checked", "check-filled.csv"],
+        f"Save them as {saved} in the current folder, and run:",
+        [str(context.info_name), file, *options, "--checked", saved],
     )
 
 
