@@ -73,7 +73,7 @@ def audit(
 
     Examples:
         noisesweep audit tickets.csv
-        noisesweep audit tickets.csv --checked check-filled.csv
+        noisesweep audit tickets.csv --checked tickets-check-filled.csv
     """
     result = sweep.audit(
         file,

@@ -67,8 +67,8 @@ def repair(
     It learns from the rows that you have checked, here or in an audit in the same folder.
 
     Examples:
-        noisesweep repair tickets.csv --checked check-filled.csv
-        noisesweep repair tickets.csv --fixes next-filled.csv --model encoder
+        noisesweep repair tickets.csv --checked tickets-check-filled.csv
+        noisesweep repair tickets.csv --fixes tickets-next-filled.csv --model encoder
     """
     result = sweep.repair(
         file,

@@ -11,6 +11,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+from sweep.checking.page import download_name
 from sweep.cli.app import app
 from sweep.cli.ending import gives_findings
 from sweep.cli.next_step import NextStep
@@ -51,7 +52,7 @@ def test_the_next_steps_lead_from_an_audit_to_a_repaired_model_under_stress():
     assert json.loads(Path("my out/audit.json").read_text()).items() <= first.items()
     check = pd.read_csv(first["files"]["check.csv"])
     check["true_label"] = tickets(90)["label"][check["row"]].to_numpy()
-    check.to_csv("check-filled.csv", index=False)
+    check.to_csv(download_name(FILE, "check"), index=False)
 
     repair = last_command(printed(*words_of(first["next"])))
     assert repair == ["repair", FILE, "--out", "my out", "--text", "the body"]
