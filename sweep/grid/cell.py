@@ -239,7 +239,8 @@ class CellBuilder:
         has_copies = any(step.operation.changes == "rows" for step in self.train.steps)
         has_copies |= bool(repeats) or self.corpus.split == "none"
         copies_in = self.corpus.train.key if repeats else None
-        folds = [Fold(number, count, grouped and has_copies, copies_in) for number in range(count)]
+        test = self.corpus.test.key if repeats and self.corpus.near_copies else None
+        folds = [Fold(n, count, grouped and has_copies, copies_in, test) for n in range(count)]
         scorings = [
             ScoringJob(key_of(self.key, _FOLDS_VERSION, fold.definition), fold) for fold in folds
         ]

@@ -78,6 +78,7 @@ class Fold:
     of: int
     grouped: bool  # a document's replicas stay with it
     copies_in: str | None = None  # the set before noise, if its copies of a text stay together too
+    near_copies_with: str | None = None  # the test set, if near copies were found in the two
     rows: tuple[int, ...] | None = None  # if only these ids and their copies are dealt into folds
 
     @property

@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ from sweep.errors import BadInput, require_extra
 from sweep.models.serving import SCORES, serving_files
 from sweep.models.texts import texts_in
 from sweep.store import migration
-from sweep.store.copies import copy_hashes
+from sweep.store.copies import template_hashes
 from sweep.store.path import StorePath
 from sweep.store.records import ModelCard
 from sweep.study.own.code import Code
@@ -38,7 +38,7 @@ CARD = "data/card.json"  # written last
 _WITH_EXTRA = ("transformer", "encoder")
 Hashes = NDArray[np.int64]
 
-_HASHES = "data/copy_hashes.npy"
+_HASHES = "data/template_hashes.npy"
 
 
 def save(place: StorePath, card: ModelCard, model: Model, classifier: Classifier) -> None:
@@ -83,6 +83,7 @@ class SavedModel:
     card: ModelCard
     classifier: Classifier
     training_hashes: Hashes | None = None
+    hashes_of: Callable[[pa.ChunkedArray], Hashes] = template_hashes
 
     @classmethod
     def load(cls, folder: Path, card: ModelCard | None = None) -> "SavedModel":
@@ -97,7 +98,11 @@ class SavedModel:
         with _reading(folder), np.load(folder / "data/arrays.npz") as arrays:
             described = json.loads((folder / DESCRIPTION).read_bytes())
             state = described["state"] | dict(arrays)
-            hashes = np.load(folder / _HASHES) if (folder / _HASHES).is_file() else None
+            file, hashes_of = migration.earlier_hashes(folder) or (
+                folder / _HASHES,
+                template_hashes,
+            )
+            hashes = np.load(file) if file.is_file() else None
         if card.spellcheck:
             require_extra("spelling", "This model checks spelling, and", "symspellpy", "wordfreq")
         if described["format"] > FORMAT:
@@ -107,7 +112,7 @@ class SavedModel:
         state = migration.saved_state(described["kind"], state)
         model = _model(described["kind"], described["parameters"])
         try:
-            return cls(card, restored(model, state, len(card.classes)), hashes)
+            return cls(card, restored(model, state, len(card.classes)), hashes, hashes_of)
         except EncoderUnavailable as error:
             raise BadInput(f"The model {folder} cannot be used: {error}.") from None
 
@@ -115,7 +120,7 @@ class SavedModel:
         """Mark the texts that were among its training rows, or give None if it cannot tell."""
         if self.training_hashes is None:
             return None
-        return np.isin(copy_hashes(self._prepared(texts)), self.training_hashes)
+        return np.isin(self.hashes_of(self._prepared(texts)), self.training_hashes)
 
     def labelled(self, texts: pa.ChunkedArray, each_class: bool = False) -> pa.Table:
         """The columns `predicted` and `score`, and with `each_class` a `score_NAME` for each."""
@@ -176,4 +181,4 @@ def _model(kind: str, parameters: dict[str, Any]) -> Model:
 def write_hashes(place: StorePath, texts: pa.Array | pa.ChunkedArray) -> None:
     """Keep hashes of the training texts, which tell whether the model has seen a text."""
     with (place / _HASHES).writing() as stream:
-        np.save(stream, np.unique(copy_hashes(texts)), allow_pickle=False)
+        np.save(stream, np.unique(template_hashes(texts)), allow_pickle=False)

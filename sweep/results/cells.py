@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sweep.stats.confusion import Confusion
-from sweep.store.copies import copy_hashes
+from sweep.store.copies import stored_copies
 from sweep.store.plans import AXES, Cell, Evaluation, Plan
 from sweep.store.records import Corpus, DocumentSet, Failure, StoredScore
 from sweep.store.store import Store
@@ -231,10 +230,7 @@ def _unseen_accuracies(plan: Plan, store: Store) -> dict[str, float | None]:
     return found
 
 
-def _unseen_ids(corpus: Corpus, store: Store) -> pa.ChunkedArray:
-    """Read the training set a shard at a time, since it may be far larger than the test set."""
-    test = store.documents(corpus.test.key)
-    hashes, is_seen = copy_hashes(test["text"]), np.zeros(len(test), bool)
-    for number in range(store.sets[corpus.train.key].shards):
-        is_seen |= np.isin(hashes, copy_hashes(store.shard(corpus.train.key, number)["text"]))
-    return test["id"].filter(~is_seen)
+def _unseen_ids(corpus: Corpus, store: Store) -> pa.Array:
+    copies = stored_copies(store, corpus.train.key, corpus.test.key)
+    tested = store.documents(corpus.test.key)["id"].to_numpy()
+    return pa.array(tested[~copies[tested].isin(copies.drop(tested))])

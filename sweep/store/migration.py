@@ -36,6 +36,7 @@ Json = dict[str, Any]
 SPLIT_COPIES = (
     "an earlier noisesweep let identical texts fall into different folds of dirty-cv-grouped"
 )
+SPLIT_NEAR_COPIES = "an earlier noisesweep tested models on near copies of their training texts"
 MISSED_REPLICAS = "an earlier noisesweep made no duplicates of rows whose true label is missing"
 MISREAD_PROBABILITIES = (
     "an earlier noisesweep misread your model's predict_proba or decision_function"
@@ -260,6 +261,31 @@ def _linear_state(kind: str, old: Json) -> Json:
     return state
 
 
+def earlier_hashes(model: Path) -> tuple[Path, Callable[[pa.ChunkedArray], np.ndarray]] | None:
+    """e14b93d hashed a model's training texts without case and spacing. Give that file and hash."""
+    file = model / "data/copy_hashes.npy"
+    return (file, _hashes_of_e14b93d) if file.is_file() else None
+
+
+def _hashes_of_e14b93d(texts: pa.ChunkedArray) -> np.ndarray:
+    """FNV-1a over code points. All texts that are long enough take each step together."""
+    small = {
+        n: ord(x if len(x := chr(n).casefold()) == 1 else chr(n).lower()[0]) for n in range(2**16)
+    }
+    plain = [" ".join((text or "").split()).translate(small) for text in texts.to_pylist()]
+    points, left = (
+        np.frombuffer("".join(plain).encode("utf-32-le"), "<u4"),
+        np.array([*map(len, plain)], int),
+    )
+    hashes, ends = np.full(len(plain), 0xCBF29CE484222325, np.uint64), left.cumsum()
+    rows = np.flatnonzero(left)
+    while len(rows):
+        hashes[rows] = (hashes[rows] ^ points[ends[rows] - left[rows]]) * 0x100000001B3
+        left[rows] -= 1
+        rows = rows[left[rows] > 0]
+    return hashes.view(np.int64)
+
+
 def model_card(stored: Json, model: Path) -> Json:
     """Format 1 left `spellcheck` out of a card. Its study knows it, if the model is still there."""
     if "spellcheck" in stored:
@@ -365,24 +391,31 @@ def _withhold_unsafe_share(figures: Json) -> None:
 
 # Wrong results
 
+_HARMLESS_LEAK = 0.01  # a share of the rows, too small to move a score by a point
+
 
 def _corrected(plan: Plan, store: Store) -> Plan:
     """Give the plan with today's counts of its rows, and with its wrong results marked."""
     corpora = {name: _with_counts(corpus, store) for name, corpus in plan.corpora.items()}
+    leaks = {name: _leaks(x, store) for name, x in corpora.items() if plan.question != "stress"}
     misread = {name: _misreading(name, plan, store) for name in corpora}
     missed_steps = dict(_missed_steps(plan, store))
     versions = {name: _versions_that_read_alike(x, store) for name, x in corpora.items()}
     cells = []
     for cell in plan.cells:
         corpus = corpora[cell.dataset]
-        is_first_release = corpus != plan.corpora[cell.dataset]
+        stored = plan.corpora[cell.dataset]
+        is_first_release = stored.seen_test_rows is None and corpus != stored
         evaluations = []
         for each in cell.evaluations:
             fault = _fault_of_2527607(cell, each, corpus, store) if is_first_release else None
             fault = fault or misread[cell.dataset] or missed_steps.get((cell.dataset, cell.model))
             fault = fault or (IGNORED_LAYERS if _ignored_layers(cell) else None)
+            if not fault and _is_inflated(cell, each, leaks.get(cell.dataset, set())):
+                fault = SPLIT_NEAR_COPIES
             evaluations.append(each.model_copy(update={"outdated": fault}))
-            if fault in (MISSED_REPLICAS, MISREAD_PROBABILITIES):  # these keep their keys
+            # These may keep their keys.
+            if fault in (MISSED_REPLICAS, MISREAD_PROBABILITIES, SPLIT_NEAR_COPIES):
                 store.scores.converted.update(dict.fromkeys(each.scores))
         if is_first_release and cell.level and corpus.lacks_true_labels:
             _correct_set(cell.train_set, corpus, store)
@@ -422,23 +455,52 @@ def _ignored_layers(cell: Cell) -> bool:
 
 
 def _with_counts(corpus: Corpus, store: Store) -> Corpus:
-    """Count from the stored rows what 2527607 did not record."""
-    is_counted = corpus.seen_test_rows is not None or corpus.split == "none"
-    if is_counted or not all(part.key in store.sets for part in (corpus.train, corpus.test)):
+    """Count from the stored rows what format 1 did not record, or recorded without near copies."""
+    if corpus.split == "none" or not all(x.key in store.sets for x in (corpus.train, corpus.test)):
         return corpus
-    from sweep.store.copies import copy_hashes
+    from sweep.store.copies import stored_copies
 
-    train, test = (store.documents(part.key) for part in (corpus.train, corpus.test))
-    trained, tested = copy_hashes(train["text"]), copy_hashes(test["text"])
+    copies = stored_copies(store, corpus.train.key, corpus.test.key)
+    train = store.documents(corpus.train.key)
+    trained, tested = copies[ids := train["id"].to_numpy()], copies.drop(ids)
     counts: dict[str, float | None] = {
-        "seen_test_rows": int(np.isin(tested, trained).sum()),
-        "repeated_train_rows": len(train) - len(np.unique(trained)),
-        "repeated_test_rows": len(test) - len(np.unique(tested)),
+        "seen_test_rows": int(tested.isin(trained).sum()),
+        "repeated_train_rows": int(trained.duplicated().sum()),
+        "repeated_test_rows": int(tested.duplicated().sum()),
     }
     if corpus.wrong_labels is not None:
         counts["known_true_labels"] = len(train) - train["true_label"].null_count
         counts["wrong_labels"] = pc.mean(pc.not_equal(train["label"], train["true_label"])).as_py()
     return corpus.model_copy(update=counts)
+
+
+def _leaks(corpus: Corpus, store: Store) -> set[str]:
+    """Say whether format 1 parted so many near copies, in its "split" or "folds", that it matters.
+
+    It kept only identical texts together. A study's folds also ignored case and spacing.
+    """
+    if corpus.train.key not in store.sets:
+        return set()
+    from sweep.store.copies import stored_copies
+
+    train = store.documents(corpus.train.key)
+    if corpus.split == "none":
+        parted = len(train["source_id"].unique()) - stored_copies(store, corpus.train.key).nunique()
+    elif parted := corpus.repeated_train_rows or 0:
+        folded = {" ".join(text.lower().split()) for text in train["text"].to_pylist()}
+        parted -= len(train) - len(folded)
+    seen = (corpus.seen_test_rows or 0) * (corpus.split == "stratified")
+    shares = {"folds": parted / len(train), "split": seen / max(1, corpus.test.documents)}
+    return {name for name, share in shares.items() if share >= _HARMLESS_LEAK}
+
+
+def _is_inflated(cell: Cell, evaluation: Evaluation, leaks: set[str]) -> bool:
+    """Plain `dirty-cv` is meant to part copies, but a remedy may not check a test row's."""
+    if evaluation.test_set:
+        return "split" in leaks and cell.parameters["model.kind"] != "existing"
+    return "folds" in leaks and (
+        evaluation.name != "dirty-cv" or "remedy.checked" in cell.parameters
+    )
 
 
 def _fault_of_2527607(

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 Split = Literal["published", "stratified", "file", "date", "group", "none"]
-"""With "none", all rows are training rows, and identical texts share a `source_id`."""
+"""With "none", all rows are training rows, and the copies of a text share a `source_id`."""
 
 
 class Record(BaseModel):
@@ -49,10 +49,11 @@ class Corpus(Record):
     # labelled wrongly.
     known_true_labels: int | None = None
     wrong_labels: float | None = None
-    # These ignore case and spacing. They are None for a corpus that is not split.
+    # These count copies, as `copies.py` finds them. They are None for a corpus that is not split.
     seen_test_rows: int | None = None  # whose text is also in the training set
     repeated_train_rows: int | None = None  # whose text an earlier training row has
     repeated_test_rows: int | None = None  # whose text an earlier test row has
+    near_copies: int = 0  # rows that differ from their first copy by more than case and spacing
 
     @property
     def lacks_true_labels(self) -> bool:

@@ -78,8 +78,7 @@ class Fitter:
                 continue  # the trial was restarted after its worker died
             started = time.perf_counter()
             whole = self._training_set(trial.train_set)
-            before = self._store.documents(fold.copies_in) if fold and fold.copies_in else None
-            left_out = held_out(whole.table, fold, trial.seed, before)
+            left_out = held_out(whole.table, fold, trial.seed, self._store)
             unused = left_out | whole.lacks_label  # such a row is there only to be predicted
             training = self._training(trial, whole, device).take(np.flatnonzero(~unused))
             repaired, shortfall = with_remedy(trial, training, whole.table, whole.texts, unused)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from noise.draws import Draws
 from sweep.grid.work import Answered, Trial
+from sweep.store.copies import first_copies
 from trainables.model import Training
 from trainables.remedies.base import NO_CLASS, CheckedRows, Repaired
 from trainables.texts import Texts
@@ -45,13 +46,15 @@ def checked_rows(
 ) -> CheckedRows:
     """Draw `count` of the rows that a fit trains on, or as many of them as can be checked.
 
-    A row cannot be checked if it has no true label, or if it is a replica or an exact copy of a row
-    that is left out, whose true label it would give away. Rows are ranked by their ids and the seed
+    A row cannot be checked if it has no true label, or if it is a replica or a copy of a row that
+    is left out, whose true label it would give away. Rows are ranked by their ids and the seed
     alone. So all remedies and levels check the same rows, and a larger count only adds to them.
     """
     barred = documents["true_label"].is_null().to_numpy()
-    for column in (documents["source_id"], pa.chunked_array([texts])):
-        barred = barred | pc.is_in(column, column.filter(left_out)).to_numpy()
+    if left_out.any():
+        copies = first_copies(texts, documents["true_label"].to_pandas())
+        for groups in (documents["source_id"].to_numpy(), copies):
+            barred = barred | np.isin(groups, groups[left_out])
     trained_on = documents.filter(~left_out)
     allowed = np.flatnonzero(~barred[~left_out])
     draws = Draws(seed, "checked rows").uniform(trained_on["id"].to_numpy()[allowed])

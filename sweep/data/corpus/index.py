@@ -1,7 +1,7 @@
 """An index is a corpus without its texts. It is enough to choose rows, and fits in memory."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias
 
@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from noise.draws import Draws
-from sweep.store.copies import copy_hashes
+from sweep.store.copies import Copies, find_copies
+from sweep.store.fingerprints import FINGERPRINT, Fingerprints, fingerprints
 from sweep.store.keys import key_of, key_of_bytes
 from sweep.store.records import Part
 from sweep.wording import counted
@@ -33,18 +34,34 @@ def index_of(batches: Iterable[pa.Table]) -> Index:
     return pa.concat_tables(tables or [_indexed(empty)]).to_pandas()
 
 
-def index_with_copies(batches: Iterable[pa.Table]) -> Index:
-    """Give the index with the column `copy_hash`, which ignores case and spacing."""
-    hashes = [np.zeros(0, np.int64)]
+def index_and_fingerprints(batches: Iterable[pa.Table]) -> tuple[Index, Fingerprints]:
+    """Give the index, and by id what `copies_of` needs of each text."""
+    prints = [np.zeros(0, FINGERPRINT)]
 
-    def hashed_meanwhile() -> Iterator[pa.Table]:
+    def meanwhile() -> Iterator[pa.Table]:
         with ThreadPoolExecutor(1) as thread:
             for table in batches:
-                hashing = thread.submit(copy_hashes, table["text"])
+                taking = thread.submit(fingerprints, table["text"])
                 yield table
-                hashes.append(hashing.result())
+                prints.append(taking.result())
 
-    return index_of(hashed_meanwhile()).assign(copy_hash=np.concatenate(hashes))
+    return index_of(meanwhile()), np.concatenate(prints)
+
+
+def copies_of(
+    rows: Index, prints: Fingerprints, batches: Callable[[], Iterable[pa.Table]]
+) -> Copies:
+    """Find the copies among these rows, which are in the order of their ids."""
+
+    def texts_at(places: np.ndarray) -> pa.ChunkedArray:
+        return pa.concat_tables(chosen_rows(batches(), rows.iloc[places]))["text"]
+
+    return find_copies(prints[rows["id"].to_numpy()], texts_at, best_labels(rows))
+
+
+def best_labels(rows: Index) -> pd.Series:
+    """Prefer true labels, so that a set with real noise and its clean twin are split alike."""
+    return rows["true_label"].fillna(rows["label"]) if "true_label" in rows else rows["label"]
 
 
 def keep_rows(rows: Index, kept: pd.Series, reason: str, notes: list[str]) -> Index:

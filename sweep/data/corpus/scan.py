@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,8 @@ from sweep.data.corpus.checks import check_labels, check_sizes, rows_and_classes
 from sweep.data.corpus.index import (
     Index,
     chosen_rows,
-    index_of,
-    index_with_copies,
+    copies_of,
+    index_and_fingerprints,
     keep_rows,
     part_of,
     sample,
@@ -25,13 +26,14 @@ from sweep.data.corpus.split import split
 from sweep.data.formats.data_file import column_key, how_to_give
 from sweep.errors import BadInput
 from sweep.store import migration
+from sweep.store.fingerprints import Fingerprints
 from sweep.store.keys import key_of
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
 from sweep.wording import first_few
 
-_VERSION = 5  # raised whenever the same source would give other rows, or other counts of them
+_VERSION = 6  # raised whenever the same source would give other rows, or other counts of them
 _FILLER_DOCUMENTS = 5000
 
 
@@ -67,10 +69,11 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
             return Scan(key, entry, stored)
 
     source = source_of(entry)
-    index = index_with_copies(source.batches())
+    index, prints = index_and_fingerprints(source.batches())
     notes = _notes_on_columns(source)
     index = spelt_as_classes(index, entry, notes)
-    how, train, test = split(usable_rows(entry.name, index, notes), entry, notes)
+    copies = partial(copies_of, prints=prints, batches=source.batches)
+    how, train, test = split(usable_rows(entry.name, index, notes), entry, copies, notes)
     known, wrong_labels = train.iloc[:0], None
     if entry.true_label:
         test = keep_rows(test, test["true_label"].notna(), "no true label in the test set", notes)
@@ -81,12 +84,17 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
 
     chosen = [(source, train), (source, test)]
     if entry.filler:
-        chosen.append(_filler(entry.filler, test))
+        chosen.append(_filler(entry.filler, prints[test["id"]]))
     parts_chosen = [part_of(rows) for _, rows in chosen]
     if stored and (stored.train.key, stored.test.key) != (parts_chosen[0].key, parts_chosen[1].key):
         notes.append(
             "an earlier version read or split this file differently, so its results are not used"
         )
+        if (
+            how == "stratified"
+            and (rows := pd.concat([train, test]))["hash"].nunique() > rows["copy_of"].nunique()
+        ):
+            notes[-1] += ": it let near copies of a text fall on both sides of the split"
     letters, test_letters = _alphabets(source, train, test)
     corpus = Corpus(
         train=parts_chosen[0].model_copy(update={"letters": letters}),
@@ -98,9 +106,10 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
         text_columns=columns.text if (columns := source.columns()) else ("text",),
         known_true_labels=len(known) if entry.true_label else None,
         wrong_labels=wrong_labels,
-        seen_test_rows=test["copy_hash"].isin(train["copy_hash"]).sum(),
-        repeated_train_rows=train["copy_hash"].duplicated().sum(),
-        repeated_test_rows=test["copy_hash"].duplicated().sum(),
+        seen_test_rows=test["copy_of"].isin(train["copy_of"]).sum(),
+        repeated_train_rows=train["copy_of"].duplicated().sum(),
+        repeated_test_rows=test["copy_of"].duplicated().sum(),
+        near_copies=train["is_near_copy"].sum() + test["is_near_copy"].sum(),
         notes=tuple(notes),
         reader=_VERSION,
     )
@@ -173,10 +182,10 @@ def _alphabets(source: Source, train: Index, test: Index) -> tuple[str | None, s
     return letters, letters or of_test
 
 
-def _filler(entry: DatasetEntry, test: Index) -> tuple[Source, Index]:
+def _filler(entry: DatasetEntry, test: Fingerprints) -> tuple[Source, Index]:
     source = source_of(entry, labelled=False)
-    index = index_of(source.batches())
-    rows = index[index["has_text"] & ~index["hash"].isin(test["hash"])]
+    index, prints = index_and_fingerprints(source.batches())
+    rows = index[index["has_text"] & ~np.isin(prints["template"], test["template"])]
     if rows.empty:
         raise BadInput(f"The filler {entry.name} has no text, other than texts of the test set.")
     return source, sample(rows, entry.limit or _FILLER_DOCUMENTS)

@@ -1,16 +1,18 @@
 """Split a dataset into training and test rows. All its cells share this one split."""
 
 import warnings
+from collections.abc import Callable
 
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
 from noise.draws import Draws
-from sweep.data.corpus.index import Index, keep_rows, sample
+from sweep.data.corpus.index import Index, best_labels, keep_rows, sample
 from sweep.data.corpus.labels import how_to_map
 from sweep.data.formats.data_file import how_to_give
 from sweep.data.formats.splits import HELD_OUT
 from sweep.errors import BadInput
+from sweep.store.copies import Copies
 from sweep.store.records import Split
 from sweep.study.datasets import DatasetEntry
 from sweep.wording import counted, first_few, quoted
@@ -26,40 +28,27 @@ _NOT_NUMBERS = {
 }
 
 
-def split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, Index, Index]:
-    """Give how the split was made, the training rows and the test rows."""
-    how: Split
-    rows = rows.assign(split=rows["split"].replace({"training": "train", "testing": "test"}))
-    held_out = _published_test_split(rows)
-    if entry.test:
-        how, tested = "file", rows["split"] == "test"
-        rows = pd.concat([sample(rows[~tested], entry.limit), rows[tested]])
-    elif entry.split_by_date:
-        rows = sample(keep_rows(rows, rows["split_by_date"].notna(), "no date", notes), entry.limit)
-        how, tested = "date", rows_of_newest_dates(rows["split_by_date"], entry, TEST_SHARE, notes)
-    elif entry.split_by_group:
-        rows = sample(
-            keep_rows(rows, rows["split_by_group"].notna(), "no group", notes), entry.limit
-        )
-        how, tested = "group", _test_rows_by_group(rows.assign(label=""), "split_by_group")
-    elif held_out:
-        if held_out != "test":
-            notes.append(f'took the split "{held_out}" for the test set, as no "test" has labels')
-        reason = f'a split other than "train" and "{held_out}"'
-        rows = keep_rows(rows, rows["split"].isin(["train", held_out]), reason, notes)
-        rows = sample(rows, entry.limit)
-        how, tested = "published", rows["split"] == held_out
-    else:
-        if rows["split"].notna().any():
-            notes.append(
-                'the column "split" is ignored, as it does not hold both "train" and "test"'
-            )
-        rows = sample(rows, entry.limit)
-        # By the true labels, so that a set with real noise and its clean twin share their split.
-        strata = rows["true_label"].fillna(rows["label"]) if entry.true_label else rows["label"]
-        how, tested = "stratified", _test_rows_by_group(rows.assign(label=strata), "hash")
+def split(
+    rows: Index, entry: DatasetEntry, copies_of: Callable[[Index], Copies], notes: list[str]
+) -> tuple[Split, Index, Index]:
+    """Give how the split was made, the training rows and the test rows.
 
-    train, test = rows[~tested[rows.index]], rows[tested[rows.index]]
+    The rows gain `copy_of`, the id of the first of their copies, and `is_near_copy`.
+    """
+    how, rows = _rows_to_split(rows, entry, notes)
+    copies = copies_of(rows := rows.sort_index())
+    rows = rows.assign(copy_of=rows["id"].to_numpy()[copies.first], is_near_copy=copies.is_near)
+    notes += copies.notes
+    if how == "date":
+        tested = rows_of_newest_dates(rows["split_by_date"], entry, TEST_SHARE, notes)
+    elif how == "group":
+        tested = _test_rows_by_group(rows.assign(label=""), "split_by_group")
+    elif how == "stratified":
+        tested = _test_rows_by_group(rows.assign(label=best_labels(rows)), "copy_of")
+    else:
+        tested = rows["split"] == "test"
+
+    train, test = rows[~tested], rows[tested]
     if how != "stratified" and len(rows) and (train.empty or test.empty):
         side = "train" if train.empty else "test"
         raise BadInput(f"The split of {entry.name} by {how} leaves no row to {side} on.")
@@ -72,11 +61,33 @@ def split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, In
             f"the test set has no row of {first_few(lacking)}, which models still learn. "
             f"To drop a class, {how_to_map(lacking[0], '')}"
         )
-    if shared := int(test["copy_hash"].isin(train["copy_hash"]).sum()):
+    if shared := int(test["copy_of"].isin(train["copy_of"]).sum()):
         are_exact = shared == test["hash"].isin(train["hash"]).sum()
-        but = "" if are_exact else ", if case and spacing are ignored"
+        but = "" if are_exact else ", or have a near copy there"
         notes.append(f"{shared:,} test texts are also in the training set{but}")
     return how, train, test
+
+
+def _rows_to_split(rows: Index, entry: DatasetEntry, notes: list[str]) -> tuple[Split, Index]:
+    """Say how to split, and give the rows that take part. Any given test rows are marked "test"."""
+    rows = rows.assign(split=rows["split"].replace({"training": "train", "testing": "test"}))
+    if entry.test:
+        tested = rows["split"] == "test"
+        return "file", pd.concat([sample(rows[~tested], entry.limit), rows[tested]])
+    how: Split = "stratified"
+    if entry.split_by_date:
+        how, rows = "date", keep_rows(rows, rows["split_by_date"].notna(), "no date", notes)
+    elif entry.split_by_group:
+        how, rows = "group", keep_rows(rows, rows["split_by_group"].notna(), "no group", notes)
+    elif held_out := _published_test_split(rows):
+        if held_out != "test":
+            notes.append(f'took the split "{held_out}" for the test set, as no "test" has labels')
+        reason = f'a split other than "train" and "{held_out}"'
+        rows = keep_rows(rows, rows["split"].isin(["train", held_out]), reason, notes)
+        how, rows = "published", rows.assign(split=rows["split"].replace(held_out, "test"))
+    elif rows["split"].notna().any():
+        notes.append('the column "split" is ignored, as it does not hold both "train" and "test"')
+    return how, sample(rows, entry.limit)
 
 
 def _published_test_split(rows: Index) -> str | None:
@@ -104,7 +115,7 @@ def _test_rows_by_group(rows: Index, column: str) -> pd.Series:
     # A group is tested on if its middle falls within the share, so a class's last one never is.
     middle = of_class.cumsum() - groups["rows"] / 2
     tested = middle < TEST_SHARE * of_class.transform("sum")
-    if column != "hash" and len(groups) > 1:
+    if column != "copy_of" and len(groups) > 1:
         tested.iloc[0] = True  # however few the groups
     return rows[column].isin(groups.index[tested])
 

@@ -16,7 +16,7 @@ from sweep.questions.run.findings import FINDINGS, Finding
 from sweep.questions.run.points import CurvePoint, points_of
 from sweep.results.cells import Results
 from sweep.stats.significance import by_text
-from sweep.store.copies import first_copies
+from sweep.store.copies import stored_copies
 from sweep.store.store import Store
 from sweep.study.loading import stored_study
 from sweep.study.schema import Study
@@ -90,8 +90,9 @@ def analyse_study(results: Results, store: Store) -> StudyAnalysis:
     for entry in study.datasets:
         corpus = results.plan.corpora[entry.name]
         copies: NDArray[np.integer] = np.arange(corpus.test.documents)
-        if corpus.repeated_test_rows and corpus.test.key in store.sets:
-            copies = first_copies(store.documents(corpus.test.key)["text"])
+        if corpus.repeated_test_rows and {corpus.train.key, corpus.test.key} <= store.sets.keys():
+            tested = store.documents(corpus.test.key)["id"].to_numpy()
+            copies = stored_copies(store, corpus.train.key, corpus.test.key)[tested].factorize()[0]
         datasets[entry.name] = DatasetResults(
             rows=table[table["dataset"] == entry.name],
             corpus=corpus,

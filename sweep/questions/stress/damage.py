@@ -51,7 +51,8 @@ class Predictions:
         first = next(cell for cell in plan.cells if not cell.level)
         labels = column(first, "label")
         of_cell = {key: column(cell, "predicted") for key, cell in cells.items()}
-        copies = first_copies(store.documents(plan.corpora[first.dataset].test.key)["text"])
+        rows = store.documents(plan.corpora[first.dataset].test.key)
+        copies = first_copies(rows["text"], rows["label"].to_pandas())
         return cls(list(numbers), labels, of_cell[first.key], of_cell, copies)
 
     @property

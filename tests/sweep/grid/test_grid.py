@@ -137,7 +137,7 @@ def test_long_cells_come_first(inputs, tmp_path):
 @pytest.mark.parametrize("grouped", [False, True])
 def test_folds_hold_each_row_once_and_only_grouped_ones_keep_replicas_together(grouped):
     table = pa.table({"id": range(200), "source_id": [*range(100)] * 2})
-    masks = np.array([held_out(table, Fold(n, 5, grouped), seed=0) for n in range(5)])
+    masks = np.array([held_out(table, Fold(n, 5, grouped), 0, store=None) for n in range(5)])
     assert (masks.sum(0) == 1).all()
     assert (masks.sum(1) == 40).all()
     assert (masks[:, :100] == masks[:, 100:]).all() == grouped

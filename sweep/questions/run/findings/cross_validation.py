@@ -133,7 +133,7 @@ class RepeatedTexts:
         verb = "repeats" if self.repeated == 1 else "repeat"
         return (
             f"{self.repeated:,} of {self.documents:,} training rows {verb} another row's text "
-            "(ignoring case and spacing), so dirty-cv can flatter a model by testing it on texts "
+            "(counting near copies), so dirty-cv can flatter a model by testing it on texts "
             f"that it was trained on. {way}: it keeps the copies in one fold."
         )
 

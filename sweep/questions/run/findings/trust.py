@@ -35,13 +35,13 @@ class Overlap:
             return (
                 "Every test text is also in the training set, so there is no honest test score. "
                 "The test scores here show only what the models remember. Test on texts that they "
-                "have not been trained on. Another case or spacing does not make a text new."
+                "have not been trained on. A near copy of a text is not new."
             )
         if not self.matters:
             return ""  # the page's section on the data has the count
         verb = "is" if self.seen == 1 else "are"
         said = [f"{self.seen:,} of {self.documents:,} test texts {verb} also in the training set."]
-        said.append("This count ignores case and spacing.")
+        said.append("This count includes near copies.")
         if scores := [
             f"{x} scores {new:.1%} ({on_all:.1%} on all)" for x, on_all, new in self.scores
         ]:
