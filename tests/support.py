@@ -40,6 +40,17 @@ def tickets(rows=300, classes=("billing", "bug", "delivery"), seed=0):
     return pd.DataFrame({"text": texts, "label": labels})
 
 
+def templates(count=60, copies=10):
+    """Messages that recur with other reference numbers. Only memory can tell their labels."""
+    rng = random.Random(0)
+    rows = []
+    for template in range(count):
+        text = " ".join("".join(rng.choices(string.ascii_lowercase, k=5)) for _ in range(12))
+        label = rng.choice(["billing", "bug"])
+        rows += [(f"{text} #{rng.randrange(100, 10**6)}", label, template) for _ in range(copies)]
+    return pd.DataFrame(rows, columns=["text", "label", "template"])
+
+
 def write_study(folder, **keys):
     folder.mkdir(parents=True, exist_ok=True)
     tickets().to_csv(folder / "tickets.csv", index=False)

@@ -17,6 +17,7 @@ from sweep.data.corpus.scan import usable_rows
 from sweep.data.corpus.sources import source_of
 from sweep.data.formats.data_file import as_strings
 from sweep.errors import BadInput
+from sweep.store.copies import copies_among
 from sweep.store.identity import key_of_labels, text_identities
 from sweep.store.records import Corpus
 from sweep.store.store import Store
@@ -32,7 +33,7 @@ class LabelledFile:
     entry: DatasetEntry
     columns: Columns
     table: pa.Table  # every row: `id`, which is its number in the file, `text` and `label`
-    index: Index  # every row
+    index: Index  # every row, with `copy_of`, a number that the copies of a text share
     own_ids: pd.Series | None  # named as the user's column is
     notes: tuple[str, ...]
     # The store has each row under a number that follows from its content, so that sorting the file
@@ -48,10 +49,15 @@ class LabelledFile:
         assert columns
         notes = list(columns.notes)
         index = index_of(batches)[["id", "hash", "bytes", "label", "has_text"]]
-        if usable_rows(entry.name, index, notes)["hash"].nunique() < 2:
-            raise BadInput(f"All rows of {entry.name} have the same text. Is that the text column?")
+        usable = usable_rows(entry.name, index, notes).index
         table = pa.concat_tables(batches).select(["id", "text"])
         table = table.append_column("label", pa.array(index["label"], pa.large_string()))
+        rows = index[index["has_text"]]
+        copies = copies_among(table["text"].take(rows.index.to_numpy()), rows["label"])
+        index = index.assign(copy_of=pd.Series(copies.first, rows.index))
+        notes += copies.notes
+        if index["copy_of"][usable].nunique() < 2:
+            raise BadInput(f"All rows of {entry.name} have the same text. Is that the text column?")
         ids, none = _own_ids(columns), index.index[:0]
         return cls(entry, columns, table, index, ids, tuple(notes), index["id"], none)
 
@@ -177,8 +183,7 @@ class LabelledFile:
 
 
 def _with_source_ids(rows: Index) -> Index:
-    """This alone decides which texts are the same one, for folds and intervals."""
-    return rows.assign(source_id=rows.groupby("hash")["id"].transform("first"))
+    return rows.assign(source_id=rows.groupby("copy_of")["id"].transform("first"))
 
 
 def _own_ids(columns: Columns) -> pd.Series | None:

@@ -136,9 +136,9 @@ def _token(data: Any, at: int, end: int, characters: Any) -> tuple[int, np.uint6
 @njit(cache=True, forceinline=True, _nrt=False)
 def _compound(data: Any, at: int, end: int, characters: Any) -> tuple[int, np.uint64, int, int]:
     """As `_token`, for one that may have digits or signs within it, as A-12 and x@y.org do."""
-    hashed, letters, digits, first_number = np.uint64(0), 0, 0, 0
-    stop, hash_at_stop, last, is_marked, is_code = at, hashed, _SPACE, False, False
-    is_first_number = True
+    hashed, letters, digits, numbers, first_number = np.uint64(0), 0, 0, 0, 0
+    stop, hash_at_stop, last, last_point = at, hashed, _SPACE, 0
+    is_marked = is_code = False  # as an address, a date or a time; by a letter before a digit
     while at < end:
         point, width = decode(data, at)
         each = characters[index(point)]
@@ -146,16 +146,16 @@ def _compound(data: Any, at: int, end: int, characters: Any) -> tuple[int, np.ui
             is_marked |= each.kind == _DATE_UNIT and last == _DIGIT
             break
         hashed, letters, at = hashed * each.times + each.plus, letters + each.letters, at + width
-        is_first_number &= each.kind == _DIGIT or not digits
         if each.kind == _DIGIT:
-            first_number = (
-                min(10 * first_number + each.digit, 11) if is_first_number else first_number
-            )
-            digits, is_code = digits + 1, is_code or last == _CASED
-        is_marked, last = is_marked or each.kind == _AT, each.kind
+            is_marked |= digits > 0 and last_point == ord(":")
+            is_code |= last == _CASED
+            digits, numbers = digits + 1, numbers + (last != _DIGIT)
+            if numbers == 1:
+                first_number = min(10 * first_number + each.digit, 11)
+        is_marked, last, last_point = is_marked or each.kind == _AT, each.kind, point
         if last != _JOINER:  # a full stop at the end is no part of it
             stop, hash_at_stop = at, hashed
-    is_long = first_number > 10 or digits > 3 or (is_code and letters + digits > 5)
+    is_long = first_number > 10 or digits > 4 or numbers > 2 or (is_code and letters + digits > 5)
     if is_long or (is_marked and letters + digits > 0):
         return stop, hash_at_stop, letters, _REFERENCE
     return stop, hash_at_stop, letters, _SMALL_NUMBER if digits else _WORD

@@ -37,6 +37,7 @@ SPLIT_COPIES = (
     "an earlier noisesweep let identical texts fall into different folds of dirty-cv-grouped"
 )
 SPLIT_NEAR_COPIES = "an earlier noisesweep tested models on near copies of their training texts"
+COUNTED_COPIES = "an earlier noisesweep counted each copy of a text in its intervals"
 MISSED_REPLICAS = "an earlier noisesweep made no duplicates of rows whose true label is missing"
 MISREAD_PROBABILITIES = (
     "an earlier noisesweep misread your model's predict_proba or decision_function"
@@ -397,6 +398,8 @@ _HARMLESS_LEAK = 0.01  # a share of the rows, too small to move a score by a poi
 def _corrected(plan: Plan, store: Store) -> Plan:
     """Give the plan with today's counts of its rows, and with its wrong results marked."""
     corpora = {name: _with_counts(corpus, store) for name, corpus in plan.corpora.items()}
+    # A repair's intervals took the copies in its sample for different texts, and it said so.
+    was_too_sure = plan.details.get("figures", {}).get("different_texts")
     leaks = {name: _leaks(x, store) for name, x in corpora.items() if plan.question != "stress"}
     misread = {name: _misreading(name, plan, store) for name in corpora}
     missed_steps = dict(_missed_steps(plan, store))
@@ -413,6 +416,7 @@ def _corrected(plan: Plan, store: Store) -> Plan:
             fault = fault or (IGNORED_LAYERS if _ignored_layers(cell) else None)
             if not fault and _is_inflated(cell, each, leaks.get(cell.dataset, set())):
                 fault = SPLIT_NEAR_COPIES
+            fault = fault or (COUNTED_COPIES if was_too_sure else None)
             evaluations.append(each.model_copy(update={"outdated": fault}))
             # These may keep their keys.
             if fault in (MISSED_REPLICAS, MISREAD_PROBABILITIES, SPLIT_NEAR_COPIES):

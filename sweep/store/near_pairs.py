@@ -145,11 +145,12 @@ def _start_alike(one: Tokens, other: Tokens) -> bool:
 def _compared(
     one: Tokens, ends: list[int], other: Tokens, other_ends: list[int]
 ) -> list[_Difference] | None:
-    """Compare two texts whole, or else up to where their signatures may start."""
+    """Compare two texts, without their signatures if they have different ones."""
     if not _start_alike(one, other):
         return None
-    if (found := _differences(one, other)) is not None:
-        return found
+    whole = _differences(one, other)
+    if whole is not None and all(each.kind == "typo" for each in whole):
+        return whole
     for end, other_end in product([len(one), *ends], [len(other), *other_ends]):
         signatures = one[end:], other[other_end:]
         # Two endings that are much alike are no signatures, and what they differ in may matter.
@@ -157,7 +158,7 @@ def _compared(
             continue
         if (found := _differences(one[:end], other[:other_end])) is not None:
             return [*found, _Difference("signature", ((), ()), signatures)]
-    return None
+    return whole
 
 
 def _differences(one: Tokens, other: Tokens) -> list[_Difference] | None:
@@ -212,7 +213,8 @@ def _is_typo(a: str, b: str) -> bool:
     """Whether one letter or space is wrong, lost or out of place."""
     if _DIGIT.findall(a) != _DIGIT.findall(b):
         return REFERENCE in (a, b) and bool(a and b)  # one reference happens to be small
-    is_slip = (letters_in(a), letters_in(b)) not in ((0, 0), (1, 1))  # not a sign, or an initial
+    sizes = letters_in(a), letters_in(b)
+    is_slip = sizes != (0, 0) and (sizes != (1, 1) or _is_letter(a))  # no sign, and no initial
     is_slip &= _NEGATIONS.isdisjoint({*a} ^ {*b})
     return a == b or (is_slip and OSA.distance(a, b, score_cutoff=1) == 1)
 

@@ -249,6 +249,23 @@ def missed_steps():
     run("stress", spelt, "misspelt.csv", "--text", "subject", "--out", "spelt", *noise)
 
 
+def near_copies():
+    """A study and an audit of templates with random labels. The study saves its model."""
+    folder.mkdir(parents=True, exist_ok=True)
+    frame = tickets(30).sample(frac=1, random_state=0)
+    frame = frame.assign(text=frame["text"].str[:47] + " É", label=["a", "b"] * 15)
+    frame = pd.concat([frame.assign(text=frame["text"] + f" #{100 + n}") for n in range(5)])
+    frame.to_csv(folder / "templates.csv", index=False)
+    evaluate = ["clean", "dirty-cv", "dirty-cv-grouped"]
+    study = write_study(folder, datasets=["templates.csv"], noise=[], seeds=[0], evaluate=evaluate, save_models=True)  # fmt: skip
+    (folder / "tickets.csv").unlink()
+    run("run", study, "--out", "study")
+    run("audit", "templates.csv", "--out", "audit")
+    for path in folder.glob("*/*"):  # `report` makes all of these again
+        if path.name.startswith(("ml", "figures", "tables", "report")):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
 def without_owner(member):
     member.uid = member.gid = 0
     member.uname = member.gname = ""

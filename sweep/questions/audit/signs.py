@@ -74,8 +74,8 @@ def _sign(name: str, found: Found, texts: pd.Series) -> Sign:
 
 
 def _conflicts(rows: pd.DataFrame) -> Iterator[tuple[str, pd.Index]]:
-    torn = rows[rows.groupby("source_id")["label"].transform("nunique") > 1]
-    for _, labels in torn.groupby("source_id")["label"]:
+    torn = rows[rows.groupby("hash")["label"].transform("nunique") > 1]
+    for _, labels in torn.groupby("hash")["label"]:
         yield "labelled " + " and ".join(f"“{name}”" for name in labels.unique()), labels.index
 
 

@@ -8,7 +8,7 @@ raises a winner's score, so the high ends are the usual ones.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -24,7 +24,7 @@ from sweep.questions.repair.request import (
     TRIED_REMEDIES,
     RepairRequest,
 )
-from sweep.stats.intervals import Interval, Z, paired, share, wilson
+from sweep.stats.intervals import Interval, Z, effective_rows, paired, wilson
 from trainables.remedies.relabel import FEWEST_CHECKED
 
 ENOUGH_ROWS = 50
@@ -61,7 +61,8 @@ class Methods:
         method, contest, first_model = self.fallback, None, self.fallback.model
         if (truth := self.answers.truth) is not None:
             eligible = set(filter(self._may_choose, predictions))
-            contest = Contest(predictions, truth, self.baseline, eligible, first_model)
+            copies = self.answers.data.index["copy_of"]
+            contest = Contest(predictions, truth, self.baseline, eligible, first_model, copies)
             method = contest.winner
         relabel = Method(model=first_model, remedy="relabel")
         return Choice(method, method if method.remedy in LEARNING_REMEDIES else relabel, contest)
@@ -111,6 +112,7 @@ class Contest:
     baseline: Method
     eligible: Collection[Method]  # those that may be chosen
     first_model: str
+    copies: pd.Series  # by row, a number that the copies of a text share. They are one unit.
 
     @cached_property
     def winner(self) -> Method:
@@ -122,14 +124,17 @@ class Contest:
         return self._right[method]
 
     def outcome(self, method: Method) -> Outcome:
-        before = share(int(self.right(self.baseline).sum()), self._filled, self._skipped)
-        after, gain = self._accuracy(method), self._gain(method)
+        before = self._accuracy(self.baseline, Z)
+        after, gain = self._accuracy(method, self._z_of_accuracy), self._gain(method)
         return Outcome(**dict(method), before=before, after=after, gain=gain)
 
-    def _accuracy(self, method: Method) -> Interval:
-        hits = int(self.right(method).sum())
-        low = wilson(hits, len(self.truth), self._z_of_accuracy)[0]
-        return replace(share(hits, self._filled, self._skipped), low=low)
+    def _accuracy(self, method: Method, z_of_low: float) -> Interval:
+        """A skipped row is a miss at the low end, and a hit at the high end."""
+        hits, rows = int(self.right(method).sum()), effective_rows(self._units)
+        worth = rows / len(self.truth)
+        low, _ = wilson(hits * worth, rows, z_of_low)
+        _, high = wilson(min((hits + self._skipped) * worth, rows), rows)
+        return Interval(hits / self._filled, low, 1.0 if hits == self._filled else high)
 
     def _gain(self, method: Method) -> Interval:
         """A skipped row on which the two differ is lost at the low end, and won at the high end."""
@@ -138,7 +143,7 @@ class Contest:
         changes = self.right(method) - self.right(self.baseline)
         skipped = self.truth.index[self.truth.isna()]
         unknown = self.predictions[method][skipped] != self.predictions[self.baseline][skipped]
-        estimate, rows = changes.mean(), np.arange(len(self.truth))
+        estimate, rows = changes.mean(), self._units
         low = paired(np.append(changes, -unknown.astype(int)), rows, self._z_of_gain).low
         high = paired(np.append(changes, unknown), rows).high
         return Interval(estimate, min(estimate, low), max(estimate, high))
@@ -172,6 +177,12 @@ class Contest:
     @cached_property
     def _right(self) -> dict[Method, NDArray[np.int64]]:
         return {name: right(x, self.truth).to_numpy(int) for name, x in self.predictions.items()}
+
+    @cached_property
+    def _units(self) -> NDArray[np.intp]:
+        """`copies` for the checked rows, and then for the skipped ones."""
+        rows = self.truth.index[self.truth.isna().to_numpy().argsort(kind="stable")]
+        return np.asarray(self.copies[rows].factorize()[0])
 
     @property
     def _eligible(self) -> list[Method]:

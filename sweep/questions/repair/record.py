@@ -73,7 +73,7 @@ class RepairFigures(Outcome):
     rows: int
     checked: int  # answers in the random sample
     skipped: int
-    different_texts: int | None = None  # in the sample, if so few that the intervals are too narrow
+    different_texts: int | None = None  # in the sample, if so few that they widen the intervals
     fixes: int  # answers for other rows
     agreement: Agreement | None = None
     # If this run had too few answers to repair, how many the folder's model, which stays, rests on.

@@ -112,8 +112,8 @@ def warnings(figures: RepairFigures) -> Iterator[str]:
         )
     if figures.different_texts:
         yield (
-            f"The sample holds only {counted(figures.different_texts, 'different text')}. The "
-            "intervals count each row, so for new texts they are too narrow."
+            f"The sample holds only {counted(figures.different_texts, 'different text')}. "
+            "The copies of a text count as one, so the intervals are wide."
         )
     few = [each for each in figures.classes if each.before and each.checked < FEWEST_CHECKED]
     if few and figures.checked and figures.remedy not in ("none", "checked-only"):

@@ -91,7 +91,7 @@ def test_a_fold_checks_only_its_own_training_rows(tmp_path, store):
 
 
 def test_no_copy_of_a_held_out_row_is_checked_and_more_rows_only_add_to_fewer():
-    texts = ["held out", "its replica", "held out", "no true label", "no class", *"abcdefgh"]
+    texts = ["held out", "its replica", "Held  out", "no true label", "no class", *"abcdefgh"]
     true = ["a", "a", "a", None, "other", *"ab" * 4]
     documents = pa.table({"id": range(13), "source_id": [0, 0, *range(2, 13)], "true_label": true})
 

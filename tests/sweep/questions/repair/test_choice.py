@@ -14,12 +14,14 @@ BASELINE = Method(model="svm", remedy="none")
 RELABEL, PRUNE = Method(model="svm", remedy="relabel"), Method(model="svm", remedy="prune")
 
 
-def contest(right, skipped=()):
+def contest(right, skipped=(), copies=1):
     """`right` marks each method's right rows."""
     predictions = {name: pd.Series(np.where(rows, "a", "b")) for name, rows in right.items()}
     truth = pd.Series("a", predictions[BASELINE].index)
     truth = truth.mask(truth.index.isin(skipped))
-    return Contest(predictions, truth, BASELINE, set(right), "svm")
+    return Contest(
+        predictions, truth, BASELINE, set(right), "svm", truth.index.to_series() // copies
+    )
 
 
 def first(rows):
@@ -91,3 +93,11 @@ def test_a_jump_from_the_first_answers_is_not_carried_beyond_a_plateau():
     doubled = curve.points(Interval(estimate=0.895, low=0.84, high=0.93), most=5000)[-2]
     assert doubled.checked == 400 and doubled.gain < 0.01
     assert doubled.accuracy.low < 0.9 < doubled.accuracy.high
+
+
+def test_the_copies_of_a_text_make_no_figure_more_certain():
+    right = {BASELINE: np.arange(40) < 20, RELABEL: np.arange(40) < 30}
+    once = contest(right).outcome(RELABEL)
+    copied = contest({name: x.repeat(5) for name, x in right.items()}, copies=5).outcome(RELABEL)
+    for name in ("before", "after", "gain"):
+        assert vars(getattr(copied, name)) == pytest.approx(vars(getattr(once, name)), abs=0.03)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import sweep
-from tests.support import tickets
+from tests.support import templates, tickets
 from tests.sweep.reading import mlflow_runs
 
 
@@ -35,6 +35,20 @@ def test_copies_of_a_text_share_a_grouped_fold_also_under_noise(tmp_path, copied
     ).groupby("evaluation")["accuracy"]
     assert table.first()["dirty-cv"] > 0.65  # at level 0, where the copies have no typos
     assert list(table.get_group("dirty-cv-grouped")) == pytest.approx([0.5, 0.5], abs=0.09)
+
+
+def test_near_copies_cross_neither_the_split_nor_a_grouped_fold(tmp_path):
+    frame = templates(120, 5)[["text", "label"]]
+    given = {"name": "given", "data": frame[frame.index % 5 > 0], "test": frame[::5]}
+    datasets = [{"name": "ours", "data": frame}, {"name": "cases", "data": respelt(frame[::5])}]
+    evaluate = ["clean", "dirty-cv", "dirty-cv-grouped"]
+    table = run(tmp_path, [*datasets, given], evaluate=evaluate).set_index(
+        ["evaluation", "dataset"]
+    )
+    assert table["accuracy"]["dirty-cv"].min() > 0.95
+    assert table["accuracy"]["dirty-cv-grouped"].max() < 0.65
+    assert table["accuracy"]["clean"][["ours", "cases"]].max() < 0.7
+    assert np.isnan(table["accuracy_unseen"]["clean", "given"])
 
 
 def test_wrong_labels_are_a_share_of_the_rows_whose_true_label_is_known(tmp_path):
