@@ -418,8 +418,8 @@ def _corrected(plan: Plan, store: Store) -> Plan:
                 fault = SPLIT_NEAR_COPIES
             fault = fault or (COUNTED_COPIES if was_too_sure else None)
             evaluations.append(each.model_copy(update={"outdated": fault}))
-            # These may keep their keys.
-            if fault in (MISSED_REPLICAS, MISREAD_PROBABILITIES, SPLIT_NEAR_COPIES):
+            of_folds = fault == SPLIT_NEAR_COPIES and each.name.startswith("dirty-cv")
+            if of_folds or fault in (MISSED_REPLICAS, MISREAD_PROBABILITIES):  # keys may stay
                 store.scores.converted.update(dict.fromkeys(each.scores))
         if is_first_release and cell.level and corpus.lacks_true_labels:
             _correct_set(cell.train_set, corpus, store)

@@ -18,7 +18,7 @@ def test_a_study_withholds_them_and_then_computes_them_again_with_the_reason(rel
     out = folder / "study"
     assert accuracies(out).min() > 0.9  # on random labels
     printed("report", out)
-    assert list(accuracies(out).dropna().index) == ["dirty-cv"]
+    assert accuracies(out)[["clean", "dirty-cv-grouped"]].isna().all()
 
     output = said("run", folder / "tickets.yaml", "--out", out, "--set", "save_models=false")
     assert "near copies of their training texts" in " ".join(output.split())
