@@ -206,7 +206,7 @@ def test_copies_of_the_samples_texts_do_not_starve_the_baseline(tmp_path, withou
     result = from_python(frame, frame["label"], tmp_path, 54, models="svm")
     by_remedy = {name: each.after.estimate for name, each in result.remedies.items()}
     assert by_remedy["none"] == pytest.approx(by_remedy["relabel"], abs=0.02)
-    assert "for new texts they are too narrow" in repr(result)
+    assert "count as one, so the intervals are wide" in repr(result)
     plan = Folder(tmp_path).earlier_plan("repair")
     scored = [e for cell in plan.cells if cell.remedy == "none" for e in cell.evaluations]
     assert {len(each.scores) for each in scored if each.name == "checked-rows"} == {5}
