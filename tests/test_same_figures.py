@@ -33,7 +33,9 @@ def letters(first):
 
 
 def in_chinese(word):
-    return "".join(chr(0x4E00 + each) for each in divmod(crc32(word.encode()) % 3000**2, 3000))
+    """Give two of the 3,755 common letters, which GB 2312 lists first."""
+    places = divmod(crc32(word.encode()) % 3600**2, 3600)
+    return bytes(x for n in places for x in (0xB0 + n // 94, 0xA1 + n % 94)).decode("gb2312")
 
 
 SCRIPTS = {
