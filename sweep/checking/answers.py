@@ -94,9 +94,21 @@ class Answers:
 
     @cached_property
     def judged(self) -> JudgedLabels:
-        """The labels that the sample may judge, which hold none of its own answers."""
+        """The labels that the sample may judge, which hold none of its own answers.
+
+        They are the first ones. But copying that follows a large change shows only against the
+        labels after that change, and then those are judged.
+        """
+        first = self.sample.labels
+        if changed := self.sample.relabelled:
+            later = self._judged([changed.get(row, label) for row, label in enumerate(first)])
+            if len(later.copied):
+                return later
+        return self._judged(first)
+
+    def _judged(self, labels: list[str]) -> JudgedLabels:
         numbers = np.array(self.sample.numbers)
-        first = pd.Series(self.sample.labels, dtype="str")[numbers != UNSEEN]
+        first = pd.Series(labels, dtype="str")[numbers != UNSEEN]
         first = first.map({x: self.data.mapped(x) for x in first.unique()}).astype("str")
         is_gone = ~np.isin(numbers[first.index], numbers[self.known])
         answers = {x.row: self.label_of(x) for x in self.standing(self.number)}

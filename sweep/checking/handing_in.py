@@ -47,7 +47,15 @@ def gather_answers(data: LabelledFile, given: Round, folder: Folder, notes: list
 
 
 def keep_answers(answers: Answers, folder: Folder) -> None:
-    folder.write(folder.answers, answers.ledger.model_dump_json(exclude_defaults=True))
+    """Write the ledger, with today's labels as the latest that are free of the sample's answers."""
+    ledger, sample = answers.ledger, answers.sample
+    if not len(answers.judged.copied):
+        pairs = enumerate(zip(sample.labels, ledger.labels, strict=True))
+        changed = {row: now for row, (first, now) in pairs if now != first}
+        ledger = ledger.with_sample(
+            answers.number, sample.model_copy(update={"relabelled": changed})
+        )
+    folder.write(folder.answers, ledger.model_dump_json(exclude_defaults=True))
 
 
 def source_of(path: Path, folder: Folder) -> str:

@@ -55,6 +55,7 @@ class Sample(Record):
     # sample first saw the row. No answer of this sample can have been copied into that label.
     numbers: list[int] = []
     labels: list[str] = []
+    relabelled: dict[int, str] = {}  # since then, up to the last round that showed no copying
 
     def lots(self, known: NDArray[np.int64]) -> NDArray[np.float64]:
         """Give the numbers by which these known rows are put in order."""

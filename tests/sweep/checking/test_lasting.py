@@ -173,6 +173,14 @@ def test_new_labels_that_owe_nothing_to_the_sample_are_judged_by_it(person):
     assert len(person.give().checked) == 200 and covers(person, within=0.25)
 
 
+def test_copying_is_seen_even_after_all_labels_have_changed(person):
+    form = person.form(TRUE)
+    person.give(checked=form)
+    person.export(GIVEN.assign(label=np.random.default_rng(0).choice(list(OTHER), 2000))).give()
+    person.export(corrected(person.frame, form["text"][:100]))
+    assert covers(person) and "copied into" in person.said
+
+
 @pytest.mark.parametrize("route", ["relabelled and copied", "deleted"])
 def test_a_sample_that_cannot_judge_the_data_gives_way_and_comes_back(person, route):
     form = person.form(TRUE)
