@@ -43,6 +43,7 @@ MISREAD_PROBABILITIES = (
     "an earlier noisesweep misread your model's predict_proba or decision_function"
 )
 READ_TWICE = "an earlier noisesweep read rows twice that are in two files of the folder"
+MISSED_UNLABELLED = "an earlier noisesweep left the rows with no label out of the checked sample"
 READ_DRAFTS = "an earlier noisesweep took drafts and discarded answers in Argilla for labels"
 ONLY_SPACES = "an earlier noisesweep's ocr misread no letter of this script, and only added spaces"
 OTHER_CASE = "an earlier noisesweep's learnt missed words whose case was not that of the pairs"
@@ -432,6 +433,10 @@ def _misreading(name: str, plan: Plan, store: Store) -> str | None:
     """Say why a dataset's stored rows are not those of its file, if they are not."""
     corpus = plan.corpora[name]
     notes = "\n".join(corpus.notes)
+    figures = plan.details.get("figures", {})
+    is_judged = figures.get("true_accuracy") or figures.get("after")  # of an audit, or a repair
+    if is_judged and "with no label" in notes and "dropped the label" not in notes:
+        return MISSED_UNLABELLED
     if "export of Argilla" in notes and corpus.text_columns[0].startswith("fields."):
         # The store does not show a record's status. Only the file can clear the result.
         paths = {x["name"]: x.get("path") for x in yaml.safe_load(plan.study)["datasets"]}

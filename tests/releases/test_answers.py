@@ -1,0 +1,37 @@
+"""Answers that the release e14b93d stored by row number become answers that belong to texts."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from sweep import BadInput
+from tests.support import printed
+from tests.sweep.checking.person import Person
+
+
+def test_old_answers_and_forms_find_their_texts_in_a_changed_file(released):
+    folder = released("e14b93d")
+    before = json.loads((folder / "checked/audit.json").read_text())["label_error_rate"]
+    given, form = (pd.read_csv(folder / name) for name in ("tickets.csv", "not-handed-in.csv"))
+    person = Person(folder / "checked", given[::-1])
+    assert vars(person.give().judged.error_rate()) == pytest.approx(before)
+
+    answers = person.give(checked=[folder / "not-handed-in.csv"], fixes=[folder / "fixes.csv"])
+    assert list(person.frame["text"][answers.checked.index]) == list(form["text"])
+    assert list(answers.checked) == list(form["true_label"])
+    assert (len(answers.fixes), answers.agreement) == (10, None)
+    assert list(person.give(seed=1).checked) == list(
+        pd.read_csv(folder / "seed-1.csv")["true_label"]
+    )
+
+
+def test_a_true_accuracy_that_left_out_unlabelled_rows_is_withheld(released):
+    out = released("e14b93d") / "checked"
+    for path in out.glob("store/plans/*.json"):
+        plan = json.loads(path.read_text())
+        for corpus in plan["corpora"].values():
+            corpus["notes"].append("left out 40 rows with no label")
+        path.write_text(json.dumps(plan))
+    with pytest.raises(BadInput, match="left the rows with no label out"):
+        printed("report", out)
