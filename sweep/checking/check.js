@@ -6,7 +6,7 @@ const keys = keysOf(task.choices);
 const alphabetical = [...task.choices.slice(0, -1).sort((a, b) => a.label.localeCompare(b.label, undefined, { numeric: true })), task.choices.at(-1)];
 const numbers = new Map(task.rows.map((row, place) => [row, place + 1]));
 const search = byId("search"), text = byId("text"), list = byId("list"), options = byId("options");
-const hasKeyboard = matchMedia("(hover: hover)").matches; // on a phone, focus would cover the text
+const hasKeyboard = !matchMedia("(pointer: coarse)").matches; // on a phone, focus would cover the text
 
 let place; // the row that this tab has reached, or none after the last
 let visited; // a row that was opened from the list, to be corrected

@@ -21,6 +21,7 @@ HOSTILE = [
     "مرحبا \u2028 😀 \\u0041",
 ]
 CLASSES = ["+ve", "1.1", "1.10", "<b>bold</b>"]
+LAPTOP = {"width": 1366, "height": 657}
 MANY = [
     *(f"some_rather_long_topic_{n}" for n in range(72)),
     *["declined_card_payment", "card_payment_fee", "card_payment", "Café", "支払い"],
@@ -39,18 +40,22 @@ def page_of(texts, classes, identity="a", answers=()):
 class Checker:
     """A person in front of a page, with the folder that it comes from."""
 
-    def __init__(self, context, folder, texts, classes):
+    def __init__(self, page, folder, texts, classes):
         labels = [classes[row % len(classes)] for row in range(len(texts))]
         self.frame = pd.DataFrame({"text": texts, "label": labels})
-        self.folder, self.classes, self.page = folder, classes, context.new_page()
+        self.folder, self.classes, self.page = folder, classes, page
         self.faults, self.questions = [], []
-        self.page.on("pageerror", lambda error: self.faults.append(error))
-        self.page.on("request", lambda x: x.url.endswith(".html") or self.faults.append(x.url))
-        self.page.on("dialog", lambda x: (self.questions.append(x.type), x.accept()))
+        self.listeners = {
+            "pageerror": lambda error: self.faults.append(error),
+            "request": lambda x: x.url.endswith(".html") or self.faults.append(x.url),
+            "dialog": lambda x: (self.questions.append(x.type), x.accept()),
+        }
+        for event, listener in self.listeners.items():
+            page.on(event, listener)
 
     def open(self, rows=None, identity="a", answers=()):
         """Open a page of the file's rows, in the file's order."""
-        html = page_of(self.frame["text"][:rows], self.classes, identity, answers)
+        html = page_of(self.frame["text"][:rows], self.classes, f"{self.folder}{identity}", answers)
         (path := self.folder / "check.html").write_bytes(html)
         self.page.goto(path.as_uri())
         return self
@@ -98,16 +103,27 @@ class Checker:
         return getattr(person.give(**{option: [self.saved()]}), option).to_dict()
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """The tests share one tab, since a new one costs more than most of them do."""
+    with browser.new_context(offline=True, viewport=LAPTOP) as context:
+        yield context.new_page()
+
+
 @pytest.fixture
-def checker(browser, tmp_path):
+def checker(tab, tmp_path):
     made = []
 
-    def checker(texts, classes=("no", "yes")):
-        made.append(Checker(context, tmp_path, texts, classes))
+    def checker(texts, classes=("no", "yes"), new_tab=False):
+        made.append(Checker(tab.context.new_page() if new_tab else tab, tmp_path, texts, classes))
         return made[-1]
 
-    with browser.new_context(offline=True) as context:
-        yield checker
+    yield checker
+    for each in made:
+        if each.page is not tab:
+            each.page.close()
+        for event, listener in each.listeners.items():
+            each.page.remove_listener(event, listener)
     assert [each.faults for each in made] == [[]] * len(made)
 
 
@@ -154,6 +170,7 @@ def test_a_digit_is_its_own_key_and_a_key_that_is_held_down_labels_one_row(check
     person.press("0", "2", "n")
     for _ in range(3):
         person.page.keyboard.down("1")
+    person.page.keyboard.up("1")
     assert person.checked() == {0: "0", 1: "-1", 2: "none of these", 3: "1"}
 
 
@@ -255,7 +272,7 @@ def test_answers_follow_a_label_map_and_one_that_cannot_is_asked_again(checker, 
 
 
 def test_two_tabs_share_their_answers_and_two_folders_of_the_same_data_do_not(checker, tmp_path):
-    one, other = checker(texts(6)), checker(texts(6))
+    one, other = checker(texts(6)), checker(texts(6), new_tab=True)
     person = Person(tmp_path / "out", one.frame)
     one.round(person)
     other.round(person)
@@ -290,7 +307,7 @@ def test_a_full_storage_is_announced_loses_nothing_and_is_tried_again(checker):
 
 
 def test_without_storage_the_page_says_so_at_once_and_asks_before_answers_are_left(checker):
-    person = checker(texts(6))
+    person = checker(texts(6), new_tab=True)
     person.page.add_init_script("Object.defineProperty(window, 'localStorage', {get() {throw 0}})")
     assert person.open().page.is_visible("#unkept")
     person.press("1", "2")
@@ -439,11 +456,11 @@ BROKEN_WORDS = """() => [...document.querySelectorAll("#choices bdi")]
 def test_77_classes_fit_a_laptop_and_break_only_between_words_on_a_phone(checker):
     person = checker(texts(4), MANY).open()
     overflow = "id => (x => x.scrollHeight - x.clientHeight)(document.getElementById(id))"
-    person.page.set_viewport_size({"width": 1366, "height": 657})
     assert (person.page.evaluate(overflow, "shelf"), person.page.evaluate(BROKEN_WORDS)) == (0, 0)
     person.page.set_viewport_size({"width": 390, "height": 740})
     assert person.page.evaluate(BROKEN_WORDS) == 0
     assert person.page.evaluate("document.documentElement.scrollWidth") == 390
+    person.page.set_viewport_size(LAPTOP)
 
 
 @pytest.mark.parametrize(("classes", "key"), [(["a", "b"], "ArrowDown"), (MANY, "PageDown")])
@@ -468,7 +485,7 @@ def test_firefox_keeps_answers_over_reloads_and_between_tabs_and_saves_them(tmp_
         (tmp_path / f"{name}.html").write_bytes(page_of(texts(rows), ["no", "yes"]))
     script = Path(__file__).with_name("in_firefox.py")
     command = [*ISOLATED, sys.executable, "-P", script, firefox, tmp_path]
-    home = os.environ | {"HOME": str(tmp_path)}
+    home = os.environ | {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
     seen = subprocess.run(command, env=home, stdout=subprocess.PIPE, check=True, timeout=300).stdout
     assert json.loads(seen) == {
         "reloaded": ["2 of 5 answered", "text 3"],
