@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sweep.checking.answer_files import AnswerFile, Known
 from sweep.checking.answers import Answers, Question
@@ -67,7 +68,8 @@ def source_of(path: Path, folder: Folder) -> str:
 
 def _stored_ledger(folder: Folder, data: LabelledFile) -> Ledger:
     try:
-        ledger = Ledger(**folder.stored_answers(data.table, data.column))
+        rows = data.table.append_column("label", pa.array(data.unmapped_labels))
+        ledger = Ledger(**folder.stored_answers(rows, data.column))
         count = len(ledger.texts)
         if len(ledger.rows()) != count or any(x.row >= count for x in ledger.answers):
             raise ValueError

@@ -32,7 +32,7 @@ class LabelledFile:
 
     entry: DatasetEntry
     columns: Columns
-    table: pa.Table  # every row: `id`, which is its number in the file, `text` and `label`
+    table: pa.Table  # every row: `id`, which is its number in the file, and `text`
     index: Index  # every row, with `copy_of`, a number that the copies of a text share
     own_ids: pd.Series | None  # named as the user's column is
     notes: tuple[str, ...]
@@ -51,7 +51,6 @@ class LabelledFile:
         index = index_of(batches)[["id", "hash", "bytes", "label", "has_text"]]
         usable = usable_rows(entry.name, index, notes).index
         table = pa.concat_tables(batches).select(["id", "text"])
-        table = table.append_column("label", pa.array(index["label"], pa.large_string()))
         rows = index[index["has_text"]]
         copies = copies_among(table["text"].take(rows.index.to_numpy()), rows["label"])
         index = index.assign(copy_of=pd.Series(copies.first, rows.index))

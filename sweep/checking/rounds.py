@@ -150,7 +150,7 @@ class Checking:
         for answer in answers.log:
             if answer.sample == sample:
                 heard[answer.row][answer.checker] = answer.time
-        for row, line in forms.blank_form(self.data, rows).fillna("").iterrows():
+        for row, line in forms.blank_form(self.data, rows).iterrows():
             key = int(answers.known[row])
             each = Row(key, row, line["text"], line.get(id_column), heard=heard[key])
             if said := handed_in.get(key):

@@ -95,7 +95,7 @@ ColumnReader = Callable[[str], list[str | None] | None]
 def answers(
     path: Path, audit: Plan | None, store: Store, rows: pa.Table, column: ColumnReader
 ) -> Json:
-    """Give a folder's answers as today's ledger. `rows` has the data's `text` and `label`.
+    """Give a folder's answers as today's ledger. `rows` has each `text` and unmapped `label`.
 
     Format 1 knew a row by its number, and kept a file for each version of the data and each seed.
     Each file becomes a sample that has those numbers, so its rows, folds and keys stay the same.
@@ -107,9 +107,10 @@ def answers(
     known: dict[tuple[int, int], int] = {}
     set_aside = sorted(path.parent.glob("answers-*-seed-*.json"), key=lambda x: x.stat().st_mtime)
     for old in (*filter(None, (_json(StorePath.at(each)) for each in set_aside)), current):
-        if found := _old_rows(old, store, rows):
+        label_map = _old_label_map(old, store)
+        if found := _old_rows(old, label_map, store, rows):
             _add_sample(old, *found, _old_salt(old, column), ledger, known)
-            _add_answers(old, _old_label_map(old, store), ledger)
+            _add_answers(old, label_map, ledger)
         elif old is current and old["latest"]:
             raise BadInput(
                 f"An earlier noisesweep wrote {path}, and the store no longer has its rows. Give "
@@ -135,19 +136,28 @@ def _of_audit(plan: Plan | None, store: Store) -> Json:
     return {"data": given, "fixes": fixes, "latest": fixes, **drawn}
 
 
-def _old_rows(old: Json, store: Store, rows: pa.Table) -> tuple[list[str], list[str]] | None:
-    """Give the texts and labels of the old file, by row. The store has only its labelled rows."""
+def _old_rows(
+    old: Json, label_map: dict[str, str], store: Store, rows: pa.Table
+) -> tuple[list[str], list[str]] | None:
+    """Give the texts of the old file by row, and its labels before the label map.
+
+    The store has only the labelled rows, with mapped labels. Today's rows may tell the rest.
+    """
     texts, labels = (rows[name].fill_null("").to_pylist() for name in ("text", "label"))
     hashes = b"".join(hashlib.sha256(text.encode()).digest()[:8] for text in texts)
     is_same = key_of_bytes(hashes) == old.get("texts")
     if old["data"] not in store.sets:
         return (texts, labels) if is_same or "texts" not in old else None
     stored = store.documents(old["data"]).select(["id", "text", "label"]).to_pylist()
+    today = dict(zip(texts, labels, strict=True))
+    unmapped = {new: name for name, new in label_map.items()}
     if not is_same:
         texts = [""] * (1 + max([stored[-1]["id"], *map(int, old["latest"])]))
     labels = [""] * len(texts)
-    for row in stored:
-        texts[row["id"]], labels[row["id"]] = row["text"], row["label"]
+    for row, text, label in (each.values() for each in stored):
+        now = today.get(text, "")
+        texts[row] = text
+        labels[row] = now if label_map.get(now, now) == label else unmapped.get(label, label)
     return texts, labels
 
 

@@ -4,6 +4,7 @@ import json
 
 import pandas as pd
 import pytest
+import yaml
 
 from sweep import BadInput
 from tests.support import printed
@@ -24,6 +25,21 @@ def test_old_answers_and_forms_find_their_texts_in_a_changed_file(released):
     assert list(person.give(seed=1).checked) == list(
         pd.read_csv(folder / "seed-1.csv")["true_label"]
     )
+
+
+def test_old_answers_under_a_label_map_keep_their_classes(released):
+    """The old file is taken to have had two classes swapped, which the map put right."""
+    folder, swap = released("e14b93d"), {"billing": "bug", "bug": "billing"}
+    for path in (*folder.glob("checked/store/plans/*"), *folder.glob("checked/store/repairs/*")):
+        stored = json.loads(path.read_text())
+        study = yaml.safe_load((plan := stored.get("plan", stored))["study"])
+        study["datasets"][0]["label_map"] = swap
+        plan["study"] = yaml.safe_dump(study)
+        path.write_text(json.dumps(stored))
+    before = json.loads((folder / "checked/audit.json").read_text())["label_error_rate"]
+    given = pd.read_csv(folder / "tickets.csv").replace({"label": swap})
+    answers = Person(folder / "checked", given, label_map=swap).give()
+    assert vars(answers.judged.error_rate()) == pytest.approx(before)
 
 
 def test_a_true_accuracy_that_left_out_unlabelled_rows_is_withheld(released):
