@@ -4,37 +4,31 @@ import ast
 import importlib
 import inspect
 import os
-import re
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib.util import decode_source
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from sweep.errors import BadInput, nearest
-from sweep.study.own.home import Home, Imported
+from sweep.study.own.home import Home, SourceLoader
 from sweep.study.own.imports import (
     PACKAGE,
+    digest,
     file_name,
-    files_named,
     imports_in,
-    installed_files,
-    is_library,
     library_versions,
     modules_under,
+    own_modules,
     own_packages,
-    sources_beside,
+    spec_of,
+    text_of,
     top_of,
 )
-from sweep.study.own.reads import digest
+from sweep.study.own.names import files_named, is_in_sight, words_in
 
 IN_MEMORY = "in_memory"  # the module of an object that has no file: see in_memory.py
-
-# These read files only in ways that `reads.py` sees. Other libraries and processes may not.
-_IN_SIGHT = {"numpy", "pandas", "scipy", "sklearn", *sys.stdlib_module_names}
-_OUT_OF_SIGHT = re.compile(r"subprocess|multiprocessing|ProcessPool|ctypes|os\.system|popen|n_jobs")
 
 _afresh: set[str] = set()  # the top-level modules that `importing_afresh` has replaced
 
@@ -44,7 +38,7 @@ class _Keyed(NamedTuple):
     name: str
     parameters: dict[str, Any]
     sources: dict[str, str]  # the text of the files beside the study, by module name
-    installed: str = ""  # the hashes of the installed files that it depends on, and its edition
+    installed: str = ""  # a hash of the installed files that it depends on, and its edition
 
 
 class Code(_Keyed):
@@ -67,24 +61,23 @@ class Code(_Keyed):
         cls, steps: Sequence[tuple[str, Mapping[str, Any]]], folder: Path, source: str | None = None
     ) -> tuple["Code", ...]:
         """Find the steps of a pipeline, which share one import of their modules."""
-        found, installed = [], []
+        found, installed, folder = [], dict[str, Path](), folder.absolute()
         for path, parameters in steps:
             module, _, name = path.rpartition(":" if ":" in path else ".")
             module = module.removesuffix(".py")
             if not all(map(str.isidentifier, [*module.split("."), name])):
                 raise BadInput(f'"{path}" is no import path. Write module:name for module.py.')
             with errors_as_bad_input(path):
-                code = cls(module, name, dict(parameters), sources_beside(module, folder, source))
-                if not code.sources and not _is_installed(module):
-                    file = folder / file_name(module)
-                    raise BadInput(f"{path}: there is no file {file}, nor such a package.")
-                found.append(code)
-                installed.append(installed_files(module, code.sources))
-        home = _home_of(found, {k: x for each in installed for k, x in each.items()}, folder)
-        return tuple(
-            code.at(home, _installed_hashes(code.at(home), files))
-            for code, files in zip(found, installed, strict=True)
-        )
+                first = imports_in(module, source) if source else [module]
+                sources, files = own_modules(first, folder)
+            sources |= {module: source} if source else {}
+            if not sources and not spec_of(top_of(module), sys.path):
+                file = folder / file_name(module)
+                raise BadInput(f"{path}: there is no file {file}, nor such a package.")
+            found.append(cls(module, name, dict(parameters), sources))
+            installed |= files
+        home = _home_of(found, installed, folder)
+        return tuple(code.at(home, _hash_of_installed(code.at(home))) for code in found)
 
     def at(self, home: Home, installed: str = "") -> Self:
         code = self._replace(installed=installed)
@@ -169,88 +162,43 @@ def _line_of(error: BaseException) -> str:
         file, loader = frame.f_code.co_filename, frame.f_globals.get("__loader__")
         if file == f"<{IN_MEMORY}>":
             return f" in {frame.f_code.co_name}, line {line}"
-        if isinstance(loader, Imported) and (name := frame.f_globals["__name__"]) != IN_MEMORY:
+        if isinstance(loader, SourceLoader) and (name := loader.name) != IN_MEMORY:
             return f" in {file_name(name + PACKAGE * file.endswith('__init__.py'))}, line {line}"
     return ""
 
 
 def _home_of(steps: Sequence[Code], installed: dict[str, Path], folder: Path) -> Home:
     """Find the libraries and the files that the code and its parameters name."""
-    folder, here = folder.absolute(), Path.cwd()
     sources = {name: text for step in steps for name, text in step.sources.items()}
     files = {name: folder / file_name(name) for name in sources} | installed
-    texts = {k: decode_source(x.read_bytes()) for k, x in installed.items() if x.suffix == ".py"}
-    texts |= sources
+    texts = {name: text_of(file) for name, file in installed.items()} | sources
     imports = {top_of(each) for name, text in texts.items() for each in imports_in(name, text)}
     imports = (imports | {top_of(step.module) for step in steps}) - {"", *map(top_of, sources)}
 
-    given = repr([step.parameters for step in steps])
-    statements = (each for text in texts.values() for each in ast.parse(text).body)
-    nodes = (node for each in statements if not _is_for_scripts(each) for node in ast.walk(each))
-    words = set(_words_in([*map(_text_of, nodes), *(step.parameters for step in steps)]))
+    parameters = [step.parameters for step in steps]
+    words = set(words_in([*map(ast.parse, texts.values()), parameters]))
     # Paths start at the study, as all of a study's do, unless they lead to a file only from here.
     relative = (word for word in words if not word.startswith(("/", "~")))
     only_here = any(os.path.isfile(x) and not os.path.isfile(folder / x) for x in relative)  # noqa: PTH113
-    working = here if IN_MEMORY in sources or only_here else folder
-    folders = [working, folder, *(file.parent for file in files.values())]
-    named = set(files_named(words, folders)) - set(map(str, files.values()))
-    is_in_sight = imports <= _IN_SIGHT | set(map(top_of, texts))
-    is_in_sight &= not any(map(_OUT_OF_SIGHT.search, [given, *texts.values()]))
+    working = Path.cwd() if IN_MEMORY in sources or only_here else folder
+    named = files_named(words, [working, folder, *(file.parent for file in files.values())])
+    libraries = imports - set(map(top_of, installed))
     return Home(
         sources,
         str(folder),
         str(working),
-        installed=tuple(map(str, installed.values())),
-        packages=tuple(
-            f"{file.parent}/"
-            for name, file in installed.items()
-            if name == top_of(name) + PACKAGE and not is_library(top_of(name), file)
-        ),
+        installed=tuple(str(installed[name]) for name in sorted(installed)),
         imports=tuple(sorted(imports)),
         libraries=library_versions(imports),
-        is_in_sight=is_in_sight,
-        named=tuple(sorted(named)),
+        is_in_sight=is_in_sight(libraries, [repr(parameters), *texts.values()]),
+        named=tuple(sorted(named - set(map(str, files.values())))),
     )
 
 
-def _is_for_scripts(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.If) and ast.unparse(statement.test) == "__name__ == '__main__'"
-
-
-def _text_of(node: ast.AST) -> Any:
-    """Give a part of a path that this syntax may stand for. An f-string gives a pattern."""
-    if isinstance(node, ast.JoinedStr):
-        return "".join(str(x.value) if isinstance(x, ast.Constant) else "*" for x in node.values)
-    if isinstance(node, ast.Attribute) and node.attr in ("parent", "parents", "dirname"):
-        return ".."
-    return node.value if isinstance(node, ast.Constant) else None
-
-
-def _words_in(value: Any) -> Iterator[str]:
-    """Give each string, and its words too: a command or an SQL query may hold a path."""
-    if isinstance(value, str):
-        yield from filter(None, (value, *re.split(r"[\s'\"=]", value)))
-    elif isinstance(value, Mapping | list | tuple):
-        for each in value.values() if isinstance(value, Mapping) else value:
-            yield from _words_in(each)
-
-
-def _installed_hashes(code: Code, files: dict[str, Path]) -> str:
-    """Hash the file that defines an installed object, and then the user's other installed files."""
+def _hash_of_installed(code: Code) -> str:
+    """Hash the user's installed files, and the file that defines the object if a library does."""
     with code.home.running():
         module = inspect.getmodule(code.load())
-    file = None if code.sources else getattr(module, "__file__", None)
-    defining = Path(file) if file else None
-    others = sorted(each for each in files.items() if each[1] != defining)
-    hashes = [f"{name} {digest(path.read_bytes())}" for name, path in others]
-    first = digest(defining.read_bytes()) if defining else ""
-    return f"{first}+{digest(' '.join(hashes).encode())}" if hashes else first
-
-
-def _is_installed(module: str) -> bool:
-    try:
-        return importlib.util.find_spec(module) is not None
-    except ModuleNotFoundError as error:
-        if f"{module}.".startswith(f"{error.name}."):
-            return False
-        raise  # The package is there, and lacks something that it imports.
+    defining = None if code.sources else getattr(module, "__file__", None)
+    files = dict.fromkeys(filter(None, (*code.home.installed, defining)))
+    return digest(b"\0".join(Path(each).read_bytes() for each in files)) if files else ""

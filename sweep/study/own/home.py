@@ -14,12 +14,11 @@ import threading
 import uuid
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, chdir, contextmanager, suppress
+from contextlib import chdir, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from importlib.abc import InspectLoader, MetaPathFinder
+from importlib.abc import MetaPathFinder
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.resources.readers import FileReader
 from importlib.util import spec_from_file_location
 from itertools import islice
 from pathlib import Path
@@ -42,7 +41,6 @@ _NEARBY_FILES, _NEARBY_BYTES = 2000, 20 * 10**6
 Files = dict[str, bytes | None]  # by whole path. One that is None is only linked to.
 
 _one_at_a_time = threading.RLock()  # A process has one working folder and one `sys.modules`.
-_running: list[tuple["Imported", int]] = []  # with the thread that runs it
 _local_workers: list[None] = []  # has an item during `on_this_machine`
 
 
@@ -54,7 +52,6 @@ class Home:
     folder: str = ""  # where they are
     working: str = ""  # where relative paths start
     installed: tuple[str, ...] = ()  # the files of the user's other modules that it imports
-    packages: tuple[str, ...] = ()  # the folders of those that are no libraries
     imports: tuple[str, ...] = ()  # the top-level names that all those modules import
     libraries: dict[str, str] = field(default_factory=dict)  # the versions of their packages
     named: tuple[str, ...] = ()  # files that its text or its parameters name
@@ -82,7 +79,10 @@ class Home:
     def _luggage(self) -> dict[str, Any]:
         nearby = map(str, islice(files_under(Path(self.folder)), _NEARBY_FILES))
         carried = _contents(nearby, _NEARBY_BYTES)
-        carried |= _contents({*self.named, *self.read_before}, 2 * LARGE)
+        # A library may have read a login, as in `~/.aws`. A worker has its own.
+        logins = {x for x in self.read_before if _is_private(x, self.folder)} - {*self.named}
+        carried |= dict.fromkeys(logins)
+        carried |= _contents({*self.named, *self.read_before} - logins, 2 * LARGE)
         return {"carried": carried, "machine": _machine_of(self.folder)}
 
     @property
@@ -100,26 +100,36 @@ class Home:
     def running(self, imported: "Imported | None" = None) -> Iterator["Imported"]:
         """Let the code run. An object that it has made needs the `Imported` that was given then."""
         imported = imported or _imported(self)
-        if _running[-1:] == [(imported, threading.get_ident())]:
-            yield imported
-            return
-        try:
-            with _one_at_a_time, imported.in_use(), ExitStack() as stack:
-                _running.append((imported, threading.get_ident()))
-                stack.callback(_running.pop)
+        with _one_at_a_time:
+            if imported in sys.meta_path:  # It is running already.
                 yield imported
-        finally:
-            # The store hears of this before it gets the results that depend on it.
-            if self.log and (reads := imported.watch.reads(self.is_in_sight)) != imported.logged:
-                self.log(reads)
-                imported.logged = reads
+                return
+            try:
+                with imported.in_use():
+                    yield imported
+            finally:
+                # The store hears of this before it gets the results that depend on it.
+                if self.log and (reads := imported.watch.reads()) != imported.logged:
+                    self.log(reads)
+                    imported.logged = reads
 
 
-class Imported(InspectLoader, MetaPathFinder):
-    """One import of the user's modules, which the rest of the process never sees.
+class SourceLoader(SourceFileLoader):
+    """Imports a file as it was when the run began, so that an edit changes nothing in the run."""
 
-    It imports the sources as they were when the run began, so that an edit changes nothing in it.
-    """
+    def __init__(self, name: str, path: str, source: str) -> None:
+        super().__init__(name, path)
+        self._source = source
+
+    def get_source(self, fullname: str) -> str:
+        return self._source
+
+    def get_code(self, fullname: str) -> Any:
+        return self.source_to_code(self._source, self.path)
+
+
+class Imported(MetaPathFinder):
+    """One import of the user's modules, which the rest of the process never sees."""
 
     def __init__(self, home: Home) -> None:
         self.home, self._copy = home, ""
@@ -128,10 +138,13 @@ class Imported(InspectLoader, MetaPathFinder):
             weakref.finalize(self, shutil.rmtree, self._copy, ignore_errors=True)
             _unpack(home.carried, self._copy, home.working)
         self._paths = {name: f"{home.folder}/{file_name(name)}" for name in home.sources}
-        self.watch = Watch(self._copy, [*home.imports, *self._paths.values()], home.packages)
+        self.watch = Watch(
+            self._copy,
+            known=[*home.imports, *self._paths.values()],
+            suspected=() if home.is_in_sight else home.named,
+            is_mixed=lambda folder: home.is_in_sight or folder in (home.folder, home.working),
+        )
         self.logged: Reads | None = None
-        for file in () if home.is_in_sight else home.named:
-            self.watch.see("hint", file)
         self._modules: dict[str, ModuleType] = {}
         self._path: list[str] = []  # its `sys.path`, to which the code may add
         # Modules that this process has already are imported again, since their files may be newer.
@@ -151,74 +164,51 @@ class Imported(InspectLoader, MetaPathFinder):
         sys.modules.update(self._modules)
         before = set(sys.modules)
         sys.meta_path.insert(0, self)
-        with ExitStack() as stack:
-            if copy or (home.folder and home.is_in_place):
-                # The folder comes last, so that a file of the user's cannot hide a library.
-                first = [copy + each for each in home.roots]
-                sys.path = self._path or [*first, *map(os.path.abspath, path), copy + home.folder]
-                self._path = sys.path
-                stack.enter_context(chdir(copy + home.working))
-            try:
-                with self.watch.watching():
-                    yield
-            finally:
-                if added := set(map(top_of, sys.modules.keys() - before)) - self._tops:
-                    added -= set(map(top_of, before))
-                    self._tops |= own_packages(modules_under(added, sys.modules))
-                if sys.modules.keys() != before:  # Searching them takes a served model too long.
-                    self._modules = modules_under(self._tops, sys.modules)
-                for name in self._modules:
-                    del sys.modules[name]
-                sys.modules.update(others)
-                sys.meta_path.remove(self)
-                sys.path = path
+        has_folder = copy or (home.folder and home.is_in_place)
+        if has_folder:  # It comes last, so that a file of the user's cannot hide a library.
+            first = [copy + each for each in home.roots]
+            self._path = self._path or [*first, *map(os.path.abspath, path), copy + home.folder]
+            sys.path = self._path
+        try:
+            with chdir(copy + home.working) if has_folder else nullcontext(), self.watch.watching():
+                yield
+        finally:
+            if added := set(map(top_of, sys.modules.keys() - before)) - self._tops:
+                added -= set(map(top_of, before))
+                self._tops |= own_packages(modules_under(added, sys.modules))
+            if sys.modules.keys() != before:  # Searching them takes a served model too long.
+                self._modules = modules_under(self._tops, sys.modules)
+            for name in self._modules:
+                del sys.modules[name]
+            sys.modules.update(others)
+            sys.meta_path.remove(self)
+            sys.path = path
 
     def for_saving(self, home: Home) -> tuple[dict[str, Any], Files]:
-        """Give the fields of a saved model's home, and the files that the code has used.
-
-        A hidden file is only linked to, since that is where passwords and tokens are kept.
-        """
+        """Give the fields of a saved model's home, and the files that the code has used."""
         roots = set(home.roots)
         for name in self._tops - set(map(top_of, home.sources)):
             if file := getattr(self._modules.get(name), "__file__", None):
                 roots.add(str(Path(file.removeprefix(self._copy)).parents[Path(file).stem != name]))
-        used = {name for name, _ in self.watch.reads(home.is_in_sight).inputs} | {*home.read_before}
+        used = {name for name, _ in self.watch.reads().inputs} | {*home.read_before}
         used |= {file for file in home.installed if file.startswith(tuple(roots))}
         files: Files = {}
         for name in sorted(used):
             if Path(name).is_absolute() and Path(place := self.watch.path_of(name)).is_file():
-                is_hidden = any(x[0] == "." != x[-1] for x in _parts_from(home.folder, name))
-                files[name] = None if is_hidden else _contents([place], LARGE).get(place)
+                is_private = _is_private(name, home.folder)
+                files[name] = None if is_private else _contents([place], LARGE).get(place)
         return {"folder": home.folder, "working": home.working, "roots": sorted(roots)}, files
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        inside = [f"{self._copy}{self.home.folder}/{name.replace('.', '/')}"]
-        if self._paths.keys() & {name, name + PACKAGE}:
-            places = inside if name + PACKAGE in self._paths else None
-            file = self.get_filename(name)
-            return spec_from_file_location(
-                name, file, loader=self, submodule_search_locations=places
-            )
+        for key in self._paths.keys() & {name, name + PACKAGE}:
+            loader = SourceLoader(name, self._copy + self._paths[key], self.home.sources[key])
+            return spec_from_file_location(name, loader.path, loader=loader)
         if not any(each.startswith(f"{name}.") for each in self._paths):
             return None
         spec = ModuleSpec(name, None)  # a folder without __init__.py
-        spec.submodule_search_locations = inside
+        inside = f"{self._copy}{self.home.folder}/{name.replace('.', '/')}"
+        spec.submodule_search_locations = [inside]
         return spec
-
-    def get_filename(self, name: str) -> str:
-        return self._copy + (self._paths.get(name) or self._paths[name + PACKAGE])
-
-    def get_resource_reader(self, name: str) -> FileReader:
-        return FileReader(SourceFileLoader(name, self.get_filename(name)))
-
-    def get_data(self, path: str) -> bytes:
-        return Path(path).read_bytes()  # for `pkgutil.get_data`
-
-    def get_source(self, name: str) -> str:
-        return self.home.sources[name if name in self._paths else name + PACKAGE]
-
-    def get_code(self, name: str) -> Any:
-        return self.source_to_code(self.get_source(name), self.get_filename(name))
 
 
 _imported = lru_cache(maxsize=8)(Imported)
@@ -265,5 +255,8 @@ def _unpack(files: Files, copy: str, working: str) -> None:
         file.symlink_to(name) if content is None else file.write_bytes(content)
 
 
-def _parts_from(folder: str, file: str) -> tuple[str, ...]:
-    return Path(os.path.relpath(file, folder or "/")).parts
+def _is_private(file: str, folder: str) -> bool:
+    """Whether it lies where passwords and tokens are kept: it is hidden, or the system's."""
+    parts = Path(os.path.relpath(file, folder or "/")).parts
+    is_the_systems = parts[0] == ".." and file.startswith(("/etc/", "/run/secrets/", "/var/run/"))
+    return is_the_systems or any(each.startswith(".") and each != ".." for each in parts)

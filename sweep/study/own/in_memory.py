@@ -21,7 +21,7 @@ from typing import Any
 import cloudpickle
 
 from sweep.study.own.code import IN_MEMORY
-from sweep.study.own.reads import digest
+from sweep.study.own.imports import digest
 
 _MOST_MEGABYTES = 20
 _LONGEST_PATH = 1000

@@ -6,7 +6,6 @@ as the user's code runs.
 """
 
 import builtins
-import hashlib
 import importlib.util
 import io
 import os
@@ -23,7 +22,7 @@ from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from sweep.study.own.imports import imports_in, is_own_file, version_of
+from sweep.study.own.imports import digest, imports_in, is_own_file, library_versions, text_of
 
 COPY = "noisesweep-own-"  # begins the name of a folder that holds files under their whole paths
 LARGE = 100 * 10**6  # A larger file is known by its size and date, and is never copied.
@@ -49,7 +48,7 @@ def state_of(name: str) -> str:
     """Give a short text that changes whenever the file, listing or package does."""
     path = Path(name)
     if not path.is_absolute():
-        return version_of(name) or MISSING
+        return " ".join(map("==".join, library_versions([name]).items())) or MISSING
     try:
         if path.name.startswith("*"):
             listed = (each for each in files_under(path.parent) if each.match(path.name))
@@ -69,11 +68,6 @@ def _state_of_file(path: Path) -> str:
     return f"{status.st_size} {status.st_mtime_ns}" if is_large else digest(path.read_bytes())
 
 
-def digest(data: bytes) -> str:
-    """Give a short hash of these bytes."""
-    return hashlib.sha256(data).hexdigest()[:24]
-
-
 def files_under(top: Path) -> Iterator[Path]:
     """Give the nearest first. Hidden files, environments and our own results are left out."""
     folders = [top]
@@ -90,13 +84,22 @@ def files_under(top: Path) -> Iterator[Path]:
 
 
 class Watch:
-    """What one user's code has used in this process. Paths in a `copy` count as their originals."""
+    """What one user's code has used in this process. Paths in a `copy` count as their originals.
 
-    def __init__(self, copy: str, known: Iterable[str], packages: tuple[str, ...]) -> None:
-        self._copy, self._known = copy, set(known)  # The key covers what is `known`.
-        self._packages = packages  # folders that are the user's own, although among libraries
+    The key covers what is `known`. The `suspected` files count as read from the start. In a folder
+    that `is_mixed`, code that lists it is taken to want only the files that it goes on to open.
+    """
+
+    def __init__(
+        self,
+        copy: str,
+        known: Iterable[str],
+        suspected: Iterable[str],
+        is_mixed: Callable[[str], bool],
+    ) -> None:
+        self._copy, self._known, self._is_mixed = copy, set(known), is_mixed
         self._opened: dict[str, str] = {}
-        self._hinted: dict[str, str] = {}
+        self._hinted = {name: self._state(name) for name in suspected}
         self._written: set[str] = set()
         self._listed: set[str] = set()
         self._temporary: tuple[str, ...] = ()
@@ -118,13 +121,10 @@ class Watch:
             for each, function in before:
                 setattr(each.module, each.name, function)
 
-    def reads(self, is_in_sight: bool) -> Reads:
+    def reads(self) -> Reads:
         with _unwatched():
             # A file that the code both writes and reads counts as the code has left it.
             opened = self._opened | {x: self._state(x) for x in self._written & {*self._opened}}
-            # Code that lists a folder looks at every file there, but wants only some types.
-            passed = self._listed if is_in_sight else ()
-            hinted = {k: x for k, x in self._hinted.items() if _parent(k) not in passed}
             folders = tuple(each + os.sep for each in self._listed)
             for folder in self._listed - self._written:
                 if not folder.startswith(folders):
@@ -132,38 +132,37 @@ class Watch:
                     for suffix in {Path(name).suffix for name in inside} or {""}:
                         self._note(self._opened, listing := f"{folder}/*{suffix}")
                         opened[listing] = self._opened[listing]
-        return Reads(opened, hinted, frozenset(self._written))
+        return Reads(opened, dict(self._hinted), frozenset(self._written))
 
     def see(self, how: str, given: str, caller: FrameType | None = None) -> None:
         """Note a package that is imported, or a path that is used in the way that `how` names."""
         if threading.current_thread() in self._bystanders:
             return
         if how == "import":
-            if (top := given.partition(".")[0]) not in self._known and version_of(top):
+            if (top := given.partition(".")[0]) not in self._known and library_versions([top]):
                 self._note(self._opened, top)
             return
         is_module = how == "read" and given.endswith((".py", ".pyc", ".so"))
         if is_module and "__pycache__" in given:
             given = importlib.util.source_from_cache(given)
         name = _original(given)
-        is_packaged = name.startswith(self._packages) and "__pycache__" not in name
-        is_own = is_packaged or is_own_file(name)
-        if not is_own or name in self._known or name.startswith(self._temporary):
+        if not is_own_file(name) or name in self._known or name.startswith(self._temporary):
             return
-        if not (is_module or (is_packaged and how == "read")) and _is_importing(caller):
+        if not is_module and _is_importing(caller):
             return  # What a library reads as it starts is covered by its version.
         if how == "temporary":
             self._temporary += (name,)
         elif how in ("write", "list"):
             (self._written if how == "write" else self._listed).add(name)
         elif how == "hint":
-            self._note(self._hinted, name)
+            if not (_parent(name) in self._listed and self._is_mixed(_parent(name))):
+                self._note(self._hinted, name)
         elif how == "arrow" and (folder := Path(self.path_of(name))).is_dir():
             self._listed.add(name)
             for file in files_under(folder):
                 self.see("read", str(file))
         elif self._note(self._opened, name) and name.endswith(".py"):
-            for module in imports_in("module", Path(self.path_of(name)).read_bytes()):
+            for module in imports_in("module", text_of(Path(self.path_of(name)))):
                 self.see("import", module)
 
     def path_of(self, name: str) -> str:
@@ -219,6 +218,8 @@ def _audit(event: str, given: tuple[Any, ...]) -> None:
     how, path, caller = _EVENTS[event], given[0], sys._getframe(1)
     if event == "open" and given[2] & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
         how = "write"
+    elif event == "os.mkdir" and os.access(path, os.F_OK):
+        return  # It only makes sure that the folder is there.
     elif event == "os.rename":
         path = given[1]
     elif event == "sqlite3.connect" and str(path).startswith("file:"):

@@ -82,6 +82,8 @@ def write_model(folder, fit="None", top="", predict="self.label"):
 def planned(folder, kind="mine:Rules", **keys):
     entry = {"kind": kind, "folder": str(folder), **keys}
     model = load_study({"datasets": ["x.csv"], "models": [entry]}).models[0].build().resolved()
+    (folder / "out").mkdir(exist_ok=True)
+    (folder / "out/.noisesweep.json").touch()
     return with_edition(model, Store(folder / "out/store"))
 
 
@@ -92,8 +94,6 @@ def label_of(classifier):
 def run(folder, **keys):
     """Give the key, what is said to have changed, and the label. A worker gets a pickle."""
     model = planned(folder, **keys)
-    (folder / "out").mkdir(exist_ok=True)
-    (folder / "out/.noisesweep.json").touch()
     label = label_of(on_a_worker(pickle.dumps(model)).fit(TRAINING))
     return key_of(definition(model)), model.home.changes, label
 
@@ -279,3 +279,54 @@ def test_a_saved_model_carries_the_files_that_it_used(folder, tmp_path, monkeypa
         shutil.rmtree(each)
     saved = SavedModel.load(tmp_path / "saved")
     assert [*saved.predict(["x"]), *pickle.loads(pickle.dumps(saved)).predict(["x"])] == ["a", "a"]
+
+
+def carried_by_saved_model(folder):
+    label_of(classifier := planned(folder).fit(TRAINING))
+    return b" ".join(x.tobytes() for x in classifier.state().values() if isinstance(x, np.ndarray))
+
+
+@pytest.mark.parametrize(
+    ("top", "fit", "secret"),
+    [
+        ('"""Written for customers.csv in May."""', "'a'", "customers.csv"),
+        ("def check(): raise ValueError('see customers.csv')", "'a'", "customers.csv"),
+        ("", "json.load(open(self.here / 'rules.json'))", "../rules.json"),
+        ("", "[json.load(open(x)) for x in self.here.iterdir() if x.is_file() and x.match('r*n')][0]", "customers.csv"),
+    ],
+    ids=["a docstring", "a message", "a namesake above", "passed in a listing"],
+)  # fmt: skip
+def test_a_file_that_it_never_opens_is_no_input_and_is_not_saved(folder, top, fit, secret):
+    write_model(folder, fit, f"import yaml\n{top}")  # We cannot tell what a library opens.
+    (folder / secret).write_text("a secret")
+    assert b"a secret" not in carried_by_saved_model(folder)
+    (folder / secret).write_text("another")
+    assert planned(folder).home.changes == ()
+
+
+def test_a_hidden_file_elsewhere_that_it_has_read_is_neither_sent_nor_saved(folder):
+    (token := folder.with_name(".netrc")).write_text("a secret")
+    write_model(folder, "open(self.here.with_name('.net' + 'rc')).read()[0]")
+    assert b"a secret" not in carried_by_saved_model(folder) + pickle.dumps(planned(folder))
+    token.write_text("b")
+    assert run(folder)[1:] == ((str(token),), "b")
+
+
+def test_a_listing_counts_although_the_code_makes_sure_of_the_folder(folder):
+    write_model(folder, "os.makedirs('data', exist_ok=True) or max(Path('data').glob('*.csv')).read_text()")  # fmt: skip
+    assert run(folder)[2] == "a"
+    (folder / "data/zz.csv").write_text("b")
+    assert run(folder)[1:] == (("data/*.csv",), "b")
+
+
+def test_a_wheel_that_is_built_again_under_its_old_version_gives_a_new_key(folder, monkeypatch):
+    (info := folder.parent / "packages/acme.dist-info").mkdir(parents=True)
+    (info / "METADATA").write_text("Name: acme\nVersion: 1")
+    (info / "direct_url.json").write_text('{"url": "file:///acme.whl", "archive_info": {}}')
+    monkeypatch.syspath_prepend(info.parent)
+    monkeypatch.setitem(imports._distributions(), "acme", ["acme"])
+    write_model(folder, "'a'", "def later(): import acme")
+    for content, script, changes in [(1, 1, None), (1, 2, ()), (2, 2, ("the package acme",))]:
+        (info / "RECORD").write_text(f"acme.py,sha256={content},1\n../bin/x,sha256={script},1")
+        assert run(folder)[1] == changes
+    assert planned(folder).home.requirements.count("acme==1") == 1
