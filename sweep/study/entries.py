@@ -5,12 +5,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import (
-    Field,
-    PositiveFloat,
-    ValidationInfo,
-    model_validator,
-)
+from pydantic import Field, PositiveFloat, ValidationInfo, model_validator
 
 from noise.operation import Noise, Step
 from sweep.study.values import (
@@ -35,6 +30,8 @@ class KindEntry(Strict):
     """One item of such a list. Each kind has a subclass, with its parameters as further keys."""
 
     unit: ClassVar[Any]
+    # If so, validation does not build it, and a stored study opens without those files.
+    reads_files: ClassVar[bool] = False
     kind: str
     name: Name
 
@@ -55,12 +52,7 @@ class KindEntry(Strict):
 
     @property
     def meaning(self) -> str:
-        return str(self.unit.__doc__).splitlines()[0]
-
-    @property
-    def reads_files(self) -> bool:
-        """If so, validation does not build it, and a stored study opens without those files."""
-        return False
+        return str(type(self).__doc__).splitlines()[0]
 
     def build(self) -> Any:
         return self.unit(**self.parameters)
@@ -136,8 +128,6 @@ class NoiseEntry(KindEntry):
 
 @dataclass(frozen=True)
 class _NoNoise(Noise):
-    """The data as it was given, with no noise added."""
-
     kind = "none"
 
     def steps(self, level: float) -> tuple[Step, ...]:
@@ -145,6 +135,8 @@ class _NoNoise(Noise):
 
 
 class _AsGiven(NoiseEntry):
+    """The data as it was given, with no noise added."""
+
     unit = _NoNoise
 
 

@@ -15,6 +15,7 @@ class ExistingEntry(ModelEntry):
     """A model that you already have, which is scored and never trained. See `stress`."""
 
     unit = Model
+    reads_files = True
     kind: Literal["existing"]
     model: str = Field(min_length=1)  # a path, an MLflow URI, module:function, or a name on the hub
     classes: dict[str, str] = Field(default={})  # from the model's names to the dataset's
@@ -27,14 +28,6 @@ class ExistingEntry(ModelEntry):
     def parameters(self) -> dict[str, Any]:
         pin = {"revision": self.revision} if self.revision else {}
         return {"model": self.model, "classes": self.classes, **pin}
-
-    @property
-    def meaning(self) -> str:
-        return str(type(self).__doc__)
-
-    @property
-    def reads_files(self) -> bool:
-        return True
 
     @model_validator(mode="after")
     def _needs_no_fit(self) -> Self:

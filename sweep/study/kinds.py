@@ -40,15 +40,8 @@ _HashInJson = Annotated[InstanceOf[Snapshot], PlainSerializer(str, when_used="js
 
 
 class _Own(KindEntry):
+    reads_files = True
     folder: File = Field(".", validate_default=True)  # in which a module is looked for first
-
-    @property
-    def reads_files(self) -> bool:
-        return True
-
-    @property
-    def meaning(self) -> str:
-        return str(type(self).__doc__)
 
 
 class _OwnKind(_Own):
@@ -124,13 +117,10 @@ class LearntEntry(NoiseEntry):
     __doc__ = Learnt.__doc__
 
     unit = Learnt
+    reads_files = True
     kind: Literal["learnt"]
     pairs: File
     strength: float = Field(1.0, gt=0, le=MOST_STRENGTH)
-
-    @property
-    def reads_files(self) -> bool:
-        return True
 
 
 def _entries(base: type[KindEntry], units: Mapping[str, Any]) -> dict[str, type[KindEntry]]:
@@ -190,7 +180,7 @@ class RecipeEntry(NoiseEntry):
         return f"A recipe: {', then '.join(parts)}."
 
     @property
-    def reads_files(self) -> bool:
+    def reads_files(self) -> bool:  # type: ignore[override]
         return any(part.reads_files for part in self.parts)
 
     def build(self) -> Recipe:
