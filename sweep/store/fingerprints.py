@@ -118,7 +118,7 @@ def _token(data: Any, at: int, end: int, characters: Any) -> tuple[int, np.uint6
     """Read the token that starts at `at`. Give its end, its hash, its letters and its kind."""
     point, width = decode(data, at)
     first = characters[index(point)]
-    start, hashed, letters, at = at, first.plus, np.int64(first.letters), at + width
+    start, hashed, letters, at = at, first.plus, int(np.int64(first.letters)), at + width
     goes_on = first.kind if first.kind in (_CASED, _CASELESS) else _MARK
     following = _SPACE
     while at < end:

@@ -25,9 +25,15 @@ def test_a_study_withholds_them_and_then_computes_them_again_with_the_reason(rel
     assert accuracies(out)[["clean", "dirty-cv-grouped"]].max() < 0.8
 
 
-def test_an_audit_is_withheld(released):
+def test_an_audit_is_withheld_until_it_is_run_again_with_each_template_in_one_fold(released):
+    folder = released("near-copies")
+    out = folder / "audit"
+    assert accuracies(out).min() > 0.9
     with pytest.raises(BadInput, match="withheld, since .* near copies"):
-        printed("report", released("near-copies") / "audit")
+        printed("report", out)
+    output = " ".join(said("audit", folder / "templates.csv", "--out", out).split())
+    assert "found 120 rows whose text is another row's" in output
+    assert accuracies(out).max() < 0.8
 
 
 def test_a_saved_model_still_knows_its_training_texts(released):

@@ -52,7 +52,7 @@ class Predictions:
         labels = column(first, "label")
         of_cell = {key: column(cell, "predicted") for key, cell in cells.items()}
         rows = store.documents(plan.corpora[first.dataset].test.key)
-        copies = first_copies(rows["text"], rows["label"].to_pandas())
+        copies = first_copies(rows["text"], rows["label"].to_pandas()).astype(np.int32)
         return cls(list(numbers), labels, of_cell[first.key], of_cell, copies)
 
     @property
