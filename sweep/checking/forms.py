@@ -28,8 +28,8 @@ def id_column(data: LabelledFile) -> str | None:
 def blank_form(data: LabelledFile, rows: pd.Index) -> pd.DataFrame:
     """Make a form for these rows. It shows no label, which would sway a person."""
     form = pd.DataFrame({"row": rows, "text": data.texts[rows].str[:MOST_CHARACTERS]})
-    if name := id_column(data):
-        form[name] = data.own_ids[rows].fillna("")
+    if data.own_ids is not None:
+        form[id_column(data)] = data.own_ids[rows].fillna("")
     return form.assign(true_label=None).rename_axis(None)
 
 
