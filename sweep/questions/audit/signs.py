@@ -21,12 +21,18 @@ _FEWEST = 5  # rows, before a confusion, a cut or a passage counts
 _CONFUSED_SHARE = 0.1
 _STOPS = ".!?。．｡！？।॥؟۔։።។៕။།"  # what ends a sentence, in each script that marks it
 
-# What Windows-1252 makes of the later bytes of a letter in UTF-8.
+# What two code pages make of the later bytes of a letter in UTF-8.
 _LATER = "[\u0080-\u00bf" + bytes(range(0x80, 0xA0)).decode("cp1252", "ignore") + "]"
+_LATER_CYRILLIC = "[" + bytes(range(0x80, 0xC0)).decode("cp1251", "ignore") + "]"
 _BROKEN = {
+    # A word in capitals may end in Ã or Å, before a closing quote.
     "UTF-8 read as Windows-1252": (
-        f"[ÂÃÄÅ]{_LATER}|(?:[Â-ß]{_LATER}){{2}}|â€{_LATER}|(?:[à-ï]{_LATER}{{2}}){{2}}|ðŸ|ï»¿|ï¿½"
+        f"(?:^|[^A-ZÇĐ])[ÂÃÄÅ]{_LATER}|[ÂÃÄÅ]{_LATER}[a-z]|Ã[‰‡ƒ¡-ª]|(?:[Â-ß]{_LATER}){{2}}"
+        f"|â€{_LATER}|(?:[à-ï]{_LATER}{{2}}){{2}}|ðŸ|ï»¿|ï¿½"
     ),
+    "UTF-8 read as Windows-1251": f"(?:[РС]{_LATER_CYRILLIC}){{3}}",
+    "UTF-8 read as GBK or Shift JIS": "[锛銆鐨]|锟斤拷|[縺繧繝].*[縺繧繝]",  # from ，。的 and kana
+    "another script read as Windows-1252": "[Ä-ÿ]{3}[¡-ÿ ,.]{22}",
     "the mark of a lost letter": "\ufffd",
     "a control character in place of a letter": "(?:^|[ -~])[\u0080-\u009f]",
 }
@@ -105,8 +111,11 @@ _UNITS = {
 _TIMES_THE_NEIGHBOURS = 3
 _BY_CHANCE = 1e-8
 _TRIMMED = 3  # a cut may have lost its last spaces, or half a letter
-_FINISHED = rf"""[^.。][{_STOPS}]['"’”»)）」』》]*$"""
-_EDGE = 12
+_FINISHED = (
+    rf"""[^.。][{_STOPS}]['"’”»)）」』》]*$|[!-~]{{20}}$"""  # by a stop, an address or a code
+)
+_COMPARED, _END, _PHRASE = 200, 24, 4  # texts, characters at their ends, and those of a phrase
+_FORM_SHARE = 0.3  # of the phrases recur
 _CLEAR_LEAD = 0.9  # several lengths in bytes must clearly explain more than one in characters
 
 
@@ -148,12 +157,23 @@ def _stands_out(counts: np.ndarray, length: int, near: int, steps: tuple[int, ..
 
 
 def _look_cut(texts: pd.Series) -> bool:
-    """A filled-in form has a fixed length too, but its texts begin or end alike, or in a stop."""
-    edges = (
-        x.str.replace("[0-9]", "0", regex=True) for x in (texts.str[:_EDGE], texts.str[-_EDGE:])
-    )
-    varied = all(edge.nunique() > len(texts) / 5 for edge in edges)
-    return varied and texts.str.rstrip().str.contains(_FINISHED).mean() < 0.5
+    """Whether texts of one length break off anywhere, as filled-in forms and codes do not.
+
+    A form has the same character at some place near its end, or the same phrases there.
+    """
+    if texts.str.rstrip().str.contains(_FINISHED).mean() >= 0.5:
+        return False
+    some = texts.sample(min(len(texts), _COMPARED), random_state=0)
+    backwards = [re.sub(r"\d", "0", text[::-1]) for text in some]
+    mark = len(_shared(backwards))  # of the cut, such as "..."
+    ends = [text[mark : mark + _END] for text in backwards]
+    places = list(zip(*ends, strict=False))
+    if len(places) < max(_PHRASE, min(mark, _END)):
+        return False
+    has_fixed_place = any(max(Counter(x).values()) > _AGREEMENT * len(ends) for x in places)
+    phrases = Counter(x for end in ends for x in {end[n : n + _PHRASE] for n in range(len(end))})
+    recurring = sum(x for x in phrases.values() if x >= max(_FEWEST, len(ends) / 20))
+    return not has_fixed_place and recurring < _FORM_SHARE * phrases.total()
 
 
 # Passages that recur in many different texts: signatures, disclaimers and system messages
