@@ -1,5 +1,6 @@
 """List the files of a folder, and read one that has a folder of texts for each class."""
 
+import filecmp
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -39,7 +40,12 @@ def open_class_folders(folder: Path, files: Sequence[Path], options: ReadOptions
 
     The classes' folders may themselves lie in folders such as `train` and `test`.
     """
-    notes, root, total = Notes(), folder, len(files)
+    notes, root = Notes(), folder
+    if copies := _copies(folder, files):
+        files = [path for path in files if path not in copies]
+        names = first_few(sorted(str(path.relative_to(folder)) for path in copies), 2)
+        notes.add(f"passed over {names}, which another folder of their class holds too")
+    total = len(files)
     while True:  # an archive often unpacks into one more folder
         places = {path: parts for path in files if len(parts := path.relative_to(root).parts) > 1}
         inner = {parts[0] for parts in places.values()}
@@ -63,6 +69,17 @@ def open_class_folders(folder: Path, files: Sequence[Path], options: ReadOptions
         notes.add(f"passed over {passed_over:,} of the files, which lie in no class's folder")
     columns = ("text", "label", "file", *["split"] * is_split)
     return DataFile.of_rows(folder.name, columns, rows, notes)
+
+
+def _copies(folder: Path, files: Sequence[Path]) -> set[Path]:
+    """Find the files that a backup repeats: with the same split, class, name and content."""
+    outer = {path: "/".join(path.parts[len(folder.parts) : -2]) for path in files}
+    splits, first = splits_in({*outer.values()}), dict[object, Path]()
+    originals = {
+        path: first.setdefault((splits.get(outer[path]), path.parts[-2:]), path)
+        for path in sorted(files, key=lambda each: len(outer[each]))
+    }
+    return {x for x, old in originals.items() if x != old and filecmp.cmp(x, old, shallow=False)}
 
 
 def _splits_of_outer_folders(places: Iterable[Sequence[str]], notes: Notes) -> dict[str, str]:

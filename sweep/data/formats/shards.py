@@ -1,6 +1,8 @@
 """Join the tables of a folder into one, with no rows read twice."""
 
 import re
+import string
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,10 +22,11 @@ from sweep.store.copies import copy_hashes
 from sweep.wording import first_few
 
 _FEWEST_ROWS_TO_JUDGE = 10  # fewer may be in another file by chance
-_NUMBERED = re.compile(r"(^part-\d{5}[-\w]*|\d{5}-of-\d{5}[-\w]*)\.")  # by Spark or Hugging Face
+_NUMBERED = re.compile(r"part-\d{5}|.*?\d{5}(?=-of-\d{5})")  # by Spark or Hugging Face
 _NO_DATA = re.compile(r"split|column1|unnamed:0|indexlevel0")  # or pandas' index, in each format
-# What formats write differently: dates, long numbers, the end of 1.0, and the marks of a list.
-_SPELLING = r"""^[\d\s:./+TZ-]{8,}$|\.0+$|[\s'",\[\]]"""
+# What formats write differently: dates, long fractions, the end of 1.0, and the marks of a list.
+_SPELLING = r"""^\d{4}-\d\d-\d\d.*|^\d{13,}$|^-?\d+\.\d{6}.*|\.0+$|[\s'",\[\]]"""
+_PUNCTUATION = (string.punctuation + string.whitespace).encode()
 
 
 @dataclass(eq=False)
@@ -118,17 +121,17 @@ def _without_copies(shards: list[_Shard]) -> tuple[list[_Shard], tuple[str, ...]
     If files share their texts but not their rows, all are kept, since each may hold one person's
     answers. The names of those files are given too.
     """
-    # Numbered shards may be huge, and the program that cut them has repeated no row.
+    # Numbered shards may be huge, and repeat no row unless a second export repeats a number.
     places = {(each.path.parent, each.path.suffix) for each in shards}
-    are_numbered = len(places) == 1 and all(_NUMBERED.search(each.path.name) for each in shards)
-    if len(shards) == 1 or are_numbered:
+    numbers = {found[0] for each in shards if (found := _NUMBERED.match(each.path.name))}
+    if len(shards) == 1 or (len(places) == 1 and len(numbers) == len(shards)):
         return shards, ()
     # One column is enough to clear an ordinary folder, and is far quicker to read than all.
     text = _wordiest_column(shards)
-    texts = {each: _hashes(each, text, []) for each in shards}
+    texts = {each: _wordings(each, text) for each in shards}
     if not _overlapping({each: pd.unique(own) for each, own in texts.items()}, fewest=1):
         return shards, ()
-    rows = {x: Counter(_hashes(x, text, sorted(x.names.keys() - {text})).tolist()) for x in shards}
+    rows = {x: _rows(x, text) for x in shards}
     kept = _in_one_format(_without_parts(rows), rows)
     left = _overlapping({each: texts[each] for each in kept}, _FEWEST_ROWS_TO_JUDGE)
     return shards if left else kept, tuple(str(each.path) for each in left)
@@ -151,11 +154,13 @@ def _without_parts(rows: Mapping[_Shard, Counter[int]]) -> list[_Shard]:
     shards, kept = list(rows), list[_Shard]()
     # Parts come before their whole. Of equal files, the folder's first comes last, and stays.
     for whole in sorted(shards, key=lambda each: (rows[each].total(), -shards.index(each))):
-        parts = [x for x in kept if _may_be_part(x, whole) and rows[x] <= rows[whole]]
-        are_all = _summed(rows, parts) == rows[whole]
-        if not whole.split and any(each.split for each in parts):
-            kept += [] if are_all else [whole]
+        inside = [each for each in kept if rows[each] <= rows[whole]]
+        # Rows that are in the training file and in the test file are a leak, and no copy.
+        parts = [each for each in inside if each.split in (whole.split, None)]
+        is_made_of_splits = inside != parts and (not whole.split or bool(parts))
+        if is_made_of_splits and _summed(rows, inside) == rows[whole]:
             continue
+        are_all = _summed(rows, parts) == rows[whole]
         for part in parts:  # A few rows, or rows that recur often, may be in both by chance.
             if are_all or len(rows[part]) >= max(_FEWEST_ROWS_TO_JUDGE, rows[part].total() / 2):
                 kept.remove(part)
@@ -172,25 +177,28 @@ def _in_one_format(shards: list[_Shard], rows: Mapping[_Shard, Counter[int]]) ->
     return sorted((each for some in tables.values() for each in some), key=shards.index)
 
 
-def _may_be_part(part: _Shard, whole: _Shard) -> bool:
-    """Rows that are in the training file and in the test file are a leak, and no copy."""
-    return part.split == whole.split or not (part.split and whole.split)
-
-
 def _summed(rows: Mapping[_Shard, Counter[int]], shards: list[_Shard]) -> Counter[int]:
     return Counter(row for shard in shards for row in rows[shard].elements())
 
 
-def _hashes(shard: _Shard, text: str, others: list[str]) -> np.ndarray:
-    """Hash each row, so that it has one hash in every format."""
-    hashes = [np.zeros(0, np.int64)]
-    keys = [text, *(key for key in others if not _NO_DATA.fullmatch(key))]
-    for texts, *cells in shard.read(keys):
-        hashes.append(copy_hashes(texts.fill_null("")))
+def _wordings(shard: _Shard, text: str) -> np.ndarray:
+    """Hash each text without its case and punctuation, which a cleaned copy may have lost."""
+    texts = (each or "" for [batch] in shard.read([text]) for each in batch.to_pylist())
+    plain = (unicodedata.normalize("NFC", each).casefold().encode() for each in texts)
+    return np.fromiter((hash(each.translate(None, _PUNCTUATION)) for each in plain), np.int64)
+
+
+def _rows(shard: _Shard, text: str) -> Counter[int]:
+    """Count the rows, each by a hash that it has in every format."""
+    rows = Counter[int]()
+    others = sorted(key for key in shard.names if key != text and not _NO_DATA.fullmatch(key))
+    for texts, *cells in shard.read([text, *others]):
+        hashes = copy_hashes(texts.fill_null(""))
         for values in cells:
             plain = pc.replace_substring_regex(values.fill_null(""), _SPELLING, "")
-            hashes[-1] = 31 * hashes[-1] + copy_hashes(plain)
-    return np.concatenate(hashes)
+            hashes = 31 * hashes + copy_hashes(plain)
+        rows.update(hashes.tolist())
+    return rows
 
 
 def _overlapping(texts: Mapping[_Shard, np.ndarray], fewest: int) -> list[_Shard]:

@@ -76,11 +76,12 @@ def export_of(file: DataFile) -> Export | None:
 
 def _label_studio(file: DataFile) -> Export | None:
     """In Label Studio's JSON, a task has `data`, and `annotations` that list the choices made."""
-    if "annotations" not in file.columns or not any(x.startswith("data.") for x in file.columns):
+    column = "completions" if "completions" in file.columns else "annotations"  # before version 1
+    if column not in file.columns or not any(x.startswith("data.") for x in file.columns):
         return None
 
     def annotations(record: Record) -> list[dict[str, Any]]:
-        return [each for each in as_list(record["annotations"]) if isinstance(each, dict)]
+        return [each for each in as_list(record[column]) if isinstance(each, dict)]
 
     def choices(annotation: dict[str, Any]) -> dict[str, list[Any]]:
         return {
@@ -93,16 +94,17 @@ def _label_studio(file: DataFile) -> Export | None:
 
     def question(name: str) -> Question:
         def answers(record: Record) -> Iterator[Answer]:
-            for each in annotations(record):
+            every = annotations(record)
+            for each in [x for x in every if x.get("ground_truth")] or every:
                 state = _LABEL_STUDIOS_STATES.get(str(each.get("last_action")), "given")
                 state = "cancelled" if each.get("was_cancelled") else state
                 yield Answer(choices(each).get(name, []), state)
 
-        return Question(name, ("annotations",), answers)
+        return Question(name, (column,), answers)
 
     names = {
         name: None
-        for record in records_of(file, ["annotations"])
+        for record in records_of(file, [column])
         for annotation in annotations(record)
         for name in choices(annotation)
     }
@@ -133,20 +135,21 @@ def _argilla(file: DataFile) -> Export | None:
 
     Argilla 1 puts them in `NAME`, beside `NAME-suggestion`.
     """
-    questions = []
+    questions, is_argilla = [], "_server_id" in file.columns
     for column in file.columns:
         if column in file.nested and any(
             x.startswith(f"{column}-suggestion") for x in file.columns
         ):
             questions.append(_argilla_question(file, column, column))
         elif (found := _ARGILLAS_ANSWERS.fullmatch(column)) and (
-            column in file.nested
+            is_argilla
+            or column in file.nested
             or {f"{column}.status", f"{column}.users", found[2]} & {*file.columns}
         ):
             questions.append(_argilla_question(file, found[1] or found[2], column))
-    own = tuple(filter(_ARGILLAS_OWN.search, file.columns))
+    own = (*filter(_ARGILLAS_OWN.search, file.columns), "status")
     export = Export("Argilla", tuple(questions), own_columns=own, prefix="fields.")
-    return export if questions else None
+    return export if questions or is_argilla else None
 
 
 def _argilla_question(file: DataFile, name: str, column: str) -> Question:

@@ -250,3 +250,20 @@ def test_a_printed_list_of_two_is_refused_as_multi_label(scan, printed):
 def test_a_class_may_be_an_interval(scan):
     rows = [(text, f"[{n % 2}, 9]") for n, (text, _) in enumerate(ROWS)]
     assert scan("a.tsv", lines([("text", "label"), *rows], "\t")).pairs == rows
+
+
+@pytest.mark.parametrize("key", ["annotations", "completions"])
+def test_label_studios_ground_truth_outweighs_a_majority(scan, key):
+    wrong = [annotation("spam")] * 2
+    export = [
+        {"data": {"text": text}, key: [*wrong, annotation(label) | {"ground_truth": True}]}
+        for text, label in ROWS
+    ]
+    assert scan("a.json", json.dumps(export)).pairs == ROWS
+
+
+def test_argillas_suggestions_are_no_labels_where_nobody_has_answered(scan):
+    export = [{"_server_id": "s", "text": text, "label.suggestion": x} for text, x in ROWS]
+    with pytest.raises(BadInput, match="Cannot tell which column of a.json is the label"):
+        scan("a.json", json.dumps(export))
+    assert scan("a.json", label="label.suggestion").pairs == ROWS

@@ -45,6 +45,8 @@ def pairs(rows):
         {"all.csv": SHUFFLED, "part-0.csv": ALL[:57], "part-1.csv": ALL[57:]},
         {"all.csv": ALL, "sample.csv": SHUFFLED[:15]},
         {"all.csv": ALL} | {f"label={x}/0.parquet": ALL[ALL["label"] == x].drop(columns="label") for x in range(3)},
+        {"part-00000-a1.parquet": ALL, "part-00000-b2.parquet": SHUFFLED},
+        {"x-00000-of-00001.parquet": ALL, "x-00000-of-00002.parquet": ALL[:30], "x-00001-of-00002.parquet": ALL[30:]},
         {"0.csv": ALL[:30], "1.csv": ALL[30:]} | {f"{n}.parquet": SHUFFLED[n::3] for n in range(3)},
     ],
     ids=lambda files: " ".join(files),
@@ -56,8 +58,9 @@ def test_rows_that_two_files_hold_are_read_once(folder, files):
 
 
 @pytest.mark.parametrize(
-    "more", [{"all.csv": SHUFFLED}, {"train.parquet": ALL[:35], "test.parquet": ALL[35:]}]
-)
+    "more",
+    [{"all.csv": SHUFFLED}, {"train_full.csv": ALL}, {"train.parquet": ALL[:35], "test.parquet": ALL[35:]}],
+)  # fmt: skip
 def test_copies_do_not_cost_a_folder_its_split(folder, more):
     assert folder({"train.csv": ALL[:35], "test.csv": ALL[35:]} | more).sizes == (35, 25)
 
@@ -78,7 +81,30 @@ def test_shards_of_a_few_texts_that_recur_are_all_read(folder):
     assert len(folder({"0.csv": common, "1.csv": common[:40], "2.csv": common[:1]}).pairs) == 101
 
 
-@pytest.mark.parametrize("other", [ALL.assign(label=SHUFFLED["label"].to_numpy())[:50], ALL[10:]])
+@pytest.mark.parametrize(
+    "other",
+    [
+        ALL.assign(label=SHUFFLED["label"].to_numpy())[:50],
+        ALL[10:],
+        ALL.assign(text="'" + ALL["text"].str.replace(" ", ", "))[:50],
+    ],
+)
 def test_files_that_share_their_texts_but_differ_are_refused(folder, other):
     with pytest.raises(BadInput, match='Most texts of "a.csv", "b.parquet" are in other files'):
         folder({"a.csv": ALL[:50], "b.parquet": other})
+
+
+def test_long_numbers_as_labels_tell_two_files_apart(folder):
+    with pytest.raises(BadInput, match="the rows differ"):
+        folder({f"{n}.csv": ALL.assign(label=43211500 + ALL.index % n) for n in (2, 3)})
+
+
+@pytest.mark.parametrize(
+    ("places", "rows"), [(("", "backup/"), 60), (("x/", "x copy/"), 60), (("train/", "test/"), 120)]
+)
+def test_a_backup_of_class_folders_is_no_class(tmp_path, scan, places, rows):
+    for place in places:
+        for row in ALL.itertuples():
+            (own := tmp_path / f"a/{place}{row.label}").mkdir(parents=True, exist_ok=True)
+            (own / f"{row.Index}.txt").write_text(row.text)
+    assert f"read {rows} rows in 3 classes" in scan("a").notes
