@@ -46,8 +46,8 @@ def _compared(old: str, new: str) -> list[Piece]:
     olds, news = (re.findall(r"\s*\S+|\s+", text) for text in (old, new))
     words = SequenceMatcher(None, olds, news, autojunk=False)
     # What one more mark weighs, in marked characters. Many small marks are likely only where few
-    # words are left whole.
-    cost = 1.5 + 2.5 * words.ratio()
+    # words are left whole. With none left, even the spaces between garbled words are kept.
+    cost = 0.9 + 3.1 * words.ratio()
     by_words: list[Piece] = []
     for tag, start, stop, first, last in words.get_opcodes():
         gone, come = "".join(olds[start:stop]), "".join(news[first:last])

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rapidfuzz.distance import LCSseq
 
 import noise
 from noise.kinds import KINDS
@@ -51,6 +52,17 @@ def test_the_marked_share_is_the_measured_one(kind, rate, marks, script):
     noised = run_steps(table, KINDS[kind]().steps(0.1), 0, noise.prepare(table))
     share = marked_share(texts, noised.table["text"].to_pylist(), *marks)
     assert share == pytest.approx(pooled([noised.rates])[rate], abs=0.01)
+
+
+@pytest.mark.parametrize("script", WORDS)
+@pytest.mark.parametrize("kind", ["ocr", "mojibake", "learnt"])
+def test_misread_letters_are_struck_out_and_few_others(kind, script):
+    texts = texts_in(script, 15)
+    scanned = noise.corrupt(texts, "ocr", level=0.1)
+    pairs = {"pairs": [*zip(texts, scanned, strict=True)]} if kind == "learnt" else {}
+    noised = scanned if kind == "ocr" else noise.corrupt(texts, kind, level=1, **pairs)
+    kept = sum(map(LCSseq.similarity, texts, noised)) / sum(map(len, texts))
+    assert marked_share(texts, noised, "removed") == pytest.approx(1 - kept, abs=0.01)
 
 
 @pytest.mark.parametrize("script", WORDS)
