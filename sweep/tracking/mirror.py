@@ -13,7 +13,12 @@ from sweep.store.plans import Cell, Plan
 from sweep.tracking.contents import cell_run, findings_run
 from sweep.tracking.process import TrackerProcess
 from sweep.tracking.run import PARENT_TAG, Conclusion, Metric, Run, StudyName
-from sweep.tracking.texts import cell_without_texts, files_without_texts, has_own_texts
+from sweep.tracking.texts import (
+    answers_freely,
+    cell_without_texts,
+    files_without_texts,
+    has_own_texts,
+)
 
 
 class Mirror:
@@ -68,7 +73,7 @@ class Mirror:
         run = self._study_run("FAILED" if results.unfinished else "FINISHED", ended)
         paths = [path for path in conclusion.files if path.exists()]
         if self._withholds_texts:
-            run.files.update(files_without_texts(paths, results))
+            run.files.update(files_without_texts(paths, results, self._folder.store))
         else:
             run.files.update({path.name: path.read_bytes() for path in paths})
         self._later(partial(self._put, run))
@@ -81,6 +86,8 @@ class Mirror:
         if self._withholds_texts:
             result = cell_without_texts(result)
         run = cell_run(result, self._study.identity, self._name_levels)
+        if self._withholds_texts and answers_freely(result, self._plan, self._folder.store):
+            run.files.clear()
         if extra:
             run.metrics.append(extra)
         self._put_child(run)

@@ -1,6 +1,7 @@
 """Keeping a user's own texts off a shared MLflow server.
 
-An error's message may quote a text too, so of a failure only the kind is sent.
+An error's message may quote a text too, so of a failure only the kind is sent. So may the answers of
+a language model, which then stay in the output folder with the report that names them.
 """
 
 import re
@@ -15,6 +16,7 @@ from sweep.data.catalogue.locations import BUILT_IN
 from sweep.results.cells import CellResult, Results
 from sweep.store.plans import Plan
 from sweep.store.records import Failure
+from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
 from sweep.study.loading import stored_study
 from sweep.wording import printable
@@ -22,6 +24,7 @@ from sweep.wording import printable
 _WITHHELD = "Left out, since it may quote your texts. The output folder has it."
 # Every page shows a text in a blockquote. Texts are escaped, so none can end one early.
 _QUOTE = re.compile(r"(<blockquote\b.*?</blockquote>\s*)+", re.DOTALL)
+_NAME = re.compile(r"[!-~]{0,40}|.{0,6}")  # an answer such as LABEL_1 or 其他 quotes no text
 
 
 def has_own_texts(plan: Plan) -> bool:
@@ -36,6 +39,16 @@ def _is_published(entry: DatasetEntry) -> bool:
     return bool(is_known or entry.compose) and not entry.test and all(map(_is_published, others))
 
 
+def answers_freely(result: CellResult, plan: Plan, store: Store) -> bool:
+    """Whether a model that was trained elsewhere gave sentences in place of classes."""
+    keys = [key for each in result.evaluations for key in each.evaluation.scores]
+    if not keys or result.cell.parameters.get("model.kind") != "existing":
+        return False
+    answers = store.predictions(keys, ["predicted"])["predicted"].drop_null().unique().to_pylist()
+    others = {*answers} - {*plan.corpora[result.cell.dataset].classes}
+    return not all(map(_NAME.fullmatch, others))
+
+
 def cell_without_texts(result: CellResult) -> CellResult:
     noised, failure = result.train_set, result.failure
     return replace(
@@ -45,11 +58,15 @@ def cell_without_texts(result: CellResult) -> CellResult:
     )
 
 
-def files_without_texts(paths: list[Path], results: Results) -> dict[str, bytes]:
+def files_without_texts(paths: list[Path], results: Results, store: Store) -> dict[str, bytes]:
     """Give the reports, `results.csv` and the study. Any other file stays in the output folder."""
     files = {}
     for path in paths:
-        if path.suffix == ".html":
+        if path.suffix == ".html" and any(
+            answers_freely(each, results.plan, store) for each in results.cells
+        ):
+            files[path.name] = _WITHHELD.encode()
+        elif path.suffix == ".html":
             files[path.name] = _page_without_texts(path.read_text("utf-8"), results).encode()
         elif path.name == "results.csv":
             table = pd.read_csv(path, dtype=str, keep_default_na=False)

@@ -19,7 +19,8 @@ SECRET = "zzyzx"
 
 
 def labels_by_length(texts):
-    return [("billing", "bug", "delivery")[len(text) % 3] for text in texts]
+    """Like a language model, it sometimes answers with a sentence."""
+    return [("billing", "bug", "delivery", f"Unsure: {text}")[len(text) % 4] for text in texts]
 
 
 def sent(folder):
