@@ -1,6 +1,8 @@
 """Helpers for the sentences that users read."""
 
+import os
 import re
+import shlex
 from collections.abc import Iterable, Sequence
 
 # Control characters, and the others that XML forbids.
@@ -22,6 +24,14 @@ def quoted(name: str, most: int = 40) -> str:
     if len(name) > most:
         name = f"{name[: most // 2]}…{name[-most // 2 :]}"
     return '"' + "".join(each if each.isprintable() else repr(each)[1:-1] for each in name) + '"'
+
+
+def for_shell(word: str) -> str:
+    """Quote a word so that it can be pasted. Bash and zsh read a tab or the like as $'\\t'."""
+    if word.isprintable():
+        return shlex.quote(word)
+    escaped = os.fsencode(word).decode("latin-1").encode("unicode_escape").decode()
+    return "$'" + escaped.replace("'", "\\'") + "'"
 
 
 def first_few(names: list[str], most: int = 5) -> str:

@@ -1,7 +1,5 @@
 """The next step that a command ends with: a sentence, and a command that can be pasted."""
 
-import os
-import shlex
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +9,7 @@ from urllib.parse import urlsplit
 from typer import Context
 
 from sweep.display import console
+from sweep.wording import for_shell
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,4 @@ def _quoted(word: str | Path) -> str:
     if isinstance(word, Path):
         word = near(word)
         word = f"./{word}" if word.startswith("-") else word  # or it would be read as an option
-    if word.isprintable():
-        return shlex.quote(word)
-    # A tab or the like cannot be shown, nor pasted. Bash and zsh read this form.
-    return "$'" + "".join(f"\\x{byte:02x}" for byte in os.fsencode(word)) + "'"
+    return for_shell(word)

@@ -1,6 +1,5 @@
 """The stages that all commands share: noised sets, fits and scores, mirrored to MLflow."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,7 +19,7 @@ from sweep.store.store import Store
 from sweep.tasks.encoding import encoding_jobs
 from sweep.tasks.noise_sets import injections_for
 from sweep.tracking.mirror import Mirror
-from sweep.wording import counted
+from sweep.wording import counted, for_shell
 
 
 @contextmanager
@@ -31,8 +30,10 @@ def mirroring(plan: Plan, workspace: Workspace) -> Iterator[Mirror]:
     for note in mirror.notes:
         workspace.progress.note(note)
     if mirror.problem:
-        option = " --tracking-uri URI" if workspace.tracker.destination.uri else ""
-        again = f"noisesweep sync {shlex.quote(str(workspace.folder.path))}{option}"
+        to, words = workspace.tracker.destination, ["noisesweep", "sync", workspace.folder.path]
+        if to.uri:  # which is not shown if it may hold a password
+            words += ["--tracking-uri", "URI" if "@" in to.uri else to.uri]
+        again = " ".join(for_shell(str(each)) for each in words) + " --send-texts" * to.send_texts
         workspace.progress.warn(f"{mirror.problem}\nNo result is lost. To try again: {again}")
 
 

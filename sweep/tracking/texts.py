@@ -1,7 +1,7 @@
 """Keeping a user's own texts off a shared MLflow server.
 
-An error's message may quote a text too, so of a failure only the kind is sent. So may the answers of
-a language model, which then stay in the output folder with the report that names them.
+An error's message may quote a text too, so of a failure only the kind is sent. So may the answers
+of a language model, which then stay in the output folder with the report that names them.
 """
 
 import re

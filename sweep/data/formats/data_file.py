@@ -2,7 +2,6 @@
 
 import json
 import lzma
-import shlex
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,6 +13,7 @@ import pyarrow.compute as pc
 import yaml
 
 from sweep.errors import BadInput
+from sweep.wording import for_shell
 
 Cells = Sequence[str | None]
 
@@ -168,14 +168,11 @@ def how_to_give(**option: str | int | dict[str, str]) -> str:
     if isinstance(value, dict):
         [(old, new)] = value.items()
         word = old + "=" + new.replace("=", "\\=")
-    in_shell, style = shlex.quote(word), None
-    if not word.isprintable():  # such as a label that ends in a tab or a no-break space
-        escaped = word.encode().decode("latin-1").encode("unicode_escape").decode()
-        in_shell, style = "$'" + escaped.replace("'", "\\'") + "'", '"'
+    style = None if word.isprintable() else '"'  # as for a label that ends in a no-break space
     in_study = yaml.safe_dump(
         option, default_flow_style=True, default_style=style, allow_unicode=True, width=2**30
     )
-    return f"give --{key.replace('_', '-')} {in_shell} (in a study, {in_study[1:-2]})"
+    return f"give --{key.replace('_', '-')} {for_shell(word)} (in a study, {in_study[1:-2]})"
 
 
 def not_text(name: str, tried: str, likely: str) -> NotText:

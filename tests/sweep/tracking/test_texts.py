@@ -12,15 +12,17 @@ from sweep.store.plans import Plan
 from sweep.store.records import Failure
 from sweep.study.loading import as_yaml, load_study
 from sweep.tracking.run import database_uri
-from sweep.tracking.texts import cell_without_texts, has_own_texts
+from sweep.tracking.texts import _page_without_texts, cell_without_texts, has_own_texts
 from tests.support import printed, tickets
 
-SECRET = "zzyzx"
+SECRET, ECHO = "zzyzx", "xyzzy"
 
 
 def labels_by_length(texts):
     """Like a language model, it sometimes answers with a sentence."""
-    return [("billing", "bug", "delivery", f"Unsure: {text}")[len(text) % 4] for text in texts]
+    return [
+        ("billing", "bug", "delivery", f"I am not sure: {ECHO}")[len(text) % 4] for text in texts
+    ]
 
 
 def sent(folder):
@@ -41,7 +43,10 @@ def test_no_command_sends_a_text_unless_it_is_asked_to(tmp_path):
 
     assert all(SECRET in page.read_text() for page in tmp_path.glob("*/report.html"))
     assert [name for name, _ in sent(tmp_path)].count("report.html") == 3
-    assert [name for name, content in sent(tmp_path) if SECRET in content] == []
+    assert [name for name, content in sent(tmp_path) if SECRET in content or ECHO in content] == []
+    stressed = Folder(tmp_path / "stress")  # Its page holds no text but in the model's answers.
+    results = Results.read(stressed.plans()[0], stressed.store, {})
+    assert SECRET not in _page_without_texts(stressed.report.read_text(), results)
 
     printed("sync", tmp_path / "run", "--tracking-uri", shared["tracking_uri"], "--send-texts")
     assert {name for name, x in sent(tmp_path) if SECRET in x} == {"report.html", "examples.csv"}
