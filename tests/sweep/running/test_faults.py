@@ -102,7 +102,7 @@ def test_a_study_finishes_without_its_mlflow_server_and_sync_catches_up(tmp_path
         failed = CliRunner().invoke(app, ["sync", str(out), "--tracking-uri", dead])
     assert failed.exit_code == 1
     assert failed.stderr.startswith("MLflow could not be updated")
-    assert f"No result is lost. To try again: noisesweep sync {out}" in warned
+    assert f"To try again: noisesweep sync {out} --tracking-uri {dead}" in warned
     assert set(scores(out)["status"]) == {"done"}
     printed("sync", out)
     assert len(mlflow_runs(out)[2]) == 2
