@@ -17,6 +17,7 @@ from sweep.study.own.imports import (
     PACKAGE,
     digest,
     file_name,
+    files_of_package,
     imports_in,
     library_versions,
     modules_under,
@@ -196,9 +197,11 @@ def _home_of(steps: Sequence[Code], installed: dict[str, Path], folder: Path) ->
 
 
 def _hash_of_installed(code: Code) -> str:
-    """Hash the user's installed files, and the file that defines the object if a library does."""
+    """Hash the user's installed files, and the package that defines the object if one does."""
     with code.home.running():
         module = inspect.getmodule(code.load())
     defining = None if code.sources else getattr(module, "__file__", None)
     files = dict.fromkeys(filter(None, (*code.home.installed, defining)))
+    if defining and defining not in code.home.installed:
+        files |= dict.fromkeys(files_of_package(top_of(code.module)))
     return digest(b"\0".join(Path(each).read_bytes() for each in files)) if files else ""

@@ -57,6 +57,13 @@ def own_modules(modules: Iterable[str], folder: Path) -> tuple[dict[str, str], d
     return sources, installed
 
 
+def files_of_package(top: str) -> list[str]:
+    """Give the Python files of an installed package, whose author may edit them where they are."""
+    spec = None if top in _NEVER_OWN else spec_of(top, sys.path)
+    folders = (spec and spec.submodule_search_locations) or ()
+    return sorted(str(file) for folder in folders for file in Path(folder).rglob("*.py"))
+
+
 def text_of(file: Path) -> str:
     """Give a module's source. A compiled one has none."""
     return decode_source(file.read_bytes()) if file.suffix == ".py" else ""

@@ -14,6 +14,7 @@ from sweep.progress import Silent
 from sweep.running.recomputing import explain_recomputing
 from sweep.store.folder import Folder
 from sweep.study.loading import load_study
+from sweep.study.own import imports
 from sweep.study.own.code import Code
 from sweep.study.own.units import OwnModel
 from tests.support import planned, write_study
@@ -72,6 +73,22 @@ def test_an_edit_to_installed_code_changes_the_key_if_it_is_imported(tmp_path, i
     before = Code.find(path, {}, tmp_path)
     write(installed, {edited: files[edited] + "edited = True"})
     assert (Code.find(path, {}, tmp_path) == before) == (edited == "acme/unused.py")
+
+
+def test_an_edit_to_a_helper_of_a_versioned_package_changes_the_key(tmp_path, installed):
+    info = {"METADATA": "Name: acme\nVersion: 1", "INSTALLER": "pip", "top_level.txt": "acme"}
+    write(installed, {f"acme-1.dist-info/{name}": text for name, text in info.items()})
+    write(
+        installed, {"acme/__init__.py": "from . import rules\ndef make(): ...", "acme/rules.py": ""}
+    )
+    imports._distributions.cache_clear()
+    try:
+        before = Code.find("acme:make", {}, tmp_path)
+        assert before.home.libraries == {"acme": "1"} and not before.home.installed
+        write(installed, {"acme/rules.py": "edited = True"})
+        assert Code.find("acme:make", {}, tmp_path) != before
+    finally:
+        imports._distributions.cache_clear()
 
 
 @pytest.mark.parametrize("init", [{"tools/__init__.py": ""}, {}], ids=["package", "plain folder"])
