@@ -202,6 +202,6 @@ def _hash_of_installed(code: Code) -> str:
         module = inspect.getmodule(code.load())
     defining = None if code.sources else getattr(module, "__file__", None)
     files = dict.fromkeys(filter(None, (*code.home.installed, defining)))
-    if defining and defining not in code.home.installed:
+    if defining and not code.home.installed:
         files |= dict.fromkeys(files_of_package(top_of(code.module)))
     return digest(b"\0".join(Path(each).read_bytes() for each in files)) if files else ""
