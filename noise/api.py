@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from noise.content import Content
-from noise.context import Context, filler_from, stock_texts
+from noise.context import Context, filler_from, stock_filler
 from noise.kinds import KINDS
 from noise.letters import find_alphabet
 from noise.operation import Noise, Step, text_steps, use_content, use_letters
@@ -51,11 +51,12 @@ def corrupt(
     """
     if isinstance(texts, str):
         raise TypeError("Pass a list of texts, not one text: corrupt([text], ...).")
-    if not text_steps(_steps(kind, 1, parameters)):
+    built = _built(kind, **parameters)
+    if not text_steps(built.steps(1)):
         raise ValueError(f"{kind} changes labels, not texts. Use noise.apply on a labelled table.")
     column = pa.array(list(texts), pa.large_string(), from_pandas=True)
     documents = as_documents(pa.table({"text": column}))
-    steps = text_steps(_steps(kind, level, parameters))
+    steps = text_steps(_steps(built, level))
     noised = run_steps(documents, steps, seed, _context(documents, filler, steps))
     return list(noised.table["text"].to_pylist())
 
@@ -97,7 +98,7 @@ def apply(
         {'label': ['billing', 'post'], 'true_label': ['post', 'billing']}
     """
     documents = _validated(table)
-    steps = _steps(kind, level, parameters)
+    steps = _steps(_built(kind, **parameters), level)
     context = context or _context(documents, None, steps)
     return run_steps(documents, steps, seed, context).table
 
@@ -140,7 +141,7 @@ def _context(
     return Context(
         classes=classes,
         next_id=(pc.max(documents["id"]).as_py() or 0) + 1,
-        filler=filler_from(stock_texts() if filler is None else filler),
+        filler=stock_filler() if filler is None else filler_from(filler),
         content=Content.of([documents], classes) if content and len(classes) else None,
         letters=find_alphabet([documents]) if letters else None,
     )
@@ -158,10 +159,10 @@ def _validated(table: pa.Table) -> pa.Table:
     return documents
 
 
-def _steps(kind: str, level: float, parameters: dict[str, Any]) -> tuple[Step, ...]:
+def _steps(noise: Noise, level: float) -> tuple[Step, ...]:
     if not 0 <= level <= 1:
         raise ValueError(f"The level must be from 0 to 1, not {level}.")
-    return _built(kind, **parameters).steps(float(level))
+    return noise.steps(float(level))
 
 
 def _built(kind: str, **parameters: Any) -> Noise:

@@ -97,9 +97,11 @@ def count_characters(texts: Buffers) -> int:
 
 def characters_in(texts: pa.ChunkedArray) -> Counter[str]:
     """Give how often each character is in these texts."""
-    counts = np.zeros(_ASSIGNED_POINTS, np.int64)
-    _tally(buffers_of(texts), counts)
-    return Counter({chr(point): int(counts[point]) for point in np.flatnonzero(counts).tolist()})
+    data, offsets = buffers = buffers_of(texts)
+    is_narrow = data[offsets[0] : offsets[-1]].max(initial=0) < 0xE0  # so all points are low
+    _tally(buffers, counts := np.zeros(0x800 if is_narrow else _ASSIGNED_POINTS, np.int64))
+    points = np.flatnonzero(counts > 0)
+    return Counter(dict(zip(map(chr, points.tolist()), counts[points].tolist(), strict=True)))
 
 
 @njit(cache=True, nogil=True)

@@ -51,6 +51,11 @@ def filler_from(texts: Iterable[str]) -> Filler:
 
 
 @cache
+def stock_filler() -> Filler:
+    return filler_from(stock_texts())
+
+
+@cache
 def stock_texts() -> tuple[str, ...]:
     """The default filler: system messages, signatures and disclaimers, all of them made up."""
     return tuple(resources.files("noise").joinpath("filler.txt").read_text("utf-8").splitlines())

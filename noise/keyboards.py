@@ -68,7 +68,7 @@ def _around(
         (row, n): key
         for row in range(len(rows))
         for n, key in enumerate(rows[row])
-        if key != _DEAD_KEY and script_of(key) in (script, None)
+        if script_of(key) == script or not (key.isalpha() or key == _DEAD_KEY)
     }
     for (row, n), key in keys.items():
         around = [keys[at] for down, right in _AROUND if (at := (row + down, n + right)) in keys]

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import compress
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,7 @@ from noise.scripts import DEFAULT_LETTERS, by_script, languages, script_of
 
 _SAMPLE = 2000  # texts
 _CHARACTERS = 500  # of each text
+_NO_ROWS = pa.schema({"id": pa.int64(), "text": pa.large_string()}).empty_table()
 
 _LEAST_SHARE = 0.001  # a rarer script, or a rarer letter of one, comes from names and quotations
 # Of letters beyond the default ones. German has three times this, and Russian borrows none.
@@ -39,7 +40,7 @@ def letters_of(texts: Iterable[str]) -> str | None:
     column = pa.array(list(texts), pa.large_string(), from_pandas=True)
     sample = _sample([pa.table({"id": np.arange(len(column)), "text": column})])
     counts_of = _counts_by_script(sample)
-    common = (_common(counts_of[x], sample) for x in counts_of if x not in ("CJK", "HANGUL"))
+    common = (_common(counts_of[x], sample)[0] for x in counts_of if x not in ("CJK", "HANGUL"))
     return "".join(sorted(set[str]().union(*common))) or None
 
 
@@ -51,12 +52,15 @@ def find_alphabet(tables: Iterable[pa.Table]) -> str | None:
     """
     sample, letters = _sample(tables), set[str]()
     for script, counts in (counts_of := _counts_by_script(sample)).items():
-        common = _common(counts, sample)
+        common, rivals = _common(counts, sample)
         # Kana tell Japanese from Chinese, so all scripts have a say.
         others = {x for each in counts_of if each != script for x in counts_of[each]}
         rest = _of_best_languages(script, common, others)
         if script in _SHARED_SCRIPTS and counts.total() >= _ENOUGH_TO_SHOW_ALL:
             rest &= counts.keys()
+        if script in _SHARED_SCRIPTS and not rivals.keys() <= rest:  # there are several languages
+            in_all = set.intersection(*rivals.values()) | _of_best_languages(script, set(), set())
+            common, rest = common & in_all, rest & in_all
         letters |= common | rest
     return "".join(sorted(letters)) or None
 
@@ -74,10 +78,14 @@ def _sampled(ids: Offsets) -> Offsets:
 
 def _sample(tables: Iterable[pa.Table]) -> pa.ChunkedArray:
     """Give the beginnings of some texts, chosen by their ids alone, and each only once."""
-    kept = pa.schema({"id": pa.int64(), "text": pa.large_string()}).empty_table()
+
+    def drawn(rows: pa.Table) -> pa.Table:
+        return rows.take(_sampled(rows["id"].to_numpy())) if len(rows) > _SAMPLE else rows
+
+    kept = _NO_ROWS
     for table in tables:
-        both = pa.concat_tables([kept, table.select(["id", "text"]).cast(kept.schema)])
-        kept = both.take(_sampled(both["id"].to_numpy()))
+        own = drawn(table.select(["id", "text"])).cast(kept.schema)
+        kept = drawn(pa.concat_tables([kept, own]))
     beginnings = pc.utf8_slice_codeunits(kept["text"], 0, _CHARACTERS)
     return pa.chunked_array([beginnings.drop_null().unique()])
 
@@ -104,28 +112,39 @@ def _suits(script: str, counts: Counter[str]) -> bool:
     return extra < _LEAST_EXTRA_SHARE[script] * size and not is_bulgarian
 
 
-def _common(counts: Counter[str], texts: pa.ChunkedArray) -> set[str]:
-    """Give the common letters, but none that avoid each other, as ы and і do in a mixed file."""
+def _common(counts: Counter[str], texts: pa.ChunkedArray) -> tuple[set[str], dict[str, set[str]]]:
+    """Give the common letters, but none that avoid each other, as ы and і do in a mixed file.
+
+    Those rivals come second, each with the letters that it does meet.
+    """
     least = _LEAST_SHARE * counts.total()
     letters = [letter for letter, count in counts.items() if count >= least]
     lower = pc.utf8_lower(texts)
-    number = np.full(0x110000, len(letters), np.int16)
-    number[list(map(ord, letters))] = range(len(letters))
     points = np.frombuffer("".join(lower.to_pylist()).encode("utf-32-le"), np.uint32)
+    number = np.full(max(points.max(), ord(max(counts))) + 1, len(letters), np.int16)
+    number[list(map(ord, letters))] = range(len(letters))
     has = np.zeros((len(texts), len(letters) + 1), np.float32)
     has[np.repeat(np.arange(len(texts)), pc.utf8_length(lower).to_numpy()), number[points]] = 1
-    together = has[:, :-1].T @ has[:, :-1]
+    known, together = np.array(letters), has[:, :-1].T @ has[:, :-1]
     by_chance = np.outer(together.diagonal(), together.diagonal()) / len(texts)
     has_rival = ((by_chance >= _ENOUGH_TO_MEET) & (together < by_chance / 10)).any(1)
-    return {*compress(letters, np.logical_not(has_rival).tolist())} or {*letters}
+    rivals = {letters[n]: {*known[together[n] > 0].tolist()} for n in np.flatnonzero(has_rival)}
+    return {*letters} - rivals.keys() or {*letters}, rivals
 
 
 def _of_best_languages(script: str, letters: set[str], others: set[str]) -> set[str]:
     """Give the letters of this script that are in every language which these letters may be of."""
     telling = {x for x in letters if not x.isascii()}  # any language borrows words with q, w or x
-    known = [each for each in languages().values() if script in by_script(each)]
-    whole = [each for each in known if all(letter in each for letter in telling)]
-    fits = {each: len((telling | others).intersection(each)) for each in whole or known}
+    known = _languages_in(script)
+    whole = [each for each in known if telling <= each]
+    fits = {each: len((telling | others) & each) for each in whole or known}
     least = max(fits.values(), default=0) * (1 if whole else _NEARLY_AS_GOOD)
-    best = [set(by_script(each)[script]) for each, fit in fits.items() if fit >= least]
+    best = [known[each] for each, fit in fits.items() if fit >= least]
     return set.intersection(*best) if best else set()
+
+
+@cache
+def _languages_in(script: str) -> dict[frozenset[str], set[str]]:
+    """For all the letters of each language that has this script, those that are of this script."""
+    found = {each: by_script(each).get(script) for each in languages().values()}
+    return {frozenset(each): set(own) for each, own in found.items() if own}

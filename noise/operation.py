@@ -97,6 +97,8 @@ class WritesLetters(Operation):
         check_letters(self.letters)
 
     def letters_written(self, found: str | None) -> str | None:
+        if not self.letters:
+            return found
         letters = by_script(found) | by_script(self.letters)
         return "".join(sorted("".join(letters.values()))) or None
 

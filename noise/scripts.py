@@ -32,6 +32,7 @@ _LETTER_WORDS = ("LETTER", "SYLLAB", "IDEOGRAPH", "CHARACTER", "SEONG")  # the l
 _FIRST_HAN_ONLY_PLANE = 0x20000
 
 
+@cache
 def script_of(character: str) -> str | None:
     """Give a letter's script, the first word of its Unicode name. None for a non-letter."""
     if unicodedata.category(character) in ("Ll", "Lu", "Lo"):
@@ -117,6 +118,6 @@ def by_script(letters: str | None) -> dict[str | None, str]:
 def _points_by_script() -> dict[str, list[int]]:
     points: dict[str, list[int]] = defaultdict(list, LATIN=[])
     for point in range(_FIRST_HAN_ONLY_PLANE + 1):
-        if script := script_of(chr(point)):
+        if script := script_of.__wrapped__(chr(point)):  # most of these are never asked again
             points[script].append(point)
     return points

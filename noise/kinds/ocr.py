@@ -27,7 +27,7 @@ from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import room_for_flags
 from noise.kernels import njit
 from noise.operation import Noised, Rate, WritesLetters
-from noise.scripts import is_allowed, letters_for, script_of, table_lines
+from noise.scripts import by_script, is_allowed, letters_for, script_of, table_lines
 
 # Each member of a group can be misread as the others. The last two lines are Cyrillic.
 _ALIKE = """
@@ -38,7 +38,7 @@ _ALIKE = """
 _MERGED = {"rn": "m", "cl": "d", "vv": "w", "ri": "n", "li": "h", "lc": "k", "ii": "u"}
 _SPLIT = {"ы": "ьі", "ю": "іо"}
 # Other languages add these, and the letters of `tables/look_alikes.txt`.
-_PUNCTUATION = "，、。 ：； ！! “”‘’ 《〈 》〉 （〔 ）〕 「『 」』 ー— ।| ،, ؛; ؟?"
+_PUNCTUATION = "，、。 ：； ！! “”‘’ 《〈 》〉 （〔 ）〕 「『 」』 ।| ،, ؛; ؟?"
 _NEAREST = 3  # of a letter's look-alikes that its language has
 _FIRST_UNSPLIT, _BEYOND_UNICODE = 0x530, 0x110000
 _MOST_GROWTH = 4
@@ -90,6 +90,8 @@ def _look_alikes(letters: str | None) -> tuple[Alphabets, Bytes]:
     allowed = {x: sorted(y for y in each if is_allowed(y, letters)) for x, each in alike.items()}
     if letters:
         allowed |= {x: each for x, each in _of_language(letters) if not allowed.get(x)}
+    if letters and "CYRILLIC" not in by_script(letters):  # then a 3 is never read as з
+        allowed |= {x: [*filter(str.isascii, allowed[x])] for x in "0346"}
     return by_character(allowed), merged
 
 
@@ -106,6 +108,7 @@ def _of_language(letters: str) -> Iterator[tuple[str, list[str]]]:
             yield character, list(near[:_NEAREST] or spare[:1])
     for group in _PUNCTUATION.split():
         yield from ((x, sorted({*group} - {x})) for x in group if not x.isascii())
+    yield "ー", ["—"]  # and not the other way, since a dash is not Japanese
 
 
 @njit(cache=True, nogil=True)

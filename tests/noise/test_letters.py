@@ -82,6 +82,19 @@ def test_in_a_mixed_file_no_text_gets_the_other_languages_letters(other, count):
     assert not letters_in(noised[:count]) & {*"іїєґ"}
 
 
+def test_a_few_ukrainian_texts_among_russian_ones_do_not_get_the_rarer_russian_letters_either():
+    shared = "".join(sorted({*RUSSIAN} & {*UKRAINIAN})) * 10
+    texts = [*texts_of(shared + "ы" * 8 + "эъё", 950), *texts_of(shared + "і" * 20, 50)]
+    written = letters_in(noise.corrupt(texts, "insert", level=0.5)[950:])
+    assert written == {*shared, "і"}
+
+
+@pytest.mark.parametrize(("language", "kind"), [("pl", "ocr"), ("th", "ocr"), ("ar", "keyboard")])
+def test_no_letter_of_another_script_and_no_ligature_is_written(language, kind):
+    texts = [f"{text} — 3460" for text in texts_in(language)]
+    assert not {*"".join(noise.corrupt(texts, kind, level=0.5))} & {*"бзочーﻻﻷﻵﻹ"}
+
+
 def test_the_alphabet_does_not_depend_on_how_the_rows_are_sharded():
     rng = random.Random(0)
     texts = [chr(0x4E00 + rng.randrange(900)) for _ in range(6000)]  # so the sample matters
