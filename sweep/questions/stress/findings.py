@@ -1,6 +1,7 @@
 """All that the report, the terminal and Python say of a stress test, and the gate."""
 
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -107,9 +108,20 @@ class StressFindings:
         return round(100 * self.damages[0].drop.estimate, 9)  # so that 5 points is not above 5
 
     @property
+    def hidden_drop(self) -> float:
+        """The drop with all classes weighing the same, if noise took the model's whole lead, or 0.
+
+        Where 96% of the rows have one class, a model that fails altogether drops by only 4 points.
+        """
+        if not self.baseline.is_beaten or self.baseline.is_beaten_under_noise:
+            return 0
+        return round(100 * fmean(each.drop.estimate for each in self.classes), 9)
+
+    @property
     def is_above_limit(self) -> bool:
-        """Whether a limit was set and the drop is above it."""
-        return self.test.max_drop is not None and self.drop > self.test.max_drop
+        """Whether a limit was set, and `drop` or `hidden_drop` is above it."""
+        limit = self.test.max_drop
+        return limit is not None and max(self.drop, self.hidden_drop) > limit
 
     @property
     def unable(self) -> tuple[Damage, ...]:

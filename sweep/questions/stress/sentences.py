@@ -31,15 +31,23 @@ def verdict(found: StressFindings) -> str | None:
         return None
     if found.untested and not found.is_above_limit:
         return f"Not passed: {found.untested}. The limit of {limit:g} was not put to the test."
-    drop = f"{found.drop:z.1f}"
+    is_hidden = found.is_above_limit and found.drop <= limit
+    exact = found.hidden_drop if is_hidden else found.drop
+    drop = f"{exact:z.1f}"
     if (float(drop) <= limit) != found.passed:
-        drop = f"{found.drop:z.6g}"
+        drop = f"{exact:z.6g}"
     what = f"{drop} points" if found.accuracy else f"{drop}% of the predictions"
     if found.passed:
         unable = [each.noise for each in found.unable]
         but = f" It was not tested under {listed(unable, None)}." if unable else ""
         return f"Passed: the largest drop, {what}, is within the limit of {limit:g}.{but}"
     worst = named(found.damages[0])
+    if is_hidden:
+        return (
+            f"Failed: under {worst}, the model is not clearly better than always answering "
+            f"{quoted(found.baseline.name)}. With all classes weighing the same, the drop is "
+            f"{what}, above the limit of {limit:g}."
+        )
     return f"Failed: the drop under {worst}, {what}, is above the limit of {limit:g}."
 
 
@@ -110,11 +118,9 @@ def _on_the_baseline(found: StressFindings) -> Iterator[str]:
             "ignores the text, so a small drop says nothing about it."
         )
     elif found.passed and not baseline.is_beaten_under_noise:
-        lead = (found.accuracy.estimate if found.accuracy else 1) - baseline.share
         yield (
-            f"The limit is too loose for this file. Always answering {name} would be a drop of "
-            f"only {points(lead)}, and under {named(found.damages[0])} the model is not clearly "
-            "better than that."
+            f"Under {named(found.damages[0])}, the model is not clearly better than always "
+            f"answering {name}."
         )
 
 
