@@ -30,6 +30,10 @@ class Served:
         except BadInput as error:
             raise BadRequest(str(error), BAD_REQUEST) from None
 
+    def get_raw_model(self) -> SavedModel:
+        """MLflow's method of this name calls this one."""
+        return self.model
+
 
 def _load_pyfunc(data: str) -> Served:
     return Served(SavedModel.load(Path(data).parent))

@@ -20,7 +20,8 @@ def predictions_of(
             labels += predict(documents["text"].slice(first, _BATCH).fill_null("").to_pylist())
     except SystemExit as error:  # whose status could pass for a gate's verdict
         raise RuntimeError(f"the model called sys.exit({error.code!r})") from error
-    labels = [model.renamed.get(label, label) for label in labels]
+    names = {label: model.class_for(label, classes) for label in {*labels}}
+    labels = [names[label] for label in labels]
     _require_a_known_class(model, {*labels}, classes)
     no_scores = pa.nulls(len(documents), pa.float32())
     table = documents.drop_columns(["text", "source_id"])

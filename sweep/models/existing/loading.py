@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import yaml
 
 from sweep.errors import BadInput, nearest
 from sweep.models.existing.model import ExistingModel, Location, fetch_from_store
@@ -69,8 +68,9 @@ def load(location: Location, path: Path | None, device: str = "cpu") -> LoadedMo
         if location.form == "saved":
             return _of_saved(SavedModel.load(path, location.card))
         if location.form == "mlflow":
-            model, inputs = _load_mlflow(path)
-            return _of_object(model, location, inputs)
+            import mlflow.pyfunc
+
+            return _of_object(mlflow.pyfunc.load_model(str(path), suppress_warnings=True), location)
         return _of_object(_unpickled(path, location.given), location)
 
 
@@ -99,11 +99,19 @@ def _unpickled(path: Path, given: str) -> Any:
         ) from None
 
 
-def _of_object(model: Any, location: Location, inputs: Sequence[str] = ()) -> LoadedModel:
+def _of_object(model: Any, location: Location) -> LoadedModel:
+    if getattr(model, "__name__", None) == "predict":  # a method's object knows its columns
+        model = getattr(model, "__self__", model)
+    inputs: list[str] = []
+    if is_mlflow := type(model).__name__ == "PyFuncModel":
+        model, inputs = _inside_mlflow(model)
+    if isinstance(model, SavedModel):
+        return _of_saved(model)
     call = getattr(model, "predict", model)
+    given = "The model" if location.given.endswith(OBJECT_FILE) else location.given
     if not callable(call):
         raise BadInput(
-            f"{location.given} is a {type(model).__name__}. A model is a function of a list of "
+            f"{given} is a {type(model).__name__}. A model is a function of a list of "
             "texts, or an object with such a method `predict`, like a scikit-learn Pipeline."
         )
     inputs = inputs or [*getattr(model, "feature_names_in_", ())]
@@ -120,9 +128,9 @@ def _of_object(model: Any, location: Location, inputs: Sequence[str] = ()) -> Lo
         return pd.DataFrame({column or "text": texts}, dtype=object)
 
     shapes: list[Callable[[list[str]], Any]] = [as_frame] if column else [list]
-    if location.form == "mlflow" and not column:  # MLflow leaves the input's type to each model
+    if is_mlflow and not column:  # MLflow leaves the input's type to each model
         shapes += [as_frame, lambda texts: np.array(texts, object)]
-    predict = _first_that_works([taking(shape) for shape in shapes], location.given, inputs)
+    predict = _first_that_works([taking(shape) for shape in shapes], given, inputs)
     classes = getattr(model, "classes_", None)
     classes = None if classes is None else tuple(map(label_of, classes))
     return LoadedModel(predict, classes, model, columns=tuple(x for x in inputs if x == column))
@@ -151,16 +159,9 @@ def _first_that_works(ways: list[Predict], given: str, inputs: Sequence[str]) ->
     raise BadInput(f"{given} cannot label a list of texts ({cause}). {advice}")
 
 
-def flavors_of(folder: Path) -> set[str]:
-    return set(yaml.safe_load((folder / "MLmodel").read_bytes())["flavors"])
-
-
-def _load_mlflow(folder: Path) -> tuple[Any, list[str]]:
+def _inside_mlflow(model: Any) -> tuple[Any, list[str]]:
     """Give an object that has `predict`, and the columns that its signature names."""
-    import mlflow.pyfunc
-
-    model = mlflow.pyfunc.load_model(str(folder), suppress_warnings=True)
-    if "sklearn" in flavors_of(folder):  # the estimator itself also tells its classes
+    if model.loader_module in ("mlflow.sklearn", "sweep.saved.model"):  # which tell their classes
         return model.get_raw_model(), []
     schema = model.metadata.get_input_schema()
     return model, schema.input_names() if schema and schema.has_input_names() else []

@@ -1,6 +1,7 @@
 """An existing model as a value, the names of its classes, and its copy in the store."""
 
 import atexit
+import re
 import shlex
 import shutil
 import tempfile
@@ -58,6 +59,11 @@ class ExistingModel(Model):
         """The path is left out, so that a model that is moved or copied keeps its results."""
         return key_of(self.kind, self.version, self.identity, self.location.column, self.renamed)
 
+    def class_for(self, predicted: str, classes: Collection[str]) -> str:
+        """Give a dataset's name for one of the model's classes."""
+        spelt = _spelt_as_in(classes, predicted)
+        return self.renamed.get(predicted, self.renamed.get(spelt, spelt))
+
     def needs(self, size: Size) -> Needs:
         if self.neural:
             return Needs(300 * size.megabytes, memory_gb=2, gpu=0.5)
@@ -68,6 +74,16 @@ class ExistingModel(Model):
 
     def restore(self, state: State, classes: int) -> NoReturn:
         raise TypeError("An existing model is never saved.")
+
+
+def _spelt_as_in(classes: Collection[str], name: str) -> str:
+    """Python and files spell one value in several ways, such as True and true, or 1 and 1.0."""
+
+    def value(spelt: str) -> str:
+        is_boolean = spelt.lower() in ("true", "false")
+        return spelt.lower() if is_boolean else re.sub(r"^(-?\d+)\.0$", r"\1", spelt)
+
+    return name if name in classes else next((x for x in classes if value(x) == value(name)), name)
 
 
 def require_same_classes(
@@ -81,13 +97,13 @@ def require_same_classes(
     """
     given, renamed = model.name, model.renamed
     for own, new in renamed.items():
-        if model.classes and own not in model.classes:
+        if model.classes and _spelt_as_in(model.classes, own) not in model.classes:
             hint = nearest(own, model.classes)[:500]
             raise BadInput(f'--class {own}={new}: {given} has no class "{own}". {hint}')
         if labels and new != own and new not in labels:
             hint = nearest(new, labels)[:500]
             raise BadInput(f'--class {own}={new}: {dataset} has no class "{new}". {hint}')
-    reached = {renamed.get(name, name) for name in (*predicted, *renamed)}
+    reached = {model.class_for(name, labels) for name in (*predicted, *renamed)}
     strange, unreached = sorted(reached - {*labels}), sorted({*labels} - reached)
     shared = reached & {*labels}
     if not (strange and unreached) or (shared and renamed.keys() & strange):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 _LABEL_NAMES = ("label", "predicted", "prediction", "predictions", "class")
@@ -29,6 +30,11 @@ def labels_in(output: Any, texts: int) -> list[str]:
         raise NotALabel(
             f"it gave {results[0]!r:.80}, which could be scores or several labels. Give one label "
             "for each text, or scores as floats"
+        )
+    if _has_column_of_labels(results):
+        raise NotALabel(
+            f"it gave {results[0]!r:.80}, where whole numbers stand beside scores. Give the labels "
+            'alone, or call them "label"'
         )
     return [label_of(each) for each in results]
 
@@ -95,6 +101,18 @@ def _scores_in(result: Any) -> list[tuple[Any, Any]]:
 def _may_be_ranked_labels(result: Any) -> bool:
     is_whole = isinstance(result, list) and all(type(each) is int for each in result)
     return is_whole and len({*result}) == len(result) > 1 and max(result) > 1
+
+
+def _has_column_of_labels(results: list[Any]) -> bool:
+    """Whether what looks like scores holds class numbers or ids, as `[[1.0, 0.9], [0.0, 0.8]]`."""
+    try:
+        table = np.array([[score for _, score in _scores_in(x)] for x in results], float)
+    except ValueError:  # each text has its own number of scores
+        return False
+    if len(table) < 3 or np.allclose(table.sum(1), 1, atol=0.01):  # probabilities can reach 1
+        return False
+    is_whole, varies = table % 1 == 0, np.ptp(table, 0) > 0
+    return bool((is_whole.all(0) & varies).any() and (~is_whole.any(0) & varies).any())
 
 
 def _is_pair(value: Any) -> bool:

@@ -13,7 +13,7 @@ from typing import Any
 
 from sweep.data.spelling.operation import SpellCheck
 from sweep.errors import BadInput, require_extra
-from sweep.models.existing.loading import LoadedModel, flavors_of, keep_loaded, load
+from sweep.models.existing.loading import LoadedModel, keep_loaded, load
 from sweep.models.existing.model import ExistingModel, Form, Location, hash_of, lasting_folder
 from sweep.models.model_format import CARD, DESCRIPTION, read_card
 from sweep.store.keys import key_of
@@ -68,9 +68,9 @@ def _code_behind(location: Location, loaded: LoadedModel) -> list[Any] | None:
         kind = json.loads(Path(location.path, DESCRIPTION).read_bytes())["kind"]
         spelling = [card.spellcheck, SpellCheck.version] if card.spellcheck else []
         return [version("noisesweep"), MODELS[kind].version, *spelling] if kind in MODELS else None
-    if location.form == "mlflow" and "transformers" in flavors_of(Path(location.path)):
+    if getattr(loaded.made_of, "loader_module", None) == "mlflow.transformers":
         return [version("mlflow"), version("transformers")]
-    return _library_versions(loaded.made_of)
+    return _library_versions(loaded.saved or loaded.made_of)
 
 
 def _config_of(location: Location) -> dict[str, Any]:

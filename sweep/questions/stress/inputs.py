@@ -160,6 +160,6 @@ def _require_same_classes_on_a_sample(model: ExistingModel, file: ScoredFile, st
 
 def _texts_seen(model: ExistingModel, texts: pa.ChunkedArray, store: Store) -> int | None:
     """Only a model that we saved can tell which texts it was trained on."""
-    saved = loaded_once(model, store).saved if model.location.form == "saved" else None
+    saved = None if model.neural else loaded_once(model, store).saved
     seen = saved.has_seen(texts) if saved else None
     return None if seen is None else int(seen.sum())

@@ -51,3 +51,12 @@ def test_each_shape_gives_the_top_label_however_many_texts_there_are(texts):
 def test_a_result_that_could_be_misread_is_refused(result):
     with pytest.raises(NotALabel):
         labels_in([result] * 3, 3)
+
+
+def test_class_numbers_beside_their_scores_are_not_taken_for_scores():
+    both = np.column_stack([SCORES.argmax(1), SCORES.max(1)])
+    for output in both, pd.DataFrame(both, columns=["class_id", "confidence"]):
+        with pytest.raises(NotALabel, match="whole numbers stand beside scores"):
+            labels_in(output, 4)
+    assert labels_in([[1.0, 1e-30], [1.0, 1e-20], [1.0, 1e-25]], 3) == ["0"] * 3
+    assert labels_in([[0.5, 0.0], [0.5, 2.0], [0.5, 1.0]], 3) == ["0", "1", "1"]

@@ -9,6 +9,7 @@ import noise
 import sweep
 from sweep.errors import BadInput
 from sweep.models.model_format import SavedModel
+from sweep.privacy import private
 from tests.support import parsed, printed, tickets
 
 
@@ -58,6 +59,16 @@ def test_stress_adds_the_noise_before_the_models_own_steps(model):
     assert list(pd.read_csv("out/results.csv")["accuracy"]) == [1, under_noise]
     command, options = parsed(shown.splitlines()[-1])
     assert (command, list(options["text"])) == ("preview", BOTH)
+
+
+def test_stress_gives_a_model_that_mlflow_has_loaded_its_columns_too(model):
+    with private():
+        import mlflow.pyfunc
+
+        loaded = mlflow.pyfunc.load_model(model)
+    for given in loaded, loaded.predict:
+        found = sweep.stress(given, NEW, out="out", noise="swap", levels=[0.1], quiet=True)
+        assert (found.accuracy.estimate, found.named_columns) == (1, (*BOTH,))
 
 
 def test_a_study_scores_it_on_its_own_columns_and_on_no_others(model):

@@ -170,9 +170,30 @@ def test_on_a_skewed_file_the_lead_over_the_commonest_class_must_be_beyond_chanc
 
     for use_labels in True, False:
         keys = {"classes": {"billing": "billing"}, "use_labels": use_labels}
-        found = stress(triage, rows, levels=[0.5], max_drop=5, **keys)
+        found = stress(triage, rows, levels=[0.01], max_drop=5, **keys)
         assert found.drop < 5 and found.passed is passed
-        assert ("The limit is too loose" in repr(found)) is passed
+
+
+@pytest.mark.parametrize("use_labels", [True, False])
+def test_a_skewed_file_does_not_hide_that_noise_took_all_that_the_model_knew(use_labels):
+    texts = [f"{'crash' if n < 12 else 'hello'} number {n}" for n in range(300)]
+    rows = pd.DataFrame({"text": texts, "label": [True] * 12 + [False] * 288})
+
+    def is_bug(texts):
+        return ["crash" in text for text in texts]
+
+    found = stress(is_bug, rows, noise="delete", levels=[1], max_drop=5, use_labels=use_labels)
+    assert (found.drop, found.hidden_drop, found.passed, found.untested) == (4, 50, False, None)
+    assert "With all classes weighing the same, the drop is 50.0" in repr(found)
+
+
+@pytest.mark.parametrize("kind", [bool, float])
+def test_a_model_needs_no_class_option_for_the_labels_that_it_was_trained_on(kind):
+    train, test = (x.assign(label=(x.label == "bug").astype(kind)) for x in (TRAIN, TEST))
+    test.to_csv("test.csv", index=False)
+    model = fitted(train)
+    found = stress(model, test if kind is bool else "test.csv")
+    assert found.accuracy.estimate == model.score(test.text, test.label)
 
 
 def test_a_noise_that_cannot_work_in_a_script_is_named_and_fails_the_gate_if_it_was_chosen():
