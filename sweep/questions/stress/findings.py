@@ -205,10 +205,14 @@ def _comparison(
         for each in damages
         if each.characters_changed and not _is_unmade(each)
     }
-    chosen = nearest_in_rate([*doses])
+    # The noise of the largest drop is the one to compare, if another comes near one of its rates.
+    own = [x for x in doses if x.noise == damages[0].noise]
+    chosen = nearest_in_rate([x for x in doses if any(map(x.is_near, own))])
+    if len(chosen) < 2 or not are_equal(chosen):
+        chosen = nearest_in_rate([*doses])
     if len(chosen) < 2:
         return Comparison((), has_equal_rates=False, is_clear=False)
-    (first, *others), z = chosen, z_for_largest_of(len(chosen))
+    (first, *others), z = chosen, z_for_largest_of(len({x.noise for x in doses}))
     harm = harms[first.noise, first.level]
     is_clear = all(
         first.costs_more_than(x) and paired(harm - harms[x.noise, x.level], copies, z).low > 0

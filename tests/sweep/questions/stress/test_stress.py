@@ -78,6 +78,7 @@ def test_the_default_noises_are_ranked_and_each_edit_really_changes_a_prediction
     found = stress(PIPELINE, TEST, noise=(), levels=())
     drops = [each.drop.estimate for each in found.damages]
     assert len({each.noise for each in found.damages}) == 7 and drops == sorted(drops)[::-1]
+    assert found.damages[0].noise in [each.noise for each in found.comparison.damages]
     assert found.passed is None and found.edits and "<table>" in found._repr_html_()
     for edit in found.edits:
         predicted = PIPELINE.predict([edit.before, edit.after])
