@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unicodedata import is_normalized
 from zipfile import BadZipFile
 
 import numpy as np
@@ -41,17 +42,31 @@ Hashes = NDArray[np.int64]
 _HASHES = "data/template_hashes.npy"
 
 
-def save(place: StorePath, card: ModelCard, model: Model, classifier: Classifier) -> None:
+def save(
+    place: StorePath, card: ModelCard, model: Model, classifier: Classifier, texts: pa.Array
+) -> None:
+    """Of its training `texts`, a model keeps hashes, which tell whether it has seen a text."""
+    with (place / _HASHES).writing() as stream:
+        np.save(stream, np.unique(template_hashes(texts)), allow_pickle=False)
     state = classifier.state()
     arrays = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
     with (place / "data/arrays.npz").writing() as stream:
         np.savez(stream, allow_pickle=False, **arrays)
     values = {name: value for name, value in state.items() if name not in arrays}
     described = {"kind": model.kind, "version": model.version, "parameters": vars(model)}
-    described = {"format": FORMAT, **described, "state": values}
+    form = None if isinstance(model, OwnModel) else _unicode_form(texts)
+    described = {"format": FORMAT, **described, "unicode_form": form, "state": values}
     (place / DESCRIPTION).write_bytes(json.dumps(described).encode())
     requirements = model.home.requirements if isinstance(model, OwnModel) else []
     write_card(place, card, model.kind, requirements)
+
+
+def _unicode_form(texts: pa.Array) -> str | None:
+    """Tell whether nearly all texts write "é" or "한" as one character (NFC) or in parts (NFD)."""
+    some = texts[:: len(texts) // 2000 + 1].to_pylist()
+    others = {form: sum(not is_normalized(form, x) for x in some) for form in ("NFC", "NFD")}
+    form = min(others, key=others.__getitem__)
+    return form if others[form] <= len(some) / 100 else None
 
 
 def write_card(place: StorePath, card: ModelCard, kind: str, requirements: list[str]) -> None:
@@ -84,6 +99,7 @@ class SavedModel:
     classifier: Classifier
     training_hashes: Hashes | None = None
     hashes_of: Callable[[pa.ChunkedArray], Hashes] = template_hashes
+    unicode_form: str | None = None  # of its training texts, where that is known
 
     @classmethod
     def load(cls, folder: Path, card: ModelCard | None = None) -> "SavedModel":
@@ -112,7 +128,8 @@ class SavedModel:
         state = migration.saved_state(described["kind"], state)
         model = _model(described["kind"], described["parameters"])
         try:
-            return cls(card, restored(model, state, len(card.classes)), hashes, hashes_of)
+            classifier = restored(model, state, len(card.classes))
+            return cls(card, classifier, hashes, hashes_of, described.get("unicode_form"))
         except EncoderUnavailable as error:
             raise BadInput(f"The model {folder} cannot be used: {error}.") from None
 
@@ -154,6 +171,8 @@ class SavedModel:
         if language := self.card.spellcheck:
             checked = [spell_checked(text or "", language)[0] for text in texts.to_pylist()]
             texts = pa.chunked_array([checked], pa.large_string())
+        if self.unicode_form and not pc.all(pc.string_is_ascii(texts)).as_py():
+            texts = pc.utf8_normalize(texts, self.unicode_form)
         return texts
 
 
@@ -176,9 +195,3 @@ def _model(kind: str, parameters: dict[str, Any]) -> Model:
     if kind in _WITH_EXTRA:
         require_extra("transformer", "This model", "transformers")
     return MODELS[kind](**parameters)
-
-
-def write_hashes(place: StorePath, texts: pa.Array | pa.ChunkedArray) -> None:
-    """Keep hashes of the training texts, which tell whether the model has seen a text."""
-    with (place / _HASHES).writing() as stream:
-        np.save(stream, np.unique(template_hashes(texts)), allow_pickle=False)

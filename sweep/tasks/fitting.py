@@ -115,10 +115,9 @@ class Fitter:
                     finished=time.time(),
                 )
             if card:
-                from sweep.models.model_format import save, write_hashes
+                from sweep.models.model_format import save
 
-                write_hashes(outbox, whole.texts.strings)
-                save(outbox, card, trial.model, classifier)
+                save(outbox, card, trial.model, classifier, whole.texts.strings)
             saved.delete()
             yield number == len(trial.fits)
 

@@ -1,6 +1,7 @@
 """A saved model carries every step between the user's columns and its label."""
 
 import io
+from unicodedata import normalize
 
 import pandas as pd
 import pytest
@@ -69,6 +70,15 @@ def test_stress_gives_a_model_that_mlflow_has_loaded_its_columns_too(model):
     for given in loaded, loaded.predict:
         found = sweep.stress(given, NEW, out="out", noise="swap", levels=[0.1], quiet=True)
         assert (found.accuracy.estimate, found.named_columns) == (1, (*BOTH,))
+
+
+@pytest.mark.parametrize("forms", [("NFC", "NFD"), ("NFD", "NFC")])
+def test_new_texts_are_composed_or_decomposed_as_the_training_texts_were(tmp_path, forms):
+    old, new = (rows(60, [normalize(form, x) for x in ("청구서", "소포")]) for form in forms)
+    given = {"datasets": [{"data": old, "text": BOTH}], "models": ["fasttext"], "seeds": [0]}
+    table = sweep.run(given | {"evaluate": "clean", "save_models": True}, out="out", quiet=True)
+    saved = SavedModel.load(tmp_path / "out" / table["saved_model"][0])
+    assert list(saved.predict(new)) == list(new["label"])
 
 
 def test_a_study_scores_it_on_its_own_columns_and_on_no_others(model):

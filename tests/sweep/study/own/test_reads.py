@@ -270,7 +270,7 @@ def test_a_saved_model_carries_the_files_that_it_used(folder, tmp_path, monkeypa
     model = planned(folder, path=str(tmp_path / "far/rules.json"))
     label_of(classifier := model.fit(TRAINING))
     card = ModelCard(classes=("a", "b"), text_columns=("text",), remove=None)
-    save(StorePath.at(tmp_path / "saved"), card, model, classifier)
+    save(StorePath.at(tmp_path / "saved"), card, model, classifier, Texts.of(["a text"]).strings)
     assert b"a secret" not in (tmp_path / "saved/data/arrays.npz").read_bytes()
 
     write_rules(folder, "b")
