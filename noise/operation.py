@@ -34,7 +34,7 @@ class Noised:
 
     table: pa.Table
     rates: Mapping[str, Rate] = field(default_factory=dict)
-    edits: int | None = None  # characters lost, added, replaced or moved. Built-in text kinds give it
+    edits: int | None = None  # characters lost, added, replaced or moved, in our own text kinds
 
 
 class Noise(ABC):
