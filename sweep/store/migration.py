@@ -4,6 +4,8 @@ Format 1 is what the releases 2527607 and e14b93d wrote. Its records are convert
 a store or a folder is opened, so `report` works on a read-only one. The first command that computes
 anything writes them. A plan keeps its key and its scores' keys, so its report shows what it showed.
 Only a result that is now known to be wrong is marked as `outdated`, and is never shown again.
+
+To mark another kind of wrong result, add a function with `@_fault` under "Wrong results".
 """
 
 import hashlib
@@ -13,10 +15,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache
 from itertools import compress, product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -28,34 +30,10 @@ from sweep.store.identity import key_of_labels, text_identities
 from sweep.store.keys import key_of, key_of_bytes
 from sweep.store.path import StorePath
 from sweep.store.plans import Cell, Evaluation, Plan
-from sweep.store.records import Corpus, DocumentSet, Part
+from sweep.store.records import Corpus, Part
 from sweep.store.store import FORMAT, Store
 
 Json = dict[str, Any]
-
-SPLIT_COPIES = (
-    "an earlier noisesweep let identical texts fall into different folds of dirty-cv-grouped"
-)
-SPLIT_NEAR_COPIES = "an earlier noisesweep tested models on near copies of their training texts"
-COUNTED_COPIES = "an earlier noisesweep counted each copy of a text in its intervals"
-MISSED_REPLICAS = "an earlier noisesweep made no duplicates of rows whose true label is missing"
-MISREAD_PROBABILITIES = (
-    "an earlier noisesweep misread your model's predict_proba or decision_function"
-)
-READ_TWICE = "an earlier noisesweep read rows twice that are in two files of the folder"
-MISSED_UNLABELLED = "an earlier noisesweep left the rows with no label out of the checked sample"
-READ_DRAFTS = "an earlier noisesweep took drafts and discarded answers in Argilla for labels"
-ONLY_SPACES = "an earlier noisesweep's ocr misread no letter of this script, and only added spaces"
-OTHER_CASE = "an earlier noisesweep's learnt missed words whose case was not that of the pairs"
-FOREIGN_LETTERS = "an earlier noisesweep's noise wrote letters that this language does not have"
-UNCHECKED_SPELLING = "an earlier noisesweep left out the spell-checking of a saved model"
-MISSED_COLUMNS = "an earlier noisesweep did not give a saved model the columns that it reads"
-IGNORED_LAYERS = "an earlier noisesweep did not use an encoder's own pooling, prompt and layers"
-
-_BUILT_IN_MODELS = (
-    *("svm", "ngram-svm", "committee", "fasttext", "encoder", "transformer", "existing"),
-    *("word-cnn", "char-cnn", "fasttext-gru", "char-word-rnn", "char-word-attention"),
-)
 
 
 def opened_store(uri: str | Path, owner: str) -> Store:
@@ -65,7 +43,7 @@ def opened_store(uri: str | Path, owner: str) -> Store:
         for key, plan in _plans_of_format_1(store):
             with suppress(ValueError, KeyError, BadInput):  # a damaged one stays damaged
                 store.plans.converted[key] = _corrected(Plan(**plan), store)
-        _correct_noise(store)
+        _correct_rates(store)
     return store
 
 
@@ -314,30 +292,6 @@ def model_card(stored: Json, model: Path) -> Json:
     return stored | {"spellcheck": language}
 
 
-def _missed_steps(plan: Plan, store: Store) -> Iterator[tuple[tuple[str, str], str]]:
-    """Give each dataset and existing model that were scored without one of the model's steps."""
-    if not any(cell.parameters["model.kind"] == "existing" for cell in plan.cells):
-        return
-    models, datasets = _entries(plan.study, "models"), _entries(plan.study, "datasets")
-    for name, entry in models.items():
-        model = Path(entry.get("folder", ""), entry.get("model", ""))
-        copy = store.root / "existing" / plan.details.get("version", "") / "model"
-        cards = (place / "data/card.json" for place in (copy, StorePath.at(model)))
-        if entry["kind"] != "existing" or not (card := next(filter(None, map(_json, cards)), None)):
-            continue
-        for dataset, corpus in plan.corpora.items():
-            own, chosen = card["text_columns"], list(corpus.text_columns)
-            is_renamed = datasets[dataset].get("text") and not {*chosen} <= {*own}
-            if len(own) > 1 and str(own).lower() != str(chosen).lower() and not is_renamed:
-                yield (dataset, name), MISSED_COLUMNS
-            elif model_card(card, model)["spellcheck"]:
-                yield (dataset, name), UNCHECKED_SPELLING
-
-
-def _entries(study: str, axis: str) -> dict[str, Json]:
-    return {entry["name"]: entry for entry in yaml.safe_load(study)[axis]}
-
-
 # Plans
 
 
@@ -374,12 +328,6 @@ def _plan(plan: Json, question: str, details: Json) -> Json:
     return plan | {"spell_checked": spell_checked, "question": question, "details": details}
 
 
-def _json(file: StorePath) -> Json | None:
-    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
-        return dict(json.loads(file.read_bytes()))
-    return None
-
-
 def _is_safe(sign: Json) -> bool:
     """Format 1 saw cuts in texts whose letters have several bytes each. `audit` looks again."""
     examples = (x["text"] for x in sign["instances"] if re.fullmatch(r"at \S+ bytes", x["what"]))
@@ -403,74 +351,213 @@ def _withhold_unsafe_share(figures: Json) -> None:
 
 # Wrong results
 
+_BUILT_IN_MODELS = (
+    *("svm", "ngram-svm", "committee", "fasttext", "encoder", "transformer", "existing"),
+    *("word-cnn", "char-cnn", "fasttext-gru", "char-word-rnn", "char-word-attention"),
+)
+_TESTED_ON_NEAR_COPIES = (
+    "an earlier noisesweep tested models on near copies of their training texts"
+)
 _HARMLESS_LEAK = 0.01  # a share of the rows, too small to move a score by a point
+
+
+class _Dataset:
+    """One dataset of a stored plan."""
+
+    def __init__(self, name: str, plan: Plan, store: Store) -> None:
+        self.name, self.plan, self.store = name, plan, store
+        self.corpus = _with_counts(stored := plan.corpora[name], store)
+        self.is_of_2527607 = stored.seen_test_rows is None and self.corpus != stored
+        self.notes = "\n".join(stored.notes)
+        self.versions = _versions_that_read_alike(self.corpus, store)
+
+
+class _Result(NamedTuple):
+    dataset: _Dataset
+    cell: Cell
+    evaluation: Evaluation
+
+
+class _Fault(NamedTuple):
+    reason: str
+    has_spoilt: Callable[[_Result], object]
+    keeps_key: bool  # the right score may have the wrong one's key, so that is taken away
+
+
+_FAULTS: list[_Fault] = []  # in the order below. A result gets the reason of its first
+
+
+def _fault(reason: str, keeps_key: bool = False) -> Callable[[Callable[[_Result], object]], None]:
+    """Add a known fault. The function under it says whether that has spoilt a result."""
+    return lambda has_spoilt: _FAULTS.append(_Fault(reason, has_spoilt, keeps_key))
+
+
+def _dataset_fault(reason: str) -> Callable[[Callable[[_Dataset], object]], None]:
+    """Add a fault that spoils all results of a dataset, and so is looked for only once."""
+
+    def add(has_spoilt: Callable[[_Dataset], object]) -> None:
+        once = lru_cache(has_spoilt)
+        _fault(reason)(lambda result: once(result.dataset))
+
+    return add
 
 
 def _corrected(plan: Plan, store: Store) -> Plan:
     """Give the plan with today's counts of its rows, and with its wrong results marked."""
-    corpora = {name: _with_counts(corpus, store) for name, corpus in plan.corpora.items()}
-    # A repair's intervals took the copies in its sample for different texts, and it said so.
-    was_too_sure = plan.details.get("figures", {}).get("different_texts")
-    leaks = {name: _leaks(x, store) for name, x in corpora.items() if plan.question != "stress"}
-    misread = {name: _misreading(name, plan, store) for name in corpora}
-    missed_steps = dict(_missed_steps(plan, store))
-    versions = {name: _versions_that_read_alike(x, store) for name, x in corpora.items()}
-    cells = []
+    datasets, cells = {name: _Dataset(name, plan, store) for name in plan.corpora}, []
     for cell in plan.cells:
-        corpus = corpora[cell.dataset]
-        stored = plan.corpora[cell.dataset]
-        is_first_release = stored.seen_test_rows is None and corpus != stored
-        evaluations = []
-        for each in cell.evaluations:
-            fault = _fault_of_2527607(cell, each, corpus, store) if is_first_release else None
-            fault = fault or misread[cell.dataset] or missed_steps.get((cell.dataset, cell.model))
-            fault = fault or (IGNORED_LAYERS if _ignored_layers(cell) else None)
-            if not fault and _is_inflated(cell, each, leaks.get(cell.dataset, set())):
-                fault = SPLIT_NEAR_COPIES
-            fault = fault or (COUNTED_COPIES if was_too_sure else None)
-            evaluations.append(each.model_copy(update={"outdated": fault}))
-            of_folds = fault == SPLIT_NEAR_COPIES and each.name.startswith("dirty-cv")
-            if of_folds or fault in (MISSED_REPLICAS, MISREAD_PROBABILITIES):  # keys may stay
-                store.scores.converted.update(dict.fromkeys(each.scores))
-        if is_first_release and cell.level and corpus.lacks_true_labels:
-            _correct_set(cell.train_set, corpus, store)
-        cells.append(cell.model_copy(update={"evaluations": tuple(evaluations)}))
-        _keep_under_todays_keys(cells[-1], corpus, versions[cell.dataset], store)
+        dataset = datasets[cell.dataset]
+        evaluations = tuple(_marked(_Result(dataset, cell, each)) for each in cell.evaluations)
+        cells.append(cell.model_copy(update={"evaluations": evaluations}))
+        if dataset.is_of_2527607 and cell.level and dataset.corpus.lacks_true_labels:
+            _correct_set(cell.train_set, dataset.corpus, store)
+        _keep_under_todays_keys(cells[-1], dataset.corpus, dataset.versions, store)
+    corpora = {name: dataset.corpus for name, dataset in datasets.items()}
     return plan.model_copy(update={"corpora": corpora, "cells": tuple(cells)})
 
 
-def _misreading(name: str, plan: Plan, store: Store) -> str | None:
-    """Say why a dataset's stored rows are not those of its file, if they are not."""
-    corpus = plan.corpora[name]
-    notes = "\n".join(corpus.notes)
-    figures = plan.details.get("figures", {})
-    is_judged = figures.get("true_accuracy") or figures.get("after")  # of an audit, or a repair
-    if is_judged and "with no label" in notes and "dropped the label" not in notes:
-        return MISSED_UNLABELLED
-    if "export of Argilla" in notes and corpus.text_columns[0].startswith("fields."):
-        # The store does not show a record's status. Only the file can clear the result.
-        paths = {x["name"]: x.get("path") for x in yaml.safe_load(plan.study)["datasets"]}
-        with suppress(OSError, UnicodeError):
-            if '"pending"' not in Path(paths.get(name) or "").read_text("utf-8"):
-                return None
-        return READ_DRAFTS
-    keys = {part.key for part in (corpus.train, corpus.test) if part.documents}
-    if re.search(r"read (?!1 )\S+ of the folder's", notes) and all(x in store.sets for x in keys):
-        rows = pa.concat_tables(store.documents(key).select(["text"]) for key in keys)
-        counts = rows["text"].value_counts().field("counts").to_numpy()
-        return READ_TWICE if np.mean(counts > 1) > 0.9 else None
-    return None
+def _marked(result: _Result) -> Evaluation:
+    fault = next((each for each in _FAULTS if each.has_spoilt(result)), None)
+    if fault and fault.keeps_key:
+        result.dataset.store.scores.converted.update(dict.fromkeys(result.evaluation.scores))
+    return result.evaluation.model_copy(update={"outdated": fault and fault.reason})
 
 
-def _ignored_layers(cell: Cell) -> bool:
-    """Version 1 of `encoder` took the mean of any model's states. Only some models mean that."""
-    if cell.versions.get("encoder") != 1:
+@_fault(
+    "an earlier noisesweep made no duplicates of rows whose true label is missing", keeps_key=True
+)
+def _missed_replicas(result: _Result) -> object:
+    dataset, cell, _ = result
+    is_affected = dataset.is_of_2527607 and dataset.corpus.lacks_true_labels
+    noised = is_affected and _stored(dataset.store.root / "sets", cell.train_set)
+    return noised and "replicated" in noised["rates"]
+
+
+@_fault("an earlier noisesweep let identical texts fall into different folds of dirty-cv-grouped")
+def _split_copies(result: _Result) -> object:
+    has_copies = result.dataset.is_of_2527607 and result.dataset.corpus.repeated_train_rows
+    return has_copies and result.evaluation.name == "dirty-cv-grouped"
+
+
+@_fault(
+    "an earlier noisesweep misread your model's predict_proba or decision_function", keeps_key=True
+)
+def _misread_probabilities(result: _Result) -> object:
+    dataset, cell, evaluation = result
+    if not dataset.is_of_2527607 or cell.parameters["model.kind"] in _BUILT_IN_MODELS:
         return False
-    name = cell.parameters["model.encoder"]
+    if "'ovo'" in repr(cell.parameters) and len(dataset.corpus.classes) > 2:  # an SVC's option
+        return any(_stored(dataset.store.root / "scores", key) for key in evaluation.scores)
+    return any(is_misread(key, dataset.store) for key in evaluation.scores)
+
+
+@_dataset_fault("an earlier noisesweep left the rows with no label out of the checked sample")
+def _missed_unlabelled(dataset: _Dataset) -> object:
+    notes, figures = dataset.notes, dataset.plan.details.get("figures", {})
+    is_judged = figures.get("true_accuracy") or figures.get("after")  # of an audit, or a repair
+    return is_judged and "with no label" in notes and "dropped the label" not in notes
+
+
+@_dataset_fault("an earlier noisesweep took drafts and discarded answers in Argilla for labels")
+def _read_drafts(dataset: _Dataset) -> object:
+    """The store does not show a record's status. Only the file can clear the result."""
+    has_fields = dataset.corpus.text_columns[0].startswith("fields.")
+    if not (has_fields and "export of Argilla" in dataset.notes):
+        return False
+    path = _entries(dataset.plan.study, "datasets").get(dataset.name, {}).get("path")
+    with suppress(OSError, UnicodeError):
+        return '"pending"' in Path(path or "").read_text("utf-8")
+    return True
+
+
+@_dataset_fault("an earlier noisesweep read rows twice that are in two files of the folder")
+def _read_twice(dataset: _Dataset) -> object:
+    keys = {part.key for part in (dataset.corpus.train, dataset.corpus.test) if part.documents}
+    is_of_files = re.search(r"read (?!1 )\S+ of the folder's", dataset.notes)
+    if not (is_of_files and all(key in dataset.store.sets for key in keys)):
+        return False
+    rows = pa.concat_tables(dataset.store.documents(key).select(["text"]) for key in keys)
+    return np.mean(rows["text"].value_counts().field("counts").to_numpy() > 1) > 0.9
+
+
+@_fault("an earlier noisesweep did not give a saved model the columns that it reads")
+def _missed_columns(result: _Result) -> object:
+    dataset, cell, _ = result
+    if not (card := _card_of_existing(dataset, cell.model)):
+        return False
+    own, chosen = card["text_columns"], list(dataset.corpus.text_columns)
+    is_named = _entries(dataset.plan.study, "datasets")[dataset.name].get("text")
+    is_renamed = is_named and not {*chosen} <= {*own}
+    return len(own) > 1 and str(own).lower() != str(chosen).lower() and not is_renamed
+
+
+@_fault("an earlier noisesweep left out the spell-checking of a saved model")
+def _unchecked_spelling(result: _Result) -> object:
+    return _card_of_existing(result.dataset, result.cell.model).get("spellcheck")
+
+
+@_fault("an earlier noisesweep did not use an encoder's own pooling, prompt and layers")
+def _ignored_layers(result: _Result) -> object:
+    """Version 1 of `encoder` took the mean of any model's states. Only some models mean that."""
+    if result.cell.versions.get("encoder") != 1:
+        return False
+    name = result.cell.parameters["model.encoder"]
     if Path(name).is_absolute():
         return Path(name, "modules.json").is_file()
     mean_pooled = "sentence-transformers/(all|paraphrase)-|(google-bert|distilbert|FacebookAI)/"
     return "/" in name and not re.match(mean_pooled, name)
+
+
+@_fault(_TESTED_ON_NEAR_COPIES, keeps_key=True)
+def _leaked_between_folds(result: _Result) -> object:
+    """Plain `dirty-cv` is meant to part copies, but a remedy may not check a test row's."""
+    name, is_checked = result.evaluation.name, "remedy.checked" in result.cell.parameters
+    must_not_part = name == "dirty-cv-grouped" or (name == "dirty-cv" and is_checked)
+    return must_not_part and _parted_share(result.dataset) >= _HARMLESS_LEAK
+
+
+@_fault(_TESTED_ON_NEAR_COPIES)
+def _leaked_into_test_rows(result: _Result) -> object:
+    dataset, cell, evaluation = result
+    if not evaluation.test_set:  # a repair scores on its sample, in folds
+        return evaluation.name != "dirty-cv" and _parted_share(dataset) >= _HARMLESS_LEAK
+    corpus, is_trained = dataset.corpus, cell.parameters["model.kind"] != "existing"
+    seen = (corpus.seen_test_rows or 0) / max(1, corpus.test.documents)
+    is_our_split = corpus.split == "stratified" and corpus.train.key in dataset.store.sets
+    return is_trained and is_our_split and seen >= _HARMLESS_LEAK
+
+
+@_dataset_fault("an earlier noisesweep counted each copy of a text in its intervals")
+def _counted_copies(dataset: _Dataset) -> object:
+    """A repair's intervals took the copies in its sample for different texts, and it said so."""
+    return dataset.plan.details.get("figures", {}).get("different_texts")
+
+
+@_fault("an earlier noisesweep's ocr misread no letter of this script, and only added spaces")
+def _only_spaces(result: _Result) -> object:
+    return any(texts.scripts - {"LATIN", "CYRILLIC"} for texts in _noised(result, "misread"))
+
+
+@_fault("an earlier noisesweep's learnt missed words whose case was not that of the pairs")
+def _other_case(result: _Result) -> object:
+    ours = {_capitals(texts.counts) for texts in _noised(result, "words_changed")}
+    named = ours and re.search(r'"pairs": (".*?")', json.dumps(_parameters(result.cell, "noise")))
+    theirs = _capitals_in_pairs(json.loads(named[1])) if named else None
+    gaps = (abs(x - theirs) for x in ours if x is not None and theirs is not None)
+    return any(gap > _MOST_CASE_GAP for gap in gaps)
+
+
+@_fault("an earlier noisesweep's noise wrote letters that this language does not have")
+def _foreign_letters(result: _Result) -> object:
+    named = re.search(r'"(letters|alphabet)": "', json.dumps(_parameters(result.cell, "noise")))
+    return not named and any(
+        script in texts.scripts and usual in texts.alphabet and {*lacked} - {*texts.alphabet}
+        for script, (usual, lacked, rates) in _DEFAULTS_WRITTEN.items()
+        for texts in _noised(result, *rates)
+    )
+
+
+# The evidence for those faults
 
 
 def _with_counts(corpus: Corpus, store: Store) -> Corpus:
@@ -493,58 +580,6 @@ def _with_counts(corpus: Corpus, store: Store) -> Corpus:
     return corpus.model_copy(update=counts)
 
 
-def _leaks(corpus: Corpus, store: Store) -> set[str]:
-    """Say whether format 1 parted so many near copies, in its "split" or "folds", that it matters.
-
-    It kept only identical texts together. A study's folds also ignored case and spacing.
-    """
-    if corpus.train.key not in store.sets:
-        return set()
-    from sweep.store.copies import stored_copies
-
-    train = store.documents(corpus.train.key)
-    if corpus.split == "none":
-        parted = len(train["source_id"].unique()) - stored_copies(store, corpus.train.key).nunique()
-    elif parted := corpus.repeated_train_rows or 0:
-        folded = {" ".join(text.lower().split()) for text in train["text"].to_pylist()}
-        parted -= len(train) - len(folded)
-    seen = (corpus.seen_test_rows or 0) * (corpus.split == "stratified")
-    shares = {"folds": parted / len(train), "split": seen / max(1, corpus.test.documents)}
-    return {name for name, share in shares.items() if share >= _HARMLESS_LEAK}
-
-
-def _is_inflated(cell: Cell, evaluation: Evaluation, leaks: set[str]) -> bool:
-    """Plain `dirty-cv` is meant to part copies, but a remedy may not check a test row's."""
-    if evaluation.test_set:
-        return "split" in leaks and cell.parameters["model.kind"] != "existing"
-    return "folds" in leaks and (
-        evaluation.name != "dirty-cv" or "remedy.checked" in cell.parameters
-    )
-
-
-def _fault_of_2527607(
-    cell: Cell, evaluation: Evaluation, corpus: Corpus, store: Store
-) -> str | None:
-    noised = _stored(store.root / "sets", cell.train_set) if corpus.lacks_true_labels else None
-    if noised and "replicated" in noised["rates"]:
-        return MISSED_REPLICAS
-    if evaluation.name == "dirty-cv-grouped" and corpus.repeated_train_rows:
-        return SPLIT_COPIES
-    is_own = cell.parameters["model.kind"] not in _BUILT_IN_MODELS
-    has_pairs = "'ovo'" in repr(cell.parameters) and len(corpus.classes) > 2  # as an SVC's option
-    if has_pairs and any(_stored(store.root / "scores", key) for key in evaluation.scores):
-        return MISREAD_PROBABILITIES
-    if is_own and any(is_misread(key, store) for key in evaluation.scores):
-        return MISREAD_PROBABILITIES
-    return None
-
-
-def _stored(folder: StorePath, key: str) -> Json | None:
-    """Give a set or a score as it was stored, if 2527607 wrote it. e14b93d added `revision`."""
-    record = _json(folder / f"{key}.json")
-    return record if record and "revision" not in record else None
-
-
 def _correct_set(key: str, corpus: Corpus, store: Store) -> None:
     """2527607 divided the wrong labels by all rows, and copied no row that lacks a true label."""
     if not (stored := _stored(store.root / "sets", key)):
@@ -554,6 +589,12 @@ def _correct_set(key: str, corpus: Corpus, store: Store) -> None:
     if corpus.known_true_labels:
         rates["wrong_labels"] = wrong / corpus.known_true_labels
     store.sets.converted[key] = None if "replicated" in rates else store.sets.record(**stored)
+
+
+def _stored(folder: StorePath, key: str) -> Json | None:
+    """Give a set or a score as it was stored, if 2527607 wrote it. e14b93d added `revision`."""
+    record = _json(folder / f"{key}.json")
+    return record if record and "revision" not in record else None
 
 
 def is_misread(key: str, store: Store) -> bool:
@@ -577,7 +618,39 @@ def is_misread(key: str, store: Store) -> bool:
     return bool(pc.all(pc.equal(pc.abs(rows["label_score"]), rows["score"])).as_py())
 
 
-# Noise in other languages
+@lru_cache
+def _parted_share(dataset: _Dataset) -> float:
+    """Give the share of the training rows that format 1's folds parted from their near copies.
+
+    It kept only identical texts together. A study's folds also ignored case and spacing.
+    """
+    from sweep.store.copies import stored_copies
+
+    corpus, store = dataset.corpus, dataset.store
+    if corpus.train.key not in store.sets:
+        return 0
+    train = store.documents(corpus.train.key)
+    if corpus.split == "none":
+        parted = len(train["source_id"].unique()) - stored_copies(store, corpus.train.key).nunique()
+    elif parted := corpus.repeated_train_rows or 0:
+        folded = {" ".join(text.lower().split()) for text in train["text"].to_pylist()}
+        parted -= len(train) - len(folded)
+    return parted / len(train)
+
+
+@lru_cache
+def _card_of_existing(dataset: _Dataset, name: str) -> Json:
+    """Give the card of the plan's model of this name, if that is an existing one that we saved."""
+    entry = _entries(dataset.plan.study, "models").get(name, {})
+    if entry.get("kind") != "existing":
+        return {}
+    model = Path(entry.get("folder", ""), entry.get("model", ""))
+    copy = dataset.store.root / "existing" / dataset.plan.details.get("version", "") / "model"
+    card = _json(copy / "data/card.json") or _json(StorePath.at(model) / "data/card.json")
+    return model_card(card, model) if card else {}
+
+
+# Noise in other languages, of which format 1 knew only the letters of English and Russian
 
 # By script: a letter that all its languages have, default ones that some lack, and the rates of
 # the kinds that wrote those.
@@ -585,13 +658,8 @@ _DEFAULTS_WRITTEN = {
     "CYRILLIC": ("а", "иы", {"inserted", "substituted", "mistyped", "misread"}),
     "ARABIC": ("ا", "ي", {"inserted", "substituted"}),
 }
-_RATES_OF_LETTERS = {
-    "deleted",
-    "swapped",
-    "misdecoded",
-    "words_changed",
-    *_DEFAULTS_WRITTEN["CYRILLIC"][2],
-}
+_RATES_OF_LETTERS = {"deleted", "swapped", "misdecoded", "words_changed"}
+_RATES_OF_LETTERS |= _DEFAULTS_WRITTEN["CYRILLIC"][2]
 _RATES_OF_ANY_KIND = ("changed_texts", "wrong_labels")
 _LEAST_HARM = 0.05  # the share of a text's letters that a fault must concern to spoil a result
 _MOST_CASE_GAP = 0.1  # a difference in the share of capitals. Prose has 0.03, and Title Case 0.2
@@ -605,31 +673,15 @@ class _Census:
         from noise.letters import find_alphabet
         from noise.scripts import script_of
 
-        rows = store.documents(key)
+        rows, letters = store.documents(key), Counter[str | None]()
         self.alphabet, self.counts = find_alphabet([rows]) or "", characters_in(rows["text"])
-        self.scripts = Counter[str | None]()
         for character, count in self.counts.items():
-            self.scripts[script_of(character)] += count * character.isalpha()
+            letters[script_of(character)] += count * character.isalpha()
+        least = _LEAST_HARM * letters.total()
+        self.scripts = {script for script, count in letters.items() if script and count > least}
 
     def share(self, is_counted: Callable[[str], object]) -> float:
         return sum(n for x, n in self.counts.items() if is_counted(x)) / (self.counts.total() or 1)
-
-    def fault(self, rates: Json, parameters: str) -> str | None:
-        """Say why noise with these rates was wrong for these texts, if it was."""
-        least = _LEAST_HARM * self.scripts.total()
-        used = {script for script, count in self.scripts.items() if script and count > least}
-        if "misread" in rates and used - {"LATIN", "CYRILLIC"}:
-            return ONLY_SPACES
-        if "words_changed" in rates and (named := re.search(r'"pairs": (".*?")', parameters)):
-            ours, theirs = _capitals(self.counts), _capitals_in_pairs(json.loads(named[1]))
-            if ours is not None and theirs is not None and abs(ours - theirs) > _MOST_CASE_GAP:
-                return OTHER_CASE
-        has_letters = re.search(r'"(letters|alphabet)": "', parameters)
-        for script in used & _DEFAULTS_WRITTEN.keys() if not has_letters else ():
-            usual, lacked, written_by = _DEFAULTS_WRITTEN[script]
-            if usual in self.alphabet and {*lacked} - {*self.alphabet} and written_by & {*rates}:
-                return FOREIGN_LETTERS
-        return None
 
     def true_rates(self, rates: Json) -> Json:
         """Add `changed_characters` where it follows. `mistyped` left out letters with no key."""
@@ -652,6 +704,39 @@ class _Census:
         return true
 
 
+_census = lru_cache(_Census)
+
+
+def _noised(result: _Result, *rates: str) -> Iterator[_Census]:
+    """Describe the texts, before noise, of each of its sets that has one of these rates."""
+    store = result.dataset.store
+    for key, part in _sets_of(result.cell, result.evaluation, result.dataset.corpus):
+        record = store.sets.get(key)
+        if record and record.rates.keys() & rates and part.key in store.sets:
+            yield _census(part.key, store)
+
+
+def _sets_of(cell: Cell, evaluation: Evaluation, corpus: Corpus) -> list[tuple[str, Part]]:
+    """Give the key of each set that a result read, with the part that it was made from."""
+    tested = [(evaluation.test_set, corpus.test)] if evaluation.test_set else []
+    return [(cell.train_set, corpus.train), *tested]
+
+
+def _correct_rates(store: Store) -> None:
+    """Correct each set once, however many plans read it."""
+    parts: dict[str, Part] = {}
+    for plan in filter(None, store.plans.converted.values()):
+        for cell in plan.cells:
+            for evaluation in cell.evaluations:
+                parts.update(_sets_of(cell, evaluation, plan.corpora[cell.dataset]))
+    for key, part in parts.items():
+        record = store.sets.get(key)
+        if record and record.rates.keys() & _RATES_OF_LETTERS and part.key in store.sets:
+            with suppress(BadInput):  # a damaged one stays damaged
+                rates = _census(part.key, store).true_rates(record.rates)
+                store.sets.converted[key] = record.model_copy(update={"rates": rates})
+
+
 def _capitals(counts: Counter[str]) -> float | None:
     upper, lower = (
         sum(counts[x] for x in filter(is_so, counts)) for is_so in (str.isupper, str.islower)
@@ -667,34 +752,6 @@ def _capitals_in_pairs(path: str) -> float | None:
     with suppress(ValueError):
         return _capitals(Counter("".join(right for right, _ in as_pairs(path))))
     return None
-
-
-def _correct_noise(store: Store) -> None:
-    """Format 1 knew only the letters of English and Russian, and its rates hid that."""
-    census = cache(partial(_Census, store=store))
-    corrected: dict[str, DocumentSet] = {}
-
-    def fault_of(key: str | None, part: Part, cell: Cell) -> str | None:
-        record = store.sets.get(key) if key and part.key in store.sets else None
-        if not (key and record and _RATES_OF_LETTERS & record.rates.keys()):
-            return None
-        rates = census(part.key).true_rates(record.rates)
-        corrected[key] = record.model_copy(update={"rates": rates})
-        return census(part.key).fault(rates, json.dumps(_parameters(cell, "noise")))
-
-    def marked(cell: Cell, corpus: Corpus) -> Cell:
-        of_training, evaluations = fault_of(cell.train_set, corpus.train, cell), []
-        for each in cell.evaluations:
-            fault = fault_of(each.test_set, corpus.test, cell) or of_training
-            evaluations.append(each.model_copy(update={"outdated": each.outdated or fault}))
-        return cell.model_copy(update={"evaluations": tuple(evaluations)})
-
-    for key, plan in store.plans.converted.items():
-        with suppress(BadInput):  # a damaged one stays damaged
-            if plan:
-                cells = tuple(marked(cell, plan.corpora[cell.dataset]) for cell in plan.cells)
-                store.plans.converted[key] = plan.model_copy(update={"cells": cells})
-    store.sets.converted.update(corrected)
 
 
 # Right results whose keys have changed
@@ -769,12 +826,6 @@ def earlier_fits(plan: Plan, digits: set[str], store: Store) -> dict[str, Cell]:
     return {fits[x]: cell for cell in reversed(plan.cells) if fits and (x := fit_of(cell)) in fits}
 
 
-def _parameters(cell: Cell, axis: str) -> Json:
-    named = ((*name.split(".", 1), value) for name, value in cell.parameters.items())
-    own = {name: value for of, name, value in named if of == axis and value is not None}
-    return {name: value for name, value in own.items() if name not in ("kind", "vectors")}
-
-
 def _score_keys(
     units: tuple[object, int],
     vectors: str | None,
@@ -798,3 +849,23 @@ def _score_keys(
         {"grouped": True, "copies_in": corpus.train.key},
     ]
     return [key_of(key, 1, {"number": n, "of": folds, **way}) for way in ways for n in range(folds)]
+
+
+# Reading records
+
+
+def _json(file: StorePath) -> Json | None:
+    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+        return dict(json.loads(file.read_bytes()))
+    return None
+
+
+@lru_cache
+def _entries(study: str, axis: str) -> dict[str, Json]:
+    return {entry["name"]: entry for entry in yaml.safe_load(study)[axis]}
+
+
+def _parameters(cell: Cell, axis: str) -> Json:
+    named = ((*name.split(".", 1), value) for name, value in cell.parameters.items())
+    own = {name: value for of, name, value in named if of == axis and value is not None}
+    return {name: value for name, value in own.items() if name not in ("kind", "vectors")}
