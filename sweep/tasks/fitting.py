@@ -1,31 +1,36 @@
-"""Running a trial's fits, one at a time."""
+"""Running a trial's fits, one at a time, or the predictions of a model that needs no fit."""
 
+import io
 import platform
 import time
 import traceback
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from importlib.metadata import PackageNotFoundError, version
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from noise.draws import Draws
 from sweep.data.vectors import stored
 from sweep.data.vectors.sentences import vectors_from
 from sweep.grid.work import Fold, Trial
 from sweep.models.existing.model import ExistingModel
+from sweep.store.copies import copy_hashes, stored_copies
 from sweep.store.keys import key_of
+from sweep.store.path import StorePath
 from sweep.store.records import Failure, StoredScore
 from sweep.store.store import Store
-from sweep.tasks.checkpoint import StoredCheckpoint
-from sweep.tasks.folds import held_out
 from sweep.tasks.noise_sets import fresh_texts
 from sweep.tasks.remedying import with_remedy
+from sweep.wording import class_list
 from trainables.model import ClassScores, Training
 from trainables.texts import Texts
 
@@ -41,6 +46,8 @@ _LIBRARIES = (
     "torch",
     "transformers",
 )
+_SECONDS_WORTH_KEEPING = 30  # of a fit, in a checkpoint
+_BATCH = 1024  # of the texts that an existing model is given
 
 
 @dataclass(frozen=True)
@@ -96,9 +103,7 @@ class Fitter:
                 else:
                     test = self._test_set(scoring.on)
                 predictions = _predictions(test.table, classifier.scores(test.texts), classes)
-                if (
-                    scoring.on == trial.train_set
-                ):  # a repair reads what its remedy made of these rows
+                if scoring.on == trial.train_set:  # a repair reads what its remedy made of them
                     labels, weights = classes.take(repaired.labels), [repaired.weights]
                     predictions = predictions.append_column("repaired_label", labels)
                     predictions = predictions.append_column("weight", weights)
@@ -122,8 +127,6 @@ class Fitter:
             yield number == len(trial.fits)
 
     def _predict_only(self, model: ExistingModel, trial: Trial, device: str) -> None:
-        from sweep.tasks.predicting import predictions_of
-
         for scoring in trial.scorings:
             if scoring.key in self._store.scores:
                 continue  # another cell has the same test set, or the trial was restarted
@@ -205,3 +208,77 @@ def _versions() -> dict[str, str]:
         with suppress(PackageNotFoundError):
             found[name] = version(name)
     return found
+
+
+def held_out(documents: pa.Table, fold: Fold | None, seed: int, store: Store) -> NDArray[np.bool_]:
+    """Say which rows a fold leaves out. Folds are shuffled, and of equal size.
+
+    A grouped fold takes a document together with its replicas, and with all documents that were
+    its copies before noise.
+    """
+    if not fold:
+        return np.zeros(len(documents), bool)
+    dealt = documents["source_id" if fold.grouped else "id"].to_numpy()
+    if fold.copies_in:
+        dealt = _first_copies(fold.copies_in, fold.near_copies_with, store)[dealt].to_numpy()
+    is_dealt = np.isin(documents["id"].to_numpy(), fold.rows) if fold.rows else slice(None)
+    units = np.unique(dealt[is_dealt])
+    ranks = Draws(seed, "folds").uniform(units).argsort().argsort()
+    return np.isin(dealt, units[ranks % fold.of == fold.number])
+
+
+def _first_copies(train: str, test: str | None, store: Store) -> pd.Series:
+    if test:
+        return stored_copies(store, train, test)
+    rows = store.documents(train)
+    ids = rows["id"].to_numpy()
+    return pd.Series(ids, ids).groupby(copy_hashes(rows["text"])).transform("first")
+
+
+class StoredCheckpoint:
+    """A long fit's last epoch, kept in the store until the fit is scored."""
+
+    def __init__(self, place: StorePath) -> None:
+        self._place, self._since = place, time.monotonic()
+
+    def load(self) -> bytes | None:
+        try:
+            state = self._place.read_bytes()
+            return None if ZipFile(io.BytesIO(state)).testzip() else state
+        except (FileNotFoundError, BadZipFile):
+            return None
+
+    def offer(self, state: Callable[[], bytes]) -> None:
+        if time.monotonic() - self._since >= _SECONDS_WORTH_KEEPING:
+            self._place.write_bytes(state())
+            self._since = time.monotonic()
+
+
+def predictions_of(
+    model: ExistingModel, documents: pa.Table, classes: tuple[str, ...], store: Store, device: str
+) -> pa.Table:
+    """Give the table that the store keeps, with each class under the dataset's name for it."""
+    from sweep.models.existing.loading import loaded_once  # which a fit need not wait for
+
+    predict, labels = loaded_once(model, store, device).predict, []
+    try:
+        for first in range(0, len(documents), _BATCH):
+            labels += predict(documents["text"].slice(first, _BATCH).fill_null("").to_pylist())
+    except SystemExit as error:  # whose status could pass for a gate's verdict
+        raise RuntimeError(f"the model called sys.exit({error.code!r})") from error
+    names = {label: model.class_for(label, classes) for label in {*labels}}
+    labels = [names[label] for label in labels]
+    _require_a_known_class(model, {*labels}, classes)
+    no_scores = pa.nulls(len(documents), pa.float32())
+    table = documents.drop_columns(["text", "source_id"])
+    table = table.append_column("predicted", pa.array(labels, pa.large_string()))
+    return table.append_column("score", no_scores).append_column("label_score", no_scores)
+
+
+def _require_a_known_class(model: ExistingModel, given: set[str], classes: tuple[str, ...]) -> None:
+    """A model that does not list its classes is checked here, so it never scores 0% in silence."""
+    if classes and not model.classes and given.isdisjoint({*classes, *model.renamed.values()}):
+        raise ValueError(
+            f"the model gave only {class_list(sorted(given))}, and the classes are "
+            f"{class_list(classes)}. Say which is which with --class FROM=TO (in a study, classes:)"
+        )

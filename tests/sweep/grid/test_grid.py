@@ -11,7 +11,7 @@ from sweep.grid.work import Fold
 from sweep.progress import Silent
 from sweep.store.store import Store
 from sweep.study.loading import load_study
-from sweep.tasks.folds import held_out
+from sweep.tasks.fitting import held_out
 from tests.support import tickets
 
 STUDY = {

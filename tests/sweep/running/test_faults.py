@@ -17,7 +17,7 @@ from sweep.data.corpus.scan import scan_dataset
 from sweep.store.path import StorePath
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
-from sweep.tasks import checkpoint
+from sweep.tasks import fitting
 from tests.support import COMMAND, printed, tickets, write_study
 from tests.sweep.data.rows import standard_error
 from tests.sweep.reading import mlflow_runs, scores, stored_scores
@@ -53,10 +53,10 @@ def test_a_damaged_shard_is_named_and_made_anew(tmp_path, damage):
 def test_a_checkpoint_is_kept_only_when_due_and_read_only_when_whole(tmp_path, monkeypatch):
     np.savez(tmp_path / "state.npz", np.arange(1000))
     state, path = (tmp_path / "state.npz").read_bytes(), tmp_path / "kept"
-    kept = checkpoint.StoredCheckpoint(StorePath.at(path))
+    kept = fitting.StoredCheckpoint(StorePath.at(path))
     kept.offer(lambda: state)
     assert kept.load() is None
-    monkeypatch.setattr(checkpoint, "_SECONDS_WORTH_KEEPING", 0)
+    monkeypatch.setattr(fitting, "_SECONDS_WORTH_KEEPING", 0)
     for damage in DAMAGES.values():
         kept.offer(lambda: state)
         assert kept.load() == state
