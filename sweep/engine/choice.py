@@ -1,15 +1,21 @@
-"""Which engine runs a piece of work."""
+"""Which engine runs a piece of work, and the one for small work."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from sweep.engine.in_process import InProcess
-from sweep.engine.interface import Engine
-from sweep.grid.work import Workload
+from sweep.data.vectors.learnt import LearntVectors
+from sweep.engine.interface import Engine, TrialListener
+from sweep.grid.work import Trial, Workload
 from sweep.privacy import is_local
 from sweep.progress import Progress
+from sweep.store.path import CannotWrite, StorePath
+from sweep.store.store import Store
+from sweep.tasks.encoding import EncodingJob
+from sweep.tasks.fitting import Fitter, failure_of
+from sweep.tasks.noise_shards import Injection, noise_shard
+from trainables.model import Needs
 
 # Ray and its workers take about ten seconds to start, which two cores win back on twenty of work.
 _SECONDS_WORTH_RAY = 20
@@ -47,3 +53,41 @@ def engine_for(
 
     with ray_engine(address, log, progress) as engine:
         yield engine
+
+
+class InProcess(Engine):
+    """A loop over the tasks that Ray would otherwise run."""
+
+    def check(self, destination: StorePath, needs: Mapping[str, Needs]) -> None:
+        """There is nothing to refuse: work with needs of its own is sent to Ray."""
+
+    def inject(self, injections: Sequence[Injection]) -> Iterator[None]:
+        for injection in injections:
+            reports = []
+            for job in injection.jobs:
+                reports.append(noise_shard(job))
+                yield
+            injection.finish(reports)
+
+    def learn_vectors(self, wanted: Sequence[LearntVectors], store: Store) -> Iterator[None]:
+        for vectors in wanted:
+            vectors.learn(store)
+            yield
+
+    def encode(self, jobs: Sequence[EncodingJob], store: Store) -> Iterator[None]:
+        for job in jobs:
+            job.run(store)
+            yield
+
+    def run_trials(self, trials: Sequence[Trial], store: Store, listener: TrialListener) -> None:
+        fitter = Fitter(store)
+        for trial in trials:
+            failure = None
+            try:
+                for _ in fitter.fits(trial, "cpu"):
+                    listener.fitted(trial)
+            except CannotWrite:
+                raise  # every other trial would be computed in vain
+            except Exception as error:
+                failure = failure_of(error)
+            listener.ended(trial, failure)

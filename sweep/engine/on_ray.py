@@ -13,13 +13,20 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from sweep.data.vectors.learnt import LearntVectors
 from sweep.engine.cluster import cluster
-from sweep.engine.encoding import run_encoding
 from sweep.engine.gpus import gpus_are_worth_asking_for
-from sweep.engine.injection import run_injections
 from sweep.engine.interface import Engine, TrialListener
-from sweep.engine.nodes import Resources, largest_cluster, node_shapes
 from sweep.engine.ordering import WholeTrials, in_order
-from sweep.engine.resources import levelled, off_gpu_nodes, request, slots_for, with_share_of
+from sweep.engine.ray_data import run_encoding, run_injections
+from sweep.engine.resources import (
+    Resources,
+    largest_cluster,
+    levelled,
+    node_shapes,
+    off_gpu_nodes,
+    request,
+    slots_for,
+    with_share_of,
+)
 from sweep.engine.trials import run_trials
 from sweep.engine.waiting import explaining_waits
 from sweep.errors import BadInput
@@ -47,7 +54,16 @@ class OnRay(Engine):
         return run_injections(injections)
 
     def learn_vectors(self, wanted: Sequence[LearntVectors], store: Store) -> Iterator[None]:
-        return _learn_vectors(wanted, store)
+        """Learn each set of vectors in a task of its own, and yield after each."""
+        learn = ray.remote(resources=off_gpu_nodes(node_shapes()))(lambda each: each.learn(store))
+        running = [learn.remote(vectors) for vectors in wanted]
+        while running:
+            done, running = ray.wait(running)
+            try:
+                ray.get(done)
+            except RayTaskError as error:
+                raise (error.cause if isinstance(error.cause, BadInput) else error) from None
+            yield
 
     def encode(self, jobs: Sequence[EncodingJob], store: Store) -> Iterator[None]:
         return run_encoding(
@@ -87,19 +103,6 @@ def ray_engine(address: str | None, log: Path | None, progress: Progress) -> Ite
     """Start Ray or connect to it, for the length of a `with`. Ray's own messages go to `log`."""
     with cluster(address, log) as scratch, explaining_waits(progress):
         yield OnRay(scratch, progress)
-
-
-def _learn_vectors(wanted: Sequence[LearntVectors], store: Store) -> Iterator[None]:
-    """Learn each set of vectors in a task of its own, and yield after each."""
-    learn = ray.remote(resources=off_gpu_nodes(node_shapes()))(lambda each: each.learn(store))
-    running = [learn.remote(vectors) for vectors in wanted]
-    while running:
-        done, running = ray.wait(running)
-        try:
-            ray.get(done)
-        except RayTaskError as error:
-            raise (error.cause if isinstance(error.cause, BadInput) else error) from None
-        yield
 
 
 def require_store_access(place: StorePath) -> None:

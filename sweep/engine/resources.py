@@ -1,17 +1,64 @@
-"""What a trial asks Ray for. A request that no node can meet would wait for ever."""
+"""The nodes that a cluster has or may start, and what a trial asks of them.
+
+A request that no node can meet would wait for ever.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
 from operator import itemgetter
+from pathlib import Path
+from typing import Any
 
-from sweep.engine.nodes import Resources
+import ray
+import yaml
+
 from sweep.errors import BadInput
 from trainables.model import Needs
 
+Resources = Mapping[str, float]
+
+_HEAD = "node:__internal_head__"
 _GB = 2**30
 # Nodes that have this resource take all work that needs no GPU. The autoscaler only prefers CPU
 # nodes for such work, and starts GPU nodes for it once the others are at their limit.
 _CPU_NODE = "cpu-node"
+
+
+def node_shapes() -> list[Resources]:
+    """Give the resources of the nodes that are up, and of those that may be started."""
+    return [*_nodes_up(), *startable(_launcher_config())]
+
+
+def largest_cluster() -> list[Resources]:
+    """Give the head and the most workers that may run. With no autoscaler, give the nodes up."""
+    workers = startable(_launcher_config())
+    return [node for node in _nodes_up() if _HEAD in node or not workers] + workers
+
+
+def startable(config: Mapping[str, Any]) -> list[Resources]:
+    """Give each worker that a launcher's file allows. A list of fixed hosts states no resources."""
+    return [
+        kind["resources"]
+        for name, kind in config.get("available_node_types", {}).items()
+        if name != config["head_node_type"] and kind.get("resources")
+        for _ in range(kind["max_workers"])
+    ]
+
+
+def _nodes_up() -> list[Resources]:
+    return [node["Resources"] for node in ray.nodes() if node["Alive"]]
+
+
+def _launcher_config() -> Mapping[str, Any]:
+    """Read the file that `ray up` leaves on the head, where jobs run.
+
+    Ray has a call for this, `get_cluster_config`, but its autoscaler never gives it an answer.
+    """
+    node, file = ray._private.worker.global_worker.node, Path.home() / "ray_bootstrap_config.yaml"
+    # If this process started Ray itself, the file is about another cluster.
+    if node and not node.head and file.exists():
+        return yaml.safe_load(file.read_bytes()) or {}
+    return {}
 
 
 def slots_for(wanted: Resources, nodes: list[Resources]) -> int:

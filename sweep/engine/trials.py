@@ -12,7 +12,7 @@ from ray.tune.schedulers import FIFOScheduler
 
 from sweep.engine.gpus import Warn, own_device
 from sweep.engine.interface import TrialListener
-from sweep.engine.nodes import Resources
+from sweep.engine.resources import Resources
 from sweep.grid.work import Trial
 from sweep.privacy import environment
 from sweep.store.path import CannotWrite

@@ -15,8 +15,7 @@ with private():
     from ray.autoscaler._private.aws.node_provider import AWSNodeProvider
     from ray.autoscaler._private.util import prepare_config, validate_config
 
-    from sweep.engine.nodes import startable
-    from sweep.engine.resources import request, slots_for
+    from sweep.engine.resources import request, slots_for, startable
 
 OFFICE = "203.0.113.7/32"
 

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from sweep.data.inputs import Inputs
-from sweep.engine.in_process import InProcess
+from sweep.engine.choice import InProcess
 from sweep.errors import BadInput
 from sweep.progress import Silent
 from sweep.questions.run.findings.remedies import RemedyEffects
