@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from sweep.data.vectors.learnt import LearntVectors
+from sweep.data.vectors.stored import LearntVectors
 from sweep.engine.interface import Engine, TrialListener
 from sweep.grid.work import Trial, Workload
 from sweep.privacy import is_local

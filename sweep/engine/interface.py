@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
-from sweep.data.vectors.learnt import LearntVectors
+from sweep.data.vectors.stored import LearntVectors
 from sweep.grid.work import Trial
 from sweep.store.path import StorePath
 from sweep.store.records import Failure

@@ -11,7 +11,7 @@ import ray
 from ray.exceptions import RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from sweep.data.vectors.learnt import LearntVectors
+from sweep.data.vectors.stored import LearntVectors
 from sweep.engine.cluster import cluster
 from sweep.engine.gpus import gpus_are_worth_asking_for
 from sweep.engine.interface import Engine, TrialListener

@@ -8,7 +8,7 @@ from typing import Any
 
 from noise.operation import Noise, text_steps
 from sweep.data.pairs import built_noise
-from sweep.data.vectors.learnt import LearntVectors
+from sweep.data.vectors.stored import LearntVectors
 from sweep.errors import BadInput, nearest
 from sweep.grid.editions import with_edition
 from sweep.grid.encoding import Encoding, with_default_encoders
@@ -20,8 +20,7 @@ from sweep.store.plans import Cell, Coordinates, Evaluation
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
-from sweep.study.entries import LEARNT, KindEntry, ModelEntry
-from sweep.study.existing import ExistingEntry
+from sweep.study.entries import LEARNT, ExistingEntry, KindEntry, ModelEntry
 from sweep.study.schema import Study
 from trainables.model import Model, Needs, Size
 from trainables.remedies.base import Remedy

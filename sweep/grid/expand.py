@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import product
 
-from sweep.data.vectors.learnt import LearntVectors
+from sweep.data.vectors.stored import LearntVectors
 from sweep.grid.cell import CellBuilder, Ingredients
 from sweep.grid.encoding import Encoding
 from sweep.grid.work import NoisedSet, Trial, Work

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from noise.context import stock_texts
 from noise.operation import Step, text_steps
 from sweep.data.spelling.operation import SpellCheck
-from sweep.data.vectors.learnt import LearntVectors
+from sweep.data.vectors.stored import LearntVectors
 from sweep.grid.encoding import Encoding
 from sweep.models.existing.model import ExistingModel
 from sweep.store.keys import definition, key_of

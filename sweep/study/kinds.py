@@ -23,8 +23,7 @@ from noise.kinds import KINDS
 from noise.kinds.learnt import MOST_STRENGTH, Learnt
 from noise.recipe import Recipe
 from sweep.errors import BadInput, nearest
-from sweep.study.entries import KindEntry, ModelEntry, NoiseEntry, RemedyEntry
-from sweep.study.existing import ExistingEntry
+from sweep.study.entries import ExistingEntry, KindEntry, ModelEntry, NoiseEntry, RemedyEntry
 from sweep.study.own.code import Code
 from sweep.study.own.in_memory import Snapshot, with_snapshot
 from sweep.study.own.units import OwnModel, OwnRemedy, own_noise

@@ -1,6 +1,7 @@
 """Vectors in the store. The matrix is a bare file, so that a node's workers map one copy."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -8,9 +9,12 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from sweep.errors import BadInput
+from sweep.store.keys import definition, key_of
 from sweep.store.path import StorePath
 from sweep.store.records import Vectors
 from sweep.store.store import Store
+from trainables.skipgram import Skipgram
+from trainables.texts import Texts
 from trainables.vectors import WordVectors
 
 
@@ -66,3 +70,20 @@ def load(store: Store, key: str) -> WordVectors:
         f"The vectors {key} in {store.vectors.folder.path} are damaged. "
         "Run the same command again, and they are made anew."
     )
+
+
+@dataclass(frozen=True)
+class LearntVectors:
+    """The vectors that one method learns from one training set, as `vectors: train` asks."""
+
+    method: Skipgram
+    train_set: str  # before noise, so that all cells of a dataset share them
+
+    @property
+    def key(self) -> str:
+        """The key under which the store keeps these vectors."""
+        return key_of(definition(self.method), self.train_set)
+
+    def learn(self, store: Store) -> None:
+        """Learn the vectors, and store them."""
+        save(store, self.key, self.method.learn(Texts.of(store.documents(self.train_set)["text"])))

@@ -18,7 +18,7 @@ from sweep.models.existing.model import ExistingModel, Location, fetch_from_stor
 from sweep.models.existing.outputs import NotALabel, label_of, labels_in
 from sweep.models.model_format import SavedModel
 from sweep.store.store import Store
-from sweep.study.existing import OBJECT_FILE
+from sweep.study.entries import OBJECT_FILE
 from sweep.study.own.code import errors_as_bad_input, importing_afresh
 from sweep.wording import first_few
 

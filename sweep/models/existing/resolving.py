@@ -17,7 +17,7 @@ from sweep.models.existing.loading import LoadedModel, keep_loaded, load
 from sweep.models.existing.model import ExistingModel, Form, Location, hash_of, lasting_folder
 from sweep.models.model_format import CARD, DESCRIPTION, read_card
 from sweep.store.keys import key_of
-from sweep.study.existing import ExistingEntry
+from sweep.study.entries import ExistingEntry
 from trainables.models import MODELS
 
 # Packages whose objects hold all that they know, by the names that they are installed under.

@@ -29,7 +29,7 @@ from sweep.store.plans import Plan
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
-from sweep.study.existing import ExistingEntry
+from sweep.study.entries import ExistingEntry
 from sweep.study.own.code import errors_as_bad_input
 from sweep.study.schema import Study
 from sweep.wording import counted

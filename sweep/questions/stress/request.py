@@ -13,7 +13,7 @@ from sweep.running.arguments import file_of
 from sweep.store.folder import Folder
 from sweep.store.keys import key_of_bytes
 from sweep.study.datasets import DatasetEntry
-from sweep.study.existing import OBJECT_FILE, ExistingEntry
+from sweep.study.entries import OBJECT_FILE, ExistingEntry
 from sweep.study.kinds import NOISE_ENTRIES
 from sweep.study.loading import load_study, validated
 from sweep.study.own.in_memory import pickled

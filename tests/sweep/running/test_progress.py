@@ -9,8 +9,8 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import sweep
-from sweep.running.cell_counter import CellCounter
 from sweep.running.compiling import explaining_compilation
+from sweep.running.plan import CellCounter
 from sweep.store.store import Store
 from sweep.study.loading import load_study
 from tests.support import planned, tickets, write_study

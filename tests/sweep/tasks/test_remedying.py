@@ -15,7 +15,7 @@ from sweep.study.loading import as_yaml, load_study, stored_study
 from sweep.tasks.fitting import Fitter
 from sweep.tasks.noise_sets import injections_for
 from sweep.tasks.remedying import checked_rows
-from sweep.tracking.contents import cell_run
+from sweep.tracking.mirror import cell_run
 from tests.support import planned, write_study
 from trainables.remedies.base import NO_CLASS
 
