@@ -8,10 +8,9 @@ from typer import Context, Option
 import sweep
 from sweep.cli.completion import model_kinds
 from sweep.cli.ending import Ending, Summary, gives_findings
-from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, checking, typed
+from sweep.cli.option_groups import READING, Given, with_shared_options
 from sweep.cli.options import (
-    Address,
     Checked,
     Fixes,
     Json,
@@ -19,13 +18,9 @@ from sweep.cli.options import (
     NewClasses,
     Sample,
     SampleSeed,
-    SendTexts,
     Settings,
-    Store,
-    Tracking,
     default_folder,
 )
-from sweep.cli.summaries.checking import checking_summary
 
 if TYPE_CHECKING:
     from sweep.questions.audit.record import Figures
@@ -33,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @gives_findings
-@with_file_options()
+@with_shared_options()
 def audit(
     context: Context,
     file: LabelledFile,
@@ -60,11 +55,8 @@ def audit(
     seed: SampleSeed = None,
     as_json: Json = False,
     *,
-    file_options: FileOptions,
-    address: Address = None,
-    store: Store = None,
-    tracking_uri: Tracking = None,
-    send_texts: SendTexts = False,
+    file_options: Given,
+    where: Given,
 ) -> Ending:
     """Find wrong labels, and learn a model's true accuracy.
 
@@ -86,10 +78,7 @@ def audit(
         sample=sample,
         seed=seed,
         settings=settings or (),
-        store=store,
-        address=address,
-        tracking_uri=tracking_uri,
-        send_texts=send_texts,
+        **where,
         **file_options,
     )
     summary = _summary(result)
@@ -97,6 +86,7 @@ def audit(
 
 
 def _summary(result: "AuditResult") -> Summary:
+    from sweep.cli.summaries.layout import checking_summary
     from sweep.questions.audit.page import FIGURES_FILE
     from sweep.questions.audit.sentences import sentences
 

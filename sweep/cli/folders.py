@@ -1,8 +1,10 @@
 """The commands that work on an output folder: `report`, `ui` and `sync`."""
 
+import time
 import webbrowser
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
@@ -11,6 +13,10 @@ from sweep.cli.next_step import NextStep, browsing
 from sweep.cli.options import Dir, SendTexts, Store, Tracking
 from sweep.display import Display, console
 from sweep.errors import BadInput
+from sweep.wording import counted
+
+if TYPE_CHECKING:
+    from sweep.store.plans import Plan
 
 
 def report(
@@ -26,7 +32,6 @@ def report(
     Examples:
         noisesweep report out/demo
     """
-    from sweep.cli.summaries.studies import print_studies
     from sweep.store.folder import Folder
     from sweep.tools.rebuild import rebuild_report
 
@@ -34,7 +39,7 @@ def report(
     if study:
         folder.choose_study(study)
     elif not folder.questions:
-        print_studies(folder.store.plans_latest_first())
+        _print_studies(folder.store.plans_latest_first())
     for page in rebuild_report(folder):
         console().print(page)
     browsing(path).show(stderr=True)
@@ -97,3 +102,15 @@ def sync(
         raise typer.Exit(1)
     console().print(f"{'MLflow at that URI' if tracking_uri else folder.database} is up to date.")
     NextStep("Next, to browse the runs on this machine, run:", ["ui", path]).show()
+
+
+def _print_studies(plans: Mapping[str, "Plan"]) -> None:
+    """List a store's studies, the latest first, if there is more than one to choose from."""
+    if len(plans) < 2:
+        return
+    lines = ["The store has these studies, and this report is of the first:"]
+    for key, plan in plans.items():
+        started = time.strftime("%Y-%m-%d %H:%M", time.localtime(plan.started))
+        lines.append(f"  {key[:8]}  {started}  {plan.name}, {counted(len(plan.cells), 'cell')}")
+    lines.append("For another, give a new folder, and its name or its key with --study.")
+    console(stderr=True).print("\n".join(lines))

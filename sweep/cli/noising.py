@@ -5,15 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from sweep.cli.file_options import FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, typed_but
+from sweep.cli.option_groups import Given, with_shared_options
 from sweep.cli.options import Address, Kind, Level, Seed, Settings
 from sweep.display import Display
 
 _SAMPLES = Path(__file__).with_name("samples.csv")
 
 
-@with_file_options(without=["id"])
+@with_shared_options(without=["id"])
 def preview(
     context: Context,
     kind: Kind,
@@ -23,7 +23,7 @@ def preview(
     ] = None,
     seed: Seed = 0,
     *,
-    file_options: FileOptions,
+    file_options: Given,
     settings: Settings = None,
 ) -> None:
     """Show some texts before and after noise.
@@ -50,7 +50,7 @@ def preview(
         NextStep("Next, see what noise does to three models:", ["run", "demo"]).show()
 
 
-@with_file_options(without=["id"])
+@with_shared_options(without=["id"])
 def inject(
     context: Context,
     source: Annotated[Path, Argument(metavar="SRC", help="A file or a folder of data.")],
@@ -59,7 +59,7 @@ def inject(
     level: Level,
     seed: Seed = 0,
     *,
-    file_options: FileOptions,
+    file_options: Given,
     settings: Settings = None,
     address: Address = None,
 ) -> None:

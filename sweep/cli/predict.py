@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
-from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, typed
+from sweep.cli.option_groups import READING, Given, with_shared_options
 from sweep.display import Display
 
 
-@with_file_options(without=["id", "label"])
+@with_shared_options(without=["id", "label"])
 def predict(
     context: Context,
     model: Annotated[
@@ -21,7 +21,7 @@ def predict(
         Path | None, Option(metavar="CSV", help="The file to write. By default, standard output.")
     ] = None,
     *,
-    file_options: FileOptions,
+    file_options: Given,
 ) -> None:
     """Label new texts with a saved model.
 

@@ -8,10 +8,9 @@ from typer import Context, Option
 import sweep
 from sweep.cli.completion import model_kinds
 from sweep.cli.ending import Ending, Summary, gives_findings
-from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, checking, typed
+from sweep.cli.option_groups import READING, Given, with_shared_options
 from sweep.cli.options import (
-    Address,
     Checked,
     Fixes,
     Json,
@@ -19,20 +18,16 @@ from sweep.cli.options import (
     NewClasses,
     Sample,
     SampleSeed,
-    SendTexts,
     Settings,
-    Store,
-    Tracking,
     default_folder,
 )
-from sweep.cli.summaries.checking import checking_summary
 
 if TYPE_CHECKING:
     from sweep.questions.repair.result import RepairResult
 
 
 @gives_findings
-@with_file_options()
+@with_shared_options()
 def repair(
     context: Context,
     file: LabelledFile,
@@ -56,11 +51,8 @@ def repair(
     seed: SampleSeed = None,
     as_json: Json = False,
     *,
-    file_options: FileOptions,
-    address: Address = None,
-    store: Store = None,
-    tracking_uri: Tracking = None,
-    send_texts: SendTexts = False,
+    file_options: Given,
+    where: Given,
 ) -> Ending:
     """Repair the labels, train a model on them, and measure the gain.
 
@@ -80,10 +72,7 @@ def repair(
         sample=sample,
         seed=seed,
         settings=settings or (),
-        store=store,
-        address=address,
-        tracking_uri=tracking_uri,
-        send_texts=send_texts,
+        **where,
         **file_options,
     )
     summary = _summary(result)
@@ -99,6 +88,7 @@ def repair(
 
 
 def _summary(result: "RepairResult") -> Summary:
+    from sweep.cli.summaries.layout import checking_summary
     from sweep.questions.repair.page import FIGURES_FILE
     from sweep.questions.repair.sentences import sentences
 

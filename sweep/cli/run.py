@@ -8,9 +8,9 @@ from typer import Argument, Context, Option
 import sweep
 from sweep.cli.completion import studies
 from sweep.cli.ending import Ending, gives_findings
-from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, browsing, typed, typed_but
-from sweep.cli.options import Address, Json, SendTexts, Settings, Store, Tracking, given
+from sweep.cli.option_groups import READING, Given, with_shared_options
+from sweep.cli.options import Json, Settings, given
 from sweep.display import Display
 from sweep.errors import BadInput
 
@@ -23,7 +23,7 @@ def _testing(metavar: str, help: str) -> Any:
 
 
 @gives_findings
-@with_file_options()
+@with_shared_options()
 def run(
     context: Context,
     study: Annotated[
@@ -46,7 +46,7 @@ def run(
     ] = False,
     as_json: Json = False,
     *,
-    file_options: FileOptions,
+    file_options: Given,
     true_label: Annotated[str | None, _testing("COL", "Score on this column of labels.")] = None,
     test: Annotated[Path | None, _testing("FILE", "Score on this file.")] = None,
     split_by_date: Annotated[
@@ -58,10 +58,7 @@ def run(
     split_by_group: Annotated[
         str | None, _testing("COL", "Keep rows that share this value on one side of the split.")
     ] = None,
-    address: Address = None,
-    store: Store = None,
-    tracking_uri: Tracking = None,
-    send_texts: SendTexts = False,
+    where: Given,
 ) -> Ending:
     """Train models on data with more and more noise, and compare them.
 
@@ -77,7 +74,7 @@ def run(
     loaded = _study(study, data, keys, settings or [])
     from sweep.store.folder import Folder, default_path
 
-    folder = Folder(out or default_path(loaded.name), store)
+    folder = Folder(out or default_path(loaded.name), where.get("store"))
     again: list[str | Path] = ["run", *filter(None, [study]), *typed_but(context, "dry_run")]
     if dry_run:
         from sweep.cli.summaries.dry_run import dry_run_summary
@@ -86,17 +83,10 @@ def run(
         with Display() as display:
             outlook = look_ahead(loaded, folder, display)
         return Ending(dry_run_summary(outlook), NextStep("Next, run the study:", again))
-    result = sweep.run_study(
-        loaded,
-        out=folder.path,
-        store=store,
-        address=address,
-        tracking_uri=tracking_uri,
-        send_texts=send_texts,
-    )
+    result = sweep.run_study(loaded, out=folder.path, **where)
     from sweep.cli.summaries.study import study_summary
 
-    summary = study_summary(result, folder, tracking_uri)
+    summary = study_summary(result, folder, where.get("tracking_uri"))
     if result.failures:
         return Ending(summary, NextStep("Next, mend the cause and run again:", again), status=1)
     if data and not true_label:

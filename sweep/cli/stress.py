@@ -9,9 +9,9 @@ from typer import Argument, Context, Option
 import sweep
 from sweep.cli.completion import noise_kinds
 from sweep.cli.ending import Ending, Summary, gives_findings
-from sweep.cli.file_options import READING, FileOptions, with_file_options
 from sweep.cli.next_step import NextStep, browsing, near, typed, typed_but
-from sweep.cli.options import Address, Json, SendTexts, Settings, Store, Tracking, default_folder
+from sweep.cli.option_groups import READING, Given, with_shared_options
+from sweep.cli.options import Json, Settings, default_folder
 from sweep.display import console
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _ABOVE_LIMIT = 3
 
 
 @gives_findings
-@with_file_options(without=["id"])
+@with_shared_options(without=["id"])
 def stress(
     context: Context,
     model: Annotated[str, Argument(metavar="MODEL", help=_MODEL)],
@@ -64,11 +64,8 @@ def stress(
     settings: Settings = None,
     as_json: Json = False,
     *,
-    file_options: FileOptions,
-    address: Address = None,
-    store: Store = None,
-    tracking_uri: Tracking = None,
-    send_texts: SendTexts = False,
+    file_options: Given,
+    where: Given,
 ) -> Ending:
     """Test a model that you already have under noise. Nothing is trained.
 
@@ -88,10 +85,7 @@ def stress(
         max_drop=max_drop,
         use_labels=not no_labels,
         settings=settings or (),
-        store=store,
-        address=address,
-        tracking_uri=tracking_uri,
-        send_texts=send_texts,
+        **where,
         **file_options,
     )
     worst, next_step = found.damages[0], browsing(found.report.parent)

@@ -3,14 +3,19 @@
 import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import rich.box
 import rich.table
 
+from sweep.cli.ending import Summary
 from sweep.cli.next_step import near
 from sweep.display import console
 from sweep.pages.table import Table
 from sweep.wording import counted
+
+if TYPE_CHECKING:
+    from sweep.checking.review_files import ReviewFile
 
 _MOST_ROWS = 40
 _PURPOSES = {
@@ -59,3 +64,22 @@ def print_files(files: Mapping[str, Path]) -> None:
     for name, path in paths.items():
         purpose = output.is_terminal and _PURPOSES.get(name)
         output.print(f"{path:{width}}  {purpose}" if purpose else path)
+
+
+def checking_summary(
+    title: str,
+    findings: list[str],
+    figures: dict[str, Any],
+    written: list[Path],
+    review_files: Mapping[str, "ReviewFile"],
+) -> Summary:
+    """Give the summary that `audit` and `repair` end with."""
+    files = {path.name: path for path in written}
+    files |= {usual: written[0].with_name(each.name) for usual, each in review_files.items()}
+
+    def show() -> None:
+        console().print()
+        print_findings(title, findings)
+        print_files(files)
+
+    return Summary(show, figures | {"findings": findings}, files)

@@ -11,7 +11,7 @@ from typer.main import get_command
 
 from sweep import BadInput
 from sweep.cli.app import app
-from sweep.cli.file_options import _old_and_new
+from sweep.cli.option_groups import _old_and_new
 from sweep.study.yaml_text import parse_yaml
 from tests.sweep.data.rows import CSV, ROWS, lines, with_texts
 

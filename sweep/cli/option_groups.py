@@ -1,10 +1,10 @@
-"""The options for reading a file, declared once for all commands.
+"""The options for reading a file, and for where the work runs, declared once for all commands.
 
-A command that reads a user's file is written like this:
+A command that reads a user's file and computes something is written like this:
 
-    @with_file_options()
-    def audit(file: Path, *, file_options: FileOptions) -> None:
-        entry = load_table(file, **file_options)
+    @with_shared_options()
+    def audit(file: Path, *, file_options: Given, where: Given) -> None:
+        sweep.audit(file, **file_options, **where)
 """
 
 import functools
@@ -15,11 +15,11 @@ from typing import Annotated, Any, TypeAlias
 
 from typer import Option
 
-from sweep.cli.options import given
+from sweep.cli.options import Address, SendTexts, Store, Tracking, given
 from sweep.errors import BadInput
 
-FileOptions: TypeAlias = dict[str, Any]
-"""The options that the user gave, under the names of a dataset's keys in a study."""
+Given: TypeAlias = dict[str, Any]
+"""The options of a group that the user gave, under their names in the Python functions."""
 
 Command: TypeAlias = Callable[..., Any]
 
@@ -52,34 +52,37 @@ _OPTIONS = {
     ],
 }
 READING = tuple(_OPTIONS)
+_WHERE = {"address": Address, "store": Store, "tracking_uri": Tracking, "send_texts": SendTexts}
 
 
-def with_file_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
-    """Put the options in place of a command's parameter `file_options`, and collect them in it.
+def with_shared_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Put options in place of a command's parameters `file_options` and `where`, and collect them.
 
     `without` names the options that mean nothing to this command, such as "id".
     """
     without = [*without, *["label_map"] * ("label" in without)]
-    names = [name for name in _OPTIONS if name not in without]
+    reading = {name: option for name, option in _OPTIONS.items() if name not in without}
+    groups: dict[str, dict[str, Any]] = {"file_options": reading, "where": _WHERE}
 
     def decorate(command: Command) -> Command:
+        own = inspect.signature(command).parameters
+
         @functools.wraps(command)
         def collecting(**arguments: Any) -> Any:
-            file_options = given(**{name: arguments.pop(name) for name in names})
-            if pairs := file_options.get("label_map"):
-                file_options["label_map"] = dict(map(_old_and_new, pairs))
-            return command(**arguments, file_options=file_options)
+            for group in groups.keys() & own:
+                arguments[group] = given(**{name: arguments.pop(name) for name in groups[group]})
+            if pairs := arguments["file_options"].get("label_map"):
+                arguments["file_options"]["label_map"] = dict(map(_old_and_new, pairs))
+            return command(**arguments)
 
         parameters = []
-        for own in inspect.signature(command).parameters.values():
-            own = own.replace(kind=own.KEYWORD_ONLY)
-            if own.name == "file_options":
-                parameters += [
-                    own.replace(name=name, default=None, annotation=_OPTIONS[name])
-                    for name in names
-                ]
+        for each in own.values():
+            each = each.replace(kind=each.KEYWORD_ONLY)
+            if each.name in groups:
+                options = groups[each.name].items()
+                parameters += [each.replace(name=x, default=None, annotation=y) for x, y in options]
             else:
-                parameters.append(own)
+                parameters.append(each)
         # Typer reads a command's options from these two.
         collecting.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         collecting.__annotations__ = {each.name: each.annotation for each in parameters}
