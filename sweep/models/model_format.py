@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from sweep.data.corpus.index import is_filled
 from sweep.data.spelling.operation import spell_checked
 from sweep.errors import BadInput, require_extra
 from sweep.models.serving import SCORES, serving_files
@@ -114,10 +115,8 @@ class SavedModel:
         with _reading(folder), np.load(folder / "data/arrays.npz") as arrays:
             described = json.loads((folder / DESCRIPTION).read_bytes())
             state = described["state"] | dict(arrays)
-            file, hashes_of = migration.earlier_hashes(folder) or (
-                folder / _HASHES,
-                template_hashes,
-            )
+            todays = folder / _HASHES, template_hashes
+            file, hashes_of = migration.earlier_hashes(folder) or todays
             hashes = np.load(file) if file.is_file() else None
         if card.spellcheck:
             require_extra("spelling", "This model checks spelling, and", "symspellpy", "wordfreq")
@@ -153,10 +152,8 @@ class SavedModel:
         self, given: Any, params: Mapping[str, Any] | None = None
     ) -> np.ndarray | pd.DataFrame:
         """Give an array of labels or, with the parameter `scores`, a DataFrame with scores too."""
-        texts, with_scores = (
-            texts_in(given, self.card.text_columns),
-            bool((params or {}).get(SCORES)),
-        )
+        texts = texts_in(given, self.card.text_columns)
+        with_scores = bool((params or {}).get(SCORES))
         if blank := count_blank(texts):
             warnings.warn(on_blank_texts(blank), stacklevel=2)
         table = self.labelled(texts, each_class=with_scores)
@@ -177,9 +174,7 @@ class SavedModel:
 
 
 def count_blank(texts: pa.ChunkedArray) -> int:
-    return int(
-        pc.sum(pc.equal(pc.utf8_trim_whitespace(texts.fill_null("")), ""), min_count=0).as_py()
-    )
+    return int(np.count_nonzero(~is_filled(texts).to_numpy()))
 
 
 def on_blank_texts(count: int) -> str:

@@ -263,10 +263,8 @@ def _hashes_of_e14b93d(texts: pa.ChunkedArray) -> np.ndarray:
         n: ord(x if len(x := chr(n).casefold()) == 1 else chr(n).lower()[0]) for n in range(2**16)
     }
     plain = [" ".join((text or "").split()).translate(small) for text in texts.to_pylist()]
-    points, left = (
-        np.frombuffer("".join(plain).encode("utf-32-le"), "<u4"),
-        np.array([*map(len, plain)], int),
-    )
+    points = np.frombuffer("".join(plain).encode("utf-32-le"), "<u4")
+    left = np.array([*map(len, plain)], int)
     hashes, ends = np.full(len(plain), 0xCBF29CE484222325, np.uint64), left.cumsum()
     rows = np.flatnonzero(left)
     while len(rows):
@@ -776,10 +774,8 @@ def _keep_under_todays_keys(cell: Cell, corpus: Corpus, versions: Json, store: S
     kind, old = cell.parameters["model.kind"], _parameters(cell, "model")
     defaults = _WHOLE_DEFAULTS.get(kind, {})
     new = {name: defaults[name] if defaults.get(name, ()) == x else x for name, x in old.items()}
-    version, of_remedy = (
-        cell.versions[kind],
-        versions.get(cell.parameters.get("remedy.kind", ""), 1),
-    )
+    version = cell.versions[kind]
+    of_remedy = versions.get(cell.parameters.get("remedy.kind", ""), 1)
     was, now = ((kind, version, old), 1), ((kind, versions.get(kind, version), new), of_remedy)
     if key_of(was) == key_of(now):
         return

@@ -11,8 +11,7 @@ from pathlib import Path
 import pandas as pd
 from markupsafe import escape
 
-from sweep.data.catalogue.items import CATALOGUE, COMPOSITIONS
-from sweep.data.catalogue.locations import BUILT_IN
+from sweep.data.catalogue.locations import is_known_corpus
 from sweep.results.cells import CellResult, Results
 from sweep.store.plans import Plan
 from sweep.store.records import Failure
@@ -35,7 +34,7 @@ def has_own_texts(plan: Plan) -> bool:
 
 def _is_published(entry: DatasetEntry) -> bool:
     others = [*(entry.compose or ()), *filter(None, [entry.filler])]
-    is_known = entry.is_named and entry.origin in (*CATALOGUE, *COMPOSITIONS, BUILT_IN)
+    is_known = is_known_corpus(entry)
     return bool(is_known or entry.compose) and not entry.test and all(map(_is_published, others))
 
 

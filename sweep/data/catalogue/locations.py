@@ -31,13 +31,17 @@ def vectors_at_hand() -> dict[str, Path]:
     return {_FILE_TYPE.sub("", path.name): path for path in _files("vectors/[!.]*")}
 
 
+def is_known_corpus(entry: DatasetEntry) -> bool:
+    """Whether the entry names a corpus that is built in or is in the catalogue."""
+    return entry.is_named and entry.origin in (BUILT_IN, *CATALOGUE, *COMPOSITIONS)
+
+
 def has_true_labels(entry: DatasetEntry) -> bool:
     """Whether the test labels can be trusted.
 
     They can in a known corpus, in a composition, and where the user has given them as true.
     """
-    known = entry.is_named and entry.origin in (BUILT_IN, *CATALOGUE, *COMPOSITIONS)
-    return known or bool(entry.compose or entry.test or entry.true_label)
+    return is_known_corpus(entry) or bool(entry.compose or entry.test or entry.true_label)
 
 
 def parts_of(entry: DatasetEntry) -> tuple[DatasetEntry, ...]:
