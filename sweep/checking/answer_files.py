@@ -5,7 +5,7 @@ A spreadsheet may have saved them, and the data may have changed since they were
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -32,8 +32,9 @@ from sweep.store.identity import plain_text, text_identities
 from sweep.wording import counted, shortened
 
 Known = NDArray[np.int64]
+Lines = list[tuple[Answer, bool]]  # each answer, and whether its file says when it was given
 
-_COLUMNS = ("row", "text", "label", "true_label", "checker", "answered_at")
+_COLUMNS = ("row", "text", "label", "true_label", "score", "checker", "answered_at")
 _ROW = re.compile(r"(\d{1,3}(?:[,.\s]\d{3})+|\d{1,12})(?:[.,]0{1,2})?")  # 1234, 1,234 or 1234.0
 _LONGEST_VALUE = 30
 # What a spreadsheet writes for a text that it took for a number, a date or a truth value.
@@ -96,16 +97,17 @@ class AnswerFile:
         Every `true_label` is an answer, even one that confirms the given label. The column `label`
         comes filled in, so only a change to it is an answer. In a list of the user's own making,
         the given label also takes back an earlier fix. In suspects.csv it cannot, since every copy
-        shows the labels that were given at its time.
+        shows the labels that were given at its time. The latest copy is known by its scores.
         """
         ledger, true = answers.ledger, self.true_labels(answers)
         given = pd.Series(ledger.labels, dtype="str")[known].replace("", None).set_axis(true.index)
         shown = self.lines["label"].where(true.isna(), "")
         shown = _without_merged_numbers(self.name, shown, given, answers.data.classes, notes)
         is_ours = bool(self.file.find("suggested_label"))
+        scores = pd.to_numeric(self.lines["score"].str.replace(",", "."), errors="coerce")
         had = [
-            [ledger.labels[row], *(ledger.other_labels.get(row, ()) if is_ours else ())]
-            for row in known.tolist()
+            ledger.labels_shown(row, score) if is_ours else [ledger.labels[row]]
+            for row, score in zip(known.tolist(), scores, strict=True)
         ]
         takes_back = np.isin(known, [each.row for each in answers.standing(None)]) & (not is_ours)
 
@@ -129,7 +131,8 @@ class AnswerFile:
                 emptied=labels.index[unanswered & is_emptied],
             )
         )
-        if not labels.count():
+        is_known = any(each.file == self.source for each in ledger.answers)
+        if not labels.count() and (remarks or not is_known):
             advice = "Correct its column label, or add one called true_label"
             raise BadInput(f"{self.name} changes no label. {'. '.join(remarks) or advice}.")
         notes += remarks
@@ -137,8 +140,8 @@ class AnswerFile:
 
     def as_answers(
         self, known: Known, labels: pd.Series, answers: Answers, sample: int | None
-    ) -> list[tuple[Answer, bool]]:
-        """Give an answer for each label, and whether the file says when it was given."""
+    ) -> Lines:
+        """Give an answer for each label."""
         times = pd.to_datetime(
             self.lines["answered_at"], errors="coerce", utc=True, format="ISO8601"
         )
@@ -163,10 +166,10 @@ class AnswerFile:
         return list(found.values())
 
     def readings(self, answers: Answers) -> list[Known]:
-        """Give the known rows that the lines mean. Bare row numbers may have several readings.
+        """Give the known rows that the lines mean. Without texts, there may be several readings.
 
-        A form's row numbers are those of its day. So they are tried against each version of the
-        file that the folder has seen, and must fit the form's texts.
+        A form's row numbers and ids are those of its day. So they are tried against each version of
+        the file that the folder has seen, and must fit the form's texts.
         """
         lines, ids = self.lines, answers.data.own_ids
         if lines.empty:
@@ -174,12 +177,11 @@ class AnswerFile:
         has = {name: (lines[name] != "").any() for name in ("row", "text")}
         has_ids = ids is not None and (lines["id"] != "").all() and ids.is_unique
         if not has["text"] and (has_ids or not has["row"]):
-            return [self._by_ids(answers)]
+            return self._by_ids(answers)
         if not has["row"]:
             return [self._by_texts(answers)]
         rows, versions = self._row_numbers(), answers.ledger.numberings[::-1]
-        readings = [np.array(each)[rows] for each in versions if rows.max() < len(each)]
-        readings = list({each.tobytes(): each for each in readings}.values())
+        readings = _distinct(np.array(each)[rows] for each in versions if rows.max() < len(each))
         if not has["text"] and readings:
             return readings
         shown, texts = text_identities(lines["text"]), np.array(answers.ledger.texts)
@@ -236,26 +238,32 @@ class AnswerFile:
             )
         return found
 
-    def _by_ids(self, answers: Answers) -> Known:
-        data, first = answers.data, answers.ledger.rows()["id"]
-        ids = pd.concat([first, plain_ids(data.own_ids).set_axis(answers.known)])
-        ids = ids[ids.isin(self.lines["id"]) & (ids != "")].rename("id").reset_index()
-        ids = _likeliest_first(ids.drop_duplicates().set_index("index"), answers, self.source)["id"]
-        present = ids[ids.index.isin(answers.known)]
-        for each in present[present.duplicated()][:1]:
+    def _by_ids(self, answers: Answers) -> list[Known]:
+        """Read the ids as today's, and as those of each earlier version, which may have others."""
+        data, asked = answers.data, self.lines["id"]
+        first, now = answers.ledger.rows()["id"], plain_ids(data.own_ids).set_axis(answers.known)
+        for each in now[now.duplicated() & now.isin(asked)][:1]:
             raise BadInput(
-                f'The id "{each[:40]}" in {self.name} has stood for several rows of {data.name}. '
+                f'The id "{each[:40]}" in {self.name} stands for several rows of {data.name}. '
                 "Add the column text."
             )
-        ids = ids.drop_duplicates()
-        found = self.lines["id"].map(pd.Series(ids.index, ids.to_numpy()))
-        for place, each in self.lines["id"][found.isna()][:1].items():
+        for place, each in asked[~asked.isin(pd.concat([first, now])) | (asked == "")][:1].items():
             raise BadInput(f'{self.name}, {place}: no row of {data.name} has the id "{each[:40]}".')
-        return found.to_numpy(np.int64)
+
+        def reading(version: pd.Series) -> Known:
+            ids = pd.concat([first, now, version]).loc[lambda x: x.isin(asked)]
+            return asked.map(dict(zip(ids, ids.index, strict=True))).to_numpy(np.int64)
+
+        earlier = (first[each] for each in answers.ledger.numberings[:-1])
+        return _distinct(map(reading, (now, *earlier)))
+
+
+def _distinct(readings: Iterable[Known]) -> list[Known]:
+    return list({each.tobytes(): each for each in readings}.values())
 
 
 def _likeliest_first(known: pd.DataFrame, answers: Answers, source: str) -> pd.DataFrame:
-    """Of rows with one text or id, a file means one that it has answered, or else a drawn one."""
+    """Of rows with one text, a file means one that it has answered, or else a drawn one."""
     rows, lots = known.index.to_numpy(), answers.sample.lots(known.index.to_numpy())
     answered = [each.row for each in answers.ledger.answers if each.file == source]
     is_gone = answers.rows_by_known[rows] == UNSEEN

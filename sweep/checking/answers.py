@@ -77,12 +77,12 @@ class Answers:
     @cached_property
     def fixes(self) -> pd.Series:
         """The answers for chosen rows, also where they confirm the given label."""
-        return self._by_row(self.standing(None))
+        return self._by_text(self.standing(None))
 
     @cached_property
     def by_person(self) -> pd.Series:
-        """The latest answer of any kind for each row with a text. Missing where no class fits."""
-        labels = self._by_row(self.log)
+        """Each row's latest answer of any kind that is not in dispute. Missing if no class fits."""
+        labels = self._by_text(self.log)
         labels = labels[labels.index.isin(self.data.audited_rows)]
         return labels if NO_CLASS in self.classes else labels.mask(labels == NO_CLASS)
 
@@ -160,8 +160,10 @@ class Answers:
     def agreement(self) -> Agreement | None:
         """Compare the checkers' own answers, as they were before any settling."""
         own: dict[Question, dict[str, Answer]] = defaultdict(dict)
+        on_sample = {(x.checker, x.row) for x in self.log if x.sample is not None}
         for answer in self.log:
-            if answer.checker and not answer.settles:
+            is_repeat = answer.sample is None and (answer.checker, answer.row) in on_sample
+            if answer.checker and self.label_of(answer) and not (answer.settles or is_repeat):
                 own[answer.sample, answer.row][answer.checker] = answer
         agree = [len(self._labels(each.values())) < 2 for each in own.values() if len(each) > 1]
         if not agree and not self.disputes:
@@ -173,6 +175,10 @@ class Answers:
             share=share(sum(agree), len(agree)),
             unsettled=len(self.disputes),
         )
+
+    def claim(self, answer: Answer) -> tuple[int | None, int, str | None]:
+        """Give what an answer says, whoever said it."""
+        return answer.sample, answer.row, self.label_of(answer)
 
     def label_of(self, answer: Answer) -> str | None:
         """Give an answer's class under today's label map, or None if that cannot be told.
@@ -195,16 +201,30 @@ class Answers:
         return rows
 
     @cached_property
+    def rows_by_text(self) -> np.ndarray:
+        """The same, but a row that is gone is replaced by one that has its text, if any has."""
+        texts = self.data.identities.drop_duplicates()
+        copies = np.append(texts.index, UNSEEN)[pd.Index(texts).get_indexer(self.ledger.texts)]
+        return np.where(self.rows_by_known == UNSEEN, copies, self.rows_by_known)
+
+    @cached_property
     def _choices(self) -> set[str]:
         return {*self.classes, NO_CLASS}
 
     def _labels(self, answers: Iterable[Answer]) -> set[str]:
         return set(filter(None, map(self.label_of, answers)))
 
-    def _by_row(self, answers: Iterable[Answer]) -> pd.Series:
+    def _by_row(self, answers: Iterable[Answer], rows: np.ndarray | None = None) -> pd.Series:
         """A later answer for a row replaces an earlier one."""
-        labels = {int(self.rows_by_known[x.row]): self.label_of(x) for x in answers}
+        rows = self.rows_by_known if rows is None else rows
+        labels = {int(rows[x.row]): self.label_of(x) for x in answers}
         return as_series({row: x for row, x in labels.items() if x and row != UNSEEN}).sort_index()
+
+    def _by_text(self, answers: Iterable[Answer]) -> pd.Series:
+        """The answer of a deleted copy goes to one that stays, unless that has its own."""
+        agreed = (x for x in answers if not self.is_disputed(x))
+        own_last = sorted(agreed, key=lambda x: self.rows_by_known[x.row] != UNSEEN)
+        return self._by_row(own_last, self.rows_by_text)
 
 
 def as_series(labels: Mapping[int, str]) -> pd.Series:

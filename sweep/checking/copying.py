@@ -21,6 +21,7 @@ from sweep.stats.intervals import Interval
 
 _BY_CHANCE = 0.001
 _FEWEST_MENDED = 5  # fewer wrong labels may all go by chance
+_FEWEST_FILLED = 10  # fewer first labels may all be right by chance
 _MOST_LEFT = 0.05  # of those that went, if nearly all of them have
 _MOST_IN_DOUBT = 0.1  # of the rows
 _MOST_DELETED = 0.02  # of the sample. No model is scored on those rows any more
@@ -56,15 +57,21 @@ class JudgedLabels:
         changed = then.fillna("") != now.fillna("")
         is_right = now[checked.index].fillna(NO_CLASS) == checked
         mended = checked.index[is_right & changed[checked.index]]
-        left = int((~is_right & now[checked.index].notna()).sum())
-        others = changed.drop(checked.index)
+        is_left = ~is_right & now[checked.index].notna()
+        left, was_blank = int(is_left.sum()), then[checked.index].isna()
+        # Rows that were asked count as the sample's, also if their answers cannot be used.
+        count, others = int(changed[truth.index].sum()), changed.drop(truth.index)
+        rate = others.sum() / max(len(others), 1)
+        is_unlike = (
+            min(bdtr(count, len(truth), rate), _at_least(count, len(truth), rate)) < _BY_CHANCE
+        )
 
         copied, in_doubt = mended[:0], 0.0
-        count, rate = int(changed[checked.index].sum()), others.sum() / max(len(others), 1)
-        is_unlike = (
-            min(bdtr(count, len(checked), rate), _at_least(count, len(checked), rate)) < _BY_CHANCE
-        )
-        if len(mended) and (is_unlike or _are_nearly_all(len(mended), left)):
+        if (
+            is_unlike
+            or _are_nearly_all(len(mended), left)
+            or _are_nearly_all(was_blank[mended].sum(), is_left[was_blank].sum(), _FEWEST_FILLED)
+        ):
             vouched = by_person.index[by_person.fillna("") == now[by_person.index].fillna("")]
             copied, in_doubt = mended, others.drop(vouched, errors="ignore").sum() / len(now)
 
@@ -139,5 +146,5 @@ def _at_least(count: int, rows: int, rate: float) -> float:
     return float(bdtrc(count - 1, rows, rate)) if count else 1.0
 
 
-def _are_nearly_all(went: int, left: int) -> bool:
-    return went >= _FEWEST_MENDED and left <= _MOST_LEFT * went
+def _are_nearly_all(went: int, left: int, fewest: int = _FEWEST_MENDED) -> bool:
+    return went >= fewest and left <= _MOST_LEFT * went

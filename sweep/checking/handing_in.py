@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sweep.checking.answer_files import AnswerFile, Known
+from sweep.checking.answer_files import AnswerFile, Known, Lines
 from sweep.checking.answers import Answers, Question
 from sweep.checking.class_names import NO_CLASS, class_meant
 from sweep.checking.labelled_file import LabelledFile
@@ -20,7 +20,12 @@ from sweep.errors import BadInput
 from sweep.store.folder import Folder
 from sweep.wording import counted, quoted
 
+HOW_TO_RECOVER = (
+    "It held the answers of your earlier rounds. Restore it, or repeat those rounds in a new "
+    "folder, each with its data and its files of --checked and --fixes."
+)
 _MOST_NOTED = 5
+_FEWEST_CARRIED = 20  # two people may well agree on fewer rows
 
 
 def gather_answers(data: LabelledFile, given: Round, folder: Folder, notes: list[str]) -> Answers:
@@ -74,10 +79,7 @@ def _stored_ledger(folder: Folder, data: LabelledFile) -> Ledger:
         if len(ledger.rows()) != count or any(x.row >= count for x in ledger.answers):
             raise ValueError
     except (ValueError, TypeError, KeyError):
-        raise BadInput(
-            f"{folder.answers} is damaged. It holds the answers of your earlier rounds. Restore "
-            "it, or move it away and give each round's files again as --checked and --fixes."
-        ) from None
+        raise BadInput(f"{folder.answers} is damaged. {HOW_TO_RECOVER}") from None
     return ledger
 
 
@@ -133,6 +135,10 @@ def _with_checked(
     if not (labels := file.true_labels(answers)).count():
         raise BadInput(f"No row of {file.name} has a true_label yet. Fill it in from the top.")
     readings, disputed = file.readings(answers), [row for _, row in contested]
+    if len(labels) >= len(answers.lots) > answers.sample.size:  # the data itself, and no form
+        is_filled = labels.notna().to_numpy()
+        file, labels = replace(file, lines=file.lines[is_filled]), labels[is_filled]
+        readings = [known[is_filled] for known in readings]
     if not any(answers.sample.has_asked(known) for known in readings):
         longer = _with_size(answers, len(labels))  # as for the same data in another folder
         answers = longer if any(longer.sample.has_asked(x) for x in readings) else answers
@@ -162,12 +168,20 @@ def _with_checked(
 
 
 def _only_reading(file: AnswerFile, readings: list[Known], answers: Answers) -> Known:
+    """Of several readings, take one under which the doubtful lines only repeat earlier answers."""
     name = answers.data.name
     if len(readings) > 1:
-        raise BadInput(
-            f"The rows of {name} have moved, so the row numbers in {file.name} could mean other "
-            "texts. Add the column text, or your column of ids."
-        )
+        typed = file.lines["true_label"].replace("", None).fillna(file.lines["label"])
+        doubtful = (np.ptp(readings, axis=0) > 0) & (typed != "").to_numpy()
+        said = {(x.row, x.label) for x in answers.ledger.answers}
+        readings = [
+            x for x in readings if said.issuperset(zip(x[doubtful], typed[doubtful], strict=True))
+        ]
+        if not readings:
+            raise BadInput(
+                f"{file.name}, {typed.index[doubtful][0]}: that number or id has stood for several "
+                "texts in this folder. Add the column text."
+            )
     if len(readings[0]) and (answers.rows_by_known[readings[0]] == UNSEEN).all():
         raise BadInput(f"No row of {file.name} is in {name}. Is it the form of earlier data?")
     return readings[0]
@@ -175,14 +189,14 @@ def _only_reading(file: AnswerFile, readings: list[Known], answers: Answers) -> 
 
 def _contested(answers: Answers) -> set[Question]:
     """Find the questions that have had different answers."""
-    labels = {(x.sample, x.row, answers.label_of(x)) for x in answers.log}
+    labels = set(map(answers.claim, answers.log))
     return {question for question, n in Counter(each[:2] for each in labels).items() if n > 1}
 
 
 def _with_lines(
     answers: Answers,
     file: AnswerFile,
-    lines: list[tuple[Answer, bool]],
+    lines: Lines,
     contested: set[Question],
     notes: list[str],
 ) -> Answers:
@@ -192,7 +206,7 @@ def _with_lines(
     A file that answers nothing but contested rows settles them.
     """
     notes += (f"in {file.name}, {note}" for note in file.file.notes)
-    questions = defaultdict(list)
+    lines, questions = _as_continued(file, lines, answers), defaultdict(list)
     for sample, row in contested:
         questions[row].append(sample)
     if settles := all(answer.row in questions for answer, _ in lines):
@@ -208,13 +222,36 @@ def _with_lines(
     return after
 
 
-def _news(answers: Answers, lines: list[tuple[Answer, bool]], settles: bool) -> list[Answer]:
+def _as_continued(file: AnswerFile, lines: Lines, answers: Answers) -> Lines:
+    """Credit a file that names no checker to the one whose work it goes on with, if there is one.
+
+    It does if it repeats all their answers, as a form does that was saved under a new name.
+    """
+    if (file.lines["checker"] != "").any():
+        return lines
+    checkers = [x.checker for x in answers.log if x.file == file.source and x.checker]
+    if not checkers:
+        said, claims = defaultdict(set), {answers.claim(answer) for answer, _ in lines}
+        drawn = set(answers.known[answers.drawn])
+        for answer in (x for each in answers.voices.values() for x in each.values()):
+            if answer.sample is None or answer.row in drawn:
+                said[answer.checker].add(answers.claim(answer))
+        checkers = [
+            x for x, own in said.items() if x and own <= claims and len(own) >= _FEWEST_CARRIED
+        ]
+    if not checkers or checkers[-1] == file.source:
+        return lines
+    # What the file carries over stays with the checker who said it.
+    first = {answers.claim(x): x.checker for x in reversed(answers.log)}
+    return [
+        (x.model_copy(update={"checker": first.get(answers.claim(x)) or checkers[-1]}), is_timed)
+        for x, is_timed in lines
+    ]
+
+
+def _news(answers: Answers, lines: Lines, settles: bool) -> list[Answer]:
     """Leave out what was said before, so that an old download undoes no later correction."""
-
-    def claim(answer: Answer) -> tuple[int | None, int, str | None]:
-        return answer.sample, answer.row, answers.label_of(answer)
-
-    said, times = defaultdict(set), {}
+    claim, said, times = answers.claim, defaultdict(set), {}
     for answer in answers.log:
         said[answer.checker].add(claim(answer))
         times[answer.checker, answer.sample, answer.row] = answer.time
@@ -261,19 +298,20 @@ def _remarks(answers: Answers, before: Ledger) -> Iterator[str]:
     ledger, standing = answers.ledger, {each.row: each for each in answers.log}.values()
     if before.answers:
         yield f"answers kept from earlier rounds: {len({x.row for x in before.answers}):,}"
-    if gone := sum(answers.rows_by_known[each.row] == UNSEEN for each in standing):
+    if gone := sum(answers.rows_by_text[each.row] == UNSEEN for each in standing):
         yield f"answers whose rows are gone or have another text now, and wait for them: {gone:,}"
     if unknown := [each.label for each in standing if not answers.label_of(each)]:
         yield (
             f"{counted(len(unknown), 'answer')} cannot be used, since {quoted(unknown[0])} is no "
-            "longer one class of the data. Give --label-map OLD=NEW, or --new-class"
+            "longer one class of the data. If you renamed or merged it, give --label-map OLD=NEW. "
+            "If it is still a class, give --new-class"
         )
     if any(x.seed == ledger.seed for x in ledger.samples[: answers.number]) and (
         answers.number >= len(before.samples)
     ):
         yield (
-            "the data seems to have been corrected from the sample's own answers, which then "
-            "cannot judge it. There is a new one to check. The old answers still train the model"
+            "the sample's rows were changed or deleted unlike the others, so it cannot judge this "
+            "data. There is a new one to check. The old answers still train the model"
         )
     elif len(copied := answers.judged.copied):
         yield (

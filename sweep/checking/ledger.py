@@ -97,12 +97,19 @@ class Ledger(Record):
     ids: list[str] = []
     labels: list[str] = []
     other_labels: dict[int, list[str]] = {}  # that an older suspects.csv may show for a row
+    listed: dict[int, tuple[float, str]] = {}  # for those rows, the latest one's score and label
     numberings: list[list[int]] = []  # the known rows of each version of the file, the latest last
 
     def rows(self) -> pd.DataFrame:
         """Give `text`, `id` and `label` by known row."""
         table = pd.DataFrame({"text": self.texts, "id": self.ids, "label": self.labels})
         return table.astype({"text": "int64", "id": "str", "label": "str"})
+
+    def labels_shown(self, row: int, score: float) -> list[str]:
+        """Give the labels that a row may have had in a suspects.csv that gave it this score."""
+        if row in self.listed and self.listed[row][0] == score:
+            return [self.listed[row][1]]
+        return [self.labels[row], *self.other_labels.get(row, ())]
 
     def with_data(self, data: LabelledFile) -> tuple[Self, pd.DataFrame]:
         """Recognise the file's rows, and add the new ones.
@@ -171,14 +178,15 @@ def matched(rows: pd.DataFrame, known: pd.DataFrame) -> pd.Series:
 
 
 def _before_edits(rows: pd.DataFrame, known: pd.Series, before: pd.DataFrame) -> pd.Series:
-    """Give, for a new text under the id of a row that is gone, that row. Else give `UNSEEN`.
+    """Give, for a new text with the id and the label of a row that is gone, that row.
 
-    If that holds for most rows, the ids only count the rows of another export.
+    Else give `UNSEEN`, as also if most rows have such an id: it then only counts an export's rows.
     """
     gone = before["id"][~before.index.isin(known)].drop_duplicates(keep="last")
     was = rows["id"][known >= len(before)].map(pd.Series(gone.index, gone)).dropna().astype(int)
-    are_edits = 0 < 2 * len(was) < len(rows) and rows["id"].is_unique
-    return (was if are_edits else was[:0]).reindex(rows.index, fill_value=UNSEEN)
+    are_edits = 2 * len(was) < len(rows) and rows["id"].is_unique
+    was = was[(rows["label"][was.index] == before["label"][was].to_numpy()) & are_edits]
+    return was.reindex(rows.index, fill_value=UNSEEN)
 
 
 def _distinct(keys: NDArray[np.int64]) -> NDArray[np.int64]:

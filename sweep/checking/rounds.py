@@ -14,7 +14,7 @@ from sweep.checking import forms
 from sweep.checking.answer_files import AnswerFile
 from sweep.checking.answers import Answers
 from sweep.checking.class_names import safe_spellings
-from sweep.checking.handing_in import gather_answers, keep_answers, source_of
+from sweep.checking.handing_in import HOW_TO_RECOVER, gather_answers, keep_answers, source_of
 from sweep.checking.labelled_file import LabelledFile
 from sweep.checking.ledger import Answer
 from sweep.checking.own_types import in_own_type
@@ -45,10 +45,7 @@ def round_of_checking(
     with folder.claimed(*own_files):
         files, notes = ReviewFiles(folder, [file, *given.checked, *given.fixes]), list[str]()
         if files.earlier("check.html") and not folder.answers.exists():
-            progress.warn(
-                f"{folder.answers} is missing. It held the answers of your earlier rounds. Restore "
-                "it, or give each round's files again as --checked and --fixes."
-            )
+            progress.warn(f"{folder.answers} is missing. {HOW_TO_RECOVER}")
         answers = gather_answers(data, given, folder, notes)
         progress.notes(entry.name, notes)
         keep_answers(answers, folder)
@@ -104,6 +101,16 @@ class Checking:
             self.files.give("check.csv", for_excel(blank), lambda: for_excel(self._filled(blank)))
         if answers.disputes:
             self.files.give("disagreements.csv", for_excel(forms.disagreements(answers)))
+
+    def give_suspects(self, suspects: pd.DataFrame) -> None:
+        """Write suspects.csv, and note what it shows for the rows that have had other labels."""
+        answers, ledger = self.answers, self.answers.ledger
+        scores = suspects["score"].set_axis(answers.known[suspects.index]).dropna()
+        scores = scores[scores.index.isin(ledger.other_labels)]
+        if listed := {row: (score, ledger.labels[row]) for row, score in scores.items()}:
+            ledger = ledger.model_copy(update={"listed": listed})
+            keep_answers(replace(answers, ledger=ledger), self.folder)
+        self.files.give("suspects.csv", for_excel(suspects))
 
     def give_page(self, stem: str, option: Literal["--checked", "--fixes"], rows: pd.Index) -> None:
         """Write a page, with the rows of earlier ones too: a browser may hold answers for them."""

@@ -21,7 +21,6 @@ from sweep.results.cells import Results
 from sweep.running.plan import mirroring, raise_for, run_plan
 from sweep.running.recomputing import explain_recomputing
 from sweep.running.workspace import Workspace
-from sweep.spreadsheet import for_excel
 from sweep.store.folder import Folder
 from sweep.store.plans import Plan
 from sweep.store.store import Store
@@ -119,7 +118,7 @@ def _findings(
 def _write_files(checking: Checking, suspects: pd.DataFrame) -> dict[str, ReviewFile]:
     """Write the suspects, the sample's forms and any fixed data, and give their record."""
     files = checking.files
-    files.give("suspects.csv", for_excel(suspects))
+    checking.give_suspects(suspects)
     checking.give_forms()
     if len(changes := checking.answers.changes):
         files.give_data("cleaned", forms.cleaned(checking.data, changes))

@@ -30,10 +30,11 @@ def sentences(repair: Repair, in_python: bool = False) -> list[str]:
 def lead(figures: RepairFigures) -> str:
     """Give the main finding. It claims a gain only if the whole interval is above 0."""
     if kept := figures.kept_model:
+        few = f"only {counted(figures.checked, 'checked row')}" if figures.checked else "no answers"
         return (
-            f"This run cannot repair, since it has only {counted(figures.checked, 'checked row')} "
-            "of the random sample. The model and the repaired files of the last repair stay in "
-            f"place. They rest on {counted(kept.checked + kept.fixes, 'answer')}."
+            f"This run cannot repair, since its random sample has {few}. The model and the "
+            "repaired files of the last repair stay in place. They rest on "
+            f"{counted(kept.checked + kept.fixes, 'answer')}."
         )
     if not (figures.before and figures.after and figures.gain):
         return (

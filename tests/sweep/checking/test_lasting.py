@@ -181,12 +181,18 @@ def test_copying_is_seen_even_after_all_labels_have_changed(person):
     assert covers(person) and "copied into" in person.said
 
 
-@pytest.mark.parametrize("route", ["relabelled and copied", "deleted"])
+@pytest.mark.parametrize("route", ["relabelled and copied", "spared", "deleted"])
 def test_a_sample_that_cannot_judge_the_data_gives_way_and_comes_back(person, route):
     form = person.form(TRUE)
     person.give(checked=form)
     if route == "deleted":
         person.export(GIVEN.drop(form.index[form["true_label"] != GIVEN["label"][form.index]]))
+    elif route == "spared":
+        person.export(
+            GIVEN.assign(
+                label=GIVEN["label"].map(OTHER).mask(GIVEN.index.isin(form.index), GIVEN["label"])
+            )
+        )
     else:
         person.export(corrected(GIVEN.assign(label=GIVEN["label"].map(OTHER)), form["text"]))
     answers = person.give()
@@ -210,7 +216,7 @@ def test_a_few_wrong_rows_that_were_deleted_still_count(person):
 def test_wholly_new_rows_in_the_same_folder_are_not_taken_for_corrected_ones(person):
     person.give(checked=person.form(TRUE))
     answers = person.export(GIVEN.assign(text="new " + GIVEN["text"])).give()
-    assert (answers.number, answers.truth, "corrected" in person.said) == (0, None, False)
+    assert (answers.number, answers.truth, "new one" in person.said) == (0, None, False)
 
 
 def test_answers_that_another_command_adds_while_the_data_is_read_are_kept(person):
@@ -265,7 +271,7 @@ def test_two_checkers_are_compared_and_their_disagreements_are_settled(person):
     answers = person.give(checked=files)
     found = answers.agreement
     assert (found.shared, found.agreed, found.unsettled, len(answers.checked)) == (40, 28, 12, 188)
-    assert answers.truth.isna().sum() == 12
+    assert answers.truth.isna().sum() == 12 and len(answers.by_person) == 188
     assert [x.file for x in answers.ledger.answers] == ["ann.csv"] * 120 + ["bo.csv"] * 120
 
     disputed = forms.disagreements(answers)
@@ -292,3 +298,92 @@ def test_a_pages_times_decide_between_its_downloads_in_any_order(person):
         saved = form.assign(true_label=label, answered_at=f"2026-01-01T10:0{minute}:00.250Z")
         answers = person.give(checked=saved, name=f"check-filled ({minute}).csv")
         assert (set(answers.checked), answers.agreement) == ({standing}, None)
+
+
+def reusing_ids(count):
+    """The next export has `count` other tickets, under the ids of the first ones."""
+    other = GIVEN[count : 2 * count].set_axis(GIVEN.index[:count])
+    other = other.assign(text="new " + other["text"], ticket_id=GIVEN["ticket_id"])
+    return pd.concat(
+        [
+            other.sample(frac=1, random_state=0).assign(ticket_id=other["ticket_id"].to_numpy()),
+            GIVEN[count:],
+        ]
+    )
+
+
+def test_an_id_that_has_stood_for_two_texts_puts_no_answer_on_the_wrong_one(person):
+    january = person.form(TRUE)[["ticket_id", "true_label"]]
+    person.export(GIVEN.assign(text="new " + GIVEN["text"])).give()
+    with pytest.raises(BadInput, match="form of earlier data"):
+        person.give(checked=january)
+    with pytest.raises(BadInput, match="stood for several texts"):
+        person.give(fixes=january[:30])
+    february = person.form().assign(true_label="bug")
+    answers = person.give(checked=february[["ticket_id", "true_label"]])
+    assert set(answers.by_person.index) == set(february.index)
+
+
+def test_other_tickets_under_old_ids_are_not_taken_for_corrections(person):
+    before = person.give(checked=person.form(TRUE)).judged.error_rate()
+    after = person.export(reusing_ids(600)).give().judged.error_rate()
+    assert after.estimate == pytest.approx(before.estimate, abs=0.06)
+
+
+def test_answers_that_fill_empty_labels_do_not_vouch_for_the_other_new_labels(tmp_path):
+    person = Person(tmp_path, GIVEN.assign(label=GIVEN["label"].mask(GIVEN.index < 1000)))
+    form = person.form(TRUE)
+    person.give(checked=form)
+    assert person.export(corrected(GIVEN, form["text"][form.index < 1000])).give().truth is None
+
+
+def test_a_class_that_was_merged_in_the_file_asks_for_a_map_and_not_for_a_new_sample(person):
+    person.give(checked=person.form(TRUE))
+    assert person.export(GIVEN.replace({"bug": "billing"})).give().number == 0
+    assert "--label-map" in person.said
+
+
+def test_a_form_that_goes_on_under_a_new_name_is_no_second_checker(person):
+    form = person.form(TRUE)
+    person.give(checked=form[:100], name="monday.csv")
+    assert person.give(checked=form, name="tuesday.csv").agreement is None
+    form.iloc[0, -1] = "none of these"
+    answers = person.give(checked=form, name="tuesday.csv")
+    assert answers.checked.equals(form["true_label"]) and answers.agreement is None
+    person.give(fixes=form, name="tuesday.csv")
+    assert person.give(fixes=form[:5].assign(checker="bo"), name="bo.csv").agreement is None
+
+
+def test_a_column_of_answers_in_the_data_itself_counts_only_if_its_rows_are_random(person):
+    form = person.form(TRUE)
+    whole = GIVEN.assign(true_label=GIVEN["text"].map(TRUE))
+    with pytest.raises(BadInput, match="not in the random sample"):
+        person.give(checked=whole.assign(true_label=whole["true_label"][:300]))
+    answers = person.give(checked=GIVEN.assign(true_label=form["true_label"]))
+    assert len(answers.checked) == len(answers.drawn) == 200
+    assert len(person.give(checked=whole).checked) == 2000
+
+
+def test_the_answer_of_a_deleted_copy_stays_with_its_text(tmp_path):
+    person = Person(tmp_path, pd.concat([GIVEN[:50], GIVEN[:50]]).assign(ticket_id=range(100)))
+    person.give(fixes={60: "none of these"})
+    answers = person.export(person.frame[:50]).give()
+    assert answers.fixes.to_dict() == {10: "none of these"} and "are gone" not in person.said
+
+
+def test_a_suspect_can_be_corrected_to_a_label_that_it_once_had(person):
+    person.give()
+    person.export(GIVEN.assign(label=GIVEN["label"].map(OTHER)))
+    scored = pd.DataFrame({"predicted": "bug", "label_score": GIVEN.index / 3000})
+    suspects = forms.rank_suspects(person.data, scored)
+    person.checking(person.give()).give_suspects(suspects)
+    suspects.loc[7, "label"] = GIVEN["label"][7]
+    assert person.give(fixes=suspects).fixes.to_dict() == {7: GIVEN["label"][7]}
+
+
+def test_a_list_of_fixes_that_the_data_has_taken_in_can_be_given_again(person):
+    fixed = corrected(GIVEN, GIVEN["text"][:20])
+    suspects = fixed[:20].assign(row=range(20), suggested_label="bug")
+    before = person.give(fixes=suspects).fixes
+    assert person.export(fixed).give(fixes=suspects).fixes.equals(before)
+    assert "adds nothing" in person.said

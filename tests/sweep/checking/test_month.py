@@ -145,7 +145,7 @@ class Month(RuleBasedStateMachine):
         # A copy's answer may have left with that copy.
         is_alone = ~texts.isin([f"order {n}" for n in range(4)])
         expected = texts.index[texts.isin(self.answered) & is_alone]
-        assert set(expected) <= set(self.answers.by_person.index)
+        assert set(expected) <= {*self.answers.by_person.index, *self.answers.disputes}
 
     @invariant()
     def no_answer_is_on_another_text(self):
