@@ -111,8 +111,8 @@ def to_settle(agreement: Agreement | None, files: Mapping[str, ReviewFile]) -> l
     if not (agreement and agreement.unsettled):
         return []
     return [
-        f"Settle the {counted(agreement.unsettled, 'row')} on which they differ: fill in "
-        f"{files['disagreements.csv'].name}, and hand it in as checked rows."
+        f"Settle the {counted(agreement.unsettled, 'row')} on which your checkers differ: fill "
+        f"in {files['disagreements.csv'].name}, and hand it in as checked rows."
     ]
 
 
