@@ -254,7 +254,7 @@ class AnswerFile:
             ids = pd.concat([first, now, version]).loc[lambda x: x.isin(asked)]
             return asked.map(dict(zip(ids, ids.index, strict=True))).to_numpy(np.int64)
 
-        earlier = (first[each] for each in answers.ledger.numberings[:-1])
+        earlier = (first[each] for each in answers.ledger.numberings)
         return _distinct(map(reading, (now, *earlier)))
 
 

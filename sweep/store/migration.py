@@ -87,7 +87,7 @@ def answers(
     for old in (*filter(None, (_json(StorePath.at(each)) for each in set_aside)), current):
         label_map = _old_label_map(old, store)
         if found := _old_rows(old, label_map, store, rows):
-            _add_sample(old, *found, _old_salt(old, column), ledger, known)
+            _add_sample(old, *found, *_old_order(old, found[1], rows, column), ledger, known)
             _add_answers(old, label_map, ledger)
         elif old is current and old["latest"]:
             raise BadInput(
@@ -139,12 +139,28 @@ def _old_rows(
     return texts, labels
 
 
-def _old_salt(old: Json, column: ColumnReader) -> str:
-    """A file that `repair` wrote had an order of its own, and so had each "draw"."""
-    reasons = column("given_label") and column("weight") and column("reason")
-    answered = sum(reason in ("checked", "fixed") for reason in reasons or ())
-    salt = f"check after {answered}" if answered else "check"
-    return f"{salt}/{old['draw']}" if old.get("draw") else salt
+def _old_order(
+    old: Json, labels: list[str], rows: pa.Table, column: ColumnReader
+) -> tuple[str, list[int]]:
+    """Give the salt of an old sample, and the rows that it left out, as far as they are known.
+
+    A file that `repair` wrote had its answered rows left out, and their number was in its salt. If
+    today's file is another, that number is the one that puts the checked rows first.
+    """
+    from noise.draws import Draws
+
+    def salt(count: int) -> str:
+        stem = f"check after {count}" if count else "check"
+        return f"{stem}/{old['draw']}" if old.get("draw") else stem
+
+    today = rows["label"].to_pylist()
+    if len(today) == len(labels) and all(x in ("", y) for x, y in zip(labels, today, strict=True)):
+        reasons = (column("given_label") and column("weight") and column("reason")) or ()
+        left_out = [n for n, x in enumerate(reasons) if x in ("checked", "fixed") and labels[n]]
+        return salt(len(left_out)), left_out
+    checked = np.array([*map(int, old.get("checked", ()))], int)
+    salts = map(salt, range(min(len(labels), 5000) if len(checked) >= 20 else 1))
+    return min(salts, key=lambda x: Draws(old["seed"], x).uniform(checked).max(initial=0)), []
 
 
 def _old_label_map(old: Json, store: Store) -> dict[str, str]:
@@ -159,6 +175,7 @@ def _add_sample(
     texts: list[str],
     labels: list[str],
     salt: str,
+    left_out: list[int],
     ledger: Json,
     known: dict[tuple[int, int], int],
 ) -> None:
@@ -178,9 +195,8 @@ def _add_sample(
     has_text = np.array([bool(text.strip()) for text in texts])
     is_usable = has_text & np.array(labels, object).astype(bool)
     lots = Draws(old["seed"], salt).uniform(np.arange(len(texts)))
-    asked = np.append(
-        np.sort(lots[is_usable])[: old["sample"]], lots[[*map(int, old.get("checked", ()))]]
-    )
+    drawn = np.sort(lots[np.setdiff1d(np.flatnonzero(is_usable), left_out)])[: old["sample"]]
+    asked = np.append(drawn, lots[[*map(int, old.get("checked", ()))]])
     ledger["numberings"].append(places)
     ledger["samples"].append(
         {

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from noise.draws import Draws
 from sweep import BadInput
 from tests.support import printed
 from tests.sweep.checking.person import Person
@@ -51,3 +52,29 @@ def test_a_true_accuracy_that_left_out_unlabelled_rows_is_withheld(released):
         path.write_text(json.dumps(plan))
     with pytest.raises(BadInput, match="left the rows with no label out"):
         printed("report", out)
+
+
+@pytest.mark.parametrize("was_repaired", [False, True])
+def test_an_old_sample_keeps_its_order_whichever_file_opens_the_folder(released, was_repaired):
+    """The sample of a file that `repair` wrote had another order, and left its answered rows out."""
+    folder = released("e14b93d")
+    path, given = folder / "checked/answers.json", pd.read_csv(folder / "tickets.csv")
+    old = json.loads(path.read_text())
+    lots = Draws(old["seed"], "check after 5" if was_repaired else "check").uniform(
+        given.index.to_numpy()
+    )
+    order = [row for row in lots.argsort().tolist() if row >= 5 * was_repaired][: old["sample"]]
+    answers = {str(row): "bug" for row in order[:25]}
+    path.write_text(json.dumps(old | {"checked": answers, "fixes": {}, "latest": answers}))
+    repaired = given.assign(given_label=given["label"], weight=1, reason="kept")
+    repaired.loc[:4, "reason"] = "checked"
+    if not was_repaired:
+        repaired.loc[0, "label"] = given["label"][given["label"] != given["label"][0]].iloc[0]
+    for frame in (repaired, given[:-1]):
+        person = Person(folder / "checked", frame)
+        drawn = person.give(keep=False).drawn
+        assert [row for row in drawn if row in order][:20] == [
+            x for x in order if x in frame.index
+        ][:20]
+        assert len(drawn) <= old["sample"] + 5
+    assert set(order) <= set(person.export(repaired).give().drawn)

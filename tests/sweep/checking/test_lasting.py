@@ -324,6 +324,12 @@ def test_an_id_that_has_stood_for_two_texts_puts_no_answer_on_the_wrong_one(pers
     assert set(answers.by_person.index) == set(february.index)
 
 
+def test_a_form_of_ids_finds_its_rows_after_they_were_numbered_anew(person):
+    form = person.form(TRUE)[["ticket_id", "true_label"]]
+    answers = person.export(GIVEN.assign(ticket_id=GIVEN.index + 1)).give(checked=form)
+    assert answers.checked.equals(form["true_label"])
+
+
 def test_other_tickets_under_old_ids_are_not_taken_for_corrections(person):
     before = person.give(checked=person.form(TRUE)).judged.error_rate()
     after = person.export(reusing_ids(600)).give().judged.error_rate()
