@@ -97,7 +97,7 @@ class AnswerFile:
         Every `true_label` is an answer, even one that confirms the given label. The column `label`
         comes filled in, so only a change to it is an answer. In a list of the user's own making,
         the given label also takes back an earlier fix. In suspects.csv it cannot, since every copy
-        shows the labels that were given at its time. The latest copy is known by its scores.
+        shows the labels that were given at its time. Its scores tell which those were.
         """
         ledger, true = answers.ledger, self.true_labels(answers)
         given = pd.Series(ledger.labels, dtype="str")[known].replace("", None).set_axis(true.index)

@@ -76,7 +76,8 @@ def _stored_ledger(folder: Folder, data: LabelledFile) -> Ledger:
         rows = data.table.append_column("label", pa.array(data.unmapped_labels))
         ledger = Ledger(**folder.stored_answers(rows, data.column))
         count = len(ledger.texts)
-        if len(ledger.rows()) != count or any(x.row >= count for x in ledger.answers):
+        is_void = folder.answers.exists() and not ledger.model_fields_set
+        if is_void or len(ledger.rows()) != count or any(x.row >= count for x in ledger.answers):
             raise ValueError
     except (ValueError, TypeError, KeyError):
         raise BadInput(f"{folder.answers} is damaged. {HOW_TO_RECOVER}") from None

@@ -97,7 +97,7 @@ class Ledger(Record):
     ids: list[str] = []
     labels: list[str] = []
     other_labels: dict[int, list[str]] = {}  # that an older suspects.csv may show for a row
-    listed: dict[int, tuple[float, str]] = {}  # for those rows, the latest one's score and label
+    listed: dict[int, dict[float, str]] = {}  # for those rows, the label beside each score there
     numberings: list[list[int]] = []  # the known rows of each version of the file, the latest last
 
     def rows(self) -> pd.DataFrame:
@@ -107,8 +107,8 @@ class Ledger(Record):
 
     def labels_shown(self, row: int, score: float) -> list[str]:
         """Give the labels that a row may have had in a suspects.csv that gave it this score."""
-        if row in self.listed and self.listed[row][0] == score:
-            return [self.listed[row][1]]
+        if label := self.listed.get(row, {}).get(score):
+            return [label]
         return [self.labels[row], *self.other_labels.get(row, ())]
 
     def with_data(self, data: LabelledFile) -> tuple[Self, pd.DataFrame]:

@@ -107,8 +107,10 @@ class Checking:
         answers, ledger = self.answers, self.answers.ledger
         scores = suspects["score"].set_axis(answers.known[suspects.index]).dropna()
         scores = scores[scores.index.isin(ledger.other_labels)]
-        if listed := {row: (score, ledger.labels[row]) for row, score in scores.items()}:
-            ledger = ledger.model_copy(update={"listed": listed})
+        if len(scores):
+            old = ledger.listed
+            new = {row: old.get(row, {}) | {x: ledger.labels[row]} for row, x in scores.items()}
+            ledger = ledger.model_copy(update={"listed": old | new})
             keep_answers(replace(answers, ledger=ledger), self.folder)
         self.files.give("suspects.csv", for_excel(suspects))
 

@@ -77,11 +77,12 @@ def test_a_seed_has_its_own_sample_and_other_data_loses_no_answer(person):
     assert back.checked.equals(answers.checked) and back.by_person.equals(answers.by_person)
 
 
-def test_damaged_answers_are_named_and_left_as_they_are(person):
-    person.folder.answers.write_text('{"data"')
+@pytest.mark.parametrize("content", ['{"data"', "{}"])
+def test_damaged_answers_are_named_and_left_as_they_are(person, content):
+    person.folder.answers.write_text(content)
     with pytest.raises(BadInput, match=r"answers\.json is damaged"):
         person.give()
-    assert person.folder.answers.read_text() == '{"data"'
+    assert person.folder.answers.read_text() == content
 
 
 def test_a_row_that_had_no_label_gets_its_fix_and_is_trained_on(tmp_path):

@@ -383,6 +383,7 @@ def test_a_suspect_can_be_corrected_to_a_label_that_it_once_had(person):
     scored = pd.DataFrame({"predicted": "bug", "label_score": GIVEN.index / 3000})
     suspects = forms.rank_suspects(person.data, scored)
     person.checking(person.give()).give_suspects(suspects)
+    person.checking(person.give()).give_suspects(suspects.assign(score=0.123))
     suspects.loc[7, "label"] = GIVEN["label"][7]
     assert person.give(fixes=suspects).fixes.to_dict() == {7: GIVEN["label"][7]}
 
