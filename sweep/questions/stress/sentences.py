@@ -8,6 +8,8 @@ from sweep.questions.stress.findings import StressFindings
 from sweep.stats.intervals import Interval
 from sweep.wording import class_list, counted, listed, quoted, signed
 
+_FEWEST_ROWS = 10  # of a class that a sentence names
+
 
 def points(fraction: float) -> str:
     return signed(100 * fraction)
@@ -189,8 +191,9 @@ def _on_equal_rates(found: StressFindings) -> Iterator[str]:
 
 def _on_classes(found: StressFindings) -> Iterator[str]:
     """Name the class with the largest drop that is surely one, since tiny classes swing widely."""
-    surest = max(found.classes, key=lambda each: each.drop.low)
-    if found.is_clear and len(found.classes) > 1 and surest.drop.low > 0 and surest.becomes:
+    surest = max(found.classes, key=lambda each: (each.rows >= _FEWEST_ROWS, each.drop.low))
+    is_sure = found.is_clear and surest.rows >= _FEWEST_ROWS and surest.drop.low > 0
+    if is_sure and len(found.classes) > 1 and surest.becomes:
         rows = f"{counted(surest.rows, 'row')}"
         if found.accuracy:
             effect = f"the accuracy on the {rows} of {quoted(surest.name)} falls"
