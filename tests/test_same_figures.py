@@ -114,7 +114,11 @@ def figures(form):
             "evaluate": ["clean", "noisy"],
             "save_models": True,
         }
-        table = sweep.run(study, out=folder / "run", quiet=True).set_index(["noise", "level"])
+        table = (
+            sweep.run(study, out=folder / "run", quiet=True)
+            .set_index(["noise", "level"])
+            .sort_index()
+        )
         model = folder / "run" / table["saved_model"].iloc[0]
         stress = sweep.stress(
             model, data, out=folder / "stress", noise="delete", levels=[0.2], quiet=True

@@ -100,7 +100,11 @@ class Run:
             "saved": figures.model,
             "remedy": figures.remedy,
             **{f"true_{a}_{b}": x for a, scores in truths.items() for b, x in scores.items()},
-            **{f"{name}_{end}": x for name, each in intervals.items() for end, x in vars(each).items()},
+            **{
+                f"{name}_{end}": x
+                for name, each in intervals.items()
+                for end, x in vars(each).items()
+            },
             "doubled_gain_estimate": doubled and doubled.gain,
             "wilson_width": high - low,
         }

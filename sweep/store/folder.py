@@ -92,8 +92,7 @@ class Folder:
         except OSError as error:
             raise BadInput(f"Cannot write to {self.path}: {error.strerror}.") from None
         try:
-            if not self._marker.exists():
-                self._mark({})
+            self._mark(self._marked().plans)  # also in place of a damaged one
             yield
         finally:
             lock.release()

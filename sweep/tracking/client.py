@@ -19,6 +19,7 @@ from platformdirs import user_cache_path
 
 from sweep.errors import BadInput
 from sweep.store.path import StorePath
+from sweep.tracking.moved_folder import all_runs, follow_move
 from sweep.tracking.run import (
     CONTENT_TAG,
     Destination,
@@ -45,8 +46,6 @@ class Tracker:
         # MLflow's default for a database is the working directory. A server has its own place.
         is_local = (to.uri or "sqlite:").startswith("sqlite:")
         artifacts = to.artifacts.as_uri() if is_local else None
-        if not to.uri:
-            self._retire_if_moved(study.experiment, to.artifacts)
         self._experiment = self._find_experiment(study.experiment, artifacts)
         self._runs = self._existing_runs()
 
@@ -96,23 +95,6 @@ class Tracker:
         else:
             self._client.set_terminated(run_id, run.status, millis(run.ended))
 
-    def _retire_if_moved(self, name: str, artifacts: Path) -> None:
-        """MLflow records the absolute path of an experiment's files, and cannot change it.
-
-        So after the folder has moved, the runs are made again from the store, in a new experiment.
-        """
-        old = self._client.get_experiment_by_name(name)
-        if old and old.artifact_location != artifacts.as_uri():
-            retired = f"{name} (experiment {old.experiment_id}, before a move)"
-            if old.lifecycle_stage == "deleted":
-                self._client.restore_experiment(old.experiment_id)
-            self._client.rename_experiment(old.experiment_id, retired)  # or it would keep the name
-            self._client.delete_experiment(old.experiment_id)
-            self._notes.append(
-                f"The folder has moved, so its MLflow runs were made again. The old ones are "
-                f'among its deleted experiments, as "{retired}".'
-            )
-
     def _find_experiment(self, name: str, artifacts: str | None) -> str:
         found = self._client.get_experiment_by_name(name)
         if not found:
@@ -125,14 +107,10 @@ class Tracker:
     def _existing_runs(self) -> dict[str, tuple[str, str | None, str]]:
         """Give the id, state and status of each run. Whole runs would swell a long study."""
         query = f"tags.`{_STUDY}` = '{self._study.identity}'"
-        found, token = {}, None
-        while True:
-            page = self._client.search_runs([self._experiment], query, page_token=token)
-            for run in page:
-                tags = run.data.tags
-                found[tags[_IDENTITY]] = run.info.run_id, tags.get(_STATE), run.info.status
-            if not (token := page.token):
-                return found
+        return {
+            run.data.tags[_IDENTITY]: (run.info.run_id, run.data.tags.get(_STATE), run.info.status)
+            for run in all_runs(self._client, self._experiment, query)
+        }
 
 
 def _client_at(uri: str) -> MlflowClient:
@@ -168,7 +146,9 @@ def _open_database(to: Destination, notes: list[str]) -> MlflowClient:
     if not to.database.exists():
         # Written whole, since MLflow cannot open a database whose creation was cut short.
         StorePath.at(to.database).write_bytes(_empty_database())
-    return MlflowClient(database_uri(to.database))
+    client = MlflowClient(database_uri(to.database))
+    follow_move(client, to.artifacts)
+    return client
 
 
 def _empty_database() -> bytes:

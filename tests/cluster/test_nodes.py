@@ -130,6 +130,7 @@ def test_cells_go_where_they_should_and_outlive_a_full_gpu_and_a_lost_node(
     assert [node["NodeID"] for node in ray.nodes() if not node["Alive"]] == [doomed]
 
     alone = scores(finished / "out").query("noise == 'historical' and level == 0.5")
-    alone = alone.dropna(axis=1, how="all").reset_index(drop=True)
+    of_typos = ["test_rate_deleted", "test_rate_inserted"]
+    alone = alone.drop(columns=of_typos).dropna(axis=1, how="all").reset_index(drop=True)
     got = scores(tmp_path / "out").dropna(axis=1, how="all")
     pd.testing.assert_frame_equal(got.drop(columns="device"), alone.drop(columns="device"))

@@ -26,7 +26,8 @@ def test_a_study_withholds_them_and_then_computes_them_again_with_the_reason(rel
     assert output.count("read or split this file differently") == 2
     new = results(out)
     assert new.accuracy.notna().all()
-    assert list(new.score_keys == old.score_keys) == [False, True, False]
+    assert (new.seconds.shards, new.accuracy.shards) == (old.seconds.shards, old.accuracy.shards)
+    assert list(new.scored_on == old.scored_on) == [False, True, False]
 
 
 def test_an_audit_is_withheld_until_it_is_run_again(released):

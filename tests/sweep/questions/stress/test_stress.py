@@ -163,7 +163,8 @@ def test_a_model_that_is_no_better_than_the_commonest_class_was_not_tested(here)
 def test_on_a_skewed_file_the_lead_over_the_commonest_class_must_be_beyond_chance(
     found_bugs, passed
 ):
-    texts = [f"{'crash' if n < found_bugs else 'hello'} number {n}" for n in range(300)]
+    words = tickets(300)["text"].str[:23]  # so that no two texts are copies
+    texts = [f"{'crash' if n < found_bugs else 'hello'} {words[n]}" for n in range(300)]
     rows = pd.DataFrame({"text": texts, "label": ["bug"] * 12 + ["billing"] * 288})
 
     def triage(texts):
