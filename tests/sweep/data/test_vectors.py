@@ -73,7 +73,7 @@ def test_every_form_gives_the_same_vectors_from_the_store(tmp_path, name):
         ("a.txt", b"a\t1\t2\n", "with spaces between"),
         ("a.txt", b"", "holds no vectors"),
         ("a.bin", b"2 3\nthe \xff\xfe", "not text"),
-        ("a.gz", gzip.compress(GLOVE)[:-12], "Cannot read"),
+        ("a.gz", gzip.compress(GLOVE, mtime=0)[:-12], "Cannot read"),
     ],
 )
 def test_a_bad_file_is_refused_by_cause(tmp_path, name, content, message):
