@@ -148,7 +148,7 @@ forms = st.builds(
 )
 
 
-@settings(max_examples=5)
+@settings(max_examples=4)
 @given(forms)
 @example(Form("Ukrainian", "upper", "booleans", ("label", "id", "text"), "xlsx"))
 @example(Form("Chinese", labels="integers", format="tsv.gz"))

@@ -20,8 +20,6 @@ _DEFAULTS = {
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",  # or a dead server would block for four minutes
     "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
     "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
-    # A folder may be deleted and made again between two commands, so keep no database open.
-    "MLFLOW_SQLALCHEMYSTORE_POOLCLASS": "NullPool",
 }
 
 
@@ -90,8 +88,12 @@ def _serve() -> None:
     """Answer until the driver's end closes the connection. None ends one command's runs."""
     connection = Connection(os.dup(0))
     collect_less_often()
+    from sqlalchemy import Engine, event
+
     from sweep.tracking.client import Tracker
 
+    databases: set[Engine] = set()
+    event.listen(Engine, "engine_connect", lambda opened: databases.add(opened.engine))
     while True:
         tracker = cache(Tracker)
         for destination, study, run in iter(connection.recv, None):
@@ -100,6 +102,9 @@ def _serve() -> None:
             except Exception as error:
                 answer = str(error).strip()[:300] or repr(error)
             connection.send(answer)
+        # MLflow would keep each one open, and a folder may be made anew before the next command.
+        while databases:
+            databases.pop().dispose()
 
 
 if __name__ == "__main__":

@@ -178,7 +178,8 @@ def test_on_a_skewed_file_the_lead_over_the_commonest_class_must_be_beyond_chanc
 
 @pytest.mark.parametrize("use_labels", [True, False])
 def test_a_skewed_file_does_not_hide_that_noise_took_all_that_the_model_knew(use_labels):
-    texts = [f"{'crash' if n < 12 else 'hello'} number {n}" for n in range(300)]
+    words = tickets(300)["text"].str[:23]  # so that no two texts are copies
+    texts = [f"{'crash' if n < 12 else 'hello'} {words[n]}" for n in range(300)]
     rows = pd.DataFrame({"text": texts, "label": [True] * 12 + [False] * 288})
 
     def is_bug(texts):
