@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import torch
-from trainables.neural.mean_states import mean_states
 
 from benchmarks.neural_trials import KINDS, trial
+from trainables.frozen_encoder import FrozenEncoder
 from trainables.model import Training
 from trainables.neural import gpu
 
@@ -42,7 +42,9 @@ def checks(table: pa.Table, documents: int, device: str, encoder: str) -> Iterat
         for what, holds in _checks_of_a_fit(model, replace(training, device=device)):
             yield f"{kind} {what}", holds
     texts = table["text"][:64].combine_chunks()
-    own, on_cpu = (mean_states(encoder, None, 128, texts, each, None) for each in (device, "cpu"))
+    own, on_cpu = (
+        FrozenEncoder(encoder, None, 128).encode(texts, each) for each in (device, "cpu")
+    )
     yield "encoder gives the CPU's vectors", np.allclose(own, on_cpu, atol=_TOLERANCE)
     if device == "cuda":
         yield "A request for too much memory is recognised", _knows_a_full_card()
