@@ -31,13 +31,21 @@ class Estimate:
     seeds: int
 
     @classmethod
-    def of(cls, values: Iterable[float]) -> "Estimate | None":
+    def of(cls, values: Iterable[float], stopped: bool = False) -> "Estimate | None":
         """Leave out the values that are NaN, and give None if no value is left."""
         found = [value for value in values if not math.isnan(value)]
         if len(found) < 2:
             return cls(found[0], None, 1) if found else None
-        margin = stdtrit(len(found) - 1, 0.975) * stdev(found) / math.sqrt(len(found))
-        return cls(fmean(found), float(margin), len(found))
+        return cls(fmean(found), t_margin(stdev(found), len(found), stopped), len(found))
+
+
+def t_margin(spread: float, seeds: int, stopped: bool = False) -> float:
+    """Give half the 95% interval of a mean over seeds, from their standard deviation.
+
+    `stopped` says that seeds were added until the interval was narrow. That ends early where the
+    first seeds agree by chance, so it takes the 98% interval to cover 95% of the time.
+    """
+    return float(stdtrit(seeds - 1, 0.99 if stopped else 0.975) * spread / math.sqrt(seeds))
 
 
 def wilson(hits: float, total: float, z: float = Z) -> tuple[float, float]:
