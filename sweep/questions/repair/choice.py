@@ -1,13 +1,9 @@
-"""How a repair chooses its method, and intervals that allow for that choice.
+"""How a repair chooses its method.
 
 `Methods` says which are tried and which may be chosen. `Contest.winner` picks among those.
-
-The method that wins on the sample has often been lucky there. So the low ends hold for all methods
-at once that could have won (locally simultaneous inference, Zrnic and Fithian 2024). Luck only
-raises a winner's score, so the high ends are the usual ones.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,14 +13,13 @@ from numpy.typing import NDArray
 
 from sweep.checking.answers import Answers
 from sweep.checking.estimates import right
-from sweep.questions.repair.record import Method, Outcome
+from sweep.questions.repair.record import Method
 from sweep.questions.repair.request import (
     BASELINE,
     LEARNING_REMEDIES,
     TRIED_REMEDIES,
     RepairRequest,
 )
-from sweep.stats.intervals import Interval, Z, effective_rows, paired, wilson
 from trainables.remedies.relabel import FEWEST_CHECKED
 
 ENOUGH_ROWS = 50
@@ -36,7 +31,6 @@ _ROWS_BEHIND = {"relabel": 0, "none": 4, "fix": 4, "prune": 7, "checked-only": 8
 _ROWS_BEHIND_IN_A_SMALL_SAMPLE = {"relabel": 5}  # from so few rows, it harms as often as it helps
 _ROWS_BEHIND_FIRST_MODEL = 2
 _COULD_HAVE_WON = 3  # standard errors behind the winner
-_SIMULATIONS = 10_000
 _FEWEST_TO_TRAIN_ON = 20
 
 
@@ -123,31 +117,6 @@ class Contest:
         """Give 1 for each checked row that the method has right, and else 0."""
         return self._right[method]
 
-    def outcome(self, method: Method) -> Outcome:
-        before = self._accuracy(self.baseline, Z)
-        after, gain = self._accuracy(method, self._z_of_accuracy), self._gain(method)
-        return Outcome(**dict(method), before=before, after=after, gain=gain)
-
-    def _accuracy(self, method: Method, z_of_low: float) -> Interval:
-        """A skipped row is a miss at the low end, and a hit at the high end."""
-        hits, rows = int(self.right(method).sum()), effective_rows(self._units)
-        worth = rows / len(self.truth)
-        low, _ = wilson(hits * worth, rows, z_of_low)
-        _, high = wilson(min((hits + self._skipped) * worth, rows), rows)
-        return Interval(hits / self._filled, low, 1.0 if hits == self._filled else high)
-
-    def _gain(self, method: Method) -> Interval:
-        """A skipped row on which the two differ is lost at the low end, and won at the high end."""
-        if method == self.baseline:
-            return Interval(estimate=0, low=0, high=0)
-        changes = self.right(method) - self.right(self.baseline)
-        skipped = self.truth.index[self.truth.isna()]
-        unknown = self.predictions[method][skipped] != self.predictions[self.baseline][skipped]
-        estimate, rows = changes.mean(), self._units
-        low = paired(np.append(changes, -unknown.astype(int)), rows, self._z_of_gain).low
-        high = paired(np.append(changes, unknown), rows).high
-        return Interval(estimate, min(estimate, low), max(estimate, high))
-
     def _merit(self, method: Method) -> int:
         behind = _ROWS_BEHIND_FIRST_MODEL * (method.model != self.first_model)
         priors = _ROWS_BEHIND | (
@@ -156,7 +125,7 @@ class Contest:
         return int(self.right(method).sum()) - priors[method.remedy] - behind
 
     @cached_property
-    def _rivals(self) -> list[Method]:
+    def rivals(self) -> list[Method]:
         """The winner, and the methods that another sample might have put first."""
 
         def is_near(method: Method) -> bool:
@@ -167,22 +136,8 @@ class Contest:
         return list(filter(is_near, self._eligible))
 
     @cached_property
-    def _z_of_accuracy(self) -> float:
-        return simultaneous_z([self.right(method) for method in self._rivals])
-
-    @cached_property
-    def _z_of_gain(self) -> float:
-        return simultaneous_z([self.right(x) - self.right(self.baseline) for x in self._rivals])
-
-    @cached_property
     def _right(self) -> dict[Method, NDArray[np.int64]]:
         return {name: right(x, self.truth).to_numpy(int) for name, x in self.predictions.items()}
-
-    @cached_property
-    def _units(self) -> NDArray[np.intp]:
-        """`copies` for the checked rows, and then for the skipped ones."""
-        rows = self.truth.index[self.truth.isna().to_numpy().argsort(kind="stable")]
-        return np.asarray(self.copies[rows].factorize()[0])
 
     @property
     def _eligible(self) -> list[Method]:
@@ -191,20 +146,3 @@ class Contest:
     @property
     def _filled(self) -> int:
         return int(self.truth.count())
-
-    @property
-    def _skipped(self) -> int:
-        return len(self.truth) - self._filled
-
-
-def simultaneous_z(samples: Sequence[NDArray[np.int64]]) -> float:
-    """Give the number of standard errors that none of these means exceeds, 97.5% of the time.
-
-    The samples are of the same rows. The more alike they are, the nearer this is to 1.96.
-    """
-    varied = [each for each in samples if each.std()]
-    if len(varied) < 2:
-        return Z
-    random = np.random.default_rng(0)
-    errors = random.multivariate_normal(np.zeros(len(varied)), np.corrcoef(varied), _SIMULATIONS)
-    return max(Z, float(np.quantile(errors.max(1), 0.975)))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sweep.checking.estimates import right
 from sweep.checking.rounds import Checking
 from sweep.questions.repair.choice import Choice, Contest
+from sweep.questions.repair.estimates import Estimates
 from sweep.questions.repair.record import ClassRows, CurvePoint, Method, Outcome, RepairFigures
 from sweep.questions.repair.request import BASELINE
 from sweep.stats.intervals import Interval, Z, share
@@ -64,7 +65,8 @@ def _with_contest(
     figures: RepairFigures, contest: Contest, learner: Method, by_answers: Mapping[int, pd.Series]
 ) -> RepairFigures:
     checked, skipped = int(contest.truth.count()), int(contest.truth.isna().sum())
-    outcomes = {method: contest.outcome(method) for method in contest.predictions}
+    estimates = Estimates(contest)
+    outcomes = {method: estimates.outcome(method) for method in contest.predictions}
     points: tuple[CurvePoint, ...] = ()
     if len(by_answers) > 1 and (last := outcomes[learner].after):
         hits = {size: right(x, contest.truth).to_numpy(int) for size, x in by_answers.items()}

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest, norm
 
-from sweep.questions.repair.choice import Contest, simultaneous_z
+from sweep.questions.repair.choice import Contest
+from sweep.questions.repair.estimates import Estimates, simultaneous_z
 from sweep.questions.repair.figures import CheckingCurve
 from sweep.questions.repair.record import Method, Outcome
 from sweep.stats.intervals import Interval
@@ -38,7 +39,7 @@ def test_simultaneous_bounds_are_sidaks_for_independent_means_and_plain_for_equa
 def test_a_clear_winner_gets_wilsons_interval_and_a_proven_gain():
     found = contest({BASELINE: first(100), RELABEL: first(160)})
     outcome, expected = (
-        found.outcome(found.winner),
+        Estimates(found).outcome(found.winner),
         binomtest(160, 200).proportion_ci(0.95, "wilson"),
     )
     assert found.winner == RELABEL and outcome.is_proven
@@ -48,7 +49,7 @@ def test_a_clear_winner_gets_wilsons_interval_and_a_proven_gain():
 
 def test_the_likely_best_is_chosen_though_its_gain_is_not_proven():
     found = contest({BASELINE: first(100), RELABEL: first(102), PRUNE: first(103)})
-    assert found.winner == RELABEL and not found.outcome(RELABEL).is_proven
+    assert found.winner == RELABEL and not Estimates(found).outcome(RELABEL).is_proven
 
 
 def test_the_best_of_many_equal_methods_seldom_claims_a_gain():
@@ -57,7 +58,7 @@ def test_the_best_of_many_equal_methods_seldom_claims_a_gain():
     for _ in range(100):
         right = dict(zip(methods, random.random((11, 200)) < 0.6, strict=True))
         found = contest(right)
-        claimed += found.outcome(found.winner).is_proven
+        claimed += Estimates(found).outcome(found.winner).is_proven
         changes = right[found.winner].astype(int) - right[BASELINE]
         naive += changes.mean() > 1.96 * changes.std() / 200**0.5
     assert claimed <= 0.05 * 100 < naive
@@ -65,8 +66,8 @@ def test_the_best_of_many_equal_methods_seldom_claims_a_gain():
 
 def test_skipped_rows_count_against_a_gain_at_its_low_end():
     right = {BASELINE: first(100), RELABEL: first(130)}
-    skipping = contest(right, skipped=range(100, 115)).outcome(RELABEL)
-    assert contest(right).outcome(RELABEL).is_proven and not skipping.is_proven
+    skipping = Estimates(contest(right, skipped=range(100, 115))).outcome(RELABEL)
+    assert Estimates(contest(right)).outcome(RELABEL).is_proven and not skipping.is_proven
     assert skipping.gain.estimate == pytest.approx(15 / 185)
 
 
@@ -97,7 +98,9 @@ def test_a_jump_from_the_first_answers_is_not_carried_beyond_a_plateau():
 
 def test_the_copies_of_a_text_make_no_figure_more_certain():
     right = {BASELINE: np.arange(40) < 20, RELABEL: np.arange(40) < 30}
-    once = contest(right).outcome(RELABEL)
-    copied = contest({name: x.repeat(5) for name, x in right.items()}, copies=5).outcome(RELABEL)
+    once = Estimates(contest(right)).outcome(RELABEL)
+    copied = Estimates(contest({name: x.repeat(5) for name, x in right.items()}, copies=5)).outcome(
+        RELABEL
+    )
     for name in ("before", "after", "gain"):
         assert vars(getattr(copied, name)) == pytest.approx(vars(getattr(once, name)), abs=0.03)
