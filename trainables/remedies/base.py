@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from trainables.model import Model, Size, Training, require_positive
 
 NO_CLASS = -1
-"""The true label of a checked row that belongs to none of the classes."""
+"""The given label of a row that has none, or the true label of one that fits no class."""
 
 
 @dataclass(frozen=True)
@@ -34,23 +34,36 @@ class CheckedRows:
 
 
 @dataclass(frozen=True)
+class Guesses:
+    """The label that a remedy takes for each row's true one, and the chance that it is right.
+
+    A checked row's guess is made without its answer, so those rows show how good the others are.
+    """
+
+    labels: NDArray[np.int64]
+    probabilities: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
 class Repaired:
     """A label and a weight for each training row. A row of weight 0 is not trained on."""
 
     labels: NDArray[np.int64]
     weights: NDArray[np.float32]
+    guesses: Guesses | None = None
 
     @classmethod
     def unchanged(cls, training: Training) -> "Repaired":
-        ones = np.ones(len(training.labels), np.float32)
-        return cls(training.labels, ones if training.weights is None else training.weights)
+        """Keep the given labels. A row that has none gets weight 0."""
+        ones = (training.labels != NO_CLASS).astype(np.float32)
+        return cls(training.labels, ones if training.weights is None else ones * training.weights)
 
     def with_checked(self, checked: CheckedRows, weight: float = 1) -> "Repaired":
         """Give each checked row its true label and this weight, or weight 0 if it has no class."""
         labels, weights, known = self.labels.copy(), self.weights.copy(), checked.labels != NO_CLASS
         labels[checked.rows[known]] = checked.labels[known]
         weights[checked.rows] = weight * known
-        return Repaired(labels, weights)
+        return replace(self, labels=labels, weights=weights)
 
     def applied_to(self, training: Training) -> Training:
         """Give what a model is to be fitted on."""

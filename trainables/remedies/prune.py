@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from trainables.model import ClassScores, Model, Size, Training
 from trainables.models import MODELS
-from trainables.remedies.base import CheckedRows, Remedy, Repaired
+from trainables.remedies.base import NO_CLASS, CheckedRows, Remedy, Repaired
 from trainables.remedies.out_of_fold import out_of_fold_scores
 
 _FINDER = MODELS["committee"]()
@@ -33,10 +33,11 @@ class Prune(Remedy):
         return _FINDER.needs(size).memory_gb
 
     def apply(self, training: Training, checked: CheckedRows, model: Model) -> Repaired:
-        chances = out_of_fold_scores(_FINDER, training, self.folds)
-        given = Repaired.unchanged(training)
-        kept = Repaired(given.labels, given.weights * ~disputed(chances, training.labels))
-        return kept.with_checked(checked)
+        rows = np.flatnonzero(training.labels != NO_CLASS)
+        chances = out_of_fold_scores(_FINDER, training.take(rows), self.folds)
+        weights = Repaired.unchanged(training).weights
+        weights[rows[disputed(chances, training.labels[rows])]] = 0
+        return Repaired(training.labels, weights).with_checked(checked)
 
 
 def disputed(chances: ClassScores, labels: NDArray[np.int64]) -> NDArray[np.bool_]:

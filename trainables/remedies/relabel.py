@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trainables.model import Model, Needs, Size, Training
-from trainables.remedies.base import NO_CLASS, CheckedRows, CheckingRemedy, Repaired
+from trainables.remedies.base import NO_CLASS, CheckedRows, CheckingRemedy, Guesses, Repaired
 from trainables.remedies.gaussian_process import Matrix
 from trainables.remedies.true_labels import true_label_chances
 from trainables.term_features import with_characters
@@ -49,7 +49,8 @@ class Relabel(CheckingRemedy):
             labels[free], certainty = _most_likely(chances[free])
             weights[free] *= certainty / certainty.mean()
         weights[~free] *= _trust_within_class(chances[~free], given[~free])
-        return Repaired(labels, weights).with_checked(checked, _CHECKED_WEIGHT)
+        own = np.clip(chances[np.arange(len(labels)), labels], 0, 1).astype(np.float32)
+        return Repaired(labels, weights, Guesses(labels, own)).with_checked(checked, _CHECKED_WEIGHT)
 
 
 def _needs(size: Size) -> Needs:
