@@ -50,7 +50,9 @@ class Relabel(CheckingRemedy):
             weights[free] *= certainty / certainty.mean()
         weights[~free] *= _trust_within_class(chances[~free], given[~free])
         own = np.clip(chances[np.arange(len(labels)), labels], 0, 1).astype(np.float32)
-        return Repaired(labels, weights, Guesses(labels, own)).with_checked(checked, _CHECKED_WEIGHT)
+        return Repaired(labels, weights, Guesses(labels, own)).with_checked(
+            checked, _CHECKED_WEIGHT
+        )
 
 
 def _needs(size: Size) -> Needs:
