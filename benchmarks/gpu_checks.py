@@ -41,6 +41,11 @@ def checks(table: pa.Table, documents: int, device: str, encoder: str) -> Iterat
             model = replace(model, encoder=encoder).resolved()
         for what, holds in _checks_of_a_fit(model, replace(training, device=device)):
             yield f"{kind} {what}", holds
+    for loss in ("gce", "sce"):
+        model, training = trial("word-cnn", table, documents, epochs=2)
+        model = replace(model, loss=loss, label_smoothing=0.1)
+        for what, holds in _checks_of_a_fit(model, replace(training, device=device)):
+            yield f"word-cnn with {loss} {what}", holds
     texts = table["text"][:64].combine_chunks()
     own, on_cpu = (
         FrozenEncoder(encoder, None, 128).encode(texts, each) for each in (device, "cpu")

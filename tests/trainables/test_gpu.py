@@ -23,8 +23,8 @@ from trainables.texts import Texts
 from trainables.vectors import WordVectors
 
 SIZES = {
-    "word-cnn": {"filters": 4, "clip_norm": 0.1},
-    "char-cnn": {"filters": 4, "window": 3},
+    "word-cnn": {"filters": 4, "clip_norm": 0.1, "loss": "gce"},
+    "char-cnn": {"filters": 4, "window": 3, "loss": "sce", "label_smoothing": 0.1},
     "fasttext-gru": {"hidden_size": 4, "length": 2},
     "char-word-rnn": {"filters": 4, "hidden_size": 4, "length": 2},
     "char-word-attention": {"filters": 4, "hidden_size": 4, "length": 2},

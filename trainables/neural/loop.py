@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch.nn.functional import cross_entropy
 
 from trainables.model import Classifier, Training
 from trainables.neural.adam import Adam
 from trainables.neural.batches import shuffled
 from trainables.neural.gpu import sent
+from trainables.neural.losses import loss_of
 from trainables.neural.network import Network, NetworkClassifier
 from trainables.neural.options import LoopOptions
 from trainables.neural.torch_globals import using_gpu_settings, using_seed, using_threads
@@ -47,7 +47,7 @@ def _train(build: BuildNetwork, options: LoopOptions, training: Training) -> Cla
     if training.checkpoint and (dumped := training.checkpoint.load()):
         state.restore(dumped)
     documents = network.encode(training.texts)
-    targets = Targets(training)
+    targets = Targets(training, options)
 
     epochs, losses = options.epochs or options.default_epochs(len(targets)), state.losses
     for epoch in range(len(losses), epochs):
@@ -77,8 +77,8 @@ def _train(build: BuildNetwork, options: LoopOptions, training: Training) -> Cla
 class Targets:
     """Weights are scaled to a mean of 1, so that their scale does not act as a learning rate."""
 
-    def __init__(self, training: Training) -> None:
-        self._labels = torch.tensor(training.labels)
+    def __init__(self, training: Training, options: LoopOptions) -> None:
+        self._labels, self._options = torch.tensor(training.labels), options
         self._weights = None
         if training.weights is not None:
             self._weights = torch.tensor(training.weights / training.weights.mean())
@@ -87,11 +87,11 @@ class Targets:
         return len(self._labels)
 
     def loss(self, logits: torch.Tensor, rows: Indices | slice = slice(None)) -> torch.Tensor:
-        """Give the mean cross-entropy of these rows."""
+        """Give the mean loss of these rows."""
         labels = sent(self._labels[rows], logits.device)
         if self._weights is None:
-            return cross_entropy(logits, labels)
-        losses = cross_entropy(logits, labels, reduction="none")
+            return loss_of(logits, labels, self._options, "mean")
+        losses = loss_of(logits, labels, self._options, "none")
         return (losses * sent(self._weights[rows], logits.device)).mean()
 
 
@@ -111,7 +111,7 @@ class EarlyStopping:
     def __init__(self, network: Network[Any], validation: Training, options: LoopOptions) -> None:
         self._network, self._options = network, options
         self._documents = network.encode(validation.texts)
-        self._targets = Targets(validation)
+        self._targets = Targets(validation, options)
         self._lowest, self._waited = torch.tensor(math.inf), torch.tensor(0)
         self._best = deepcopy(network.state_dict())
 
