@@ -9,6 +9,13 @@ from numpy.typing import NDArray
 from pydantic.dataclasses import dataclass
 from scipy.special import ndtri, stdtrit
 
+CHANCE = 0.05
+"""How often an interval may miss, or a test may find a gap where there is none."""
+
+CHANCE_IF_STOPPED = 0.02
+"""What holds it to `CHANCE` if seeds were added until the intervals were narrow. That ends early
+where the first seeds agree by luck, and a plain interval then misses one time in ten."""
+
 Z = float(ndtri(0.975))
 """The standard errors on each side of a 95% interval."""
 
@@ -42,10 +49,10 @@ class Estimate:
 def t_margin(spread: float, seeds: int, stopped: bool = False) -> float:
     """Give half the 95% interval of a mean over seeds, from their standard deviation.
 
-    `stopped` says that seeds were added until the interval was narrow. That ends early where the
-    first seeds agree by chance, so it takes the 98% interval to cover 95% of the time.
+    `stopped` says that seeds were added until the interval was narrow.
     """
-    return float(stdtrit(seeds - 1, 0.99 if stopped else 0.975) * spread / math.sqrt(seeds))
+    chance = CHANCE_IF_STOPPED if stopped else CHANCE
+    return float(stdtrit(seeds - 1, 1 - chance / 2) * spread / math.sqrt(seeds))
 
 
 def wilson(hits: float, total: float, z: float = Z) -> tuple[float, float]:

@@ -1,36 +1,122 @@
-"""Whether a gap between two accuracies on one test set is more than chance."""
+"""How large a gap between two scores on one test set is, and whether it is more than chance."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.fft import next_fast_len
-from scipy.special import stdtr
+from scipy.special import ndtr, stdtr, stdtrit
 
-from sweep.stats.intervals import holm
+from sweep.stats.intervals import CHANCE, CHANCE_IF_STOPPED, Interval, holm
 
 RightByText = Callable[[str], NDArray[np.float64]]
 """Given the key of a score, gives `by_text` of whether each test row was predicted rightly."""
 
-_SIGNIFICANT = 0.05
+BySeed = Mapping[int, NDArray[np.float64]]
+"""For each seed, what each test document adds to a mean score."""
+
 _WEIGHTS = 16  # the sign test sorts the documents' gaps into this many sizes
+_MANY_GAPS = 300  # from so many gaps of unequal sizes on, their sum is as good as normal
+_MOST_SEEDS = 1000  # nobody would run more for one comparison
+
+
+@dataclass(frozen=True)
+class Spread:
+    """How much a mean gap would vary if both the seeds and the test documents were drawn again.
+
+    The two variances may be arrays, for several gaps at once.
+    """
+
+    by_documents: Any
+    by_seeds: Any
+    documents: int
+    seeds: Any
+    stopped: bool  # seeds were added until the intervals were narrow
+
+    @classmethod
+    def of(cls, gaps: NDArray[np.float64], stopped: bool = False) -> Self:
+        """`gaps` has a row for each seed and a column for each document.
+
+        One document that gains and one that loses are added, after Bonett and Price (2012), or a
+        gap that rests on a handful of documents would look certain.
+        """
+        (seeds, documents), by_document = gaps.shape, gaps.mean(0)
+        added = 2 * ((np.abs(by_document).max() or 1) / documents) ** 2
+        variance = _variance_of_mean(by_document) + added
+        return cls(variance, _variance_of_mean(gaps.mean(1)), documents, seeds, stopped)
+
+    def margin(self, tests: int = 1) -> Any:
+        """Give half the 95% interval, or of a wider one that holds for so many tests at once."""
+        return stdtrit(self._freedom, 1 - self._chance / 2 / tests) * self._error
+
+    def p_value(self, gap: float) -> float:
+        p = 2 * stdtr(self._freedom, -abs(gap) / self._error)
+        return min(1.0, float(p * CHANCE / self._chance))
+
+    @property
+    def _chance(self) -> float:
+        return CHANCE_IF_STOPPED if self.stopped else CHANCE
+
+    @property
+    def _error(self) -> Any:
+        return np.sqrt(self.by_documents + self.by_seeds)
+
+    @property
+    def _freedom(self) -> Any:
+        """Satterthwaite's degrees of freedom allow for how few the seeds are."""
+        parts = ((self.by_documents, self.documents), (self.by_seeds, self.seeds))
+        return self._error**4 / sum(part**2 / np.maximum(count - 1, 1) for part, count in parts)
+
+
+@dataclass(frozen=True)
+class Need:
+    """What it would take to show a gap that may be chance, if it is as large as it looks."""
+
+    seeds: int | None  # more of them. None if the test set is too small for any number
+    may_grow: bool  # more seeds may find that the gap is large enough after all
+
+    @classmethod
+    def of(cls, gaps: NDArray[np.float64], tests: int, stopped: bool = False) -> Self:
+        """The number of seeds is the least that has a chance of 80%."""
+        now, gap = Spread.of(gaps, stopped), abs(gaps.mean())
+        seeds = np.arange(now.seeds + 1, _MOST_SEEDS + now.seeds)
+        # What a document does in one seed only is in both variances, and more seeds shrink it.
+        passing = (gaps - gaps.mean(0) - gaps.mean(1, keepdims=True)).var()
+        passing = min(passing / (now.seeds - 1) / max(now.documents - 1, 1), now.by_documents)
+        then = replace(
+            now,
+            by_documents=now.by_documents - passing * (1 - now.seeds / seeds),
+            by_seeds=now.by_seeds * now.seeds / seeds,
+            seeds=seeds,
+        )
+        luck = 0.84 * np.sqrt(then.by_seeds * (1 - now.seeds / seeds))
+        enough = seeds[then.margin(tests) + luck < gap] - now.seeds
+        is_seeds_fault = len(enough) and now.margin(tests) >= gap
+        largest = gap + stdtrit(now.seeds - 1, 1 - CHANCE / 2) * math.sqrt(now.by_seeds)
+        may_grow = bool(largest > then.margin(tests)[-1] and now.by_seeds > 1e-18)
+        return cls(int(enough[0]) if is_seeds_fault else None, may_grow)
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """How far the best entry of a ranking is ahead of another one, and whether that is chance."""
+    """How far one entry of a ranking is ahead of a later one, and whether that is chance."""
 
+    first: str
     other: str
-    points: float  # of accuracy, and never below 0
-    seeds: int  # how many seeds both entries have
+    points: float  # between the ranking's means, and never below 0
+    gap: Interval | None  # on the seeds that these two share, if they share any
+    seeds: int  # how many those are
     p_value: float  # corrected for every pair in the ranking
 
     @property
     def is_significant(self) -> bool:
-        """Whether the gap is more than chance, at the 5% level."""
-        return self.points > 0 and self.p_value < _SIGNIFICANT
+        """Whether the first is ahead by more than chance, at the 5% level."""
+        is_ahead = self.points > 0 and self.gap is not None and self.gap.estimate > 0
+        return is_ahead and self.p_value < CHANCE
 
 
 def by_text(values: NDArray[np.bool_], copies: NDArray[np.integer]) -> NDArray[np.float64]:
@@ -42,40 +128,56 @@ def by_text(values: NDArray[np.bool_], copies: NDArray[np.integer]) -> NDArray[n
     return np.asarray(sums * (len(sums) / len(values)), np.float64)
 
 
-def compare_with_best(
-    means: dict[str, float], by_document: Callable[[str], dict[int, NDArray[np.float64]]]
+def compare_all(
+    means: Mapping[str, float], by_document: Mapping[str, BySeed], stopped: bool = False
 ) -> tuple[Comparison, ...]:
-    """Test the first entry of `means`, which is the highest, against each of the others.
+    """Test every pair of `means`, which has the highest first, with Holm's correction.
 
-    `by_document` gives, for each of an entry's seeds, what each test document adds to its mean.
-    The first entry was chosen by these same scores, so Holm's correction counts all pairs.
+    The pairs of the first entry come first.
     """
-    first, *others = means
-    own = by_document(first) if others else {}
-    seeds, p_values = [], []
-    for other in others:
-        gaps = np.array([own[seed] - x for seed, x in by_document(other).items() if seed in own])
-        seeds.append(len(gaps))
-        p_values.append(p_value(gaps) if len(gaps) and gaps.mean() > 0 else 1.0)
-    corrected = holm(p_values + [1.0] * math.comb(len(others), 2))
-    return tuple(
-        Comparison(other, round(100 * (means[first] - means[other]), 9), count, p)
-        for other, count, p in zip(others, seeds, corrected, strict=False)
-    )
+    found = []
+    for first, other in combinations(means, 2):
+        gaps, gap, p = gaps_between(by_document[first], by_document[other]), None, 1.0
+        if len(gaps):
+            spread, mean = Spread.of(gaps, stopped), float(gaps.mean())
+            gap = Interval(mean, mean - spread.margin(), mean + spread.margin())
+            p = _p_value(gaps, spread)
+        points = round(100 * (means[first] - means[other]), 9)
+        found.append(Comparison(first, other, points, gap, len(gaps), p))
+    corrected = holm([each.p_value for each in found])
+    return tuple(replace(each, p_value=p) for each, p in zip(found, corrected, strict=True))
 
 
-def are_significant(differences: Sequence[NDArray[np.float64]]) -> list[bool]:
+def compare_with_best(
+    means: Mapping[str, float], by_document: Callable[[str], BySeed], stopped: bool = False
+) -> tuple[Comparison, ...]:
+    """Give the pairs of the first entry. It was chosen by these scores, so all pairs count."""
+    return compare_all(means, {x: by_document(x) for x in means}, stopped)[: len(means) - 1]
+
+
+def gaps_between(first: BySeed, other: BySeed) -> NDArray[np.float64]:
+    """Give a row for each seed that both have, and a column for each document."""
+    return np.array([own - other[seed] for seed, own in first.items() if seed in other])
+
+
+def are_significant(
+    differences: Sequence[NDArray[np.float64]], stopped: bool = False
+) -> list[bool]:
     """Test several sets of paired differences, with Holm's correction for their number."""
-    return [p < _SIGNIFICANT for p in holm([p_value(each) for each in differences])]
+    return [p < CHANCE for p in holm([p_value(each, stopped) for each in differences])]
 
 
-def p_value(gaps: NDArray[np.float64]) -> float:
+def p_value(gaps: NDArray[np.float64], stopped: bool = False) -> float:
     """Test paired differences, with a row for each seed and a column for each document, against 0.
 
-    The gap must pass an exact test over documents and, with several seeds, a t test over both.
+    The gap must pass a sign test over documents and, with several seeds, a t test over both.
     """
-    exact = _sign_test(gaps.mean(0))
-    return max(exact, _t_test(gaps)) if len(gaps) > 1 else exact
+    return _p_value(gaps, Spread.of(gaps, stopped))
+
+
+def _p_value(gaps: NDArray[np.float64], spread: Spread) -> float:
+    by_signs = _sign_test(gaps.mean(0))
+    return max(by_signs, spread.p_value(gaps.mean())) if len(gaps) > 1 else by_signs
 
 
 def _sign_test(gaps: NDArray[np.float64]) -> float:
@@ -90,6 +192,9 @@ def _sign_test(gaps: NDArray[np.float64]) -> float:
     weights //= np.gcd.reduce(weights)
     if (weights @ np.sign(gaps)) * gaps.sum() <= 0:
         return 1.0  # the gap is that of a few texts with many copies, and the rest go against it
+    if len(gaps) > _MANY_GAPS and weights.max() > 1:
+        lead = abs(weights @ np.sign(gaps)) - 1  # less half a step, as the sums are whole numbers
+        return float(2 * ndtr(-lead / np.linalg.norm(weights)))
     # The distribution of a sum of independent terms is a product of their Fourier transforms.
     size = next_fast_len(int(weights.sum()) + 1, real=True)
     angles = -2j * np.pi * np.fft.rfftfreq(size)
@@ -100,14 +205,5 @@ def _sign_test(gaps: NDArray[np.float64]) -> float:
     return float(np.clip(2 * np.fft.irfft(transform, size)[: smaller_side + 1].sum(), 0, 1))
 
 
-def _t_test(gaps: NDArray[np.float64]) -> float:
-    """The variance is that of resampling both seeds and documents, in closed form.
-
-    Satterthwaite's degrees of freedom allow for how few the seeds are, as resampling would not.
-    """
-    means = [each for each in (gaps.mean(0), gaps.mean(1)) if len(each) > 1]
-    parts = [(each.var(ddof=1) / len(each), len(each) - 1) for each in means]
-    if (variance := sum(part for part, _ in parts)) < 1e-18:
-        return 0.0  # every gap is the same, which leaves the decision to the sign test
-    freedom = variance**2 / sum(part**2 / degrees for part, degrees in parts)
-    return float(2 * stdtr(freedom, -abs(gaps.mean()) / math.sqrt(variance)))
+def _variance_of_mean(values: NDArray[np.float64]) -> float:
+    return float(values.var(ddof=1) / len(values)) if len(values) > 1 else 0.0
