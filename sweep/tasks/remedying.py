@@ -25,14 +25,14 @@ def with_remedy(
     if trial.answers:
         checked = _answered_rows(trial.answers, documents["id"].filter(~left_out), trial.classes)
         return trial.remedy.apply(training, checked, trial.model), ""
-    count, checked = trial.remedy.rows_to_check, CheckedRows.none()
-    if count:
+    asked, checked = trial.remedy.rows_to_check, CheckedRows.none()
+    if count := len(documents) if trial.remedy.checks_every_row else asked:
         checked = checked_rows(
             documents, texts.strings, left_out, count=count, classes=trial.classes, seed=trial.seed
         )
-    shortfall = f"only {len(checked):,} rows could be checked, and not {count:,}"
+    shortfall = f"only {len(checked):,} rows could be checked, and not {asked:,}"
     repaired = trial.remedy.apply(training, checked, trial.model)
-    return repaired, shortfall if len(checked) < count else ""
+    return repaired, shortfall if len(checked) < asked else ""
 
 
 def checked_rows(

@@ -5,7 +5,7 @@ A remedy stands between the training rows and the model. It gives each row a lab
 
 from trainables.remedies.base import Remedy
 from trainables.remedies.checked_only import CheckedOnly
-from trainables.remedies.fix import Fix
+from trainables.remedies.fix import Fix, Oracle
 from trainables.remedies.none import NoRemedy
 from trainables.remedies.prune import Prune
 from trainables.remedies.relabel import Relabel
@@ -18,5 +18,6 @@ REMEDIES: dict[str, type[Remedy]] = {
         Fix,
         Relabel,
         CheckedOnly,
+        Oracle,
     )
 }

@@ -75,6 +75,7 @@ class Remedy(ABC):
 
     kind: ClassVar[str]
     version: ClassVar[int]  # raised when its output changes, so that stored scores are not reused
+    checks_every_row: ClassVar[bool] = False  # that has a true label, and not `rows_to_check`
 
     @property
     def rows_to_check(self) -> int:

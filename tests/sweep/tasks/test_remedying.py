@@ -67,6 +67,13 @@ def test_remedies_are_a_column_and_are_compared_as_models_are(tmp_path, store):
     assert (params["remedy"], params["remedy.checked"]) == ("checked-only", "100")
 
 
+def test_the_oracle_scores_as_a_model_that_never_saw_a_wrong_label(tmp_path, store):
+    study = study_with(tmp_path, ["none", "oracle"], levels=[0, 0.6])
+    table = results_of(study, store).table.set_index(["remedy", "level"])
+    assert table["accuracy"]["oracle", 0.6] == table["accuracy"]["none", 0]
+    assert table["accuracy"]["none", 0.6] < 0.7 and table["message"].isna().all()
+
+
 def test_a_study_without_remedies_shows_no_trace_of_them_and_none_shares_its_results(
     tmp_path, store
 ):
