@@ -16,7 +16,7 @@ REPORTS = Path(__file__).parent
 for name in ("historical-noise", "typo-noise", "typo-noise-30-epochs"):
     file, figures = REPORTS / name / "study.yaml", REPORTS / name / "figures"
     study, table = load_study(file), pd.read_csv(file.with_name("results.csv"))
-    sections = by_file_name(Section.of(noise, study, table) for noise in study.noise)
+    sections = by_file_name((x.name, Section.of(x, study, table)) for x in study.noise)
     for path in sorted(figures.glob("*.png")):
         kind, _, noise = path.stem.partition("-")
         path.write_bytes(sections[noise].figures[kind].png)

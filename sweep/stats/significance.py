@@ -13,14 +13,14 @@ from scipy.special import ndtr, stdtr, stdtrit
 
 from sweep.stats.intervals import CHANCE, CHANCE_IF_STOPPED, Interval, holm
 
-RightByText = Callable[[str], NDArray[np.float64]]
-"""Given the key of a score, gives `by_text` of whether each test row was predicted rightly."""
+ScoreByText = Callable[[str], NDArray[np.float64]]
+"""Given the key of a score, gives `by_text` of what each test row adds to it."""
 
 BySeed = Mapping[int, NDArray[np.float64]]
 """For each seed, what each test document adds to a mean score."""
 
 _WEIGHTS = 16  # the sign test sorts the documents' gaps into this many sizes
-_MANY_GAPS = 300  # from so many gaps of unequal sizes on, their sum is as good as normal
+_MANY_GAPS = 100  # of the largest size. A sum of unequal gaps that varies more is as good as normal
 _MOST_SEEDS = 1000  # nobody would run more for one comparison
 
 
@@ -119,7 +119,7 @@ class Comparison:
         return is_ahead and self.p_value < CHANCE
 
 
-def by_text(values: NDArray[np.bool_], copies: NDArray[np.integer]) -> NDArray[np.float64]:
+def by_text(values: NDArray[np.float64], copies: NDArray[np.integer]) -> NDArray[np.float64]:
     """Add up the rows of each text, and scale the sums so that their mean is that of the rows.
 
     Copies are right or wrong together, so the tests below take them all for one document.
@@ -183,26 +183,29 @@ def _p_value(gaps: NDArray[np.float64], spread: Spread) -> float:
 def _sign_test(gaps: NDArray[np.float64]) -> float:
     """Give the chance of so uneven a sum if the sign of each document's gap were a coin's toss.
 
-    Larger gaps weigh more. Where all have one size, this is McNemar's exact test.
+    Larger gaps weigh more. Where all have one size, this is McNemar's exact test. The gaps are
+    rounded to a few sizes, and the sum of those that round to 0 is taken to be normal.
     """
     gaps = gaps[np.abs(gaps) > 1e-12]
     if not len(gaps):
         return 1.0
-    weights = np.rint(_WEIGHTS * np.abs(gaps) / np.abs(gaps).max()).astype(int).clip(1)
-    weights //= np.gcd.reduce(weights)
-    if (weights @ np.sign(gaps)) * gaps.sum() <= 0:
-        return 1.0  # the gap is that of a few texts with many copies, and the rest go against it
-    if len(gaps) > _MANY_GAPS and weights.max() > 1:
-        lead = abs(weights @ np.sign(gaps)) - 1  # less half a step, as the sums are whole numbers
-        return float(2 * ndtr(-lead / np.linalg.norm(weights)))
+    gaps = gaps * (_WEIGHTS / np.abs(gaps).max()) * (np.sign(gaps.sum()) or 1)
+    rounded = np.rint(gaps).astype(int)
+    small, weights = gaps[rounded == 0], np.abs(rounded[rounded != 0])
+    step = np.gcd.reduce(weights)
+    if np.ptp(np.abs(gaps)) > 1e-9 and gaps @ gaps > _MANY_GAPS * _WEIGHTS**2:
+        return float(2 * ndtr(-max(gaps.sum() - step, 0) / np.linalg.norm(gaps)))
     # The distribution of a sum of independent terms is a product of their Fourier transforms.
-    size = next_fast_len(int(weights.sum()) + 1, real=True)
+    size = next_fast_len(int(weights.sum() // step) + 1, real=True)
     angles = -2j * np.pi * np.fft.rfftfreq(size)
     transform = np.ones(len(angles), complex)
-    for weight, count in zip(*np.unique(weights, return_counts=True), strict=True):
+    for weight, count in zip(*np.unique(weights // step, return_counts=True), strict=True):
         transform *= ((1 + np.exp(weight * angles)) / 2) ** count
-    smaller_side = min(weights[gaps > 0].sum(), weights[gaps < 0].sum())
-    return float(np.clip(2 * np.fft.irfft(transform, size)[: smaller_side + 1].sum(), 0, 1))
+    sums = 2 * step * np.arange(size) - weights.sum()
+    # Rounding moves the sum, so the smaller of the true and the rounded sum is the one tested.
+    beyond = sums - min(rounded.sum() + small.sum(), gaps.sum()) + 1e-6
+    chances = ndtr(beyond / max(float(np.linalg.norm(small)), 1e-9))
+    return float(np.clip(2 * np.fft.irfft(transform, size) @ chances, 0, 1))
 
 
 def _variance_of_mean(values: NDArray[np.float64]) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
@@ -61,6 +61,7 @@ class Study(Strict):
     evaluate: OneOrMore[Evaluation] = ("clean", "dirty-cv")
     test_levels: Some[Level] | None = None
     folds: Folds = 5
+    metric: Literal["accuracy", "macro_f1", "binary_f1"] = "accuracy"  # of the report and findings
     fresh_noise: bool = False  # neural models see text noise drawn again in each epoch
     save_models: bool = False
     time_limit: PositiveFloat | None = None  # in seconds, for each fit
@@ -98,6 +99,16 @@ class Study(Strict):
         return [
             model for model in self.models if dataset.name in (model.datasets or [dataset.name])
         ]
+
+    @model_validator(mode="after")
+    def _has_a_class_for_its_metric(self) -> Self:
+        for dataset in self.datasets:
+            if self.metric == "binary_f1" and dataset.positive is None:
+                raise ValueError(
+                    f"binary_f1 is the F1 of one class: give the dataset {dataset.name} the key "
+                    "positive, with that class"
+                )
+        return self
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:

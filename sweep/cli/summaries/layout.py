@@ -11,6 +11,7 @@ import rich.table
 from sweep.cli.ending import Summary
 from sweep.cli.next_step import near
 from sweep.display import console
+from sweep.pages.outline import Outline
 from sweep.pages.table import Table
 from sweep.wording import counted
 
@@ -83,3 +84,20 @@ def checking_summary(
         print_files(files)
 
     return Summary(show, figures | {"findings": findings}, files)
+
+
+def print_outline(title: str, outline: Outline, is_brief: bool = False) -> None:
+    """Print the answer and the doubts and, unless it must be brief, the findings that follow."""
+    width = min(console().width, 100)
+    plain, bullet = (
+        textwrap.TextWrapper(width, *indents, break_on_hyphens=False)
+        for indents in ((), ("- ", "  "))
+    )
+    console().print(title, style="bold")
+    if outline.answer:
+        console().print(plain.fill(outline.answer))
+    for doubt in outline.doubts:
+        console().print(bullet.fill(doubt), style="red")
+    for sentence in () if is_brief else outline.further:
+        console().print(bullet.fill(sentence))
+    console().print()

@@ -4,15 +4,16 @@ from pathlib import Path
 
 from sweep.cli.ending import Summary
 from sweep.cli.next_step import near
-from sweep.cli.summaries.layout import print_findings, print_top_of_table
+from sweep.cli.summaries.layout import print_outline, print_table
 from sweep.display import console
-from sweep.questions.run.points import accuracies, by_test_level
+from sweep.questions.run.points import by_level, by_test_level
 from sweep.questions.run.result import StudyAnalysis, StudyResult
 from sweep.store.folder import Folder
 from sweep.wording import counted
 
 _MOST_FAILURES = 10
 _MOST_DATASETS = 5
+_MOST_ROWS = 12
 
 
 def study_summary(result: StudyResult, folder: Folder, tracking_uri: str | None) -> Summary:
@@ -23,8 +24,8 @@ def study_summary(result: StudyResult, folder: Folder, tracking_uri: str | None)
         files["models"] = folder.models
 
     def show() -> None:
+        _print_answers(analysis)
         _print_scores(analysis)
-        _print_first_findings(findings)
         _print_failures(failures)
         for title, path in zip(("Report", "Table", "Models"), files.values(), strict=False):
             console().print(f"{title:9}{near(path)}")
@@ -40,22 +41,25 @@ def study_summary(result: StudyResult, folder: Folder, tracking_uri: str | None)
 
 
 def _print_scores(analysis: StudyAnalysis) -> None:
+    metric = next(iter(analysis.datasets.values())).metric
+    score = metric.words[0].upper() + metric.words[1:]
     titled = {
-        "Accuracy. The baseline always guesses the commonest class.": accuracies,
-        "Accuracy on noisy test text. The level is that of the training rows.": by_test_level,
+        f"{score}. The baseline always guesses {metric.guess}.": by_level,
+        f"{score} on noisy test text. The level is that of the training rows.": by_test_level,
     }
-    console().print()
     for title, table_of in titled.items():
         table = table_of(analysis.points)
-        if table.rows:
+        if 0 < len(table.rows) <= _MOST_ROWS:  # more would push the answer off the screen
             has_margins = any("±" in cell for row in table.rows for cell in row[table.names :])
             console().print(title + "\nA ± is a 95% interval over seeds." * has_margins)
-            print_top_of_table(table)
+            print_table(table)
 
 
-def _print_first_findings(by_dataset: dict[str, list[str]]) -> None:
-    for name, findings in list(by_dataset.items())[:_MOST_DATASETS]:
-        print_findings(name, findings)
+def _print_answers(analysis: StudyAnalysis) -> None:
+    by_dataset = analysis.outlines
+    console().print()
+    for name, outline in list(by_dataset.items())[:_MOST_DATASETS]:
+        print_outline(name, outline, is_brief=len(by_dataset) > 1)
     if (more := len(by_dataset) - _MOST_DATASETS) > 0:
         console().print(f"The report has the findings on {counted(more, 'more dataset')}.\n")
 

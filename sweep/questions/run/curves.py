@@ -1,6 +1,7 @@
-"""What findings are made from: one dataset's results, and its curves of accuracy over the level."""
+"""What findings are made from: one dataset's results, and its curves over the level."""
 
-from collections.abc import Collection, Mapping
+import math
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -10,7 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sweep.stats.intervals import Estimate, effective_rows, sampling_margin
-from sweep.stats.significance import RightByText
+from sweep.stats.metrics import Metric
+from sweep.stats.significance import ScoreByText
 from sweep.store.records import Corpus
 
 Scenario = Literal["clean", "noisy", "original", "highest-test", "noisy-test"]
@@ -38,10 +40,10 @@ SCORED_ON: dict[Scenario, str] = {
 """How a table names it."""
 
 CELL = ["model", "noise", "level", "seed"]
-"""The columns that tell one dataset's cells apart, in `Results.by_method`."""
+"""The columns that tell one dataset's cells apart, in `DatasetResults.rows`."""
 
-# Overlap in less than this share of the test set can raise an accuracy by one point at most.
-_HARMLESS_OVERLAP = 0.01
+# Overlap in less than this share of the test set can raise a score by one point at most.
+HARMLESS_OVERLAP = 0.01
 
 
 @dataclass(frozen=True)
@@ -73,13 +75,11 @@ class Curves:
 
     @cached_property
     def complete(self) -> pd.DataFrame:
-        """Accuracy, with a row for each model and seed whose cells all finished.
+        """The score, with a row for each model and seed whose cells all finished.
 
         There is a column for each noise and level.
         """
-        grid = self.rows.pivot(
-            index=["model", "seed"], columns=["noise", "level"], values="accuracy"
-        )
+        grid = self.rows.pivot(index=["model", "seed"], columns=["noise", "level"], values="score")
         return grid.reindex(columns=self.weights.index).dropna()
 
     @cached_property
@@ -91,7 +91,7 @@ class Curves:
 
     @cached_property
     def means(self) -> dict[str, Estimate]:
-        """Each model's mean accuracy over the levels that were run, with the highest first."""
+        """Each model's mean score over the levels that were run, with the highest first."""
         by_model = (self.on_shared_seeds @ self.weights).groupby("model")
         means = {model: mean for model, own in by_model if (mean := Estimate.of(own))}
         return dict(sorted(means.items(), key=lambda pair: -pair[1].mean))
@@ -108,16 +108,32 @@ class Curves:
 
 @dataclass(frozen=True)
 class DatasetResults:
-    """One dataset's rows of the results, and what is needed to judge them."""
+    """One dataset's rows of the results, and what is needed to judge them.
 
-    rows: pd.DataFrame  # of `Results.by_method`, with `baseline` and `commonest_class` added
+    In these rows, `score` is the study's metric, and `baseline` is that of always guessing
+    `guessed_class`. `model` names the whole way of training, as in "svm + prune", and
+    `model_alone` leaves out the remedy. `noise` has its settings in its name, and `noise_alone`
+    is the entry's name.
+    """
+
+    all_rows: pd.DataFrame  # at every setting of the dataset, and under every test noise
     corpus: Corpus
     has_true_labels: bool  # in its test set
-    right_by_text: RightByText
+    score_by_text: ScoreByText
     copies: NDArray[np.integer]  # a number for each test row, which the copies of a text share
     checked_rows: Mapping[str, int] = field(default_factory=dict)  # by the name of each remedy
     existing_models: tuple[str, ...] = ()  # the names of those that were trained elsewhere
     recipes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # their parts that ran
+    metric: Metric = field(default_factory=Metric)
+    efficiency: float = 1.0  # of that metric on the test set
+    unseen_score: Callable[[str], float] = lambda key: math.nan  # on the texts that are new
+    rival: "DatasetResults | None" = None  # the same by macro-F1, or by accuracy if that is not it
+    axes: tuple[str, ...] = ()  # the columns of the settings that have a grid
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """A row for each cell and evaluation, at the dataset's main setting and no test noise."""
+        return at_main_setting(self.all_rows, self.axes)
 
     @property
     def models(self) -> list[str]:
@@ -131,11 +147,11 @@ class DatasetResults:
 
     @cached_property
     def _effective_rows(self) -> float:
-        return effective_rows(self.copies)
+        return self.efficiency * effective_rows(self.copies)
 
-    def sampling_error(self, accuracy: float) -> float:
-        """Give half the 95% interval of a test accuracy. Copies of a text are one unit in it."""
-        return sampling_margin(accuracy, self._effective_rows)
+    def sampling_error(self, score: float) -> float:
+        """Give half the 95% interval of a test score. Copies of a text are one unit in it."""
+        return sampling_margin(score, self._effective_rows)
 
     @property
     def seen_share(self) -> float:
@@ -150,7 +166,7 @@ class DatasetResults:
     @property
     def overlap_matters(self) -> bool:
         """Whether so many test texts are also training texts that scores may be inflated."""
-        return self.seen_share >= _HARMLESS_OVERLAP
+        return self.seen_share >= HARMLESS_OVERLAP
 
     @cached_property
     def curves(self) -> list[Curves]:
@@ -161,15 +177,23 @@ class DatasetResults:
     @cached_property
     def without_noise(self) -> pd.DataFrame:
         """The finished test scores of each model and seed with no noise added, if there are any."""
-        rows = on_test_set(self.rows).dropna(subset="accuracy")
+        rows = on_test_set(self.rows).dropna(subset="score")
         rows = rows[(rows["level"] == 0) & (rows["test_level"].fillna(0) == 0)]
         clean_first = rows.sort_values("evaluation", kind="stable")
         return clean_first.drop_duplicates(["model", "seed"]).sort_index()
 
     @cached_property
     def baseline(self) -> float:
-        """The test accuracy of always guessing the commonest class, or NaN with no test score."""
+        """The test score of always guessing one class, or NaN with no test score."""
         return float(on_test_set(self.rows)["baseline"].max())
+
+
+def at_main_setting(rows: pd.DataFrame, axes: Iterable[str]) -> pd.DataFrame:
+    """Keep the largest training size, and the first value of the dataset's other axes."""
+    for axis in (each for each in axes if each.startswith("dataset.")):
+        values = rows[axis]
+        rows = rows[values == (values.max() if axis == "dataset.train_size" else values.iloc[0])]
+    return rows[rows["test_noise"].isna()] if "test_noise" in rows else rows
 
 
 def curves_of(rows: pd.DataFrame) -> list[Curves]:

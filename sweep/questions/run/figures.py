@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 import matplotlib
@@ -23,14 +23,17 @@ from matplotlib.transforms import Bbox
 from rich.cells import cell_len
 
 from sweep.pages import colours
-from sweep.questions.run.points import CurvePoint
+from sweep.questions.run.points import CurvePoint, points_of
+from sweep.stats.intervals import Estimate
+from sweep.stats.metrics import WORDS
 from sweep.study.schema import ReferenceFigure
 from sweep.wording import printable
 
-_AXIS_LABELS = {"accuracy": "accuracy", "binary_f1": "F1 of the positive class"}
+_AXIS_LABELS = WORDS | {"binary_f1": "F1 of the positive class"}
 _NOT_IN_LEGEND = "_nolegend_"
 
 _MOST_COLUMNS = 4
+_MOST_RANKED = 8
 _MOST_BARS = 5  # at one level of one panel. More would hide the marks
 _INCHES_A_SQUARE = 0.42  # of a heat map
 _LETTERS_AN_INCH = 14
@@ -68,28 +71,38 @@ _DASHES = ("-", "--", "-.", ":")
 
 @dataclass(frozen=True)
 class Drawing:
-    """A finished figure, in each format that we write."""
+    """A finished figure. In each format, the same figure always gives the same bytes."""
 
-    svg: bytes
-    pdf: bytes
-    png: bytes
+    figure: Figure
+    box: Bbox
 
     @classmethod
     def of(cls, figure: Figure) -> "Drawing":
-        """Save a figure in each format. The same figure always gives the same bytes."""
         for text in figure.findobj(Text):
             text.set_text(printable(text.get_text(), keep="\n"))
         _choose_fonts(figure.findobj(Text))
         _make_room_for_long_names(figure)
-        save = partial(figure.savefig, bbox_inches=_lay_out(figure))
-        svg, pdf, png = io.BytesIO(), io.BytesIO(), io.BytesIO()
-        save(svg, format="svg", metadata={"Date": None})  # or no two would be the same
-        save(pdf, format="pdf", metadata={"CreationDate": None})
-        save(png, format="png", dpi=150)
-        return cls(svg.getvalue(), pdf.getvalue(), png.getvalue())
+        return cls(figure, _lay_out(figure))
+
+    @cached_property
+    def svg(self) -> bytes:
+        return self._saved(format="svg", metadata={"Date": None})  # or no two would be the same
+
+    @cached_property
+    def pdf(self) -> bytes:
+        return self._saved(format="pdf", metadata={"CreationDate": None})
+
+    @cached_property
+    def png(self) -> bytes:
+        return self._saved(format="png", dpi=150)
+
+    def _saved(self, **options: Any) -> bytes:
+        with _styled():
+            self.figure.savefig(saved := io.BytesIO(), bbox_inches=self.box, **options)
+        return saved.getvalue()
 
 
-def draw_curves(points: Sequence[CurvePoint]) -> Drawing:
+def draw_curves(points: Sequence[CurvePoint], measure: str = "accuracy") -> Drawing:
     """Draw a panel for each model, and a line for each evaluation."""
     datasets, models = _datasets_and_models(_curves(points))
     lines = list(dict.fromkeys(line for point in points for line in point.scores))
@@ -99,7 +112,7 @@ def draw_curves(points: Sequence[CurvePoint]) -> Drawing:
             show_panel(axes, dataset, model)
             for line in curve[0].scores:
                 _plot_line(axes, curve, line, label=line, **_evaluation_style(line, lines))
-        return _finish_lines(figure, grid, points, "accuracy")
+        return _finish_lines(figure, grid, points, _AXIS_LABELS[measure])
 
 
 def draw_models(
@@ -127,18 +140,49 @@ def draw_models(
                     (each.level, getattr(each, measure))
                     for each in reference
                     if (each.dataset, each.model, each.noise, each.evaluation) == place
-                    and getattr(each, measure) is not None
+                    and getattr(each, measure, None) is not None
                 )
                 if theirs:
                     axes.plot(
                         *zip(*theirs, strict=True), label=_NOT_IN_LEGEND, lw=0.8, **style | _HOLLOW
                     )
                     grid[-1, -1].plot([], "o", color=colours.GREY, label="reference", **_HOLLOW)
-        return _finish_lines(figure, grid, points, measure)
+        return _finish_lines(figure, grid, points, _AXIS_LABELS[measure])
+
+
+def draw_noises(rows: pd.DataFrame, label: str, first: str | None) -> Drawing:
+    """Draw one scenario's rows, with a panel for each of a few noises and a line for each model."""
+    noises = sorted(rows["noise"].unique(), key=lambda each: each != first)[:_MOST_COLUMNS]
+    models = list(rows["model"].unique())
+    points = points_of(rows.assign(evaluation="score", test_level=np.nan), "score")
+    with panels(1, len(noises), (3.3, 2.5)) as (figure, grid):
+        for axes, noise in zip(grid[0], noises, strict=True):
+            show_panel(axes, noise)
+            for (_, model), curve in _curves([x for x in points if x.noise == noise]).items():
+                style = model_style(models.index(model))
+                _plot_line(axes, curve, "score", len(models) <= _MOST_BARS, label=model, **style)
+        return _finish_lines(figure, grid, points, label)
+
+
+def draw_ranking(means: Mapping[str, Estimate], label: str) -> Drawing:
+    """Draw the highest of some means, each with its interval over seeds."""
+    shown = sorted(means.items(), key=lambda pair: -pair[1].mean)[:_MOST_RANKED]
+    with panels(1, 1, (5.5, 0.2 + 0.3 * len(shown))) as (figure, [[axes]]):
+        axes.set_axis_on()
+        for row, (_, each) in enumerate(shown):
+            low, high = (np.clip(each.mean + x * (each.margin or 0), 0, 1) for x in (-1, 1))
+            axes.hlines(-row, low, high, color=colours.TRUE, alpha=0.3, linewidth=5)
+            axes.plot(each.mean, -row, "o", color=colours.TRUE)
+        axes.set_yticks(-np.arange(len(shown)), [_wrapped(name) for name, _ in shown])
+        bars = ". Bars: 95% t intervals over seeds" * any(
+            each.margin is not None for _, each in shown
+        )
+        axes.set(xlabel=label + bars, ylim=(0.5 - len(shown), 0.5))
+        return Drawing.of(figure)
 
 
 def draw_heat_maps(grids: Mapping[tuple[str, str], pd.DataFrame]) -> Drawing:
-    """Draw accuracy by training level and test level, with a panel for each dataset and model."""
+    """Draw the score by training level and test level, with a panel for each dataset and model."""
     datasets, models = _datasets_and_models(grids)
     height, width = (max(grid.shape[axis] for grid in grids.values()) for axis in (0, 1))
     size = (max(2.9, 0.9 + _INCHES_A_SQUARE * width), max(2, 0.7 + 0.7 * _INCHES_A_SQUARE * height))
@@ -200,14 +244,20 @@ def model_style(number: int) -> dict[str, Any]:
 
 
 @contextmanager
+def _styled() -> Iterator[None]:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+@contextmanager
 def panels(
     rows: int, columns: int, size: tuple[float, float] = (3.1, 2.5), shared: bool = True
 ) -> Iterator[tuple[Figure, Any]]:
     """Give a figure and its grid of panels, hidden until `show_panel`. A long row is wrapped."""
     lines = math.ceil(columns / _MOST_COLUMNS)  # of each row
     across = math.ceil(columns / lines)
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with _styled():
         inches = (max(size[0] * across + 0.4, 4.2), size[1] * rows * lines + 0.6)
         figure = Figure(inches, layout="constrained")
         grid = figure.subplots(rows * lines, across, squeeze=False).reshape(rows, -1)
@@ -247,11 +297,11 @@ def _plot_line(
         axes.set_xticks(levels, [f"{level:g}" for level in levels])
 
 
-def _finish_lines(figure: Figure, grid: Any, points: Sequence[CurvePoint], measure: str) -> Drawing:
+def _finish_lines(figure: Figure, grid: Any, points: Sequence[CurvePoint], label: str) -> Drawing:
     """Label the axes of a figure of lines, add its legend, and save it."""
     for row in grid:
         low, high = row[0].get_ylim()
-        row[0].set(ylabel=_AXIS_LABELS[measure], ylim=(max(low, -0.01), min(high, 1.01)))
+        row[0].set(ylabel=label, ylim=(max(low, -0.01), min(high, 1.01)))
     _add_legend(figure)
     seeded = any(each and each.seeds > 1 for point in points for each in point.scores.values())
     bars = " Bars: 95% t intervals over seeds." * (seeded and any(x.collections for x in grid.flat))

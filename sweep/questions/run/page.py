@@ -1,23 +1,26 @@
 """Writing a study's report into its folder: the page, and its figures and tables as files."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self, TypeVar
 
 from sweep.pages.problems import model_warnings, unfinished_cells
 from sweep.pages.rendering import rendered
 from sweep.pages.table import Table
 from sweep.questions.run.curves import SCORED_ON, DatasetResults
-from sweep.questions.run.findings.ablation import Ablation
-from sweep.questions.run.findings.noise import POINTS, NoiseLoss
-from sweep.questions.run.findings.ranking import Ranking
-from sweep.questions.run.findings.remedies import RemedyEffects
+from sweep.questions.run.figures import Drawing
+from sweep.questions.run.findings import FINDINGS
+from sweep.questions.run.findings.base import Finding
 from sweep.questions.run.papers import unchanged_scores
-from sweep.questions.run.result import StudyAnalysis, checked_rows
+from sweep.questions.run.reading import checked_rows
+from sweep.questions.run.result import StudyAnalysis, answer_among
 from sweep.questions.run.sections import Section
 from sweep.results.cells import Results
 from sweep.spreadsheet import as_csv
 from sweep.stats.confusion import Confusion
+from sweep.stats.metrics import WORDS
 from sweep.store.folder import Folder
 from sweep.store.plans import Cell
 from sweep.store.records import Example
@@ -32,41 +35,77 @@ _SPLITS = {
     "date": "the newest 30%",
     "group": "70/30, by group",
 }
-_OUR_FIGURE = r"(curves|accuracy|binary_f1|levels)-.*\.(svg|pdf|png)"
-_OUR_TABLE = (
-    r"(ranking|remedies|five-points|unchanged|(scores|slopes|rates|test_rates)-.*)\.(md|tex)"
-)
+_NAMES = "|".join(kind.name for kind in FINDINGS if kind.name)
+_OUR_FIGURE = rf"(curves|levels|{'|'.join(WORDS)}|{_NAMES})-.*\.(svg|pdf|png)"
+_OUR_TABLE = rf"({_NAMES}|unchanged|(scores|slopes|rates|test_rates)-.*)\.(md|tex)"
+_Value = TypeVar("_Value")
+
+CSV_FILES = {f"{kind.name}.csv": kind for kind in FINDINGS if "csv" in vars(kind)}
+"""The files that findings write beside `results.csv`."""
+
+
+@dataclass(frozen=True)
+class _Exhibit:
+    """The report's section on one kind of finding."""
+
+    kind: type[Finding]
+    figures: list[tuple[str, Drawing]]  # each with its dataset. The opening ones are among them
+    table: Table | None
+
+    @classmethod
+    def of(
+        cls, kind: type[Finding], analysis: StudyAnalysis, opening: Mapping[str, Drawing | None]
+    ) -> Self:
+        found, figures = analysis.found(kind), []
+        for dataset, own in found.items():
+            answer = answer_among(analysis.findings[dataset])
+            is_shared = kind.opening_figure is Finding.opening_figure
+            drawn = (opening[dataset] if x is answer and is_shared else x.figure() for x in own)
+            figures += [(dataset, each) for each in drawn if each]
+        table = kind.table(found) if any(found.values()) else None
+        return cls(kind, figures, table if table and table.rows else None)
+
+
+def study_files(folder: Folder) -> tuple[Path, ...]:
+    """Give the files that `write_study_report` has written, with the report first."""
+    csv_files = (folder.path / name for name in CSV_FILES)
+    return folder.report, folder.study, folder.results, *filter(Path.exists, csv_files)
 
 
 def write_study_report(analysis: StudyAnalysis, folder: Folder) -> None:
-    """Write the page, its figures and tables as files, `results.csv` and `study.yaml`."""
+    """Write the page, its figures and tables as files, the CSV files and `study.yaml`."""
     results, study = analysis.results, analysis.study
     folder.write(folder.results, as_csv(results.table))
     folder.write(folder.study, results.plan.study)
+    for name, kind in CSV_FILES.items():
+        found = analysis.found(kind)
+        if any(found.values()) and (frame := kind.csv(found)) is not None:
+            folder.write(folder.path / name, as_csv(frame))
+        else:
+            (folder.path / name).unlink(missing_ok=True)
+    answers = {name: answer_among(found) for name, found in analysis.findings.items()}
+    opening = {name: x.opening_figure() if x else None for name, x in answers.items()}
+    exhibits = [_Exhibit.of(kind, analysis, opening) for kind in FINDINGS if kind.name]
     sections = [Section.of(noise, study, analysis.table) for noise in study.noise_axis]
-    overall = {
-        "ranking": Ranking.table(analysis.found(Ranking)),
-        "remedies": RemedyEffects.table(analysis.found(RemedyEffects)),
-        "five-points": NoiseLoss.table(analysis.found(NoiseLoss)),
-        "unchanged": unchanged_scores(study, analysis.table),
-    }
-    _write_files(sections, overall, folder)
+    unchanged = unchanged_scores(study, analysis.table)
+    _write_files(sections, exhibits, unchanged, folder)
     page = rendered(
         __name__,
         "page",
         study=study,
         plan=results.plan,
-        findings=analysis.sentences,
-        points=POINTS,
+        metric=next(iter(analysis.datasets.values())).metric,
+        outlines=analysis.outlines,
+        opening=opening,
+        exhibits=exhibits,
+        unchanged=unchanged,
         checked_rows=checked_rows(results),
-        overall=overall,
         evaluations=set(results.table["evaluation"]),
         own_vectors=dict.fromkeys(model.name for model in study.models if model.vectors == LEARNT),
         spell_checked=results.spell_checked,
         corpora=_corpora(analysis.datasets),
         unfinished=unfinished_cells(results),
         warnings=model_warnings(results),
-        ablations=Ablation.tables(analysis.found(Ablation)),
         sections=sections,
         classes={section.noise: _recalls(analysis, section.noise) for section in sections},
         examples={section.noise: _examples(results, section.noise) for section in sections},
@@ -82,7 +121,7 @@ def _corpora(datasets: Mapping[str, DatasetResults]) -> Table:
     for name, data in datasets.items():
         corpus, clean = data.corpus, data.rows[data.rows["evaluation"] == "clean"]
         counts = (len(corpus.classes), corpus.train.documents, corpus.test.documents)
-        best = max(clean["accuracy"].dropna(), default=0.5)
+        best = max(clean["score"].dropna(), default=0.5)
         errors = " to ".join(dict.fromkeys(f"± {data.sampling_error(x):.3f}" for x in (best, 0.5)))
         rows.append([name, _SPLITS[corpus.split], *(f"{count:,}" for count in counts), errors])
     header = ["dataset", "split", "classes", "training rows", "test rows", "test sampling error"]
@@ -130,15 +169,21 @@ def _examples(results: Results, noise: str) -> tuple[Cell, tuple[Example, ...]] 
     return levels[sorted(levels)[(len(levels) - 1) // 2]] if levels else None
 
 
-def _write_files(sections: Iterable[Section], overall: Mapping[str, Table], folder: Folder) -> None:
+def _write_files(
+    sections: Sequence[Section], exhibits: Sequence[_Exhibit], unchanged: Table, folder: Folder
+) -> None:
     """Write the figures and tables for a paper, and remove those of an earlier report."""
-    figures: dict[str, bytes] = {}
-    tables = dict(overall)
-    for name, section in by_file_name(sections).items():
-        for kind, drawing in section.figures.items():
-            figures |= {f"{kind}-{name}.{form}": content for form, content in vars(drawing).items()}
+    drawings = [(f"{x.kind.name}-{name}", figure) for x in exhibits for name, figure in x.figures]
+    tables = {x.kind.name: x.table for x in exhibits if x.table} | {"unchanged": unchanged}
+    for name, section in by_file_name((x.noise, x) for x in sections).items():
+        drawings += [(f"{kind}-{name}", drawing) for kind, drawing in section.figures.items()]
         for kind in ("scores", "slopes", "rates", "test_rates"):
             tables[f"{kind}-{name}"] = getattr(section, kind)
+    figures = {
+        f"{name}.{form}": getattr(drawing, form)
+        for name, drawing in by_file_name(drawings, longest=80).items()
+        for form in ("svg", "pdf", "png")
+    }
     texts = {
         f"{name}.{form}": text.encode()
         for name, table in tables.items()
@@ -149,14 +194,14 @@ def _write_files(sections: Iterable[Section], overall: Mapping[str, Table], fold
     _replace(folder.tables, _OUR_TABLE, texts)
 
 
-def by_file_name(sections: Iterable[Section]) -> dict[str, Section]:
-    """Give each section a name of its own that is safe in a path."""
-    found: dict[str, Section] = {}
-    for section in sections:
-        name = re.sub(r"[^\w-]+", "-", section.noise.lower())[:60]
+def by_file_name(named: Iterable[tuple[str, _Value]], longest: int = 60) -> dict[str, _Value]:
+    """Give each value a name of its own that is safe in a path."""
+    found: dict[str, _Value] = {}
+    for given, value in named:
+        name = re.sub(r"[^\w-]+", "-", given.lower())[:longest]
         while name in found:
             name += "_"
-        found[name] = section
+        found[name] = value
     return found
 
 

@@ -7,10 +7,10 @@ import pandas as pd
 from sweep.pages.table import Table, with_margin
 from sweep.questions.run.points import CurvePoint
 from sweep.stats.intervals import Estimate
+from sweep.stats.metrics import WORDS
 from sweep.study.schema import ReferenceFigure, Study
 from sweep.wording import signed
 
-MEASURES = {"accuracy": "accuracy", "binary_f1": "F1"}  # with their headings
 _PAPERS_LEVELS = (0.5, 0.25)
 
 
@@ -58,8 +58,8 @@ def beside_reference(
         ours = {(p.dataset, p.model, p.noise, p.level): p.scores for p in own}
         for each in reference:
             scores = ours.get((each.dataset, each.model, each.noise, each.level), {})
-            if each.evaluation in scores and (theirs := getattr(each, measure)) is not None:
-                score = f"{each.evaluation} {MEASURES[measure]}"
+            if each.evaluation in scores and (theirs := getattr(each, measure, None)) is not None:
+                score = f"{each.evaluation} {WORDS[measure]}"
                 figures = with_margin(scores[each.evaluation], 3), _as_published(theirs)
                 rows.append([each.dataset, score, each.model, f"{each.level:g}", *figures])
     return Table(["dataset", "score", "model", "level", "ours", "reference"], rows, names=3)
@@ -70,20 +70,21 @@ def unchanged_scores(study: Study, table: pd.DataFrame) -> Table:
     names = [dataset.name for dataset in study.datasets if not dataset.spellcheck]
     scores = table[table["dataset"].isin(names) & (table["level"] == 0)]
     scores = scores[scores["evaluation"].isin(["clean", "original"])]  # the same, on these datasets
+    measures = dict.fromkeys([study.metric, "accuracy", "binary_f1"])
     theirs = {
         (each.dataset, each.model, measure): _as_published(score)
         for each in (study.reference.figures if study.reference else ())
-        for measure in MEASURES
+        for measure in measures
         if each.level == 0 and "cv" not in each.evaluation
-        if (score := getattr(each, measure)) is not None
+        if (score := getattr(each, measure, None)) is not None
     }
-    header = ["dataset", "model", *(x for name in MEASURES.values() for x in (name, "reference"))]
+    header = ["dataset", "model", *(x for name in measures for x in (WORDS[name], "reference"))]
     rows = []
     for (dataset, model), own in scores.groupby(["dataset", "model"], sort=False):
         rows.append(row := [dataset, model])
-        for measure in MEASURES:
+        for measure in measures:
             ours = Estimate.of(own.groupby("seed")[measure].first())
-            row.append(with_margin(ours, 3) if ours or measure == "accuracy" else "")
+            row.append(with_margin(ours, 3) if ours or measure == study.metric else "")
             row.append(theirs.get((dataset, model, measure), ""))
     filled = [number for number in range(len(header)) if any(row[number] for row in rows)]
     return Table(header, rows, names=2).with_columns(filled, names=2)

@@ -26,7 +26,7 @@ class CurvePoint:
     level: float
     scores: dict[str, Estimate | None]  # by line
     by_test_level: dict[float, Estimate | None]  # `noisy`, if it is scored at other levels too
-    baseline: float | None  # the accuracy of always guessing the commonest class
+    baseline: float | None  # the score of always guessing one class
     slope: Estimate | None  # the change in the clean score since level 0, divided by the level
     gains: dict[str, Estimate | None]  # clean minus each cross-validation, in points
     seeds: int
@@ -84,7 +84,7 @@ def _with_lines(curve: pd.DataFrame) -> pd.DataFrame:
     return curve.assign(line=curve["evaluation"] + suffix.where(tested, ""))
 
 
-def accuracies(points: Sequence[CurvePoint]) -> Table:
+def by_level(points: Sequence[CurvePoint]) -> Table:
     """Give every score but those at several test levels, which `by_test_level` shows."""
     return _table(_places(points), _estimates(points, _own_level, 3) | _baselines(points))
 

@@ -1,22 +1,21 @@
 """What a study found, and what `sweep.run_study` gives back."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from sweep.data.catalogue.locations import has_true_labels
+from sweep.pages.outline import Outline
 from sweep.questions.run.curves import DatasetResults
-from sweep.questions.run.findings import FINDINGS, Finding
+from sweep.questions.run.findings import FINDINGS
+from sweep.questions.run.findings.base import Finding, Rank
 from sweep.questions.run.points import CurvePoint, points_of
+from sweep.questions.run.reading import read_datasets
 from sweep.results.cells import Results
-from sweep.stats.significance import by_text
-from sweep.store.copies import stored_copies
 from sweep.store.store import Store
 from sweep.study.loading import stored_study
 from sweep.study.schema import Study
@@ -30,20 +29,32 @@ class StudyAnalysis:
 
     study: Study
     results: Results
-    table: pd.DataFrame  # `Results.by_method`, with each score's baseline
+    table: pd.DataFrame  # the `rows` of all datasets
     datasets: dict[str, DatasetResults]
     findings: dict[str, list[Finding]]  # by dataset
 
     @cached_property
     def points(self) -> list[CurvePoint]:
-        """The accuracy of every curve at every level."""
-        return points_of(self.table)
+        """The score of every curve at every level."""
+        return points_of(self.table, "score")
+
+    @cached_property
+    def outlines(self) -> dict[str, Outline]:
+        """The findings in words, each in its place, by dataset."""
+        return {name: outline_of(found) for name, found in self.findings.items()}
+
+    @property
+    def opening(self) -> list[str]:
+        """What the report opens with: each dataset's answer or, with only one, what follows too."""
+        if len(self.outlines) == 1:
+            return next(iter(self.outlines.values())).opening
+        every = self.outlines.items()
+        return [f"{name}: {said}" for name, x in every for said in (x.answer, *x.doubts) if said]
 
     @property
     def sentences(self) -> dict[str, list[str]]:
         """The findings in words, by dataset."""
-        found = self.findings.items()
-        return {name: [said for x in own if (said := x.sentence())] for name, own in found}
+        return {name: outline.sentences for name, outline in self.outlines.items()}
 
     def found(self, kind: type[_Kind]) -> dict[str, list[_Kind]]:
         """Give the findings of one kind, by dataset."""
@@ -70,7 +81,7 @@ class StudyResult:
 
     @property
     def findings(self) -> dict[str, list[str]]:
-        """The report's sentences on each dataset, by its name."""
+        """The report's sentences on each dataset, by its name. The first is the answer."""
         return self.analysis.sentences
 
     @property
@@ -85,65 +96,30 @@ class StudyResult:
 
 def analyse_study(results: Results, store: Store) -> StudyAnalysis:
     """Make the findings from the results. The tests of significance read the predictions too."""
-    study, table = stored_study(results.plan.study), _with_baselines(results)
-    datasets, recipes = {}, recipes_of(study)
-    for entry in study.datasets:
-        corpus = results.plan.corpora[entry.name]
-        copies: NDArray[np.integer] = np.arange(corpus.test.documents)
-        if corpus.repeated_test_rows and {corpus.train.key, corpus.test.key} <= store.sets.keys():
-            tested = store.documents(corpus.test.key)["id"].to_numpy()
-            copies = stored_copies(store, corpus.train.key, corpus.test.key)[tested].factorize()[0]
-        datasets[entry.name] = DatasetResults(
-            rows=table[table["dataset"] == entry.name],
-            corpus=corpus,
-            has_true_labels=has_true_labels(entry),
-            right_by_text=partial(_right_by_text, store, copies),
-            copies=copies,
-            checked_rows=checked_rows(results),
-            existing_models=tuple(x.name for x in study.models_on(entry) if x.kind == "existing"),
-            recipes=recipes,
-        )
+    study = stored_study(results.plan.study)
+    datasets = read_datasets(study, results, store)
     findings = {name: findings_on(data) for name, data in datasets.items()}
+    table = pd.concat(data.rows for data in datasets.values())
     return StudyAnalysis(study, results, table, datasets, findings)
 
 
 def findings_on(data: DatasetResults) -> list[Finding]:
     # Several findings read the same predictions, which are not kept afterwards.
-    data = replace(data, right_by_text=lru_cache(maxsize=256)(data.right_by_text))
+    data = replace(data, score_by_text=lru_cache(maxsize=256)(data.score_by_text))
     return [each for kind in FINDINGS for each in kind.find(data)]
 
 
-def recipes_of(study: Study) -> dict[str, tuple[str, ...]]:
-    """Give each recipe of which the study also runs several operations alone, and their names."""
-    steps = {entry.name: entry.build().steps(1) for entry in study.noise if not entry.reads_files}
-    parts = {
-        recipe: tuple(name for name, own in steps.items() if len(own) == 1 and own[0] in whole)
-        for recipe, whole in steps.items()
-        if len(whole) > 1
-    }
-    return {recipe: names for recipe, names in parts.items() if len(names) > 1}
+def answer_among(findings: Sequence[Finding]) -> Finding | None:
+    return next((each for each in findings if each.rank is Rank.ANSWER and each.headline()), None)
 
 
-def checked_rows(results: Results) -> dict[str, int]:
-    """Give how many rows each remedy has checked."""
-    return {
-        x.remedy: x.parameters.get("remedy.checked") or 0 for x in results.plan.cells if x.remedy
-    }
-
-
-def _right_by_text(store: Store, copies: NDArray[np.integer], key: str) -> NDArray[np.float64]:
-    rows = store.predictions([key], ["label", "predicted"])
-    return by_text(np.asarray(pc.equal(rows["label"], rows["predicted"])), copies)
-
-
-def _with_baselines(results: Results) -> pd.DataFrame:
-    """Add to each score the commonest class of the rows that it was scored on, and its share."""
-    names, shares = {}, {}
-    for result in (result for cell in results.cells for result in cell.evaluations):
-        keys, sizes = " ".join(result.evaluation.scores), result.confusion.sizes
-        names[keys] = max(sorted(sizes), key=sizes.__getitem__)
-        shares[keys] = sizes[names[keys]] / sizes.total()
-    column = results.by_method["score_keys"]
-    return results.by_method.assign(
-        commonest_class=column.map(names), baseline=column.map(shares).astype(float)
-    )
+def outline_of(findings: Sequence[Finding]) -> Outline:
+    """Each kind of finding is heard once before any is heard twice, and the answer counts."""
+    answer, heard, turns = answer_among(findings), Counter[type](), []
+    for each in sorted(findings, key=lambda each: each is not answer):
+        if sentence := each.sentence():
+            rank = Rank.DETAIL if each is answer else each.rank
+            turns.append((heard[type(each)], rank, sentence))
+            heard[type(each)] += 1
+    in_turn = sorted(turns, key=lambda each: each[0])
+    return Outline.of(answer.headline() if answer else "", (each[1:] for each in in_turn))

@@ -40,22 +40,24 @@ class Section:
             rows[["level", "test_level"]].max(axis=1).groupby(rows["dataset"]).transform("max")
         )
         rows = rows[highest > 0] if highest.any() else rows
-        points = {"accuracy": (accuracies := points_of(rows))}
+        points = {study.metric: (scores := points_of(rows, study.metric))}
         if len(with_f1 := rows[rows["dataset"].isin(rows.dropna(subset="binary_f1")["dataset"])]):
             points["binary_f1"] = points_of(with_f1, "binary_f1")
         reference = study.reference.figures if study.reference else ()
         figures = dict(_curves(points, reference, list(table["model"].unique())))
-        if grids := level_grids(rows):
+        if reference:
+            points = {"accuracy": points_of(rows)} | points
+        if grids := level_grids(rows, study.metric):
             figures["levels"] = draw_heat_maps(grids)
         return cls(
             noise=noise.name,
             meaning=noise.meaning,
             is_added=bool(highest.any()),
             figures=figures,
-            scores=every_level(accuracies),
-            has_slopes=any(point.slope for point in accuracies),
-            has_gains=any(point.gains for point in accuracies),
-            slopes=papers.slopes_and_gains(accuracies, reference),
+            scores=every_level(scores),
+            has_slopes=any(point.slope for point in scores),
+            has_gains=any(point.gains for point in scores),
+            slopes=papers.slopes_and_gains(scores, reference * (study.metric == "accuracy")),
             reference=papers.beside_reference(points, reference),
             rates=noise_rates(noise, rows, ""),
             test_rates=noise_rates(noise, rows, "test_"),
@@ -68,21 +70,24 @@ def _curves(
     all_models: Sequence[str],
 ) -> Iterator[tuple[str, Drawing]]:
     """A dataset that is trained at level 0 alone has no curve, and is left to the tables."""
-    with_curves = {point.dataset for point in by_measure["accuracy"] if point.level}
+    metric = next(iter(by_measure))
+    with_curves = {point.dataset for point in by_measure[metric] if point.level}
     for measure, every in by_measure.items():
         if not (points := [point for point in every if point.dataset in with_curves]):
             continue
-        if measure == "accuracy":
-            yield "curves", draw_curves(points)
-        if measure != "accuracy" or len({point.model for point in points}) > 1:
+        if measure == metric:
+            yield "curves", draw_curves(points, metric)
+        if measure != metric or len({point.model for point in points}) > 1:
             yield measure, draw_models(points, measure, reference, all_models)
 
 
-def level_grids(rows: pd.DataFrame) -> dict[tuple[str, str], pd.DataFrame]:
-    """Give mean accuracy by training level and test level, for each curve with several of both."""
+def level_grids(
+    rows: pd.DataFrame, metric: str = "accuracy"
+) -> dict[tuple[str, str], pd.DataFrame]:
+    """Give the mean score by training level and test level, for each curve with several of both."""
     grids = {}
     for place, own in rows[rows["evaluation"] == "noisy"].groupby(["dataset", "model"], sort=False):
-        means = own.groupby(["level", "test_level"])["accuracy"].mean()
+        means = own.groupby(["level", "test_level"])[metric].mean()
         if min(means.index.levshape) > 1 and len(means) > means.index.levshape[0]:
             grids[place] = means.unstack()
     return grids

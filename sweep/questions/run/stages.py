@@ -2,7 +2,7 @@
 
 from sweep.data.inputs import Inputs
 from sweep.grid.expand import expand
-from sweep.questions.run.page import write_study_report
+from sweep.questions.run.page import CSV_FILES, study_files, write_study_report
 from sweep.questions.run.result import StudyResult, analyse_study
 from sweep.results.cells import Results
 from sweep.running.plan import mirroring, run_plan
@@ -19,7 +19,7 @@ def run_study(study: Study, workspace: Workspace) -> StudyResult:
     folder.require_only("run")
     inputs = Inputs.fetch_and_scan(study, store, progress)
     plan, work = expand(study, inputs.corpora, inputs.vectors, store)
-    with folder.claimed():
+    with folder.claimed(*CSV_FILES):
         inputs.ingest(store, progress)
         explain_recomputing(plan, work, folder, progress)
         folder.begin_study(plan)
@@ -40,4 +40,4 @@ def conclude(results: Results, folder: Folder) -> Conclusion:
 
 
 def _conclusion(folder: Folder) -> Conclusion:
-    return Conclusion((folder.report, folder.study, folder.results))
+    return Conclusion(study_files(folder))

@@ -1,32 +1,17 @@
-"""What a study found on one dataset. One finding is one class, with its numbers and its words.
+"""What a study found on one dataset. One finding is one class, as `base.py` describes."""
 
-To add a finding, write a class that has the two methods of `Finding`, and add it to `FINDINGS`.
-The report, the terminal and Python then all say it.
-"""
-
-from collections.abc import Iterator
-from typing import Protocol, Self
-
-from sweep.questions.run.curves import DatasetResults
 from sweep.questions.run.findings import ablation, cross_validation, noise, ranking, remedies, trust
+from sweep.questions.run.findings.base import Finding
 
-
-class Finding(Protocol):
-    @classmethod
-    def find(cls, data: DatasetResults) -> Iterator[Self]:
-        """Give each finding of this kind that the results support. There may be none."""
-
-    def sentence(self) -> str:
-        """Say what the numbers show, and no more. It is empty if only a table shows them."""
-
-
-# In the order in which they are told. Those that put the scores in doubt come first.
+# Among findings of one rank, the earlier is told first. So the answer is that to the most
+# particular question that the study's shape asks.
 FINDINGS: tuple[type[Finding], ...] = (
     trust.Overlap,
     trust.ModelWarning,
     trust.MissingScores,
     trust.NotTrained,
-    trust.WrongLabels,
+    ranking.OtherWinner,
+    remedies.BestRemedy,
     remedies.RemedyEffects,
     remedies.RemedyLimit,
     ranking.Ranking,
@@ -34,8 +19,10 @@ FINDINGS: tuple[type[Finding], ...] = (
     noise.NoiseLoss,
     noise.NoiseComparison,
     ablation.Ablation,
+    cross_validation.CrossValidationScores,
     cross_validation.CrossValidationError,
     cross_validation.CrossValidationChoice,
     cross_validation.RepeatedTexts,
+    trust.WrongLabels,
     trust.Limit,
 )

@@ -8,19 +8,28 @@ import pandas as pd
 
 from sweep.pages.table import Table, with_margin
 from sweep.questions.run.curves import DatasetResults
+from sweep.questions.run.findings.base import Finding
 from sweep.questions.run.findings.ranking import in_points, verdict
 from sweep.stats.intervals import Estimate
 from sweep.stats.significance import Comparison, compare_with_best
 
 
 @dataclass(frozen=True)
-class Ablation:
-    """The points of clean accuracy that one model loses to a recipe and to each of its parts.
+class Ablation(Finding):
+    """The points of its clean score that one model loses to a recipe and to each of its parts.
 
     An operation has the same level and draws alone as in the recipe. So this tells where the
     recipe's harm comes from, and not which operation is worse at an equal rate.
     """
 
+    name = "ablation"
+    title = "Which part of a recipe hurts most"
+    caption = (
+        "Points of clean {metric} lost since level 0. Each operation ran alone with the level and "
+        "the draws that it has in the recipe. They change different things at different rates."
+    )
+
+    metric: str
     recipe: str
     model: str
     lost: pd.DataFrame  # a row for each level and seed; a column for each part, and for the recipe
@@ -39,19 +48,19 @@ class Ablation:
     def _of_model(
         cls, model: str, rows: pd.DataFrame, recipe: str, data: DatasetResults
     ) -> Iterator[Self]:
-        start = rows[rows["level"] == 0].groupby("seed")["accuracy"].first()
+        start = rows[rows["level"] == 0].groupby("seed")["score"].first()
         cells = rows[rows["level"] > 0].set_index(["level", "seed", "noise"])
-        accuracy = cells["accuracy"].unstack().reindex(columns=[*data.recipes[recipe], recipe])
-        lost = 100 * accuracy.rsub(start, axis=0, level="seed").dropna()
+        scores = cells["score"].unstack().reindex(columns=[*data.recipes[recipe], recipe])
+        lost = 100 * scores.rsub(start, axis=0, level="seed").dropna()
         if len(lost):
             level = lost.index[-1][0]
             highest, keys = lost.loc[level].drop(columns=recipe), cells["score_keys"]
             means = highest.mean().sort_values(ascending=False, kind="stable") / 100
             gaps = compare_with_best(
                 means.to_dict(),
-                lambda part: {x: -data.right_by_text(keys[level, x, part]) for x in highest.index},
+                lambda part: {x: -data.score_by_text(keys[level, x, part]) for x in highest.index},
             )
-            yield cls(recipe, model, lost, means.index[0], gaps[0])
+            yield cls(data.metric.words, recipe, model, lost, means.index[0], gaps[0])
 
     def sentence(self) -> str:
         level, gap = self.lost.index[-1][0], self.comparison
@@ -59,7 +68,7 @@ class Ablation:
             f"Of the parts of {self.recipe} at {level:g} that {self.model} was trained with alone"
         )
         cost = self.lost.loc[level, self.worst]
-        lost = f"{with_margin(Estimate.of(cost), 1)} points of clean accuracy"
+        lost = f"{with_margin(Estimate.of(cost), 1)} points of clean {self.metric}"
         if cost.mean() < 1e-9:
             return f"{where}, none costs anything."
         if not gap.points:
@@ -70,15 +79,13 @@ class Ablation:
         )
 
     @classmethod
-    def tables(cls, by_dataset: Mapping[str, Sequence[Self]]) -> dict[str, Table]:
-        """Give a table for each recipe, with a row for each dataset, model and level."""
-        tables: dict[str, Table] = {}
+    def table(cls, by_dataset: Mapping[str, Sequence[Self]]) -> Table:
+        cells: dict[tuple[str, ...], dict[str, str]] = {}
         for dataset, found in ((name, x) for name, own in by_dataset.items() for x in own):
-            parts = list(found.lost.columns[:-1])
-            header = ["dataset", "model", "level", *parts, "their sum", found.recipe]
-            rows = tables.setdefault(found.recipe, Table(header, [], names=2)).rows
             for level, lost in found.lost.groupby("level"):
-                columns = [*(lost[x] for x in parts), lost[parts].sum(axis=1), lost[found.recipe]]
-                costs = (with_margin(Estimate.of(each), 1) for each in columns)
-                rows.append([dataset, found.model, f"{level:g}", *costs])
-        return tables
+                parts = lost.drop(columns=found.recipe)
+                costs = {**parts, "their sum": parts.sum(axis=1), "together": lost[found.recipe]}
+                cells[dataset, found.recipe, found.model, f"{level:g}"] = {
+                    heading: with_margin(Estimate.of(each), 1) for heading, each in costs.items()
+                }
+        return Table.of_cells(["dataset", "recipe", "model", "level"], cells, names=3)

@@ -6,7 +6,44 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from sweep.questions.run.curves import CELL, DatasetResults, noise_and_level
+from sweep.questions.run.curves import (
+    CELL,
+    HARMLESS_OVERLAP,
+    DatasetResults,
+    noise_and_level,
+    on_test_set,
+)
+from sweep.questions.run.findings.base import Finding, Rank
+from sweep.wording import listed
+
+
+@dataclass(frozen=True)
+class CrossValidationScores(Finding):
+    """What cross-validation says at the highest level, in a study that scores no test set."""
+
+    rank = Rank.ANSWER
+
+    where: str
+    evaluation: str
+    metric: str
+    means: dict[str, float]  # by model, with the highest first
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        rows = data.rows.dropna(subset="score")
+        if len(rows) and on_test_set(rows).empty:
+            place = rows.loc[rows["level"].idxmax(), ["noise", "level", "evaluation"]]
+            means = rows[(rows[place.index] == place).all(axis=1)].groupby("model")["score"].mean()
+            noise, level, evaluation = place
+            ranked = means.sort_values(ascending=False).to_dict()
+            yield cls(noise_and_level(noise, level), evaluation, data.metric.words, ranked)
+
+    def sentence(self) -> str:
+        scores = listed([f"{mean:.1%} for {model}" for model, mean in self.means.items()])
+        return (
+            f"By {self.evaluation} {self.where}, the {self.metric} is {scores}. That is against "
+            "the training labels, with any noise in them."
+        )
 
 
 class Gap(NamedTuple):
@@ -23,11 +60,11 @@ class Gap(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CrossValidationError:
+class CrossValidationError(Finding):
     """The widest gaps between cross-validation and the clean score."""
 
     evaluation: str
-    is_against_truth: bool  # the clean score is a true accuracy
+    truth: str  # what the clean score is called
     widest: float  # in points, in either direction
     # The widest gap "below" and "above", among those beyond twice the test set's sampling error.
     clear: dict[str, Gap]
@@ -45,11 +82,15 @@ class CrossValidationError:
                 if len(beyond := gaps[gaps > 2 * margins])
             }
             is_true = data.has_true_labels and not data.overlap_matters
-            yield cls(name, is_true, above.abs().max(), clear)
+            truth = f"the true {data.metric.words}" if is_true else "the clean test score"
+            yield cls(name, truth, above.abs().max(), clear)
+
+    @property
+    def rank(self) -> Rank:
+        return Rank.FURTHER if self.clear else Rank.CHECK
 
     def sentence(self) -> str:
-        subject = f"Cross-validation on the training rows ({self.evaluation})"
-        truth = "the true accuracy" if self.is_against_truth else "the clean test score"
+        subject, truth = f"Cross-validation on the training rows ({self.evaluation})", self.truth
         if not self.clear:
             return (
                 f"{subject} is within {self.widest:.1f} points of {truth} wherever both were run."
@@ -70,7 +111,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CrossValidationChoice:
+class CrossValidationChoice(Finding):
     """How often cross-validation picks a model that is clearly not the best on the test set."""
 
     evaluation: str
@@ -94,6 +135,10 @@ class CrossValidationChoice:
         if choices:
             yield cls(name, tuple(choices.values()))
 
+    @property
+    def rank(self) -> Rank:
+        return Rank.FURTHER if max(self.choices).is_wrong else Rank.CHECK
+
     def sentence(self) -> str:
         subject, worst = f"Choosing a model by {self.evaluation}", max(self.choices)
         compared, wrong = len(self.choices), sum(each.is_wrong for each in self.choices)
@@ -114,7 +159,7 @@ class CrossValidationChoice:
 
 
 @dataclass(frozen=True)
-class RepeatedTexts:
+class RepeatedTexts(Finding):
     """Some training texts repeat, so plain cross-validation tests on texts that it trained on."""
 
     repeated: int
@@ -127,6 +172,12 @@ class RepeatedTexts:
         if corpus.repeated_train_rows and "dirty-cv" in evaluations:
             has_grouped = "dirty-cv-grouped" in evaluations
             yield cls(corpus.repeated_train_rows, corpus.train.documents, has_grouped)
+
+    @property
+    def rank(self) -> Rank:
+        if self.has_grouped or self.repeated < HARMLESS_OVERLAP * self.documents:
+            return Rank.CHECK
+        return Rank.DOUBT
 
     def sentence(self) -> str:
         way = "Go by dirty-cv-grouped" if self.has_grouped else "Add dirty-cv-grouped to evaluate"
@@ -142,7 +193,7 @@ def _beside_clean(data: DatasetResults) -> tuple[str, pd.DataFrame] | None:
     """Set `dirty-cv`, or else `dirty-cv-grouped`, beside `clean` in the cells that have both."""
     for name in ("dirty-cv", "dirty-cv-grouped") if data.has_honest_scores else ():
         rows = data.rows[data.rows["evaluation"].isin(["clean", name])]
-        scores = rows.pivot(index=CELL, columns="evaluation", values="accuracy")
+        scores = rows.pivot(index=CELL, columns="evaluation", values="score")
         if len(scores := scores.reindex(columns=["clean", name]).dropna()):
             return name, scores
     return None

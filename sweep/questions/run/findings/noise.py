@@ -1,7 +1,7 @@
 """What each kind of noise costs, and which costs most. Only levels that were run are spoken of."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -12,19 +12,24 @@ from numpy.typing import NDArray
 from noise.steps import CHANGED_CHARACTERS
 from sweep.pages.table import Table
 from sweep.questions.run.curves import (
+    CELL,
     SCORED_ON,
     TRAINED_AND_TESTED,
     Curves,
     DatasetResults,
     Scenario,
 )
+from sweep.questions.run.figures import Drawing, draw_curves
+from sweep.questions.run.findings.base import Finding, Rank
 from sweep.questions.run.findings.ranking import in_points, verdict
+from sweep.questions.run.points import points_of
 from sweep.stats.equal_rates import Dose, are_equal, nearest_in_rate
+from sweep.stats.metrics import Metric
 from sweep.stats.significance import Comparison, compare_with_best
 from sweep.wording import listed
 
 POINTS = 5
-"""The loss of accuracy, in points, for which the report says where it is reached."""
+"""The loss, in points, for which the report says where it is reached."""
 
 _MOST_MODELS = 4
 # The columns of the results by which kinds are compared, and how a sentence names each.
@@ -37,7 +42,7 @@ _LABELS, _TRAINING_TEXT, _TEST_TEXT = _RATES = {
 
 @dataclass(frozen=True)
 class ModelLoss:
-    """One model's mean accuracy along one curve."""
+    """One model's mean score along one curve."""
 
     model: str
     start: float | None  # at level 0, if that was run
@@ -61,17 +66,33 @@ class ModelLoss:
 
 
 @dataclass(frozen=True)
-class NoiseLoss:
+class NoiseLoss(Finding):
     """What one kind of noise costs each model, in one scenario."""
 
+    name = "five-points"
+    title = f"Where the loss reaches {POINTS} points"
+    caption = (
+        "The first level that costs so much {metric}, and the level before it. To narrow a span, "
+        "run more levels in it. A level means something else to each kind of noise, so this does "
+        "not rank the kinds."
+    )
+
+    metric: Metric
     scenario: Scenario
     noise: str
     level: float  # the highest
     models: tuple[ModelLoss, ...]  # those with a whole curve. The greatest loss comes first
     plain_models: tuple[str, ...]  # the sentence leaves the others, with a remedy, to the table
+    rows: pd.DataFrame  # of these curves, and of any cross-validation of the same cells
+    is_greatest: bool = False  # no other noise or scenario costs the leading model more
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
+        every = sorted(cls._every(data), key=lambda x: x.leader.end - (x.leader.start or 0))
+        yield from (replace(each, is_greatest=each is every[0]) for each in every)
+
+    @classmethod
+    def _every(cls, data: DatasetResults) -> Iterator[Self]:
         in_order = sorted(data.curves, key=lambda x: list(TRAINED_AND_TESTED).index(x.scenario))
         for noise in data.rows["noise"].unique():
             for curves in in_order:
@@ -81,12 +102,46 @@ class NoiseLoss:
                 means = complete[noise].groupby("model").mean()
                 models = [ModelLoss.of(x, curve, data.baseline) for x, curve in means.iterrows()]
                 models.sort(key=lambda each: each.end - (each.start or 0))
-                yield cls(curves.scenario, noise, level, tuple(models), tuple(data.plain_models))
+                rows = _with_validation(curves.only(noise=[noise]), data)
+                plain = tuple(data.plain_models)
+                yield cls(data.metric, curves.scenario, noise, level, tuple(models), plain, rows)
+
+    @property
+    def rank(self) -> Rank:
+        return Rank.ANSWER if self.is_greatest else Rank.FURTHER
+
+    @property
+    def told(self) -> list[ModelLoss]:
+        return [x for x in self.models if x.model in self.plain_models] or list(self.models)
+
+    @property
+    def leader(self) -> ModelLoss:
+        """The model that scores highest at level 0, which is the one that a reader would use."""
+        return max(self.told, key=lambda each: each.end if each.start is None else each.start)
+
+    @property
+    def where(self) -> str:
+        return TRAINED_AND_TESTED[self.scenario].format(f"{self.noise} at {self.level:g}")
+
+    def headline(self) -> str:
+        leader, rows = self.leader, self.rows.dropna(subset="score")
+        said = f"{self.where}, {leader.in_words()} in {self.metric.words}"
+        own = rows[(rows["model"] == leader.model) & (rows["level"] == self.level)]
+        validated = own.loc[own["evaluation"].str.startswith("dirty"), "score"]
+        if len(validated):
+            said += f", while cross-validation says {validated.mean():.1%}"
+        if (last := max(self.told, key=lambda each: each.end)).end >= leader.end + 0.001:
+            said += f". At that level, {last.model} scores {last.end:.1%}"
+        return said + "."
+
+    def opening_figure(self) -> Drawing:
+        others = sorted(self.told, key=lambda each: (each is not self.leader, -each.end))
+        rows = pd.concat(self.rows[self.rows["model"] == x.model] for x in others[:_MOST_MODELS])
+        return draw_curves(points_of(rows, "score"), self.metric.name)
 
     def sentence(self) -> str:
-        models = [x for x in self.models if x.model in self.plain_models] or self.models
-        where = TRAINED_AND_TESTED[self.scenario].format(f"{self.noise} at {self.level:g}")
-        said = [f"{where}, {listed([each.in_words() for each in models[:_MOST_MODELS]])}."]
+        models = self.told
+        said = [f"{self.where}, {listed([each.in_words() for each in models[:_MOST_MODELS]])}."]
         if len(models) > _MOST_MODELS:
             other = "No other model" + " without a remedy" * (len(models) < len(self.models))
             has_start = any(each.start is not None for each in models)
@@ -100,9 +155,8 @@ class NoiseLoss:
             ]
             said.append(f"The loss reaches {POINTS} points somewhere {', and '.join(places)}.")
         if weak := [each.model for each in models if not each.beats_baseline]:
-            said.append(
-                f"At {self.level:g}, guessing the commonest class does as well as {listed(weak)}."
-            )
+            guess = self.metric.guess
+            said.append(f"At {self.level:g}, guessing {guess} does as well as {listed(weak)}.")
         return " ".join(said)
 
     @classmethod
@@ -118,8 +172,18 @@ class NoiseLoss:
         return Table.of_cells(["dataset", "scored on", "model"], cells, names=3)
 
 
+def _with_validation(curves: Curves, data: DatasetResults) -> pd.DataFrame:
+    """Give the curves' rows as one evaluation, and those of cross-validation in the same cells."""
+    name = curves.scenario if curves.scenario in ("clean", "original") else "noisy"
+    rows = curves.rows.assign(evaluation=name, test_level=np.nan)
+    if curves.scenario == "noisy-test":  # whose levels are not those of the training rows
+        return rows
+    validated = data.rows[data.rows["evaluation"].str.startswith("dirty")].merge(rows[CELL])
+    return pd.concat([rows, validated[validated["evaluation"] == validated["evaluation"].min()]])
+
+
 @dataclass(frozen=True)
-class NoiseComparison:
+class NoiseComparison(Finding):
     """Kinds of noise that change the same thing, at the levels where their rates are nearest.
 
     Wrong labels and changed characters have no common scale, so the two are never compared.
@@ -146,7 +210,7 @@ class NoiseComparison:
     def _compare(cls, curves: Curves, rate: str, data: DatasetResults) -> Iterator[Self]:
         runs = curves.on_shared_seeds.index
         rows = curves.rows.set_index(["model", "seed"]).loc[runs]
-        by_model = rows.groupby(["noise", "level", "model"])[["accuracy", rate]].mean()
+        by_model = rows.groupby(["noise", "level", "model"])[["score", rate]].mean()
         means = by_model.groupby(["noise", "level"]).mean()
         change = (means - means.groupby("noise").transform("first")).round(11)  # since level 0
         every = [
@@ -161,7 +225,7 @@ class NoiseComparison:
             by_seed: dict[int, list[NDArray[np.float64]]] = {}
             for model, seed in runs:
                 keys = (curves.score_keys[model, noise, x, seed] for x in (0.0, doses[noise].level))
-                by_seed.setdefault(seed, []).append(np.subtract(*map(data.right_by_text, keys)))
+                by_seed.setdefault(seed, []).append(np.subtract(*map(data.score_by_text, keys)))
             return {seed: np.mean(each, axis=0) for seed, each in by_seed.items()}
 
         if len(doses) > 1:

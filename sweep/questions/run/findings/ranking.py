@@ -16,15 +16,26 @@ from sweep.questions.run.curves import (
     Scenario,
     on_test_set,
 )
+from sweep.questions.run.figures import Drawing, draw_ranking
+from sweep.questions.run.findings.base import Finding, Rank
 from sweep.stats.intervals import Estimate
+from sweep.stats.metrics import Metric
 from sweep.stats.significance import Comparison, compare_with_best
 from sweep.wording import counted, listed, shortened, signed
 
 
 @dataclass(frozen=True)
-class Ranking:
-    """The models in one scenario, by their mean accuracy over the levels that were run."""
+class Ranking(Finding):
+    """The models in one scenario, by their mean score over the levels that were run."""
 
+    name = "ranking"
+    title = "Ranking"
+    caption = (
+        "A mean is over the levels that were run, and each kind of noise counts the same. Models "
+        "are compared on the seeds that they all share. The seconds are of one fit and its scoring."
+    )
+
+    metric: str
     scenario: Scenario
     noises: tuple[str, ...]  # the kinds that have a level above 0
     is_average: bool  # of several levels or kinds
@@ -44,6 +55,7 @@ class Ranking:
         for curves, leader in zip(ranked, leaders, strict=True):
             settings = {(noise if level else None, level) for noise, level in curves.weights.index}
             yield cls(
+                metric=data.metric.words,
                 scenario=curves.scenario,
                 noises=tuple(noise for noise, levels in curves.levels.items() if levels[-1]),
                 is_average=len(settings) > 1,
@@ -57,20 +69,35 @@ class Ranking:
                 is_news=curves is ranked[0] or leader != leaders[0],
             )
 
-    def sentence(self) -> str:
-        best, accuracy = next(iter(self.means.items()))
-        where = "On the original test set" if self.scenario == "original" else "On the test set"
+    @property
+    def rank(self) -> Rank:
+        if not self.is_average:
+            return Rank.ANSWER
+        return Rank.FURTHER if self.comparisons else Rank.DETAIL
+
+    @property
+    def best(self) -> str:
+        return next(iter(self.means))
+
+    @property
+    def where(self) -> str:
         if self.noises:
-            where = TRAINED_AND_TESTED[self.scenario].format(listed(self.noises))
-        score = (
-            f"{accuracy.mean:.1%}{' on average over the levels that were run' * self.is_average}"
-        )
+            return TRAINED_AND_TESTED[self.scenario].format(listed(self.noises))
+        return "On the original test set" if self.scenario == "original" else "On the test set"
+
+    def opening_figure(self) -> Drawing | None:
+        return draw_ranking(self.means, self.metric) if self.comparisons else None
+
+    def sentence(self) -> str:
+        best, where = self.best, self.where
+        score = f"{self.means[best].mean:.1%}"
+        score += " on average over the levels that were run" * self.is_average
         if tied := [each.other for each in self.comparisons if not each.points]:
-            said = f"{where}, {listed([best, *tied])} tie for the highest accuracy: {score}."
+            said = f"{where}, {listed([best, *tied])} tie for the highest {self.metric}: {score}."
         elif self.comparisons:
-            said = f"{where}, {best} has the highest accuracy: {score}. {self._lead()}"
+            said = f"{where}, {best} has the highest {self.metric}: {score}. {self._lead()}"
         else:
-            said = f"{where}, {best} scores {score}."
+            said = f"{where}, the {self.metric} of {best} is {score}."
         if self.leaves_out_seeds:
             said += " These scores are on the seeds that the models share."
         if self.left_out:
@@ -98,8 +125,8 @@ class Ranking:
             for found in rankings
             for model, mean in found.means.items()
         ]
-        is_average = any(each.is_average for rankings in by_dataset.values() for each in rankings)
-        score = "mean accuracy" if is_average else "accuracy"
+        every = [each for rankings in by_dataset.values() for each in rankings]
+        score = "mean " * any(x.is_average for x in every) + (every[0].metric if every else "")
         header = ["dataset", "scored on", "model", score, "baseline", "seeds", "seconds a fit"]
         return Table(header, rows, names=3)
 
@@ -110,7 +137,7 @@ def _comparisons(curves: Curves, data: DatasetResults) -> tuple[Comparison, ...]
         weights, keys = curves.weights, curves.score_keys
         return {
             seed: np.dot(
-                weights, [data.right_by_text(keys[model, n, x, seed]) for n, x in weights.index]
+                weights, [data.score_by_text(keys[model, n, x, seed]) for n, x in weights.index]
             )
             for seed in curves.complete.loc[model].index
         }
@@ -119,26 +146,79 @@ def _comparisons(curves: Curves, data: DatasetResults) -> tuple[Comparison, ...]
 
 
 @dataclass(frozen=True)
-class Baseline:
-    """The accuracy of always guessing the test set's commonest class."""
+class OtherWinner(Finding):
+    """Accuracy and macro-F1 put different models first."""
 
-    name: str  # of the class
-    accuracy: float
-    not_beaten_by: tuple[str, ...]  # the models that do no better with no noise added
-    documents: int
-    texts: int  # the different ones among those
-    sampling_error: float  # of an accuracy of 0.5, where it is widest
+    ours: Ranking  # by the study's metric
+    theirs: Ranking
+    key: str  # of the other metric, as a study names it
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
-        names = on_test_set(data.rows)["commonest_class"].dropna()
+        if data.rival is None or data.overlap_matters:
+            return
+        for ours, theirs in zip(data.curves, data.rival.curves, strict=True):
+            first, second = (list(each.means)[:1] for each in (ours, theirs))
+            if first != second and all(
+                x.means[a[0]].mean > x.means[b[0]].mean + 1e-9
+                for x, a, b in ((ours, first, second), (theirs, second, first))
+            ):
+                rankings = (
+                    next(x for x in Ranking.find(each) if x.scenario == ours.scenario)
+                    for each in (data, data.rival)
+                )
+                yield cls(next(rankings), next(rankings), data.rival.metric.name)
+                return
+
+    @property
+    def lead(self) -> Comparison:
+        """Of the other metric's winner over ours, by that metric."""
+        return next(each for each in self.theirs.comparisons if each.other == self.ours.best)
+
+    @property
+    def rank(self) -> Rank:
+        return Rank.FURTHER if self.lead.is_significant or self.lead.points >= 1 else Rank.DETAIL
+
+    def sentence(self) -> str:
+        ours, theirs = self.ours, self.theirs
+
+        def scores(ranking: Ranking, other: str) -> str:
+            first, second = (f"{ranking.means[x].mean:.1%}" for x in (ranking.best, other))
+            return f"{ranking.best} has the higher {ranking.metric} ({first} against {second})"
+
+        mean = ", on average over the levels" * ours.is_average
+        return (
+            f"By {theirs.metric}, the winner is another. {ours.where}{mean}, "
+            f"{scores(ours, theirs.best)}, but {scores(theirs, ours.best)}, a gap that "
+            f"{verdict(self.lead)}. To go by {theirs.metric}, set metric: {self.key}."
+        )
+
+
+@dataclass(frozen=True)
+class Baseline(Finding):
+    """The score of always guessing one class."""
+
+    metric: Metric
+    guess: str  # the class
+    score: float
+    not_beaten_by: tuple[str, ...]  # the models that do no better with no noise added
+    documents: int
+    texts: int  # the different ones among those
+    sampling_error: float  # of a score of 0.5, where it is widest
+
+    @classmethod
+    def find(cls, data: DatasetResults) -> Iterator[Self]:
+        names = on_test_set(data.rows)["guessed_class"].dropna()
         if len(names) and data.has_honest_scores:
-            means = data.without_noise.groupby("model", sort=False)["accuracy"].mean()
+            means = data.without_noise.groupby("model", sort=False)["score"].mean()
             weak = tuple(means.index[(means - data.baseline).round(9) <= 0])
             documents, texts = len(data.copies), len(np.unique(data.copies))
-            yield cls(
-                names.iloc[0], data.baseline, weak, documents, texts, data.sampling_error(0.5)
-            )
+            error = data.sampling_error(0.5)
+            yield cls(data.metric, names.iloc[0], data.baseline, weak, documents, texts, error)
+
+    @property
+    def rank(self) -> Rank:
+        return Rank.FURTHER if self.not_beaten_by else Rank.CHECK
 
     def sentence(self) -> str:
         weak = ""
@@ -148,8 +228,8 @@ class Baseline:
         if self.texts < self.documents:
             rows += f" that hold only {counted(self.texts, 'different text')}"
         return (
-            f'Always guessing the commonest class of the test set, "{shortened(self.name, 60)}", '
-            f"scores {self.accuracy:.1%}.{weak} With {rows}, a test score has a sampling error of "
+            f'Always guessing {self.metric.guess} of the test set, "{shortened(self.guess, 60)}", '
+            f"scores {self.score:.1%}.{weak} With {rows}, a test score has a sampling error of "
             f"up to {100 * self.sampling_error:.1f} points."
         )
 

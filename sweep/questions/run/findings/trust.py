@@ -7,28 +7,34 @@ from typing import Self
 import pandas as pd
 
 from sweep.questions.run.curves import CELL, DatasetResults, on_test_set
+from sweep.questions.run.findings.base import Finding, Rank
 from sweep.wording import counted, listed
 
 _LONGEST_CAUSE = 300  # characters. A longer one is left to the list of failed cells
 
 
 @dataclass(frozen=True)
-class Overlap:
+class Overlap(Finding):
     """Some test texts are also in the training set."""
 
     seen: int
     documents: int  # in the test set
     matters: bool  # they are enough to raise a score by a point
-    scores: tuple[tuple[str, float, float], ...]  # a model, its accuracy, and that on unseen texts
+    scores: tuple[tuple[str, float, float], ...]  # a model, its score, and that on unseen texts
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
         corpus = data.corpus
         if corpus.seen_test_rows and len(on_test_set(data.rows)):
-            rows = data.without_noise.dropna(subset="accuracy_unseen")
-            means = rows.groupby("model", sort=False)[["accuracy", "accuracy_unseen"]].mean()
+            rows = data.without_noise if data.overlap_matters else data.without_noise[:0]
+            rows = rows.assign(unseen=rows["score_keys"].map(data.unseen_score).astype(float))
+            means = rows.groupby("model", sort=False)[["score", "unseen"]].mean().dropna()
             scores = tuple(means.itertuples(name=None))
             yield cls(corpus.seen_test_rows, corpus.test.documents, data.overlap_matters, scores)
+
+    @property
+    def rank(self) -> Rank:
+        return Rank.DOUBT if self.matters else Rank.CHECK
 
     def sentence(self) -> str:
         if self.seen == self.documents:
@@ -37,23 +43,25 @@ class Overlap:
                 "The test scores here show only what the models remember. Test on texts that they "
                 "have not been trained on. A near copy of a text is not new."
             )
-        if not self.matters:
-            return ""  # the page's section on the data has the count
         verb = "is" if self.seen == 1 else "are"
         said = [f"{self.seen:,} of {self.documents:,} test texts {verb} also in the training set."]
         said.append("This count includes near copies.")
+        if not self.matters:
+            return " ".join([*said, "They are under 1% of the test set."])
         if scores := [
             f"{x} scores {new:.1%} ({on_all:.1%} on all)" for x, on_all, new in self.scores
         ]:
             others = self.documents - self.seen
             said.append(f"On the other {others:,}, with no noise added, {listed(scores)}.")
         said.append("All other test scores here include those texts, and may be too high.")
-        return " ".join([*said, "See the column accuracy_unseen of results.csv."])
+        return " ".join([*said, "Take them out of one of the two sets."])
 
 
 @dataclass(frozen=True)
-class ModelWarning:
+class ModelWarning(Finding):
     """The commonest warning of each of these models. Such scores may mean nothing."""
+
+    rank = Rank.DOUBT
 
     message: str
     models: tuple[str, ...]
@@ -72,8 +80,10 @@ class ModelWarning:
 
 
 @dataclass(frozen=True)
-class MissingScores:
+class MissingScores(Finding):
     """Some cells lack a score: they failed, have not run, or must be computed again."""
+
+    rank = Rank.DOUBT
 
     cells: int
     of: int
@@ -97,7 +107,7 @@ class MissingScores:
 
 
 @dataclass(frozen=True)
-class NotTrained:
+class NotTrained(Finding):
     """These models were trained elsewhere, so the study's training noise never reached them."""
 
     models: tuple[str, ...]
@@ -110,14 +120,14 @@ class NotTrained:
     def sentence(self) -> str:
         names = listed(self.models)
         return (
-            f'This study did not train {names}. Below, "trained with" holds for the other models '
+            f'This study did not train {names}. Here, "trained with" holds for the other models '
             f"only: no noise reached {names} but that of the test texts. A model that was trained "
             "on these test rows is flattered here."
         )
 
 
 @dataclass(frozen=True)
-class WrongLabels:
+class WrongLabels(Finding):
     """The share of wrong labels among the training rows whose true label the user gave."""
 
     share: float
@@ -135,10 +145,15 @@ class WrongLabels:
 
 
 @dataclass(frozen=True)
-class Limit:
+class Limit(Finding):
     """Something that the study cannot tell."""
 
     words: str
+    matters: Rank = Rank.CHECK
+
+    @property
+    def rank(self) -> Rank:
+        return self.matters
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
@@ -146,9 +161,10 @@ class Limit:
         if data.has_honest_scores and not means:
             yield cls(
                 "No model has a score on the test set in all of its cells, so the models are not "
-                "ranked."
+                "ranked.",
+                Rank.FURTHER,
             )
-        seeds = data.rows.dropna(subset="accuracy").groupby(["model", "noise", "level"])["seed"]
+        seeds = data.rows.dropna(subset="score").groupby(["model", "noise", "level"])["seed"]
         if 1 in (*seeds.nunique(), *(mean.seeds for mean in means)):
             yield cls(
                 "Some figures rest on one seed, which cannot tell how much they would change with "
@@ -156,8 +172,8 @@ class Limit:
             )
         if not data.has_true_labels:
             yield cls(
-                "All this is against your given labels, and says nothing of true accuracy. "
-                "For that, see noisesweep audit."
+                "All this is against your given labels, and says nothing of true "
+                f"{data.metric.words}. For that, see noisesweep audit."
             )
 
     def sentence(self) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sweep.questions.run.curves import DatasetResults
-from sweep.questions.run.result import findings_on
+from sweep.questions.run.result import findings_on, outline_of
 from sweep.store.records import Corpus, Part
 
 BASELINE = 0.3
@@ -34,7 +34,7 @@ def made_up(scores, documents=1000, true=True, columns=None, **corpus):
             )
             value = accuracies.setdefault(key, value)
             row = {"model": model, "noise": noise, "level": float(level), "seed": seed}
-            row |= {"evaluation": name, "test_level": float(test_level), "accuracy": value}
+            row |= {"evaluation": name, "test_level": float(test_level), "score": value}
             if value is None:
                 rows.append(row | {"status": "failed", "message": "out of memory"})
             else:
@@ -44,17 +44,17 @@ def made_up(scores, documents=1000, true=True, columns=None, **corpus):
                         "status": "done",
                         "score_keys": key,
                         "baseline": BASELINE,
-                        "commonest_class": "spam",
+                        "guessed_class": "spam",
                     }
                 )
-    names = [*rows[0], "message", "score_keys", "baseline", "commonest_class"]
-    table = pd.DataFrame(rows, columns=list(dict.fromkeys(names))).astype({"accuracy": float})
+    names = [*rows[0], "message", "score_keys", "baseline", "guessed_class"]
+    table = pd.DataFrame(rows, columns=list(dict.fromkeys(names))).astype({"score": float})
     part = Part(key="", documents=documents, megabytes=1)
     return DatasetResults(
-        rows=table.assign(dataset="d", seconds=1.0, **columns or {}),
+        all_rows=table.assign(dataset="d", seconds=1.0, accuracy=table["score"], **columns or {}),
         corpus=Corpus(train=part, test=part, filler=None, classes=(), next_id=0, split="file", notes=(), **corpus),
         has_true_labels=true,
-        right_by_text=lambda key: 1.0 * (np.arange(documents) < round(accuracies[key] * documents)),
+        score_by_text=lambda key: 1.0 * (np.arange(documents) < round(accuracies[key] * documents)),
         copies=np.arange(documents),
     )  # fmt: skip
 
@@ -70,3 +70,7 @@ def curves(by_curve, seeds=2, levels=(0, 0.1, 0.5)):
 
 def sentences(data):
     return [said for finding in findings_on(data) if (said := finding.sentence())]
+
+
+def outline(data):
+    return outline_of(findings_on(data))

@@ -9,11 +9,12 @@ import pytest
 from sweep.questions.run.findings.ablation import Ablation
 from sweep.questions.run.findings.noise import NoiseLoss
 from sweep.questions.run.findings.ranking import Baseline, Ranking
-from sweep.questions.run.result import analyse_study, recipes_of
+from sweep.questions.run.reading import recipes_of
+from sweep.questions.run.result import analyse_study
 from sweep.results.cells import Results
 from sweep.store.folder import Folder
 from sweep.study.loading import load_study
-from tests.sweep.questions.run.made_up import curves, made_up, sentences
+from tests.sweep.questions.run.made_up import curves, made_up, outline, sentences
 
 TWO = curves(
     {
@@ -81,16 +82,16 @@ def test_a_loss_on_noisy_text_is_told_though_the_clean_score_holds():
         for evaluation, accuracy in zip(("clean", ("noisy", 0.1)), accuracies, strict=True)
     }
     assert sentences(made_up(scores))[2:5] == [
-        "Trained with typos at 0.1 and tested on clean text, a goes from 83.4% to 83.0%.",
         "Trained with no added noise and tested with typos at 0.1, a goes from 83.4% to 74.9%.",
         "Trained with typos at 0.1 and tested with the same text noise, a goes from 83.4% to 80.0%.",
+        "Trained with typos at 0.1 and tested on clean text, a goes from 83.4% to 83.0%.",
     ]
 
 
 def test_noisy_scores_that_only_repeat_the_clean_ones_get_no_sentence():
     data = made_up(curves({("a", "flip", "clean"): [0.9, 0.8]}))
     repeated = data.rows.assign(evaluation="noisy", test_level=data.rows["level"])
-    both = type(data)(**vars(data) | {"rows": pd.concat([data.rows, repeated])})
+    both = replace(data, all_rows=pd.concat([data.rows, repeated]))
     assert sentences(both) == sentences(data)
 
 
@@ -158,7 +159,7 @@ def test_wrong_labels_are_not_compared_with_changed_characters_nor_either_with_b
 
 def test_one_cell_gives_its_score_and_says_what_it_cannot_tell():
     first, baseline, last = sentences(made_up({("a", "as given", 0, "clean"): [0.3]}))
-    assert first == "On the test set, a scores 30.0%."
+    assert first == "On the test set, the accuracy of a is 30.0%."
     assert "scores 30.0%. That is as good as a with no noise added" in baseline
     assert "one seed" in last
 
@@ -174,7 +175,7 @@ def test_a_withheld_score_is_told_with_its_reason_and_not_used():
     scores = {("a", "n", 0, "clean"): [0.9], ("a", "n", 0, "dirty-cv-grouped"): [None]}
     text = said(scores, columns=withheld)
     assert text.startswith("A score is missing in 1 of 1 cell") and "cause: it was wrong." in text
-    assert "a scores 90.0%" in text and "Cross-validation" not in text
+    assert "of a is 90.0%" in text and "Cross-validation" not in text
 
 
 def test_models_are_ranked_on_the_seeds_that_they_share():
@@ -188,19 +189,21 @@ def test_models_are_ranked_on_the_seeds_that_they_share():
 
 
 def test_overlap_comes_first_with_the_unseen_score_if_it_can_move_a_score_by_a_point():
-    unseen = {"accuracy_unseen": lambda table: table["accuracy"] - 0.0035}
-    first, *rest = sentences(made_up(TWO, columns=unseen, seen_test_rows=400))
+    data = replace(made_up(TWO, seen_test_rows=400), unseen_score=lambda key: 0.897)
+    first, *rest = sentences(data)
     assert first.startswith("400 of 1,000 test texts are also in the training set.")
     assert "On the other 600, with no noise added, a scores 89.7%" in first
     assert "may be too high" in first
-    harmless = said(TWO, columns=unseen, seen_test_rows=5)
-    assert harmless == said(TWO)
+    assert outline(data).doubts == [first]
+    few = outline(made_up(TWO, seen_test_rows=5))
+    assert few.opening == outline(made_up(TWO)).opening and few.checks[0].startswith("5 of 1,000")
+    harmless = " ".join(few.sentences)
     for claim in ("beyond the chance", "the true accuracy"):
         assert claim in harmless and claim not in " ".join(rest)
 
 
 def test_with_no_unseen_test_text_no_claim_is_made():
-    [only] = sentences(made_up(TWO, columns={"accuracy_unseen": np.nan}, seen_test_rows=1000))
+    [only] = sentences(made_up(TWO, seen_test_rows=1000))
     assert "there is no honest test score" in only
 
 
@@ -228,8 +231,8 @@ def test_the_ablation_names_what_costs_most_and_how_sure_that_is(flips, finding)
     scores |= {("m", kind, 0.5, "clean"): hurt[kind] for kind in kinds}
     [found] = Ablation.find(replace(made_up(scores), recipes=recipes_of(study)))
     assert finding in found.sentence()
-    header = Ablation.tables({"d": [found]})["historical"].header
-    assert header[3:] == ["truncate", "flip-classes", "their sum", "historical"]
+    header = Ablation.table({"d": [found]}).header
+    assert header[4:] == ["truncate", "flip-classes", "their sum", "together"]
 
 
 def test_the_baseline_and_the_leads_of_a_real_study_are_those_of_its_predictions(finished):
@@ -238,7 +241,7 @@ def test_the_baseline_and_the_leads_of_a_real_study_are_those_of_its_predictions
     analysis = analyse_study(results, folder.store)
     baseline, ranking = (analysis.found(kind)["tickets"][0] for kind in (Baseline, Ranking))
     labels = folder.store.documents(results.plan.corpora["tickets"].test.key)["label"].to_pandas()
-    assert baseline.accuracy == pytest.approx(labels.value_counts(normalize=True).max())
+    assert baseline.score == pytest.approx(labels.value_counts(normalize=True).max())
     best, *others = (each.mean for each in ranking.means.values())
     assert [each.points for each in ranking.comparisons] == pytest.approx(
         [100 * (best - each) for each in others], abs=1e-6

@@ -16,7 +16,6 @@ REMEDY_COLUMNS = {
     "remedy": lambda table: table["model"].str[4:].replace("", "none"),
     "rate_wrong_labels": lambda table: table["level"],
     "rate_changed_texts": 0.0,
-    "accuracy_unseen": lambda table: table["accuracy"],
 }
 SCORES = curves(
     {
@@ -38,14 +37,14 @@ def on_remedies(data):
 
 def test_a_remedy_is_told_where_it_helps_where_it_harms_and_where_that_is_not_known():
     data = replace(with_remedies(SCORES), checked_rows={"r": 200})
-    assert sentences(data)[0] == (
+    assert sentences(data)[1] == (
         "The remedy r with 200 checked rows, for a on clean test text: "
         "it raises accuracy under flip at 0.5 (+25.0 points). "
         "It lowers accuracy with no noise added (−3.0 points). "
         "It has no proven effect under habit at 0.5 (+0.4 points)."
     )
     table = RemedyEffects.table({"d": list(RemedyEffects.find(data))})
-    assert table.header[2:] == ["noise", "level", "accuracy with none", "r"]
+    assert table.header[2:] == ["noise", "level", "score with none", "r"]
     assert [(row[2], row[3], row[5]) for row in table.rows] == [
         ("none added", "0", "* −3.0"),
         ("flip", "0.1", "* +5.0"),
@@ -66,7 +65,7 @@ def test_without_true_labels_checking_is_said_to_undo_only_added_noise(
     checked, wrong_labels, is_told
 ):
     data = replace(with_remedies(SCORES, wrong_labels=wrong_labels), checked_rows={"r": checked})
-    assert ("has no true_label" in sentences(data)[1]) == is_told
+    assert ("has no true_label" in sentences(data)[2]) == is_told
 
 
 @pytest.mark.parametrize(

@@ -176,7 +176,7 @@ def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(cop
     assert "<script>" not in page
     assert (
         "$\\x$&lt;script&gt;../я"
-        in base64.b64decode(re.findall(r'base64,([^"]*)', page)[2]).decode()
+        in base64.b64decode(re.findall(r'base64,([^"]*)', page)[3]).decode()
     )
     assert len(list(folder.figures.iterdir())) == 12
     assert f"'{name}" in set(pd.read_csv(folder.results)["noise"])
@@ -278,6 +278,7 @@ def test_chromium_shows_the_page_offline_with_odd_labels_as_text(tmp_path):
     # From outside the page, whose own policy lets no script run.
     (tmp_path / "look.html").write_text(
         """<iframe src="out/report.html" width="1200" onload="const page = contentDocument;
+        page.querySelectorAll('details').forEach(each => each.open = true);
         document.body.textContent = JSON.stringify({title: page.title, text: page.body.innerText,
           scripts: page.scripts.length, widths: [...page.images].map(x => x.naturalWidth),
           overflow: page.body.scrollWidth > 1200})"></iframe>"""
@@ -291,6 +292,5 @@ def test_chromium_shows_the_page_offline_with_odd_labels_as_text(tmp_path):
     assert (page["title"], page["scripts"], page["overflow"]) == ("tickets · noisesweep", 0, False)
     assert page["widths"] and min(page["widths"]) > 300
     assert all(name in page["text"] for name in classes)
-    assert page["text"].index("rest on one seed") < page["text"].index(
-        "The classes whose recall fell most"
-    )
+    assert page["text"].index("svm goes from") < page["text"].index("The classes whose recall")
+    assert page["text"].index("Checks") < page["text"].index("rest on one seed")

@@ -15,9 +15,12 @@ def test_a_study_without_noise_has_scores_and_a_baseline_but_no_curves(tmp_path)
     output = printed("run", study, "--out", tmp_path / "out")
     assert re.search(r"dataset +model +clean +dirty-cv +baseline *\n.*\n.*svm .* 0\.667", output)
     page = (tmp_path / "out/report.html").read_text()
+    assert r"bill\x1bing" in page and "guessing" not in output  # a check, for the foot of the page
     for text in (output, page):
-        assert r"bill\x1bing" in text and "\x1b" not in text
-        assert "On the test set, svm scores" in text and not re.search(r"\bas given", text)
+        assert "\x1b" not in text
+        assert "On the test set, the accuracy of svm is" in text and not re.search(
+            r"\bas given", text
+        )
     assert "±" not in output and "<img" not in page and "curve" not in page
 
 

@@ -101,7 +101,8 @@ def check_ranking(counts, models, noises, place, said):
         model: mean(accuracy(counts, own, model, n, *x) for n in noises for x in ((0, "clean"), place))
         for model, own in seeds.items()
     }  # fmt: skip
-    top, score = re.match(r"(.*?) (?:has the|tie for|scores)\D*([\d.]+)%", said).groups()
+    told = said.removeprefix("the accuracy of ")
+    top, score = re.match(r"(.*?) (?:has the|tie for|is)\D*([\d.]+)%", told).groups()
     assert names(top) == {model for model, area in areas.items() if area == max(areas.values())}
     assert is_shown(score, max(areas.values()))
     left_out = re.search("leaves out (.*), for", said)
