@@ -23,3 +23,16 @@ class Recipe(Noise):
 
     def steps(self, level: float) -> tuple[Step, ...]:
         return tuple(step for part, share in self.parts for step in part.steps(share * level))
+
+
+@dataclass(frozen=True)
+class AtLevel(Noise):
+    """A part of a recipe that has a level of its own, whatever p is."""
+
+    noise: Noise
+    level: float
+
+    kind = "at-level"
+
+    def steps(self, level: float) -> tuple[Step, ...]:
+        return self.noise.steps(self.level)

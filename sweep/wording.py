@@ -3,7 +3,10 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+
+Setting = bool | int | float | str  # a value on an axis that `grid_search` adds
+TRAIN_SIZE = "dataset.train_size"
 
 # Control characters, and the others that XML forbids.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
@@ -63,6 +66,27 @@ def listed(names: Sequence[str], most: int | None = 4) -> str:
 def method_name(model: str, *remedies: str) -> str:
     """Name a way of training, as in "svm + prune". The remedy `none` is left out."""
     return " + ".join([model, *(each for each in remedies if each != "none")])
+
+
+def variant_name(name: str, role: str, settings: Mapping[str, Setting]) -> str:
+    """Name an entry with its settings, as in "svm (c=0.1)". Those of other roles are left out."""
+
+    def spelt(value: Setting) -> str:
+        if isinstance(value, bool):
+            return str(value).lower()
+        return f"{value:g}" if isinstance(value, float) else str(value)
+
+    own = [
+        f"{column.removeprefix(f'{role}.')}={spelt(value)}"
+        for column, value in settings.items()
+        if column.startswith(f"{role}.")
+    ]
+    return f"{name} ({', '.join(own)})" if own else name
+
+
+def corpus_name(dataset: str, settings: Mapping[str, Setting]) -> str:
+    """Name a dataset as it was read and split. All its values of `train_size` share that."""
+    return variant_name(dataset, "dataset", {x: settings[x] for x in settings if x != TRAIN_SIZE})
 
 
 def signed(number: float, digits: int = 1, plus: bool = False) -> str:

@@ -51,6 +51,10 @@ def templates(count=60, copies=10):
     return pd.DataFrame(rows, columns=["text", "label", "template"])
 
 
+def grid(values):
+    return {"grid_search": values}
+
+
 def write_study(folder, **keys):
     folder.mkdir(parents=True, exist_ok=True)
     tickets().to_csv(folder / "tickets.csv", index=False)

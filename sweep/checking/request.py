@@ -73,7 +73,7 @@ class Request:
             datasets.append(datasets[0] | {"name": f"{self.entry.name[:180]}, {second}"})
         name = f"{question} of {self.entry.name}"[:200]
         study = {"name": name, "datasets": datasets, "evaluate": ["dirty-cv-grouped"]}
-        return load_study(study | keys, settings)
+        return load_study(study | keys, settings).as_plain(question)
 
 
 def frame_of(data: Data) -> pd.DataFrame | None:

@@ -28,14 +28,14 @@ class Inputs:
     def scan(cls, study: Study, store: Store, progress: Progress) -> "Inputs":
         """Check, split and key each dataset. This writes nothing, and skips what needs fetching."""
         scans = []
-        for entry in study.datasets:
+        for name, entry in {each.corpus_name: each for each in study.datasets}.items():
             if entry.spellcheck:
                 require_extra("spelling", "spellcheck", "symspellpy", "wordfreq")
             if not missing_for(entry):
-                progress.stage(f"Reading {entry.name}")
+                progress.stage(f"Reading {name}")
                 scans.append(scan_dataset(entry, store))
-                progress.notes(entry.name, scans[-1].corpus.notes)
-        report_pairs(study.noise, progress)
+                progress.notes(name, scans[-1].corpus.notes)
+        report_pairs((*study.noise, *(study.test_noise or ())), progress)
         names = {model.pretrained for model in study.models if model.pretrained}
         vectors = {
             name: key_of_file(vectors_file(name)) for name in names if not missing_vectors(name)
@@ -53,7 +53,7 @@ class Inputs:
     @property
     def corpora(self) -> dict[str, Corpus]:
         """Each dataset's corpus, by its name."""
-        return {each.entry.name: each.corpus for each in self.scans}
+        return {each.entry.corpus_name: each.corpus for each in self.scans}
 
     def ingest(self, store: Store, progress: Progress) -> None:
         """Copy into the store the rows and vectors that it lacks."""

@@ -6,7 +6,6 @@ from pathlib import Path
 from noise.channel.pairs import COLUMNS, Pair
 from noise.kinds.learnt import Learnt
 from noise.operation import Noise
-from noise.recipe import Recipe
 from sweep.data.corpus.columns import open_entry
 from sweep.errors import BadInput
 from sweep.progress import Progress
@@ -21,7 +20,7 @@ _LEFT_OUT_TO_WARN = 0.02  # of the pairs
 def built_noise(entry: NoiseEntry) -> Noise:
     """Build an entry's noise, with the pairs of any `learnt` in it."""
     if isinstance(entry, RecipeEntry):
-        return Recipe(tuple((built_noise(part), part.share or 1) for part in entry.parts))
+        return entry.build(built_noise)
     return _learnt(entry) if isinstance(entry, LearntEntry) else entry.build()
 
 

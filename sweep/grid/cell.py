@@ -6,12 +6,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from noise.operation import Noise, text_steps
+from noise.operation import Noise, Step, text_steps
 from sweep.data.pairs import built_noise
 from sweep.data.vectors.stored import LearntVectors
 from sweep.errors import BadInput, nearest
 from sweep.grid.editions import with_edition
 from sweep.grid.encoding import Encoding, with_default_encoders
+from sweep.grid.subsample import Subsample
 from sweep.grid.work import Fold, NoisedSet, ScoringJob, Trial
 from sweep.models.existing.model import ExistingModel, require_same_classes
 from sweep.models.texts import card_of, require_columns
@@ -20,8 +21,9 @@ from sweep.store.plans import Cell, Coordinates, Evaluation
 from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
-from sweep.study.entries import LEARNT, ExistingEntry, KindEntry, ModelEntry
+from sweep.study.entries import LEARNT, ExistingEntry, KindEntry, ModelEntry, NoiseEntry
 from sweep.study.schema import Study
+from sweep.wording import TRAIN_SIZE
 from trainables.model import Model, Needs, Size
 from trainables.remedies.base import Remedy
 from trainables.remedies.none import NoRemedy
@@ -46,41 +48,78 @@ class Ingredients:
         resolved: ExistingModel | None = None,
     ) -> None:
         self.corpora, self.vectors = corpora, vectors
-        self.datasets = {entry.name: entry for entry in study.datasets}
-        self.noise_entries = {entry.name: entry for entry in study.noise_axis}
+        datasets = _with_sizes(study.datasets, corpora)
+        self.datasets = {entry.variant: entry for entry in datasets}
+        self.noise_entries = {entry.variant: entry for entry in study.noise_axis}
         self._models: dict[tuple[str, str], tuple[ModelEntry, Model]] = {}
         pinned = []
         for given in with_default_encoders(study, corpora).models:
             with _naming(given):
                 model = with_edition(resolved or _built_model(given), store)
             pinned.append(entry := _pinned(given, model))
-            for name in entry.datasets or corpora:
-                if isinstance(model, ExistingModel) and name in corpora:
-                    _require_suited(model, self.datasets[name], corpora[name])
-            self._models |= {
-                (x, entry.name): (entry, model) for x in entry.datasets or self.datasets
-            }
-        self.study = study.model_copy(update={"models": tuple(pinned)})
-        self.remedies: dict[str | None, tuple[KindEntry, Remedy]] = {
-            entry.name: (entry, with_edition(_built_remedy(entry, corpora), store))
+            for dataset in (x for x in datasets if x.name in (entry.datasets or [x.name])):
+                if isinstance(model, ExistingModel) and dataset.corpus_name in corpora:
+                    _require_suited(model, dataset, corpora[dataset.corpus_name])
+                self._models[dataset.name, entry.variant] = entry, model
+        self.study = study.model_copy(update={"datasets": datasets, "models": tuple(pinned)})
+        self.remedies: dict[str, tuple[KindEntry, Remedy]] = {
+            entry.variant: (entry, with_edition(_built_remedy(entry, corpora), store))
             for entry in study.remedies or ()
         }
-        self.noises: dict[str, Noise] = {}
-        for name, noise in self.noise_entries.items():
-            with _naming(noise):
-                self.noises[name] = with_edition(built_noise(noise), store)
-                for step in self.noises[name].steps(1):
-                    for corpus in corpora.values():
-                        step.operation.check(list(corpus.classes))
+        self.noises = {x.variant: _built_noise(x, corpora, store) for x in study.noise_axis}
+        self.test_noises: list[tuple[str, Noise, float]] = []  # each with its name and level
+        for test_noise in study.test_noise or ():
+            noise = _built_noise(test_noise, corpora, store)
+            if not text_steps(noise.steps(1)):
+                raise BadInput(
+                    f"{test_noise.name} changes no text, so it cannot be a test noise: "
+                    "test labels always stay as they are. Move it to noise."
+                )
+            levels = study.test_levels_of(test_noise)
+            self.test_noises += [(test_noise.variant, noise, level) for level in levels]
 
     def model_at(self, place: Coordinates) -> tuple[ModelEntry, Model]:
         """Entries for different datasets may share a name, so the dataset is needed too."""
-        return self._models[place.dataset, place.model]
+        return self._models[place.dataset, place.variant("model")]
 
     def are_at_hand(self, place: Coordinates) -> bool:
         """Whether this cell's dataset and word vectors have been read."""
         entry, _ = self.model_at(place)
-        return place.dataset in self.corpora and entry.pretrained in (None, *self.vectors)
+        return place.corpus_name in self.corpora and entry.pretrained in (None, *self.vectors)
+
+
+def _with_sizes(
+    datasets: tuple[DatasetEntry, ...], corpora: Mapping[str, Corpus]
+) -> tuple[DatasetEntry, ...]:
+    """Check each `train_size`. On an axis, "all" becomes the number of rows."""
+    found = {}
+    for entry in datasets:
+        if corpus := corpora.get(entry.corpus_name):
+            rows, classes = corpus.train.documents, len(corpus.classes)
+            size = entry.train_size if isinstance(entry.train_size, int) else rows
+            if size > rows:
+                raise BadInput(
+                    f"{entry.name} has {rows:,} training rows, too few for a train_size of "
+                    f"{size:,}. To train on all of them, write all in place of that number."
+                )
+            if size < classes:
+                raise BadInput(
+                    f"{entry.name} has {classes:,} classes, and each needs a row. "
+                    f"Give a train_size of at least that, and not {size:,}."
+                )
+            if TRAIN_SIZE in entry.settings:
+                entry = entry.model_copy(update={"train_size": size})
+        found[entry.variant] = entry
+    return tuple(found.values())
+
+
+def _built_noise(entry: NoiseEntry, corpora: Mapping[str, Corpus], store: Store) -> Noise:
+    with _naming(entry):
+        noise = with_edition(built_noise(entry), store)
+        for step in noise.steps(1):
+            for corpus in corpora.values():
+                step.operation.check(list(corpus.classes))
+    return noise
 
 
 def _built_model(entry: ModelEntry) -> Model:
@@ -124,7 +163,7 @@ def _naming(entry: KindEntry) -> Iterator[None]:
     except BadInput:
         raise
     except ValueError as error:
-        raise BadInput(f"{entry.name}: {str(error).removesuffix('.')}.") from None
+        raise BadInput(f"{entry.variant}: {str(error).removesuffix('.')}.") from None
 
 
 class CellBuilder:
@@ -132,13 +171,14 @@ class CellBuilder:
 
     def __init__(self, ingredients: Ingredients, place: Coordinates) -> None:
         self.study, self.place = ingredients.study, place
-        self.dataset = ingredients.datasets[place.dataset]
-        self.corpus = corpus = ingredients.corpora[place.dataset]
+        self.dataset = ingredients.datasets[place.variant("dataset")]
+        self.corpus = corpus = ingredients.corpora[place.corpus_name]
         self.model_entry, self.model = ingredients.model_at(place)
-        self.noise_entry = ingredients.noise_entries[place.noise]
-        self.noise = ingredients.noises[place.noise]
+        self.noise_entry = ingredients.noise_entries[place.variant("noise")]
+        self.noise = ingredients.noises[place.variant("noise")]
+        self.test_noises = ingredients.test_noises
         self.remedy_entry: KindEntry | None
-        self.remedy_entry, remedy = ingredients.remedies.get(place.remedy, (None, None))
+        self.remedy_entry, remedy = ingredients.remedies.get(place.variant("remedy"), (None, None))
         # Doing nothing has the key, and so the results, of a study without remedies.
         self.remedy = None if isinstance(remedy, NoRemedy) else remedy
 
@@ -146,7 +186,11 @@ class CellBuilder:
             NoisedSet.before_noise(corpus, part, self.dataset.spellcheck)
             for part in (corpus.train, corpus.test)
         )
-        self.train = self.clean_train.then(self.noise.steps(place.level), place.seed)
+        drawn, self.subsample = self.clean_train.then((), place.seed), None
+        if isinstance(size := self.dataset.train_size, int) and size < corpus.train.documents:
+            self.subsample = Subsample(drawn.part, size, place.seed)
+            drawn = replace(drawn, part=self.subsample.part)
+        self.train = drawn.then(self.noise.steps(place.level), place.seed)
         self.sets = [self.train]
         self.learnt: list[LearntVectors] = []
         self.vectors = ingredients.vectors.get(self.model_entry.pretrained or "")
@@ -175,11 +219,17 @@ class CellBuilder:
         if self.noise_entry.test_levels and "noisy" not in names:
             names = (*names, "noisy")
         evaluations = tuple(each for name in names for each in self._evaluations(name))
+        evaluations += tuple(
+            self._on_test_set("noisy", noise.steps(level), level, name)
+            for name, noise, level in self.test_noises
+        )
         cell = Cell(
-            **self.place.axes,
+            **dict(self.place),
             key=self.key,
             versions=self._versions(),
             train_set=self.train.key,
+            train_size=self.subsample.size if self.subsample else None,
+            has_fixed_noise=self.noise_entry.has_fixed_noise,
             positive=self._positive(),
             parameters=self._parameters(),
             evaluations=evaluations,
@@ -215,23 +265,35 @@ class CellBuilder:
             return [self._cross_validation(name)]
         if name == "noisy":
             levels = self.noise_entry.test_levels or self.study.test_levels or [self.place.level]
-            return [self._on_test_set(name, level) for level in levels]
-        return [self._on_test_set(name, None)]
+            return [self._on_test_set(name, self.noise.steps(level), level) for level in levels]
+        return [self._on_test_set(name, ())]
 
-    def _on_test_set(self, name: str, level: float | None) -> Evaluation:
+    def _on_test_set(
+        self,
+        name: str,
+        steps: tuple[Step, ...],
+        level: float | None = None,
+        test_noise: str | None = None,
+    ) -> Evaluation:
         # No test row has a training row's id, so the same seed gives it independent draws.
-        test = self.clean_test.then(text_steps(self.noise.steps(level or 0)), self.place.seed)
+        test = self.clean_test.then(text_steps(steps), self.place.seed)
         if name == "original":
             test = replace(test, part=self.corpus.test)
         scoring = ScoringJob(key_of(self.existing or self.key, test.key), test.key)
         self.sets.append(test)
         self.scorings.append(scoring)
-        return Evaluation(name=name, test_level=level, test_set=test.key, scores=(scoring.key,))
+        return Evaluation(
+            name=name,
+            test_level=level,
+            test_noise=test_noise,
+            test_set=test.key,
+            scores=(scoring.key,),
+        )
 
     def _cross_validation(self, name: str) -> Evaluation:
         count, grouped = self.model_entry.folds or self.study.folds, name == "dirty-cv-grouped"
         repeats = (self.corpus.repeated_train_rows or 0) * grouped
-        if count > (units := self.corpus.train.documents - repeats):
+        if count > (units := min(self.corpus.train.documents - repeats, self.train.part.documents)):
             what = "different training texts" if repeats else "training rows"
             raise BadInput(f"{self.dataset.name} has {units} {what}, too few for {count} folds.")
         # With no copies of any kind there is nothing to group, and both evaluations share folds.
@@ -273,11 +335,17 @@ class CellBuilder:
         of_remedy = {"kind": entry.kind, **entry.parameters} if (entry := self.remedy_entry) else {}
         if self.remedy and self.remedy.rows_to_check:
             of_remedy["checked"] = self.remedy.rows_to_check
-        settings = {"model": of_model, "remedy": of_remedy, "noise": of_noise}
+        of_dataset = {"train_size": self.subsample.size} if self.subsample else {}
+        settings = {
+            "dataset": of_dataset,
+            "model": of_model,
+            "remedy": of_remedy,
+            "noise": of_noise,
+        }
         return {f"{axis}.{name}": x for axis, own in settings.items() for name, x in own.items()}
 
     def _needs(self) -> Needs:
-        train = self.corpus.train
+        train = self.train.part
         is_caseless = any(not letter.islower() for letter in train.letters or "")
         size = Size(train.documents, train.megabytes, len(self.corpus.classes), is_caseless)
         estimate = self.model.needs(size)

@@ -13,7 +13,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from noise.recipe import Recipe
+from noise.recipe import AtLevel, Recipe
 from sweep.store.keys import key_of
 from sweep.store.migration import first_edition
 from sweep.store.records import Record
@@ -40,6 +40,8 @@ def with_edition(unit: Unit, store: Store) -> Unit:
     given: Any = unit
     if isinstance(unit, Recipe):
         return replace(given, parts=tuple((with_edition(x, store), y) for x, y in unit.parts))
+    if isinstance(unit, AtLevel):
+        return replace(given, noise=with_edition(unit.noise, store))
     if isinstance(unit, OwnModel):
         return replace(given, steps=_edition_of(unit.steps, store))
     if isinstance(unit, OwnNoise | OwnRemedy):

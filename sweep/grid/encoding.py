@@ -25,8 +25,8 @@ def with_default_encoders(study: Study, at_hand: Container[str]) -> Study:
 
     @cache
     def default_for(name: str) -> str:
-        [dataset] = (each for each in study.datasets if each.name == name)
-        return encoder_for(_some_texts(dataset)) if name in at_hand else ENGLISH
+        dataset = next(each for each in study.datasets if each.name == name)
+        return encoder_for(_some_texts(dataset)) if dataset.corpus_name in at_hand else ENGLISH
 
     models = []
     for entry in study.models:
@@ -35,7 +35,7 @@ def with_default_encoders(study: Study, at_hand: Container[str]) -> Study:
         if entry.kind not in ("encoder", "transformer") or given["encoder"] or given["revision"]:
             models.append(entry)
             continue
-        names = entry.datasets or [each.name for each in study.datasets]
+        names = entry.datasets or list(dict.fromkeys(each.name for each in study.datasets))
         for encoder in (encoders := dict.fromkeys(map(default_for, names))):
             own = tuple(name for name in names if default_for(name) == encoder)
             datasets = own if len(encoders) > 1 else entry.datasets

@@ -8,6 +8,7 @@ from itertools import product
 from sweep.data.vectors.stored import LearntVectors
 from sweep.grid.cell import CellBuilder, Ingredients
 from sweep.grid.encoding import Encoding
+from sweep.grid.subsample import Subsample
 from sweep.grid.work import NoisedSet, Trial, Work
 from sweep.models.existing.model import ExistingModel
 from sweep.store.plans import Cell, Coordinates, Plan
@@ -19,9 +20,21 @@ from sweep.study.schema import Study
 
 def grid_of(study: Study) -> Iterator[Coordinates]:
     """Give the place of each cell, in the order of `results.csv`."""
-    for block in study.grid_blocks():
-        for values in product(*block.values()):
-            yield Coordinates(**dict(zip(block, values, strict=True)))
+    for dataset in study.datasets:
+        others = product(study.models_on(dataset), study.remedies or [None], study.noise_axis)
+        for model, remedy, noise in others:
+            entries = filter(None, (dataset, model, remedy, noise))
+            settings = {column: x for entry in entries for column, x in entry.settings.items()}
+            for level, seed in product(study.levels_of(dataset, noise), study.seeds_of(model)):
+                yield Coordinates(
+                    dataset=dataset.name,
+                    model=model.name,
+                    remedy=remedy and remedy.name,
+                    noise=noise.name,
+                    level=level,
+                    seed=seed,
+                    settings=settings,
+                )
 
 
 def expand(
@@ -41,17 +54,19 @@ def expand(
     cells: list[Cell] = []
     spell_checked: dict[str, NoisedSet] = {}
     spell_checked_keys: dict[str, str] = {}
+    subsamples: list[Subsample] = []
     sets: dict[str, NoisedSet] = {}
     encodings: list[Encoding] = []
     learnt: dict[str, LearntVectors] = {}
     trials: dict[str, Trial] = {}
-    for place in filter(ingredients.are_at_hand, grid_of(study)):
+    for place in filter(ingredients.are_at_hand, grid_of(ingredients.study)):
         builder = CellBuilder(ingredients, place)
         cell, trial = builder.build()
         cells.append(cell)
         if builder.clean_train.steps:
             spell_checked |= {each.key: each for each in (builder.clean_train, builder.clean_test)}
-            spell_checked_keys[cell.dataset] = builder.clean_train.key
+            spell_checked_keys[cell.corpus_name] = builder.clean_train.key
+        subsamples += filter(None, [builder.subsample])
         sets |= {each.key: each for each in builder.sets if each.steps}
         learnt |= {each.key: each for each in builder.learnt}
         encodings += builder.encodings()
@@ -67,6 +82,7 @@ def expand(
     )
     return plan, Work(
         spell_checked=tuple(spell_checked.values()),
+        subsamples=tuple(dict.fromkeys(subsamples)),
         sets=tuple(sets.values()),
         vectors=tuple(learnt.values()),
         encodings=tuple(dict.fromkeys(encodings)),

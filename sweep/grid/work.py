@@ -9,6 +9,7 @@ from noise.operation import Step, text_steps
 from sweep.data.spelling.operation import SpellCheck
 from sweep.data.vectors.stored import LearntVectors
 from sweep.grid.encoding import Encoding
+from sweep.grid.subsample import Subsample
 from sweep.models.existing.model import ExistingModel
 from sweep.store.keys import definition, key_of
 from sweep.store.plans import Cell, Plan
@@ -158,6 +159,7 @@ class Work:
     """The stages of a plan, in order. Each may read what those above it have made."""
 
     spell_checked: tuple[NoisedSet, ...]
+    subsamples: tuple[Subsample, ...]
     sets: tuple[NoisedSet, ...]
     vectors: tuple[LearntVectors, ...]
     encodings: tuple[Encoding, ...]
@@ -208,9 +210,13 @@ class Work:
         trials = [trial for trial in left if trial.fits]
         unlearnt = {t.vectors for t in trials if t.vectors and t.vectors not in store.vectors}
         read = {t.train_set for t in trials} | {s.on for t in trials for s in t.scorings}
+        read |= {each.part.key for each in self.sets if each.key in read}
         return Work(
             spell_checked=tuple(
                 each for each in self.spell_checked if trials and each.key not in noised
+            ),
+            subsamples=tuple(
+                x for x in self.subsamples if x.part.key in read and x.part.key not in noised
             ),
             sets=tuple(each for each in self.sets if each.key in read and each.key not in noised),
             vectors=tuple(each for each in self.vectors if each.key in unlearnt),

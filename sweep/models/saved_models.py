@@ -80,11 +80,11 @@ def _renew_cards(folder: Folder, plan: Plan) -> None:
     """A fit's key holds only its rows, so the same model may now be of columns with other names."""
     if not (models := _cells_of_models(folder, plan)):
         return
-    entries = stored_study(plan.study).datasets
-    cards = {x.name: card_of(x, plan.corpora[x.name]) for x in entries if x.name in plan.corpora}
+    entries = {entry.corpus_name: entry for entry in stored_study(plan.study).datasets}
+    cards = {x: card_of(entries[x], plan.corpora[x]) for x in entries.keys() & plan.corpora}
     for path, cell in models.items():
         with suppress(FileNotFoundError, ValueError):  # a damaged model is trained again
-            stored, card = json.loads((path / CARD).read_bytes()), cards[cell.dataset]
+            stored, card = json.loads((path / CARD).read_bytes()), cards[cell.corpus_name]
             if any(stored.get(name) != x for name, x in card.model_dump(mode="json").items()):
                 kind = json.loads((path / DESCRIPTION).read_bytes())["kind"]
                 needs = (path / "requirements.txt").read_text().splitlines()

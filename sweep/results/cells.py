@@ -11,13 +11,22 @@ import pyarrow.compute as pc
 
 from sweep.stats.confusion import Confusion
 from sweep.store.copies import stored_copies
-from sweep.store.plans import AXES, Cell, Evaluation, Plan
+from sweep.store.plans import AXES, CURVE_AXES, Cell, Evaluation, Plan
 from sweep.store.records import Corpus, DocumentSet, Failure, StoredScore
 from sweep.store.store import Store
 
+_AXES = {axis: {"level": float, "seed": int}.get(axis, "str") for axis in AXES}
+# By what pandas finds in a column of settings. One that mixes numbers and text stays as it is.
+_SETTING_TYPES = {
+    "integer": "Int64",
+    "floating": float,
+    "mixed-integer-float": float,
+    "boolean": "boolean",
+    "string": "str",
+}
 _COLUMNS = {
-    **{axis: {"level": float, "seed": int}.get(axis, "str") for axis in AXES},
     "evaluation": "str",
+    "test_noise": "str",
     "test_level": float,
     "accuracy": float,
     "macro_f1": float,
@@ -68,7 +77,7 @@ class CellResult:
 
     cell: Cell
     evaluations: tuple[EvaluationResult, ...]  # those that are complete
-    train_set: DocumentSet | None  # if it is noised
+    train_set: DocumentSet | None  # if it is noised, or a subsample
     failure: Failure | None
 
     @classmethod
@@ -81,7 +90,7 @@ class CellResult:
                 results.append(EvaluationResult(evaluation, scores, _test_rates(evaluation, store)))
         finished = len(results) == len(cell.evaluations)
         failure = None if finished else store.failures.get(cell.key)
-        noised = store.sets.get(cell.train_set) if cell.level else None
+        noised = store.sets.get(cell.train_set) if cell.has_own_rows else None
         return cls(cell, tuple(results), noised, failure)
 
     @property
@@ -107,6 +116,7 @@ class CellResult:
         results = {result.evaluation: result for result in self.evaluations}
         for evaluation in self.cell.evaluations:
             row = place | {"evaluation": evaluation.name, "test_level": evaluation.test_level}
+            row["test_noise"] = evaluation.test_noise
             if result := results.get(evaluation):
                 yield row | {
                     "accuracy": result.confusion.accuracy,
@@ -162,6 +172,17 @@ class Results:
         return found
 
     @cached_property
+    def setting_axes(self) -> list[str]:
+        """The columns of `table` that `grid_search` has added, such as `model.c`."""
+        columns = dict.fromkeys(column for cell in self.plan.cells for column in cell.settings)
+        return sorted(columns, key=lambda column: AXES.index(column.partition(".")[0]))
+
+    @cached_property
+    def cells_of_rows(self) -> list[Cell]:
+        """The cell of each row of `table`."""
+        return [each.cell for each in self.cells for _ in each.cell.evaluations]
+
+    @cached_property
     def table(self) -> pd.DataFrame:
         """The table of `results.csv`, with a row for each cell and evaluation."""
         table = pd.DataFrame(
@@ -170,14 +191,20 @@ class Results:
             for row in cell_result.rows()
         )
         rates, test_rates = (sorted(table.filter(regex=x)) for x in ("^rate_", "^test_rate_"))
-        table = table.reindex(columns=[*_COLUMNS, *rates, *test_rates]).astype(_COLUMNS)
-        table = table.drop(columns=[axis for axis in AXES if table[axis].isna().all()])
-        clean = table["level"] == 0
+        table = table.reindex(columns=[*AXES, *self.setting_axes, *_COLUMNS, *rates, *test_rates])
+        table = table.astype(_AXES | _COLUMNS)
+        table = table.drop(columns=[x for x in ("remedy", "test_noise") if table[x].isna().all()])
+        cells = self.cells_of_rows
+        for axis in self.setting_axes:
+            values = pd.Series([cell.settings.get(axis) for cell in cells], dtype=object)
+            table[axis] = values.astype(
+                _SETTING_TYPES.get(pd.api.types.infer_dtype(values), object)
+            )
+        clean = [not cell.level and not cell.has_fixed_noise for cell in cells]
         table.loc[clean, rates] = table.loc[clean, rates].fillna(0.0)
         if "rate_wrong_labels" in rates:
-            corpora = self.plan.corpora.items()
-            unknown = [name for name, corpus in corpora if corpus.known_true_labels == 0]
-            table.loc[table["dataset"].isin(unknown), "rate_wrong_labels"] = None
+            unknown = [self.plan.corpora[cell.corpus_name].known_true_labels == 0 for cell in cells]
+            table.loc[unknown, "rate_wrong_labels"] = None
         overlaps = table["score_keys"].isin(self.unseen)
         unseen = table["accuracy"].mask(overlaps, table["score_keys"].map(self.unseen))
         is_test = ~table["evaluation"].str.startswith("dirty-cv")
@@ -190,21 +217,25 @@ class Results:
     def by_method(self) -> pd.DataFrame:
         """`table` for statistics, in which `model` names the whole way of training.
 
-        Statistics know five roles: dataset, model, noise, level and seed. Any further axis is
-        joined to the model's name here, so that it is compared and drawn as models are. The
-        model's own name is kept as `model_alone`.
+        Statistics know five roles: dataset, model, noise, level and seed. Settings are joined to
+        those names here, and the remedy to the model's, which is kept as `model_alone`. Tests under
+        another noise than the training's are left out.
         """
-        methods = [each.cell.method for each in self.cells for _ in each.cell.evaluations]
-        return self.table.assign(model_alone=self.table["model"], model=methods)
+        cells = self.cells_of_rows
+        table = self.table.assign(
+            **{axis: [x.variant(axis) for x in cells] for axis in CURVE_AXES if axis in self.table}
+        )
+        table = table.assign(model_alone=table["model"], model=[x.method for x in cells])
+        return table[table["test_noise"].isna()] if "test_noise" in table else table
 
     def _columns_of_cell(self, cell: Cell) -> dict[str, Any]:
-        wrong = self.plan.corpora[cell.dataset].wrong_labels
-        own_noise = {"rate_wrong_labels": wrong} if wrong is not None and not cell.level else {}
+        wrong = self.plan.corpora[cell.corpus_name].wrong_labels
+        own_noise = {} if wrong is None or cell.has_own_rows else {"rate_wrong_labels": wrong}
         return {"saved_model": self.saved.get(cell.key), **own_noise}
 
 
 def _test_rates(evaluation: Evaluation, store: Store) -> dict[str, float]:
-    noised = store.sets.get(evaluation.test_set or "") if evaluation.test_level else None
+    noised = store.sets.get(evaluation.test_set or "") if evaluation.name == "noisy" else None
     # Label noise leaves the test set as it is, and a spell-checked one has the speller's rates.
     if not noised or "corrected_words" in noised.rates:
         return {}
@@ -220,7 +251,7 @@ def _unseen_accuracies(plan: Plan, store: Store) -> dict[str, float | None]:
     for name, corpus in plan.corpora.items():
         if not corpus.seen_test_rows:
             continue
-        evaluations = (e for cell in plan.cells if cell.dataset == name for e in cell.evaluations)
+        evaluations = (e for x in plan.cells if x.corpus_name == name for e in x.evaluations)
         keys = {each.scores[0] for each in evaluations if each.test_set} & store.scores.keys()
         unseen = _unseen_ids(corpus, store)
         for key in keys:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from sweep.engine.choice import engine_for
 from sweep.errors import CellsFailed
-from sweep.grid.work import Trial, Work
+from sweep.grid.subsample import store_subsamples
+from sweep.grid.work import NoisedSet, Trial, Work
 from sweep.models.existing.model import copy_to_store
 from sweep.models.saved_models import collect_models, saved_models
 from sweep.progress import Progress
@@ -83,7 +84,7 @@ class CellCounter:
         self._trains = not all(cell.parameters["model.kind"] == "existing" for cell in plan.cells)
         # Audits and repairs have no noise and one seed, and their users need no word of cells.
         self._is_grid = len({cell.seed for cell in plan.cells}) > 1 or any(
-            "noise.kind" in cell.parameters for cell in plan.cells
+            "noise.kind" in cell.parameters or cell.settings for cell in plan.cells
         )
         self._has_datasets = len({cell.dataset for cell in plan.cells}) > 1
         self._cells: dict[str, list[Cell]] = defaultdict(list)
@@ -163,10 +164,17 @@ def _compute(work: Work, workspace: Workspace, recorder: _Recorder, stage: str) 
         engine.check(store.root, {counter.cells_of(t)[0].title: t.needs for t in work.trials})
         for location in {model.location for model in work.existing_models}:
             copy_to_store(location, store)
-        for name, sets in (("Spell-checking", work.spell_checked), ("Injecting noise", work.sets)):
+
+        def inject(name: str, sets: Sequence[NoisedSet]) -> None:
             if injections := injections_for(sets, store):
                 shards = sum(len(each.jobs) for each in injections)
                 progress.follow(name, engine.inject(injections), shards)
+
+        inject("Spell-checking", work.spell_checked)
+        if work.subsamples:
+            drawing = store_subsamples(work.subsamples, store)
+            progress.follow("Drawing training rows", drawing, len(work.subsamples))
+        inject("Injecting noise", work.sets)
         if work.vectors:
             learning = engine.learn_vectors(work.vectors, store)
             progress.follow("Learning word vectors", learning, len(work.vectors))

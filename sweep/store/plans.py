@@ -3,14 +3,17 @@
 from typing import Any, Self
 
 from sweep.store.records import Corpus, Record
-from sweep.wording import method_name
+from sweep.wording import Setting, corpus_name, method_name, variant_name
+
+AXES = ("dataset", "model", "remedy", "noise", "level", "seed")
+CURVE_AXES = AXES[:4]
 
 
 class Coordinates(Record):
-    """A cell's place in the grid. Each field is an axis.
+    """A cell's place in the grid.
 
-    Titles, the columns of `results.csv`, MLflow's params and the grouping of the report all follow
-    from these fields. An axis that a study does not have is None, and is left out of all four.
+    Titles, the columns of `results.csv` and MLflow's params all follow from it. A study without
+    remedies has None for that axis, which is then left out of all three.
     """
 
     dataset: str
@@ -19,30 +22,35 @@ class Coordinates(Record):
     noise: str
     level: float
     seed: int
+    settings: dict[str, Setting] = {}  # the axes that `grid_search` adds, such as `model.c`
 
     @property
     def axes(self) -> dict[str, Any]:
         """The value on each axis, by the axis's name."""
-        return self.model_dump(include=set(AXES), exclude_none=True)
+        return self.model_dump(include=set(AXES), exclude_none=True) | self.settings
+
+    def variant(self, axis: str) -> str:
+        """Name the dataset, model, remedy or noise with its settings, as in "svm (c=0.1)"."""
+        return variant_name(getattr(self, axis) or "none", axis, self.settings)
+
+    @property
+    def corpus_name(self) -> str:
+        """Under which `Plan.corpora` has this cell's corpus."""
+        return corpus_name(self.dataset, self.settings)
 
     @property
     def curve(self) -> tuple[str, ...]:
         """The names that this cell shares with those that differ only in level and seed."""
-        return tuple(str(value) for axis, value in self.axes.items() if axis in CURVE_AXES)
+        return tuple(self.variant(axis) for axis in CURVE_AXES if getattr(self, axis))
 
     @property
     def method(self) -> str:
         """The name under which the report compares this cell's way of training with the others."""
-        return method_name(*(value for axis, value in self.axes.items() if axis in METHOD_AXES))
+        return method_name(self.variant("model"), self.variant("remedy"))
 
     @property
     def title(self) -> str:
         return f"{' · '.join(self.curve)} {self.level:g} · seed {self.seed}"
-
-
-AXES = tuple(Coordinates.model_fields)
-CURVE_AXES = tuple(axis for axis in AXES if axis not in ("level", "seed"))
-METHOD_AXES = tuple(axis for axis in CURVE_AXES if axis not in ("dataset", "noise"))
 
 
 class Evaluation(Record):
@@ -50,6 +58,7 @@ class Evaluation(Record):
 
     name: str
     test_level: float | None  # for `noisy` only
+    test_noise: str | None = None  # for `noisy`, if that is not the training rows' noise
     test_set: str | None  # None for cross-validation
     scores: tuple[str, ...]  # one for a test set, or one for each fold
     outdated: str | None = None  # why those scores are wrong, if a fix has shown that they are
@@ -61,9 +70,16 @@ class Cell(Coordinates):
     key: str  # the same for cells that train the same classifier, as all kinds do at level 0
     versions: dict[str, int]  # of its model, its remedy and each operation of its noise, by kind
     train_set: str
+    train_size: int | None = None  # the rows before noise, if they are a subsample
+    has_fixed_noise: bool = False  # a part of its recipe adds noise even at level 0
     positive: str | None = None  # the class that has an F1 of its own
     parameters: dict[str, Any]
     evaluations: tuple[Evaluation, ...]
+
+    @property
+    def has_own_rows(self) -> bool:
+        """Whether it trains on other rows than the corpus has: noised ones, or a subsample."""
+        return bool(self.level or self.has_fixed_noise or self.train_size)
 
     @property
     def score_keys(self) -> list[str]:
@@ -75,7 +91,7 @@ class Plan(Record):
 
     name: str
     study: str  # YAML
-    corpora: dict[str, Corpus]
+    corpora: dict[str, Corpus]  # by `Coordinates.corpus_name`
     spell_checked: dict[str, str] = {}  # the key of each dataset's spell-checked training set
     cells: tuple[Cell, ...]
     started: float

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
+from sweep.study.axes import Entry
 from sweep.study.values import (
     File,
     Language,
@@ -19,10 +20,12 @@ from sweep.study.values import (
     is_path,
     require_distinct,
 )
+from sweep.wording import corpus_name
 
 OTHER_ROLES = ("true_label", "id", "split_by_date", "split_by_group")
 
 _NOT_FILES = ("docstrings", "synthetic")
+_FOR_WHOLE_DATASETS = ("filler", "spellcheck", "positive", "levels", "test", "train_size")
 
 
 def _known_encoding(name: str) -> str:
@@ -53,6 +56,15 @@ def _dropping_none(given: Any) -> Any:
     if not isinstance(given, Mapping):
         return given
     return {old: "" if new is None else new for old, new in given.items()}
+
+
+def _whole_rows(given: Any) -> Any:
+    if str(given) != "all" and not (str(given).isdecimal() and int(given)):
+        raise ValueError(f"must be a number of rows, such as 500, or all, not {given}")
+    return given
+
+
+TrainSize = Annotated[int | Literal["all"], BeforeValidator(_whole_rows)]
 
 
 class TableEntry(Strict):
@@ -125,9 +137,10 @@ class TableEntry(Strict):
         return self
 
 
-class DatasetEntry(TableEntry):
+class DatasetEntry(TableEntry, Entry):
     """A dataset of a study: its table, its split, and what is done to its texts."""
 
+    role = "dataset"
     compose: "tuple[DatasetEntry, ...] | None" = None  # their rows, labelled by their names
     true_label: Column | None = None  # the test rows are scored on this column
     test: TableEntry | None = None
@@ -135,11 +148,16 @@ class DatasetEntry(TableEntry):
     date_format: str | None = None
     split_by_group: Column | None = None
     limit: PositiveInt | None = None
+    train_size: TrainSize | None = None  # drawn again for each seed, with the same test set
     remove: str | None = None  # these characters, from every text
     filler: "DatasetEntry | None" = None
     spellcheck: Language | None = None
     positive: str | None = None  # the class whose own F1 is wanted
     levels: Some[Level] | None = None  # in place of the study's and of each noise entry's
+
+    @property
+    def corpus_name(self) -> str:
+        return corpus_name(self.name, self.settings)
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
@@ -154,7 +172,7 @@ class DatasetEntry(TableEntry):
             raise ValueError("test needs a path")
         require_distinct("parts of compose", (part.name for part in self.compose or ()))
         for inner in filter(None, (self.filler, *(self.compose or ()))):
-            for key in ("filler", "spellcheck", "positive", "levels", "test", *OTHER_ROLES):
+            for key in (*_FOR_WHOLE_DATASETS, *OTHER_ROLES):
                 if getattr(inner, key):
                     raise ValueError(f"{key} is for a whole dataset, and not for {inner.name}")
         return self

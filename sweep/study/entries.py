@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, PositiveFloat, ValidationInfo, model_validator
 
 from noise.operation import Noise, Step
+from sweep.study.axes import Entry
 from sweep.study.values import (
     Evaluation,
     File,
@@ -16,9 +17,8 @@ from sweep.study.values import (
     Name,
     NameOrFile,
     OneOrMore,
-    Seed,
+    Seeds,
     Some,
-    Strict,
     absolute,
 )
 from trainables.model import Model, Size
@@ -28,7 +28,7 @@ LEARNT = "train"  # in place of the name of vectors
 OBJECT_FILE = ".object.pkl"  # ends the name of the file that we write for a model in memory
 
 
-class KindEntry(Strict):
+class KindEntry(Entry):
     """One item of such a list. Each kind has a subclass, with its parameters as further keys."""
 
     unit: ClassVar[Any]
@@ -69,10 +69,11 @@ class KindEntry(Strict):
 class ModelEntry(KindEntry):
     """The keys that every model has, beside its own parameters."""
 
+    role = "model"
     vectors: NameOrFile | None = None
     # A costly model may take part in less of the study.
     datasets: OneOrMore[Name] | None = None
-    seeds: Some[Seed] | None = None
+    seeds: Seeds | None = None
     evaluate: OneOrMore[Evaluation] | None = None
     folds: Folds | None = None
     # What a trial asks for, in place of the model's own estimate.
@@ -113,6 +114,8 @@ class ModelEntry(KindEntry):
 class RemedyEntry(KindEntry):
     """A remedy has no keys but its parameters."""
 
+    role = "remedy"
+
     @model_validator(mode="after")
     def _keeps_the_name_none(self) -> Self:
         if (self.kind == NoRemedy.kind) != (self.name == NoRemedy.kind):
@@ -123,9 +126,24 @@ class RemedyEntry(KindEntry):
 class NoiseEntry(KindEntry):
     """The keys that every noise kind has, beside its own parameters."""
 
+    role = "noise"
     levels: Some[Level] | None = None
     test_levels: Some[Level] | None = None  # adds `noisy`, at these levels, for this noise alone
     share: Annotated[float, Field(gt=0, le=1)] | None = None  # of the level, in a recipe
+    level: Level | None = None  # of a recipe's part that ignores the cell's level
+
+    @property
+    def has_fixed_noise(self) -> bool:
+        """Whether it adds noise even at level 0."""
+        return False
+
+    def as_a_whole(self) -> Self:
+        """Raise `ValueError` if it has a key that only a part of a recipe may have."""
+        if self.share:
+            raise ValueError("share is for the parts of a recipe")
+        if self.level is not None:
+            raise ValueError(f"level is for the parts of a recipe. Give {self.name} levels")
+        return self
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 
+from sweep.study.axes import GRID, LISTS, Entry
 from sweep.study.datasets import TableEntry
 from sweep.study.kinds import OWN
 from sweep.study.schema import Study
@@ -29,6 +30,8 @@ class _WithShortForms(GenerateJsonSchema):
         )
 
     def tagged_union_schema(self, schema: Any) -> Schema:
+        if OWN not in schema["choices"]:
+            return super().tagged_union_schema(schema)
         kinds = {"enum": [kind for kind in schema["choices"] if kind != OWN]}
         return {"anyOf": [kinds, _IMPORT_PATH, *super().tagged_union_schema(schema)["oneOf"]]}
 
@@ -37,9 +40,18 @@ class _WithShortForms(GenerateJsonSchema):
         long["required"] = [key for key in long.get("required", ()) if key != "name"]
         if schema["cls"].model_config["extra"] == "allow":
             long["properties"]["kind"] = _IMPORT_PATH
+        for key in long["properties"].keys() - {"name", "kind", *LISTS}:
+            if issubclass(schema["cls"], Entry):
+                long["properties"][key] = _or_grid(long["properties"][key])
         return (
             long | {"type": ["string", "object"]} if issubclass(schema["cls"], TableEntry) else long
         )
+
+
+def _or_grid(value: Schema) -> Schema:
+    values = {"type": "array", "items": value, "minItems": 1, "uniqueItems": True}
+    grid = {"type": "object", "properties": {GRID: values}, "required": [GRID], "maxProperties": 1}
+    return {"anyOf": [value, grid]} | {key: value[key] for key in value.keys() & {"default"}}
 
 
 def json_schema() -> str:

@@ -1,6 +1,6 @@
 """The entry class of each kind: built-in kinds, recipes, and the user's own code."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
@@ -21,7 +21,8 @@ from pydantic.json_schema import SkipJsonSchema
 
 from noise.kinds import KINDS
 from noise.kinds.learnt import MOST_STRENGTH, Learnt
-from noise.recipe import Recipe
+from noise.operation import Noise
+from noise.recipe import AtLevel, Recipe
 from sweep.errors import BadInput, nearest
 from sweep.study.entries import ExistingEntry, KindEntry, ModelEntry, NoiseEntry, RemedyEntry
 from sweep.study.own.code import Code
@@ -167,28 +168,44 @@ class RecipeEntry(NoiseEntry):
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return {
-            "parts": [{"kind": p.kind, "share": p.share or 1, **p.parameters} for p in self.parts]
-        }
+        def amount(part: NoiseEntry) -> dict[str, float]:
+            return {"share": part.share or 1} if part.level is None else {"level": part.level}
+
+        return {"parts": [{"kind": x.kind, **amount(x), **x.parameters} for x in self.parts]}
 
     @property
     def meaning(self) -> str:
-        parts = (
-            f"{part.kind} at {f'{part.share:g} ' if part.share else ''}p" for part in self.parts
-        )
-        return f"A recipe: {', then '.join(parts)}."
+        def amount(part: NoiseEntry) -> str:
+            share = f"{part.share:g} p" if part.share else "p"
+            return share if part.level is None else f"{part.level:g}, whatever p is"
+
+        return f"A recipe: {', then '.join(f'{x.kind} at {amount(x)}' for x in self.parts)}."
+
+    @property
+    def has_fixed_noise(self) -> bool:
+        return any(part.level for part in self.parts)
 
     @property
     def reads_files(self) -> bool:  # type: ignore[override]
         return any(part.reads_files for part in self.parts)
 
-    def build(self) -> Recipe:
-        return Recipe(tuple((part.build(), part.share or 1) for part in self.parts))
+    def build(self, of_part: Callable[[NoiseEntry], Noise] = lambda x: x.build()) -> Recipe:
+        def noise(part: NoiseEntry) -> Noise:
+            return of_part(part) if part.level is None else AtLevel(of_part(part), part.level)
+
+        return Recipe(tuple((noise(part), part.share or 1) for part in self.parts))
 
     @model_validator(mode="after")
     def _has_one_level(self) -> Self:
         if any(part.levels or part.test_levels for part in self.parts):
-            raise ValueError("a part has a share of the recipe's level, and no levels of its own")
+            raise ValueError(
+                "a part has a share of the recipe's level, and no levels of its own. To cross it "
+                "with the recipe's levels, write level: {grid_search: [...]}"
+            )
+        if any(part.share and part.level is not None for part in self.parts):
+            raise ValueError("a part has a share of the recipe's level or its own level, not both")
+        if all(part.level is not None for part in self.parts):
+            raise ValueError("every part has its own level. Let one of them take the recipe's")
         return self
 
 

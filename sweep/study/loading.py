@@ -3,29 +3,31 @@
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import yaml
-from pydantic import TypeAdapter, ValidationError
+from pydantic import AfterValidator, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from sweep.errors import BadInput, nearest
+from sweep.study.axes import GRID, as_written
 from sweep.study.datasets import DatasetEntry
 from sweep.study.entries import KindEntry, NoiseEntry
 from sweep.study.kinds import AnyNoise
-from sweep.study.schema import Study
-from sweep.study.values import Level, Strict, as_list, is_path
+from sweep.study.schema import LISTS_OF_ENTRIES, Study
+from sweep.study.values import FORMS_OF_SEEDS, Level, Strict, as_list, is_path
 from sweep.study.yaml_text import MOST_CHARACTERS, Unquoted, parse_yaml
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets").glob("*.yaml"))}
 
-_LISTS_OF_KINDS = ("models", "remedies", "noise", "parts")
+_LISTS_OF_KINDS = ("models", "remedies", "noise", "test_noise", "parts")
 _ENTRIES: dict[str, type[Strict]] = {
     "datasets": DatasetEntry,
     "compose": DatasetEntry,
     "models": KindEntry,
     "remedies": KindEntry,
     "noise": KindEntry,
+    "test_noise": KindEntry,
     "parts": KindEntry,
 }
 _ALSO_IN = {"levels": "noise", "seeds": "models", "folds": "models", "evaluate": "models"}
@@ -63,7 +65,7 @@ def load_noise(kind: str, level: float, settings: Sequence[str]) -> NoiseEntry:
     raw = {"kind": kind}
     for setting in settings:
         raw = overridden(raw, setting)
-    return validated(AnyNoise, raw, "--noise")
+    return validated(Annotated[AnyNoise, AfterValidator(NoiseEntry.as_a_whole)], raw, "--noise")
 
 
 def load_table(path: Path, **keys: Any) -> DatasetEntry:
@@ -82,6 +84,9 @@ def validated(schema: Any, raw: Any, where: str, folder: Path | None = None) -> 
 def as_yaml(study: Study) -> str:
     """Write a study with all its defaults filled in, as `study.yaml` holds it."""
     resolved = study.model_dump(mode="json", exclude_none=True)
+    resolved |= {
+        key: as_written(getattr(study, key)) for key in LISTS_OF_ENTRIES if key in resolved
+    }
     return yaml.safe_dump(resolved, sort_keys=False, allow_unicode=True, default_flow_style=None)
 
 
@@ -103,6 +108,7 @@ def _find(given: str) -> Path:
 def _explained(error: ErrorDetails) -> str:
     loc = error["loc"]  # which has an entry's kind after its number, though that is no key
     steps = [x for n, x in enumerate(loc) if n < 2 or loc[n - 2] not in _LISTS_OF_KINDS]
+    steps = [step for step in steps if step not in FORMS_OF_SEEDS]
     place = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps)
     if error["type"] == "value_error":
         problem = error["msg"].removeprefix("Value error, ")
@@ -111,6 +117,8 @@ def _explained(error: ErrorDetails) -> str:
     else:
         wanted = error["msg"].replace("Input should", "must").split(", unable to")[0]
         problem = f"{wanted}, not {str(error['input'])[:60]}"
+        if not isinstance(error["input"], str | int | float | None) and len(steps) > 2:
+            problem += f". To try several values, write {steps[-1]}: {{{GRID}: [...]}}"
     return f"{place[1:]}: {problem}".removeprefix(": ").removesuffix(".") + "."
 
 

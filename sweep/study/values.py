@@ -11,7 +11,10 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Discriminator,
     Field,
+    PositiveFloat,
+    Tag,
     ValidationInfo,
     WithJsonSchema,
     model_validator,
@@ -104,3 +107,17 @@ class Strict(BaseModel):
     def with_defaults(cls, given: Any) -> Any:
         """Give the long form, and add the default name if it has none."""
         return given
+
+
+class Precision(Strict):
+    """In place of a list of seeds: each curve gets as many as it needs."""
+
+    until: PositiveFloat  # its intervals are within this many points
+    most: Annotated[int, Field(ge=3, le=1000)] = 20
+
+
+FORMS_OF_SEEDS = ("as a list", "as a precision")
+Seeds = Annotated[
+    Annotated[Some[Seed], Tag(FORMS_OF_SEEDS[0])] | Annotated[Precision, Tag(FORMS_OF_SEEDS[1])],
+    Discriminator(lambda given: FORMS_OF_SEEDS[isinstance(given, Mapping | Precision)]),
+]

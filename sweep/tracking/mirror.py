@@ -4,6 +4,7 @@ If that fails, nothing else stops.
 """
 
 import json
+import re
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -41,7 +42,9 @@ class Mirror:
             tracker.destination.experiment_for(plan.name), key_of(store, plan.name)
         )
         evaluations = ((cell, each) for cell in plan.cells for each in cell.evaluations)
-        self._name_levels = any(e.test_level not in (None, cell.level) for cell, e in evaluations)
+        self._name_levels = any(
+            e.test_level not in (None, cell.level) for cell, e in evaluations if not e.test_noise
+        )
         self._thread = ThreadPoolExecutor(max_workers=1)
         to = tracker.destination
         self._withholds_texts = bool(to.uri) and not to.send_texts and has_own_texts(plan)
@@ -188,7 +191,9 @@ def _add_result(
 ) -> None:
     evaluation = result.evaluation
     name = evaluation.name
-    if name_levels and evaluation.test_level is not None:
+    if evaluation.test_noise:  # MLflow allows few characters in a name
+        name += "-" + re.sub(r"[^\w.-]+", "_", evaluation.test_noise).strip("_")[:150]
+    if (name_levels or evaluation.test_noise) and evaluation.test_level is not None:
         name += f"-{evaluation.test_level:g}"
     run.tags[CONTENT_TAG + name] = key_of(evaluation.scores)
     if result.warning:

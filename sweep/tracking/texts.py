@@ -44,7 +44,7 @@ def answers_freely(result: CellResult, plan: Plan, store: Store) -> bool:
     if not keys or result.cell.parameters.get("model.kind") != "existing":
         return False
     answers = store.predictions(keys, ["predicted"])["predicted"].drop_null().unique().to_pylist()
-    others = {*answers} - {*plan.corpora[result.cell.dataset].classes}
+    others = {*answers} - {*plan.corpora[result.cell.corpus_name].classes}
     return not all(map(_NAME.fullmatch, others))
 
 

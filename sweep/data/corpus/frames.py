@@ -14,6 +14,7 @@ from sweep.data.labelling.tools import export_of
 from sweep.errors import BadInput
 from sweep.store.keys import key_of_bytes
 from sweep.store.path import StorePath
+from sweep.study.axes import GRID
 from sweep.study.datasets import OTHER_ROLES
 
 
@@ -76,6 +77,7 @@ def _only_needed_columns(
 
     def names(role: str) -> set[str]:
         given = next(x for x in (entry.get(role), inherited.get(role), role) if x is not None)
+        given = given.get(GRID, ()) if isinstance(given, Mapping) else given
         return {column_key(str(x)) for x in (given if isinstance(given, list | tuple) else [given])}
 
     if _is_export(table) or not names("text") | names("label") <= have:

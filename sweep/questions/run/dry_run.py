@@ -11,6 +11,7 @@ from sweep.privacy import private
 from sweep.progress import Progress
 from sweep.store.folder import Folder
 from sweep.store.plans import CURVE_AXES
+from sweep.study.loading import stored_study
 from sweep.study.schema import Study
 from trainables.model import Needs
 
@@ -38,6 +39,7 @@ def dry_run(study: Study, folder: Folder, progress: Progress) -> Outlook:
     with private():
         inputs = Inputs.scan(study, folder.store, progress)
         plan, work = expand(study, inputs.corpora, inputs.vectors, folder.store)
+    study = stored_study(plan.study)  # in which a train_size of all is a number
     left = work.missing_from(folder.store, saved_models(folder, plan))
     needs_of_trial = {trial.key: trial.needs for trial in work.trials}
     needs = {cell.curve: needs_of_trial[cell.key] for cell in plan.cells}

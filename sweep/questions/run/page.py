@@ -161,7 +161,7 @@ def _examples(results: Results, noise: str) -> tuple[Cell, tuple[Example, ...]] 
     found = [
         (each.cell, each.train_set.examples[:_EXAMPLES])
         for each in results.cells
-        if each.cell.noise == noise and each.train_set and each.train_set.examples
+        if each.cell.variant("noise") == noise and each.train_set and each.train_set.examples
     ]
     levels = {
         cell.level: (cell, own) for cell, own in found[::-1] if cell.dataset == found[0][0].dataset

@@ -72,8 +72,8 @@ def read_datasets(study: Study, results: Results, store: Store) -> dict[str, Dat
     }
     for entry in study.datasets:
         test, rows = (
-            _TestSet(store, results.plan.corpora[entry.name]),
-            table[table["dataset"] == entry.name],
+            _TestSet(store, results.plan.corpora[entry.corpus_name]),
+            table[table["dataset"] == entry.variant],
         )
         ours, theirs = (
             DatasetResults(
@@ -84,7 +84,7 @@ def read_datasets(study: Study, results: Results, store: Store) -> dict[str, Dat
                 copies=test.copies,
                 checked_rows=checked_rows(results),
                 existing_models=tuple(
-                    x.name for x in study.models_on(entry) if x.kind == "existing"
+                    x.variant for x in study.models_on(entry) if x.kind == "existing"
                 ),
                 recipes=recipes,
                 metric=metric,
@@ -97,7 +97,7 @@ def read_datasets(study: Study, results: Results, store: Store) -> dict[str, Dat
             for name in (study.metric, "macro_f1" if study.metric == "accuracy" else "accuracy")
             for metric in [Metric(name, entry.positive)]
         )
-        found[entry.name] = replace(ours, rival=theirs)
+        found[entry.variant] = replace(ours, rival=theirs)
     return found
 
 
@@ -113,7 +113,9 @@ def _scored(rows: pd.DataFrame, metric: Metric, sizes: dict[str, Counter[str]]) 
 
 def recipes_of(study: Study) -> dict[str, tuple[str, ...]]:
     """Give each recipe of which the study also runs several operations alone, and their names."""
-    steps = {entry.name: entry.build().steps(1) for entry in study.noise if not entry.reads_files}
+    steps = {
+        entry.variant: entry.build().steps(1) for entry in study.noise if not entry.reads_files
+    }
     parts = {
         recipe: tuple(name for name, own in steps.items() if len(own) == 1 and own[0] in whole)
         for recipe, whole in steps.items()
@@ -125,5 +127,8 @@ def recipes_of(study: Study) -> dict[str, tuple[str, ...]]:
 def checked_rows(results: Results) -> dict[str, int]:
     """Give how many rows each remedy has checked."""
     return {
-        x.remedy: x.parameters.get("remedy.checked") or 0 for x in results.plan.cells if x.remedy
+        name: x.parameters.get("remedy.checked") or 0
+        for x in results.plan.cells
+        if x.remedy
+        for name in (x.remedy, x.variant("remedy"))
     }

@@ -35,7 +35,7 @@ class Section:
     @classmethod
     def of(cls, noise: NoiseEntry, study: Study, table: pd.DataFrame) -> Self:
         """Datasets that get none of this noise are left out, unless no dataset gets any."""
-        rows = table[table["noise"] == noise.name]
+        rows = table[table["noise"] == noise.variant]
         highest = (
             rows[["level", "test_level"]].max(axis=1).groupby(rows["dataset"]).transform("max")
         )
@@ -50,7 +50,7 @@ class Section:
         if grids := level_grids(rows, study.metric):
             figures["levels"] = draw_heat_maps(grids)
         return cls(
-            noise=noise.name,
+            noise=noise.variant,
             meaning=noise.meaning,
             is_added=bool(highest.any()),
             figures=figures,

@@ -68,7 +68,7 @@ class StressRequest:
             "evaluate": ["noisy"],
         }
         settings = [full for each in self.settings for full in _spelt_out(each, noises)]
-        study = load_study(given, settings)
+        study = load_study(given, settings).as_plain("stress")
         _require_a_stress_test(study)
         return study
 

@@ -1,8 +1,10 @@
 import pytest
 import yaml
+from sklearn.svm import LinearSVC
 
 from sweep import BadInput
 from sweep.study.loading import PRESETS, as_yaml, load_study, stored_study
+from tests.support import grid
 
 BASE = {"datasets": ["docstrings"], "models": ["svm", "fasttext"], "noise": ["typos"]}
 
@@ -30,6 +32,27 @@ BASE = {"datasets": ["docstrings"], "models": ["svm", "fasttext"], "noise": ["ty
         ({"seeds": 3}, "seeds: must be a list"),
         ({"test_levels": [0.1]}, 'for the evaluation "noisy"'),
         ({"seeds": list(range(20_000))}, "120,000 cells are more than 100,000"),
+        ({"models": [{"kind": "fasttext", "dim": grid(range(1, 10**9 + 1))}]}, "9,000,000,000 cells are more than"),
+        ({"models": [{"kind": "svm", "c": grid([])}]}, "models[0]: c: grid_search has no values"),
+        ({"models": [{"kind": "svm", "c": grid([1, 2, "1.0"])}]}, "models[0]: c: 1.0 is in grid_search twice"),
+        ({"models": ["fasttext", {"kind": "svm", "c": grid([1, "high"])}]}, "models[1].c: must be a valid number, not high"),
+        ({"models": [{"kind": "svm", "c": grid(3)}]}, "takes a list of values"),
+        ({"models": [{"kind": "svm", "c": grid([1, grid([2])])}]}, "cannot hold another"),
+        ({"models": [{"kind": "svm", "c": [1, 2]}]}, "To try several values, write c: {grid_search: [...]}"),
+        ({"models": [{"kind": "mine:Model", "c": {"grid-serch": [1]}}]}, 'c: there is no key "grid-serch". Did you mean "grid_search"?'),
+        ({"models": [{"kind": "svm", "grid_search": {"c": [1]}}]}, "grid_search stands alone as a key's value"),
+        ({"models": [{"kind": LinearSVC(C=grid([1]))}]}, """beside the object: {"kind": model, "C": {'grid_search': [1]}}"""),
+        ({"models": [grid(["svm", "fasttext"])]}, "To try several entries, list them"),
+        ({"models": ["svm", {"kind": "svm", "c": grid([1, 2])}]}, '2 models are called "svm"'),
+        ({"models": grid(["svm"])}, "models takes a plain list"),
+        ({"seeds": grid([1, 2])}, "seeds takes a plain list"),
+        ({"folds": grid([2, 3])}, "folds cannot be an axis"),
+        ({"noise": [{"kind": "typos", "levels": grid([0.1])}]}, "noise[0]: levels takes a plain list"),
+        ({"noise": [{"kind": "typos", "level": grid([0.1])}]}, "level is for the parts of a recipe. Give typos levels"),
+        ({"noise": [{"kind": "recipe", "parts": [{"kind": "flip", "level": 0.1}]}]}, "every part has its own level"),
+        ({"noise": [], "test_noise": ["ocr"]}, "the test noise ocr needs levels"),
+        ({"datasets": [{"path": "a.csv", "train_size": 0.5}]}, "train_size: must be a number of rows, such as 500, or all"),
+        ({"seeds": {"until": 0}}, "seeds.until: must be greater than 0"),
     ],
 )  # fmt: skip
 def test_a_fault_is_refused_with_its_place_and_the_nearest_right_name(keys, message):
