@@ -68,14 +68,14 @@ def method_name(model: str, *remedies: str) -> str:
     return " + ".join([model, *(each for each in remedies if each != "none")])
 
 
+def spelt(value: Setting) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
 def variant_name(name: str, role: str, settings: Mapping[str, Setting]) -> str:
     """Name an entry with its settings, as in "svm (c=0.1)". Those of other roles are left out."""
-
-    def spelt(value: Setting) -> str:
-        if isinstance(value, bool):
-            return str(value).lower()
-        return f"{value:g}" if isinstance(value, float) else str(value)
-
     own = [
         f"{column.removeprefix(f'{role}.')}={spelt(value)}"
         for column, value in settings.items()

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from sweep.stats.confusion import Confusion
 from sweep.store.copies import stored_copies
-from sweep.store.plans import AXES, CURVE_AXES, Cell, Evaluation, Plan
+from sweep.store.plans import AXES, Cell, Evaluation, Plan
 from sweep.store.records import Corpus, DocumentSet, Failure, StoredScore
 from sweep.store.store import Store
 
@@ -212,21 +212,6 @@ class Results:
         untouched = is_test & (table["status"] == "done") & table[test_rates].isna().all(axis=1)
         table.loc[untouched, test_rates] = 0.0
         return table
-
-    @cached_property
-    def by_method(self) -> pd.DataFrame:
-        """`table` for statistics, in which `model` names the whole way of training.
-
-        Statistics know five roles: dataset, model, noise, level and seed. Settings are joined to
-        those names here, and the remedy to the model's, which is kept as `model_alone`. Tests under
-        another noise than the training's are left out.
-        """
-        cells = self.cells_of_rows
-        table = self.table.assign(
-            **{axis: [x.variant(axis) for x in cells] for axis in CURVE_AXES if axis in self.table}
-        )
-        table = table.assign(model_alone=table["model"], model=[x.method for x in cells])
-        return table[table["test_noise"].isna()] if "test_noise" in table else table
 
     def _columns_of_cell(self, cell: Cell) -> dict[str, Any]:
         wrong = self.plan.corpora[cell.corpus_name].wrong_labels

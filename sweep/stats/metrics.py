@@ -55,8 +55,8 @@ class Metric:
         rows of its class. So a gap that rests on two rows of a rare class counts as two rows.
         The two arguments are columns of class names.
         """
-        names = np.concatenate([np.asarray(each, object) for each in (labels, predicted)])
-        codes, classes = pd.factorize(names, use_na_sentinel=False)
+        names = pd.concat([pd.Series(labels), pd.Series(predicted)])
+        codes, classes = names.factorize(use_na_sentinel=False)
         label, guess = codes.reshape(2, -1)
         is_right = label == guess
         if self.name == "accuracy":

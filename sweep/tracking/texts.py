@@ -83,5 +83,7 @@ def _page_without_texts(page: str, results: Results) -> str:
         quotes = {quote for note in corpus.notes for quote in re.findall(r': (".*")', note)}
         private |= {quote for quote in quotes if not any(f'"{x}"' in quote for x in corpus.classes)}
     for each in sorted(private, key=len, reverse=True):
-        page = page.replace(escape(printable(each, keep="\n\t")), f"({_WITHHELD})")
+        # A page sets right-to-left words apart with this tag.
+        shown = "(?:</?bdi>)*".join(map(re.escape, escape(printable(each, keep="\n\t"))))
+        page = re.sub(shown, f"({_WITHHELD})", page)
     return _QUOTE.sub(f"<blockquote>{_WITHHELD}</blockquote>", page)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sweep.stats.intervals import Estimate, effective_rows, sampling_margin
 from sweep.stats.metrics import Metric
-from sweep.stats.significance import ScoreByText
+from sweep.stats.significance import BySeed, ScoreByText
 from sweep.store.records import Corpus
 
 Scenario = Literal["clean", "noisy", "original", "highest-test", "noisy-test"]
@@ -101,6 +101,16 @@ class Curves:
         """The key of the score of each model, noise, level and seed."""
         return dict(self.rows.set_index(CELL)["score_keys"].items())
 
+    def by_text(self, model: str, score_by_text: ScoreByText) -> BySeed:
+        """Give, for each of a model's whole seeds, what each test text adds to its mean."""
+        weights, keys = self.weights, self.score_keys
+        return {
+            seed: np.dot(
+                weights, [score_by_text(keys[model, n, x, seed]) for n, x in weights.index]
+            )
+            for seed in self.complete.loc[model].index
+        }
+
     def only(self, **values: Collection[str]) -> "Curves":
         """Keep some models or kinds of noise, so that failures elsewhere do not matter."""
         return replace(self, rows=self.rows[self.rows[list(values)].isin(values).all(axis=1)])
@@ -113,7 +123,8 @@ class DatasetResults:
     In these rows, `score` is the study's metric, and `baseline` is that of always guessing
     `guessed_class`. `model` names the whole way of training, as in "svm + prune", and
     `model_alone` leaves out the remedy. `noise` has its settings in its name, and `noise_alone`
-    is the entry's name.
+    is the entry's name. A model with a grid has the rows of the setting that the evaluation
+    `chosen_by` chose in each cell. With no cross-validation, each setting is a model.
     """
 
     all_rows: pd.DataFrame  # at every setting of the dataset, and under every test noise
@@ -129,11 +140,36 @@ class DatasetResults:
     unseen_score: Callable[[str], float] = lambda key: math.nan  # on the texts that are new
     rival: "DatasetResults | None" = None  # the same by macro-F1, or by accuracy if that is not it
     axes: tuple[str, ...] = ()  # the columns of the settings that have a grid
+    untuned_rows: pd.DataFrame | None = None  # `all_rows` before cross-validation chose, if it did
+    shares_test_rows: bool = True  # all settings of the dataset do
+    stopped: bool = False  # seeds were added until the intervals were narrow
 
     @cached_property
     def rows(self) -> pd.DataFrame:
         """A row for each cell and evaluation, at the dataset's main setting and no test noise."""
         return at_main_setting(self.all_rows, self.axes)
+
+    @cached_property
+    def every_setting(self) -> "DatasetResults":
+        """The same results, in which each setting of a model's grid is a model of its own."""
+        if self.untuned_rows is None:
+            return self
+        rival = self.rival and self.rival.every_setting
+        return replace(self, all_rows=self.untuned_rows, untuned_rows=None, rival=rival)
+
+    @cached_property
+    def tuned(self) -> dict[str, str]:
+        """For each model whose setting was chosen, the evaluation that chose it."""
+        chosen = self.rows.reindex(columns=["model", "chosen_by"]).dropna()
+        return dict(chosen.itertuples(index=False))
+
+    def noise_at(self, noise: str, level: float) -> str | None:
+        """Give the noise, or None if none is added at this level."""
+        return noise if level or noise in self._fixed_noises else None
+
+    @cached_property
+    def _fixed_noises(self) -> set[str]:
+        return set(self.rows.loc[has_fixed_noise(self.rows), "noise"])
 
     @property
     def models(self) -> list[str]:
@@ -179,6 +215,7 @@ class DatasetResults:
         """The finished test scores of each model and seed with no noise added, if there are any."""
         rows = on_test_set(self.rows).dropna(subset="score")
         rows = rows[(rows["level"] == 0) & (rows["test_level"].fillna(0) == 0)]
+        rows = rows[~has_fixed_noise(rows)]
         clean_first = rows.sort_values("evaluation", kind="stable")
         return clean_first.drop_duplicates(["model", "seed"]).sort_index()
 
@@ -205,7 +242,10 @@ def curves_of(rows: pd.DataFrame) -> list[Curves]:
     """
     clean, noisy, original = (rows[rows["evaluation"] == x] for x in ("clean", "noisy", "original"))
     clean = pd.concat([clean, _tested_at_0(noisy)], ignore_index=True).drop_duplicates(CELL)
-    alike, untrained = noisy[noisy["test_level"] == noisy["level"]], noisy[noisy["level"] == 0]
+    alike, untrained = (
+        noisy[noisy["test_level"] == noisy["level"]],
+        noisy[(noisy["level"] == 0) & ~has_fixed_noise(noisy)],
+    )
     scenarios: dict[Scenario, pd.DataFrame] = {
         "clean": clean,
         "noisy": _with_start(alike, clean),
@@ -219,6 +259,7 @@ def curves_of(rows: pd.DataFrame) -> list[Curves]:
         if is_new.any():
             kept = own[own["noise"].isin(own.loc[is_new, "noise"])]
             is_added = kept.groupby("noise")["level"].transform("max") > 0
+            is_added |= has_fixed_noise(kept)
             found.append(Curves(scenario, kept[is_added] if is_added.any() else kept))
             seen.update(own["score_keys"].dropna())
     return found
@@ -226,7 +267,7 @@ def curves_of(rows: pd.DataFrame) -> list[Curves]:
 
 def _tested_at_0(noisy: pd.DataFrame) -> pd.DataFrame:
     """Give the scores on test text without noise, of the curves that have one above level 0."""
-    rows = noisy[noisy["test_level"] == 0]
+    rows = noisy[(noisy["test_level"] == 0) & ~has_fixed_noise(noisy)]
     return rows[rows.groupby(["model", "noise"])["level"].transform("max") > 0]
 
 
@@ -240,8 +281,14 @@ def _at_highest_test_level(noisy: pd.DataFrame, told: pd.DataFrame) -> pd.DataFr
 
 def _with_start(noisy: pd.DataFrame, clean: pd.DataFrame) -> pd.DataFrame:
     """Where `test_levels` lacks 0, a noisy curve starts from `clean`, which is the same score."""
-    start = clean[clean["level"] == 0].merge(noisy[["model", "noise"]].drop_duplicates())
+    start = clean[(clean["level"] == 0) & ~has_fixed_noise(clean)]
+    start = start.merge(noisy[["model", "noise"]].drop_duplicates())
     return pd.concat([noisy, start], ignore_index=True).drop_duplicates(CELL)
+
+
+def has_fixed_noise(rows: pd.DataFrame) -> pd.Series:
+    """Tell which rows have noise even at level 0, from a part of a recipe with its own level."""
+    return rows.get("has_fixed_noise", pd.Series(False, rows.index))
 
 
 def on_test_set(rows: pd.DataFrame) -> pd.DataFrame:
@@ -250,5 +297,5 @@ def on_test_set(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def noise_and_level(noise: str | None, level: float) -> str:
-    """Name a noise and its level, as in "under flip at 0.2"."""
-    return f"under {noise} at {level:g}" if level else "with no noise added"
+    """Name a noise and its level, as in "under flip at 0.2". None is no noise: see `noise_at`."""
+    return f"under {noise} at {level:g}" if noise else "with no noise added"

@@ -27,7 +27,7 @@ from sweep.questions.run.points import CurvePoint, points_of
 from sweep.stats.intervals import Estimate
 from sweep.stats.metrics import WORDS
 from sweep.study.schema import ReferenceFigure
-from sweep.wording import printable
+from sweep.wording import printable, spelt
 
 _AXIS_LABELS = WORDS | {"binary_f1": "F1 of the positive class"}
 _NOT_IN_LEGEND = "_nolegend_"
@@ -184,8 +184,7 @@ def draw_ranking(means: Mapping[str, Estimate], label: str) -> Drawing:
 def draw_heat_maps(grids: Mapping[tuple[str, str], pd.DataFrame]) -> Drawing:
     """Draw the score by training level and test level, with a panel for each dataset and model."""
     datasets, models = _datasets_and_models(grids)
-    height, width = (max(grid.shape[axis] for grid in grids.values()) for axis in (0, 1))
-    size = (max(2.9, 0.9 + _INCHES_A_SQUARE * width), max(2, 0.7 + 0.7 * _INCHES_A_SQUARE * height))
+    size = _size_for(grids.values())
     with panels(len(datasets), len(models), size, shared=False) as (figure, axes):
         for (dataset, model), grid in grids.items():
             same_data = pd.concat(each for place, each in grids.items() if place[0] == dataset)
@@ -195,24 +194,52 @@ def draw_heat_maps(grids: Mapping[tuple[str, str], pd.DataFrame]) -> Drawing:
         return Drawing.of(figure)
 
 
+def draw_settings(
+    grids: Mapping[tuple[str, ...], tuple[pd.DataFrame, pd.DataFrame]], parameter: str, metric: str
+) -> Drawing:
+    """Draw the first few grids of scores by value and level. With each come the squares to frame.
+
+    A level's best value is darkest, or the fall from level to level would hide the values' gaps.
+    """
+    shown = dict(list(grids.items())[:_MOST_COLUMNS])
+    with panels(1, len(shown), _size_for(x for x, _ in shown.values()), shared=False) as (
+        figure,
+        [row],
+    ):
+        for axes, (names, (grid, framed)) in zip(row, shown.items(), strict=True):
+            show_panel(axes, *names)
+            behind = grid - grid.max()
+            axes.pcolormesh(behind, cmap=_SHADES, vmin=min(behind.min(axis=None), -0.02), vmax=0)
+            _write_squares(axes, grid, framed)
+            axes.set(xlabel="level", ylabel=_wrapped(parameter))
+        figure.supxlabel(
+            f"Test {metric}. Framed: may be the best at its level.", fontsize=8, color=colours.GREY
+        )
+        return Drawing.of(figure)
+
+
+def _size_for(grids: Iterable[pd.DataFrame]) -> tuple[float, float]:
+    height, width = np.max([grid.shape for grid in grids], axis=0)
+    return max(2.9, 0.9 + _INCHES_A_SQUARE * width), max(2, 0.7 + 0.7 * _INCHES_A_SQUARE * height)
+
+
 def _heat_map(axes: Axes, grid: pd.DataFrame, scale: Normalize) -> None:
-    axes.grid(False)
     axes.pcolormesh(grid, cmap=_SHADES, norm=scale)
-    for column, (_, scores) in enumerate(grid.items()):
-        for row, score in enumerate(scores):
-            text = "×" if pd.isna(score) else f"{score:.3f}".removeprefix("0")
-            is_best = score == scores.max()
-            weight = "bold" if is_best else "normal"
-            axes.text(
-                column + 0.5, row + 0.5, text, ha="center", va="center", size=8, weight=weight
-            )
-            if is_best:
-                frame = Rectangle((column, row), 1, 1, fill=False, lw=1.8, clip_on=False)
-                axes.add_patch(frame)
-    for axis, levels in ((axes.xaxis, grid.columns), (axes.yaxis, grid.index)):
-        axis.set_ticks([place + 0.5 for place in range(len(levels))], [f"{x:g}" for x in levels])
-    axes.tick_params(length=0, labelsize=8)
+    _write_squares(axes, grid, grid == grid.max())
     axes.set(xlabel="test level", ylabel="training level")
+
+
+def _write_squares(axes: Axes, grid: pd.DataFrame, framed: pd.DataFrame) -> None:
+    axes.grid(False)
+    for (row, column), score in np.ndenumerate(grid):
+        text = "×" if pd.isna(score) else f"{score:.3f}".removeprefix("0")
+        weight = "bold" if framed.iat[row, column] else "normal"
+        axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=8, weight=weight)
+        if framed.iat[row, column]:
+            axes.add_patch(Rectangle((column, row), 1, 1, fill=False, lw=1.8, clip_on=False))
+    for axis, values in ((axes.xaxis, grid.columns), (axes.yaxis, grid.index)):
+        axis.set_ticks(np.arange(len(values)) + 0.5, [_wrapped(spelt(x)) for x in values])
+    axes.tick_params(length=0, labelsize=8)
 
 
 def _datasets_and_models(places: Iterable[tuple[str, str]]) -> tuple[list[str], list[str]]:

@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 from sweep.pages.problems import model_warnings, unfinished_cells
 from sweep.pages.rendering import rendered
 from sweep.pages.table import Table
-from sweep.questions.run.curves import SCORED_ON, DatasetResults
+from sweep.questions.run.curves import SCORED_ON, DatasetResults, has_fixed_noise
 from sweep.questions.run.figures import Drawing
 from sweep.questions.run.findings import FINDINGS
 from sweep.questions.run.findings.base import Finding
@@ -87,7 +87,7 @@ def write_study_report(analysis: StudyAnalysis, folder: Folder) -> None:
     opening = {name: x.opening_figure() if x else None for name, x in answers.items()}
     exhibits = [_Exhibit.of(kind, analysis, opening) for kind in FINDINGS if kind.name]
     sections = [Section.of(noise, study, analysis.table) for noise in study.noise_axis]
-    unchanged = unchanged_scores(study, analysis.table)
+    unchanged = unchanged_scores(study, analysis.table[~has_fixed_noise(analysis.table)])
     _write_files(sections, exhibits, unchanged, folder)
     page = rendered(
         __name__,

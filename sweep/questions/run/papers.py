@@ -67,7 +67,8 @@ def beside_reference(
 
 def unchanged_scores(study: Study, table: pd.DataFrame) -> Table:
     """Lay out Table 1 of Malykh and Lyalin: test scores with no noise and no spell-checking."""
-    names = [dataset.name for dataset in study.datasets if not dataset.spellcheck]
+    main = {dataset.name: dataset for dataset in reversed(study.datasets)}
+    names = [name for name, dataset in main.items() if not dataset.spellcheck]
     scores = table[table["dataset"].isin(names) & (table["level"] == 0)]
     scores = scores[scores["evaluation"].isin(["clean", "original"])]  # the same, on these datasets
     measures = dict.fromkeys([study.metric, "accuracy", "binary_f1"])

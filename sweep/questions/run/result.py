@@ -120,6 +120,6 @@ def outline_of(findings: Sequence[Finding]) -> Outline:
         if sentence := each.sentence():
             rank = Rank.DETAIL if each is answer else each.rank
             turns.append((heard[type(each)], rank, sentence))
-            heard[type(each)] += 1
+            heard[type(each)] += each.rank is not Rank.DETAIL
     in_turn = sorted(turns, key=lambda each: each[0])
     return Outline.of(answer.headline() if answer else "", (each[1:] for each in in_turn))

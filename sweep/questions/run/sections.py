@@ -15,6 +15,8 @@ from sweep.questions.run.points import CurvePoint, every_level, points_of
 from sweep.study.entries import NoiseEntry
 from sweep.study.schema import ReferenceFigure, Study
 
+_MOST_MODELS = 16
+
 
 @dataclass(frozen=True)
 class Section:
@@ -44,15 +46,19 @@ class Section:
         if len(with_f1 := rows[rows["dataset"].isin(rows.dropna(subset="binary_f1")["dataset"])]):
             points["binary_f1"] = points_of(with_f1, "binary_f1")
         reference = study.reference.figures if study.reference else ()
-        figures = dict(_curves(points, reference, list(table["model"].unique())))
+        # A grid's values are drawn against the level by `Tuning`, where more could be read.
+        is_drawn = not noise.settings and rows["model"].nunique() <= _MOST_MODELS
+        figures = dict(
+            _curves(points, reference, list(table["model"].unique())) if is_drawn else ()
+        )
         if reference:
             points = {"accuracy": points_of(rows)} | points
-        if grids := level_grids(rows, study.metric):
+        if is_drawn and (grids := level_grids(rows, study.metric)):
             figures["levels"] = draw_heat_maps(grids)
         return cls(
             noise=noise.variant,
             meaning=noise.meaning,
-            is_added=bool(highest.any()),
+            is_added=bool(highest.any()) or noise.has_fixed_noise,
             figures=figures,
             scores=every_level(scores),
             has_slopes=any(point.slope for point in scores),

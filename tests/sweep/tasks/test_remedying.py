@@ -53,7 +53,11 @@ def test_remedies_are_a_column_and_are_compared_as_models_are(tmp_path, store):
     results = results_of(study, store)
     table = results.table.set_index("remedy")
     assert list(results.table)[:4] == ["dataset", "model", "remedy", "noise"]
-    assert list(results.by_method["model"]) == ["svm", "svm + prune", "svm + checked-only"]
+    assert [cell.method for cell in results.cells_of_rows] == [
+        "svm",
+        "svm + prune",
+        "svm + checked-only",
+    ]
     assert table["trained_on"]["checked-only"] == 100
     assert table["trained_on"]["prune"] < table["trained_on"]["none"]
     assert table["accuracy"]["checked-only"] > 0.95 > 0.9 > table["accuracy"]["none"]

@@ -1,6 +1,15 @@
 """What a study found on one dataset. One finding is one class, as `base.py` describes."""
 
-from sweep.questions.run.findings import ablation, cross_validation, noise, ranking, remedies, trust
+from sweep.questions.run.findings import (
+    ablation,
+    cross_validation,
+    noise,
+    other_metric,
+    ranking,
+    remedies,
+    trust,
+    tuning,
+)
 from sweep.questions.run.findings.base import Finding
 
 # Among findings of one rank, the earlier is told first. So the answer is that to the most
@@ -10,10 +19,12 @@ FINDINGS: tuple[type[Finding], ...] = (
     trust.ModelWarning,
     trust.MissingScores,
     trust.NotTrained,
-    ranking.OtherWinner,
+    other_metric.OtherWinner,
     remedies.BestRemedy,
     remedies.RemedyEffects,
     remedies.RemedyLimit,
+    tuning.Tuning,
+    tuning.TuningCost,
     ranking.Ranking,
     ranking.Baseline,
     noise.NoiseLoss,

@@ -36,7 +36,12 @@ class CrossValidationScores(Finding):
             means = rows[(rows[place.index] == place).all(axis=1)].groupby("model")["score"].mean()
             noise, level, evaluation = place
             ranked = means.sort_values(ascending=False).to_dict()
-            yield cls(noise_and_level(noise, level), evaluation, data.metric.words, ranked)
+            yield cls(
+                noise_and_level(data.noise_at(noise, level), level),
+                evaluation,
+                data.metric.words,
+                ranked,
+            )
 
     def sentence(self) -> str:
         scores = listed([f"{mean:.1%} for {model}" for model, mean in self.means.items()])
@@ -50,13 +55,11 @@ class Gap(NamedTuple):
     """How many points cross-validation is from the clean score, at one place."""
 
     model: str
-    noise: str
-    level: float
+    where: str
     points: float
 
     def in_words(self) -> str:
-        where = noise_and_level(self.noise, self.level)
-        return f"as much as {self.points:.1f} points ({self.model}, {where})"
+        return f"as much as {self.points:.1f} points ({self.model}, {self.where})"
 
 
 @dataclass(frozen=True)
@@ -77,9 +80,10 @@ class CrossValidationError(Finding):
             above = 100 * (means[name] - means["clean"])
             margins = 100 * means["clean"].map(data.sampling_error)
             clear = {
-                side: Gap._make([*beyond.idxmax(), beyond.max()])
+                side: Gap(model, noise_and_level(data.noise_at(noise, level), level), beyond.max())
                 for side, gaps in (("below", -above), ("above", above))
                 if len(beyond := gaps[gaps > 2 * margins])
+                for model, noise, level in [beyond.idxmax()]
             }
             is_true = data.has_true_labels and not data.overlap_matters
             truth = f"the true {data.metric.words}" if is_true else "the clean test score"
@@ -129,7 +133,8 @@ class CrossValidationChoice(Finding):
             validated, clean = means[name], means["clean"]
             if len(clean) > 1 and (validated == validated.max()).sum() == 1:
                 chosen, best = validated.idxmax(), clean.idxmax()
-                lost, where = clean[best] - clean[chosen], noise_and_level(noise, level)
+                lost = clean[best] - clean[chosen]
+                where = noise_and_level(data.noise_at(noise, level), level)
                 is_wrong = lost > data.sampling_error(clean[best])
                 choices[where] = Choice(is_wrong, 100 * lost, where, chosen, best)
         if choices:

@@ -18,6 +18,7 @@ from sweep.questions.run.curves import (
     Curves,
     DatasetResults,
     Scenario,
+    has_fixed_noise,
 )
 from sweep.questions.run.figures import Drawing, draw_curves
 from sweep.questions.run.findings.base import Finding, Rank
@@ -267,10 +268,12 @@ class NoiseComparison(Finding):
 def _noises_by_rate(curves: Curves) -> dict[str, list[str]]:
     """Sort the kinds by the one rate that tells all that they did to this scenario's scores.
 
-    A kind has no such rate if it changed both labels and texts, or if its rates are not known.
+    A kind has no such rate if it changed both labels and texts, if it has noise even at level 0,
+    or if its rates are not known.
     """
     found: dict[str, list[str]] = {}
-    for noise in curves.noises_with_a_start:
+    mixed = set(curves.rows.loc[has_fixed_noise(curves.rows), "noise"])
+    for noise in (each for each in curves.noises_with_a_start if each not in mixed):
         rows = curves.only(noise=[noise]).rows.reindex(
             columns=["level", *_RATES, "rate_changed_texts"]
         )

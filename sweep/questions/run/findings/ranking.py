@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sweep.pages.table import Table, with_margin
 from sweep.questions.run.curves import (
@@ -46,6 +45,7 @@ class Ranking(Finding):
     left_out: tuple[str, ...]  # the models that lack some of these scores
     leaves_out_seeds: bool  # some models have seeds that others lack, and those are not used
     may_be_memorised: bool  # many test texts are training texts, so no lead proves anything
+    is_tuned: bool  # some model stands for the setting that cross-validation chose
     is_news: bool  # it is the first ranking, or another model leads it
 
     @classmethod
@@ -53,11 +53,13 @@ class Ranking(Finding):
         ranked = [curves for curves in data.curves if curves.means]
         leaders = [next(iter(curves.means)) for curves in ranked]
         for curves, leader in zip(ranked, leaders, strict=True):
-            settings = {(noise if level else None, level) for noise, level in curves.weights.index}
+            settings = {
+                (data.noise_at(noise, level), level) for noise, level in curves.weights.index
+            }
             yield cls(
                 metric=data.metric.words,
                 scenario=curves.scenario,
-                noises=tuple(noise for noise, levels in curves.levels.items() if levels[-1]),
+                noises=tuple(x for x, own in curves.levels.items() if data.noise_at(x, own[-1])),
                 is_average=len(settings) > 1,
                 means=curves.means,
                 seconds=curves.rows.groupby("model")["seconds"].mean().to_dict(),
@@ -66,6 +68,7 @@ class Ranking(Finding):
                 left_out=tuple(model for model in data.models if model not in curves.means),
                 leaves_out_seeds=len(curves.on_shared_seeds) < len(curves.complete),
                 may_be_memorised=data.overlap_matters,
+                is_tuned=any(model in data.tuned for model in curves.means),
                 is_news=curves is ranked[0] or leader != leaders[0],
             )
 
@@ -98,6 +101,8 @@ class Ranking(Finding):
             said = f"{where}, {best} has the highest {self.metric}: {score}. {self._lead()}"
         else:
             said = f"{where}, the {self.metric} of {best} is {score}."
+        if self.is_tuned:
+            said += " A model with a grid has the setting that cross-validation chose."
         if self.leaves_out_seeds:
             said += " These scores are on the seeds that the models share."
         if self.left_out:
@@ -132,66 +137,8 @@ class Ranking(Finding):
 
 
 def _comparisons(curves: Curves, data: DatasetResults) -> tuple[Comparison, ...]:
-    def by_document(model: str) -> dict[int, NDArray[np.float64]]:
-        """For each seed, how much each test document adds to the model's mean."""
-        weights, keys = curves.weights, curves.score_keys
-        return {
-            seed: np.dot(
-                weights, [data.score_by_text(keys[model, n, x, seed]) for n, x in weights.index]
-            )
-            for seed in curves.complete.loc[model].index
-        }
-
-    return compare_with_best({model: x.mean for model, x in curves.means.items()}, by_document)
-
-
-@dataclass(frozen=True)
-class OtherWinner(Finding):
-    """Accuracy and macro-F1 put different models first."""
-
-    ours: Ranking  # by the study's metric
-    theirs: Ranking
-    key: str  # of the other metric, as a study names it
-
-    @classmethod
-    def find(cls, data: DatasetResults) -> Iterator[Self]:
-        if data.rival is None or data.overlap_matters:
-            return
-        for ours, theirs in zip(data.curves, data.rival.curves, strict=True):
-            first, second = (list(each.means)[:1] for each in (ours, theirs))
-            if first != second and all(
-                x.means[a[0]].mean > x.means[b[0]].mean + 1e-9
-                for x, a, b in ((ours, first, second), (theirs, second, first))
-            ):
-                rankings = (
-                    next(x for x in Ranking.find(each) if x.scenario == ours.scenario)
-                    for each in (data, data.rival)
-                )
-                yield cls(next(rankings), next(rankings), data.rival.metric.name)
-                return
-
-    @property
-    def lead(self) -> Comparison:
-        """Of the other metric's winner over ours, by that metric."""
-        return next(each for each in self.theirs.comparisons if each.other == self.ours.best)
-
-    @property
-    def rank(self) -> Rank:
-        return Rank.FURTHER if self.lead.is_significant or self.lead.points >= 1 else Rank.DETAIL
-
-    def sentence(self) -> str:
-        ours, theirs = self.ours, self.theirs
-
-        def scores(ranking: Ranking, other: str) -> str:
-            first, second = (f"{ranking.means[x].mean:.1%}" for x in (ranking.best, other))
-            return f"{ranking.best} has the higher {ranking.metric} ({first} against {second})"
-
-        mean = ", on average over the levels" * ours.is_average
-        return (
-            f"By {theirs.metric}, the winner is another. {ours.where}{mean}, "
-            f"{scores(ours, theirs.best)}, but {scores(theirs, ours.best)}, a gap that "
-            f"{verdict(self.lead)}. To go by {theirs.metric}, set metric: {self.key}."
-        )
+    means = {model: each.mean for model, each in curves.means.items()}
+    return compare_with_best(means, lambda x: curves.by_text(x, data.score_by_text), data.stopped)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from sweep.pages.table import MISSING, Table, with_margin
-from sweep.questions.run.curves import DatasetResults, Scenario, noise_and_level
+from sweep.questions.run.curves import DatasetResults, Scenario, has_fixed_noise, noise_and_level
 from sweep.questions.run.figures import Drawing, draw_noises, draw_ranking
 from sweep.questions.run.findings.base import Finding, Rank
 from sweep.questions.run.findings.trust import Limit
@@ -226,9 +226,10 @@ def _effects(rows: pd.DataFrame, remedy: str, data: DatasetResults) -> tuple[Rem
 def _by_setting(rows: pd.DataFrame, remedy: str) -> dict[_Setting, pd.DataFrame]:
     """Give one remedy's rows at each setting, indexed by seed. Level 0 comes first."""
     own = rows[rows["remedy"] == remedy]
-    start = own[own["level"] == 0].drop_duplicates("seed").set_index("seed")
+    is_noised = (own["level"] > 0) | has_fixed_noise(own)
+    start = own[~is_noised].drop_duplicates("seed").set_index("seed")
     found: dict[_Setting, pd.DataFrame] = {(None, 0.0): start}
-    for noise, curve in own[own["level"] > 0].groupby("noise", sort=False):
+    for noise, curve in own[is_noised].groupby("noise", sort=False):
         found |= {(noise, level): each.set_index("seed") for level, each in curve.groupby("level")}
     return found
 

@@ -69,10 +69,11 @@ class ModelWarning(Finding):
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
-        warned = data.rows[data.rows["status"] == "done"].dropna(subset="message")
+        rows = data.every_setting.all_rows
+        warned = rows[rows["status"] == "done"].dropna(subset="message")
         commonest = warned.groupby("model")["message"].transform(lambda each: each.mode()[0])
-        for message, rows in warned[warned["message"] == commonest].groupby("message", sort=False):
-            yield cls(message, tuple(rows["model"].unique()), _cells(rows))
+        for message, own in warned[warned["message"] == commonest].groupby("message", sort=False):
+            yield cls(message, tuple(own["model"].unique()), _cells(own, data))
 
     def sentence(self) -> str:
         models = listed(self.models, most=None)
@@ -92,9 +93,10 @@ class MissingScores(Finding):
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
-        if len(missing := data.rows[data.rows["status"] != "done"]):
-            causes = missing["message"]
-            yield cls(_cells(missing), _cells(data.rows), causes.mode()[0], causes.nunique() > 1)
+        rows = data.every_setting.all_rows
+        if len(missing := rows[rows["status"] != "done"]):
+            causes, cells = missing["message"], (_cells(x, data) for x in (missing, rows))
+            yield cls(next(cells), next(cells), causes.mode()[0], causes.nunique() > 1)
 
     def sentence(self) -> str:
         said = f"A score is missing in {self.cells:,} of {counted(self.of, 'cell')}"
@@ -170,6 +172,9 @@ class Limit(Finding):
                 "Some figures rest on one seed, which cannot tell how much they would change with "
                 "another draw of the noise or another training."
             )
+        if any(axis.startswith("dataset.") for axis in data.axes):
+            main = data.rows["cell"].iloc[0].variant("dataset")
+            yield cls(f"Whatever names no other setting of the dataset is about {main}.")
         if not data.has_true_labels:
             yield cls(
                 "All this is against your given labels, and says nothing of true "
@@ -180,5 +185,5 @@ class Limit(Finding):
         return self.words
 
 
-def _cells(rows: pd.DataFrame) -> int:
-    return len(rows.drop_duplicates(CELL))
+def _cells(rows: pd.DataFrame, data: DatasetResults) -> int:
+    return len(rows.drop_duplicates([*CELL, *data.axes]))
