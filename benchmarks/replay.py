@@ -1,4 +1,4 @@
-"""Replay a finished study's fit times through our ordering, on clusters of 1 to 64 nodes.
+"""Replay a finished study's fit times through our ordering, on clusters of 1 to 128 nodes.
 
     python -m benchmarks.replay FOLDER [SETTING ...]
 
@@ -13,14 +13,14 @@ The replay leaves out the start of nodes and workers, and the stages before trai
 import heapq
 import sys
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
 from sweep.data.inputs import Inputs
-from sweep.engine.ordering import SECONDS_TO_HAND_OUT, in_order
+from sweep.engine.ordering import SECONDS_TO_HAND_OUT, bundles_of
 from sweep.grid.expand import expand
 from sweep.grid.work import Trial
 from sweep.progress import Silent
@@ -29,7 +29,7 @@ from sweep.store.store import Store
 from sweep.study.loading import load_study
 
 CORES_A_NODE = 8
-NODES = (1, 2, 4, 8, 16, 32, 64)
+NODES = (1, 2, 4, 8, 16, 32, 64, 128)
 # To read a set and tokenise it, as measured on 20 Newsgroups.
 _SECONDS_TO_READ_A_MB = 0.01
 
@@ -67,26 +67,31 @@ class MeasuredStudy:
         reading_seconds = {key: _SECONDS_TO_READ_A_MB * each for key, each in megabytes.items()}
         return cls(trials, scoring_seconds, reading_seconds)
 
-    def fit_seconds(self, unit: Trial) -> list[float]:
-        """Give the time of each of a unit's fits."""
-        first, *others = (
-            max((self.scoring_seconds[job.key] for job in jobs), default=0)
-            for jobs in unit.fits.values()
-        )
-        # Only the fit on all rows was measured with the reading of its set.
-        return [first + self.reading_seconds[unit.key] * (None not in unit.fits), *others]
-
-    def seconds(self, unit: Trial) -> float:
-        return sum(self.fit_seconds(unit))
+    def fit_seconds(self, units: Sequence[Trial]) -> list[float]:
+        """Give the time of each fit of units that one worker runs in a row."""
+        times, last_set = [], None
+        for unit in units:
+            for fold, jobs in unit.fits.items():
+                # Only the fit on all rows was measured with the reading of its set.
+                reads = fold is not None and unit.train_set != last_set
+                seconds = max((self.scoring_seconds[job.key] for job in jobs), default=0)
+                times.append(seconds + self.reading_seconds[unit.key] * reads)
+                last_set = unit.train_set
+        return times
 
     @property
-    def on_one_core(self) -> float:
-        return sum(map(self.seconds, self.trials))
+    def all_fits(self) -> list[float]:
+        return [seconds for trial in self.trials for seconds in self.fit_seconds([trial])]
+
+    def bound(self, cores: int) -> float:
+        """No order can beat the longest fit, or all work shared evenly."""
+        return max(*self.all_fits, sum(self.all_fits) / cores)
 
     def replayed(self, cores: int) -> float:
         """Give the seconds that the study takes on these cores."""
-        units = in_order(self.trials, {trial.key: cores for trial in self.trials})
-        return makespan(units, cores, self.seconds)
+        keys = [trial.key for trial in self.trials]
+        bundles = bundles_of(self.trials, {key: {} for key in keys}, dict.fromkeys(keys, cores))
+        return makespan((sum(self.fit_seconds(each.units)) for each in bundles), cores)
 
 
 def _seconds_a_fit(results: pd.DataFrame, cell: Cell, evaluation: Evaluation) -> float:
@@ -100,26 +105,22 @@ def _seconds_a_fit(results: pd.DataFrame, cell: Cell, evaluation: Evaluation) ->
     return nearest.seconds / len(nearest.score_keys.split())
 
 
-def makespan(units: Sequence[Trial], cores: int, seconds_of: Callable[[Trial], float]) -> float:
-    """The driver gives each unit in turn to the core that is free first."""
+def makespan(bundle_seconds: Iterable[float], cores: int) -> float:
+    """The driver gives each bundle in turn to the core that is free first."""
     free_at, handed_at = [0.0] * cores, 0.0
-    for unit in units:
+    for seconds in bundle_seconds:
         handed_at = max(handed_at, free_at[0]) + SECONDS_TO_HAND_OUT
-        heapq.heapreplace(free_at, handed_at + seconds_of(unit))
+        heapq.heapreplace(free_at, handed_at + seconds)
     return max(free_at)
 
 
 def show(study: MeasuredStudy) -> None:
-    fits = [seconds for trial in study.trials for seconds in study.fit_seconds(trial)]
-    total = study.on_one_core
-    print(f"{len(fits):,} fits take {total:,.0f} s on one core, and the longest {max(fits):.0f} s.")
-    print("nodes  seconds  of linear  with whole cells  bound by the longest fit")
+    fits = study.all_fits
+    print(f"{len(fits):,} fits take {sum(fits):,.0f} s on one core, the longest {max(fits):.0f} s.")
+    print("nodes  seconds  beside the bound")
     for nodes in NODES:
-        cores = CORES_A_NODE * nodes
-        ideal, ours = total / cores, study.replayed(cores)
-        whole = makespan(sorted(study.trials, key=lambda x: -x.seconds), cores, study.seconds)
-        shares = f"{ideal / ours:10.0%} {ideal / whole:17.0%} {min(1, ideal / max(fits)):25.0%}"
-        print(f"{nodes:5} {ours:8,.0f} {shares}")
+        ours = study.replayed(CORES_A_NODE * nodes)
+        print(f"{nodes:5} {ours:8,.0f} {ours / study.bound(CORES_A_NODE * nodes):16.2f}×")
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ with private():
     from ray.cluster_utils import Cluster
 
     from sweep.engine.on_ray import ray_engine
+    from sweep.engine.ordering import Bundle
     from sweep.engine.trials import Worker
 
 _NODE = {"object_store_memory": 2**27, "include_dashboard": False}
@@ -46,21 +47,17 @@ class _Clock:
 def _sleeper(study: MeasuredStudy, arrivals: Path, cores: int) -> type[Worker]:
     """Each worker leaves a file in `arrivals`, and waits until all cores have a worker."""
 
-    def sleeping(unit: Trial) -> Iterator[bool]:
-        for number, seconds in enumerate(study.fit_seconds(unit), 1):
-            time.sleep(seconds)
-            yield number == len(unit.fits)
-
     class Sleeper(Worker):
-        def setup(self, config: dict[str, int], trials: Sequence[Trial], store: Store) -> None:
-            super().setup(config, trials, store)
+        def setup(self, config: dict[str, int], bundles: Sequence[Bundle], store: Store) -> None:
+            super().setup(config, bundles, store)
             (arrivals / self.trial_id).touch()
             while len(list(arrivals.iterdir())) < cores:
                 time.sleep(0.2)
 
-        def reset_config(self, config: dict[str, int]) -> bool:
-            self._fits = sleeping(self._trials[config["trial"]])
-            return True
+        def _fits(self, unit: Trial) -> Iterator[bool]:
+            for number, seconds in enumerate(study.fit_seconds([unit]), 1):
+                time.sleep(seconds)
+                yield number == len(unit.fits)
 
     return Sleeper
 
@@ -84,7 +81,7 @@ def check(study: MeasuredStudy, nodes: int, scratch: Path) -> None:
         ray.shutdown()
         cluster.shutdown()
     started = sorted(each.stat().st_mtime for each in arrivals.iterdir())
-    ideal = study.on_one_core / cores
+    ideal = sum(study.all_fits) / cores
     print(f"{cores} cores. {len(started)} workers were started.")
     for name, seconds in ("Replay", study.replayed(cores)), ("Run", clock.end - started[cores - 1]):
         print(f"{name}: {seconds:,.1f} s, {ideal / seconds:.1%} of linear")

@@ -15,7 +15,7 @@ from sweep.data.vectors.stored import LearntVectors
 from sweep.engine.cluster import cluster
 from sweep.engine.gpus import gpus_are_worth_asking_for
 from sweep.engine.interface import Engine, TrialListener
-from sweep.engine.ordering import WholeTrials, in_order
+from sweep.engine.ordering import WholeTrials, bundles_of
 from sweep.engine.ray_data import run_encoding, run_injections
 from sweep.engine.resources import (
     Resources,
@@ -82,11 +82,8 @@ class OnRay(Engine):
         requests, slots = {}, {}
         for trial in trials:
             requests[trial.key], slots[trial.key] = request_and_slots(trial.needs, trial.vectors)
-        units = in_order(trials, slots)
-        listener = WholeTrials(units, listener)
-        run_trials(
-            units, levelled(requests, slots), store, listener, self._scratch, self._warn_once
-        )
+        bundles = bundles_of(trials, levelled(requests, slots), slots)
+        run_trials(bundles, store, WholeTrials(bundles, listener), self._scratch, self._warn_once)
 
     def _request(self, needs: Needs, title: str) -> Resources:
         if needs.gpu and not self._asks_for_gpus:

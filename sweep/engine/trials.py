@@ -1,9 +1,9 @@
 """Run trials with Ray Tune. Workers write scores to the store; Tune only carries the news."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import ray
 from ray import tune
@@ -12,7 +12,7 @@ from ray.tune.schedulers import FIFOScheduler
 
 from sweep.engine.gpus import Warn, own_device
 from sweep.engine.interface import TrialListener
-from sweep.engine.resources import Resources
+from sweep.engine.ordering import Bundle
 from sweep.grid.work import Trial
 from sweep.privacy import environment
 from sweep.store.path import CannotWrite
@@ -31,33 +31,30 @@ _TUNE = {
 
 
 def run_trials(
-    trials: Sequence[Trial],
-    requests: Mapping[str, Resources],
-    store: Store,
-    listener: TrialListener,
-    scratch: Path,
-    warn: Warn,
+    bundles: Sequence[Bundle], store: Store, listener: TrialListener, scratch: Path, warn: Warn
 ) -> None:
-    """Trials start in the order given. Those that outgrow a share of a GPU then get a whole one."""
-    while trials:
-        relay = _Relay(trials, listener, warn)
-        _tune(trials, [requests[trial.key] for trial in trials], store, relay, scratch)
-        trials = relay.crowded
-        requests = {trial.key: {**requests[trial.key], "GPU": 1} for trial in trials}
+    """Each bundle is one trial of Tune's. They start in the order given.
+
+    A unit is run again afterwards if it outgrew its share of a GPU, or if its bundle's worker died
+    and another unit may be to blame.
+    """
+    while bundles:
+        relay = _Relay(bundles, listener, warn)
+        _tune(bundles, store, relay, scratch)
+        bundles = relay.again
 
 
-def _tune(
-    trials: Sequence[Trial], requests: list[Resources], store: Store, relay: "_Relay", scratch: Path
-) -> None:
+def _tune(bundles: Sequence[Bundle], store: Store, relay: "_Relay", scratch: Path) -> None:
+    requests = [dict(bundle.request) for bundle in bundles]
     worker = tune.with_resources(
-        tune.with_parameters(Worker, trials=trials, store=store),
-        lambda config: tune.PlacementGroupFactory([dict(requests[config["trial"]])]),
+        tune.with_parameters(Worker, bundles=bundles, store=store),
+        lambda config: tune.PlacementGroupFactory([requests[config["bundle"]]]),
     )
     worker.__qualname__ = Worker.__name__  # as `ps` and Ray's dashboard show it
     with environment(_TUNE):
         tune.Tuner(
             worker,
-            param_space={"trial": tune.grid_search(range(len(trials)))},
+            param_space={"bundle": tune.grid_search(range(len(bundles)))},
             tune_config=tune.TuneConfig(reuse_actors=True, scheduler=InOrder()),
             run_config=tune.RunConfig(
                 storage_path=str(scratch / "tune"),
@@ -69,11 +66,23 @@ def _tune(
         ).fit()
 
 
-class Worker(tune.Trainable):
-    """A step is one fit. Errors are reported and not raised, so that Ray keeps the actor."""
+class _News(NamedTuple):
+    """What came of one fit."""
 
-    def setup(self, config: dict[str, int], trials: Sequence[Trial], store: Store) -> None:
-        self._trials, self._fitter, self._gpu = trials, Fitter(store), None
+    unit: int  # its number in the bundle
+    was_last: bool
+    failure: Failure | None = None
+    gpu_full: bool = False
+
+
+class Worker(tune.Trainable):
+    """A step is one fit, or several short ones.
+
+    Errors are reported and not raised, so that Ray keeps the actor.
+    """
+
+    def setup(self, config: dict[str, int], bundles: Sequence[Bundle], store: Store) -> None:
+        self._bundles, self._fitter, self._gpu = bundles, Fitter(store), None
         self._device, self._warning = own_device()
         if ray.get_gpu_ids():
             from trainables.neural import gpu
@@ -82,30 +91,46 @@ class Worker(tune.Trainable):
         self.reset_config(config)
 
     def reset_config(self, config: dict[str, int]) -> bool:
-        self._fits = self._fitter.fits(self._trials[config["trial"]], self._device)
+        self._bundle = self._bundles[config["bundle"]]
+        self._news = self._run(self._bundle)
         return True
 
     def step(self) -> dict[str, Any]:
-        result = self._next_fit()
-        if self._gpu:
-            self._gpu.release()
-        return result | {"warning": self._warning}
-
-    def _next_fit(self) -> dict[str, Any]:
+        due, news = time.monotonic() + self._bundle.seconds_a_step, []
         try:
-            return {"done": next(self._fits, True)}
+            for each in self._news:
+                if self._gpu:
+                    self._gpu.release()
+                news.append(each)
+                done = each.was_last and each.unit == len(self._bundle.units) - 1
+                if done or time.monotonic() >= due:
+                    break
         except CannotWrite as error:
-            return {"done": True, "cannot_write": str(error)}
-        except Exception as error:
-            failure = failure_of(error)
-            gpu_full = bool(self._gpu and self._gpu.is_out_of_memory(error))
-            return {"done": True, "failure": failure.model_dump_json(), "gpu_full": gpu_full}
+            return {"done": True, "news": news, "cannot_write": str(error)}
+        return {"done": done, "news": news, "warning": self._warning}
+
+    def _run(self, bundle: Bundle) -> Iterator[_News]:
+        for number, unit in enumerate(bundle.units):
+            fits, news = self._fits(unit), _News(number, was_last=False)
+            while not news.was_last:
+                try:
+                    news = _News(number, next(fits, True))
+                except CannotWrite:
+                    raise
+                except Exception as error:
+                    gpu_full = bool(self._gpu and self._gpu.is_out_of_memory(error))
+                    news = _News(number, True, failure_of(error), gpu_full)
+                yield news
+
+    def _fits(self, unit: Trial) -> Iterator[bool]:
+        return self._fitter.fits(unit, self._device)
 
 
 class _Relay(tune.Callback):
-    def __init__(self, trials: Sequence[Trial], listener: TrialListener, warn: Warn) -> None:
-        self._trials, self._listener, self._warn = trials, listener, warn
-        self.crowded: list[Trial] = []  # those that ran out of memory on their share of a GPU
+    def __init__(self, bundles: Sequence[Bundle], listener: TrialListener, warn: Warn) -> None:
+        self._bundles, self._listener, self._warn = bundles, listener, warn
+        self._open = [dict(enumerate(bundle.units)) for bundle in bundles]  # units not yet ended
+        self.again: list[Bundle] = []
         self._deadlines: dict[Any, float] = {}  # of the running fits that have a time limit
         self._overdue: set[Any] = set()
         self._cannot_write: CannotWrite | None = None
@@ -114,7 +139,7 @@ class _Relay(tune.Callback):
         return {}  # Tune pickles its callbacks, for a restore that is never asked of it
 
     def on_trial_start(self, trial: Any, **_: Any) -> None:
-        if limit := self._trials[trial.config["trial"]].time_limit:
+        if limit := self._bundles[trial.config["bundle"]].units[0].time_limit:
             self._deadlines[trial] = time.monotonic() + limit
 
     def on_trial_recover(self, trial: Any, **_: Any) -> None:
@@ -124,31 +149,37 @@ class _Relay(tune.Callback):
         self._deadlines.pop(trial, None)
         if warning := result.get("warning"):
             self._warn(warning)
-        if not result["done"]:
+        bundle, units = self._bundles[trial.config["bundle"]], self._open[trial.config["bundle"]]
+        # A worker that takes over from a dead one reports the ended units again.
+        for news in (each for each in result["news"] if each.unit in units):
+            if not news.was_last:
+                self._listener.fitted(units[news.unit])
+            elif news.gpu_full and bundle.request["GPU"] < 1:
+                self.again.append(Bundle((units.pop(news.unit),), {**bundle.request, "GPU": 1}))
+            else:
+                self._end(units.pop(news.unit), news.failure)
+        if "cannot_write" in result:
+            self._cannot_write = CannotWrite(result["cannot_write"])
+        elif not result["done"]:
             self.on_trial_start(trial)  # of its next fit
-            self._listener.fitted(self._trials[trial.config["trial"]])
 
     def on_trial_complete(self, trial: Any, **_: Any) -> None:
         trial.metric_analysis.clear()  # running means of Tune's own counters: 13 KB for each trial
         trial.metric_n_steps.clear()
-        result = trial.last_result
-        if "cannot_write" in result:
-            self._cannot_write = CannotWrite(result["cannot_write"])
-        elif result.get("gpu_full") and trial.placement_group_factory.required_resources["GPU"] < 1:
-            self.crowded.append(self._trials[trial.config["trial"]])
-        else:
-            reported = result.get("failure")
-            self._end(trial, Failure.model_validate_json(reported) if reported else None)
 
     def on_trial_error(self, trial: Any, **_: Any) -> None:
         self._deadlines.pop(trial, None)
+        bundle, units = self._bundles[trial.config["bundle"]], self._open[trial.config["bundle"]]
+        if len(bundle.units) > 1:
+            self.again += [Bundle((unit,), bundle.request) for unit in units.values()]
+            return
         error = trial.get_error()
         how = "ran out of memory" if isinstance(error, OutOfMemoryError) else "died"
-        cause = f"its worker {how} on each of {_RETRIES + 1} tries"
-        if trial in self._overdue:
-            limit = self._trials[trial.config["trial"]].time_limit
-            cause = f"a fit was stopped after its time_limit of {limit:g} seconds"
-        self._end(trial, Failure(cause=cause, traceback=str(error)))
+        for unit in units.values():
+            cause = f"its worker {how} on each of {_RETRIES + 1} tries"
+            if trial in self._overdue:
+                cause = f"a fit was stopped after its time_limit of {unit.time_limit:g} seconds"
+            self._end(unit, Failure(cause=cause, traceback=str(error)))
 
     def on_step_end(self, **_: Any) -> None:
         for trial in [each for each, due in self._deadlines.items() if due < time.monotonic()]:
@@ -160,9 +191,9 @@ class _Relay(tune.Callback):
         if self._cannot_write:  # every other trial would be computed in vain
             raise self._cannot_write
 
-    def _end(self, trial: Any, failure: Failure | None) -> None:
+    def _end(self, unit: Trial, failure: Failure | None) -> None:
         try:
-            self._listener.ended(self._trials[trial.config["trial"]], failure)
+            self._listener.ended(unit, failure)
         except CannotWrite as error:
             self._cannot_write = error
 

@@ -134,7 +134,11 @@ class Trial:
 
     @property
     def seconds(self) -> float:
-        return self.needs.seconds * len(self.fits)
+        return (self.needs.seconds + _STORING_SECONDS) * len(self.fits)
+
+    @property
+    def has_own_code(self) -> bool:
+        return self.model.kind not in MODELS or isinstance(self.remedy, OwnRemedy)
 
 
 @dataclass(frozen=True)
@@ -181,12 +185,11 @@ class Work:
         noising = [Workload.of_noise(each.steps, each.part.megabytes) for each in sets]
         seconds = sum(each.seconds for each in noising) + _VECTORS_SECONDS * len(self.vectors)
         seconds += sum(each.seconds for each in self.encodings)
-        seconds += sum(trial.seconds for trial in self.trials) + _STORING_SECONDS * self.fits
+        seconds += sum(trial.seconds for trial in self.trials)
         has_own_code = any(each.has_own_code for each in noising)
         # An existing model is already loaded in this process, so Ray would add no isolation.
-        known = {*MODELS, ExistingModel.kind}
-        has_own_code |= any(trial.model.kind not in known for trial in self.trials)
-        has_own_code |= any(isinstance(trial.remedy, OwnRemedy) for trial in self.trials)
+        fitted = (trial for trial in self.trials if not isinstance(trial.model, ExistingModel))
+        has_own_code |= any(trial.has_own_code for trial in fitted)
         needs = frozenset(trial.needs for trial in self.trials)
         return Workload(seconds, has_own_code, needs, any(t.time_limit for t in self.trials))
 

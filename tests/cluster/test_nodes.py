@@ -19,6 +19,7 @@ with private():
     from ray.cluster_utils import Cluster
 
     from sweep.engine import gpus, on_ray, trials
+    from sweep.engine.ordering import Bundle
     from sweep.engine.trials import Worker
 
 SMALL = {"num_cpus": 1, "object_store_memory": 2**27, "include_log_monitor": False}
@@ -61,24 +62,23 @@ def test_a_free_worker_takes_the_next_trial_and_leaves_a_starting_worker_its_own
             time.sleep(0.05)
 
     class SlowToStart(Worker):
-        def setup(self, config, trials, store):
-            if config["trial"] == 1:
+        def setup(self, config, bundles, store):
+            if config["bundle"] == 1:
                 wait_for(3)
 
         def reset_config(self, config):
             return True
 
         def step(self):
-            (tmp_path / str(self.config["trial"])).write_text(str(os.getpid()))
-            if self.config["trial"] == 3:
+            (tmp_path / str(self.config["bundle"])).write_text(str(os.getpid()))
+            if self.config["bundle"] == 3:
                 wait_for(1)
-            return {"done": True}
+            return {"done": True, "news": []}
 
-    units = [SimpleNamespace(key="cell", time_limit=None)] * 4
-    requests = {"cell": {"CPU": 1, "cpu-node": 1}}
+    bundles = [Bundle((SimpleNamespace(time_limit=None),), {"CPU": 1, "cpu-node": 1})] * 4
     with private(), pytest.MonkeyPatch.context() as patch:
         patch.setattr(trials, "Worker", SlowToStart)
-        trials.run_trials(units, requests, None, SimpleNamespace(ended=print), tmp_path, print)
+        trials.run_trials(bundles, None, None, tmp_path, print)
     first, slow, *later = ((tmp_path / str(number)).read_text() for number in range(4))
     assert slow != first and later == [first, first]
 
@@ -98,25 +98,21 @@ def test_cells_go_where_they_should_and_outlive_a_full_gpu_and_a_lost_node(
     log, doomed = tmp_path / "started", cpus[0].node_id
     raylet = cpus[0].all_processes["raylet"][0].process.pid
 
-    def overflowing():
-        import torch
-
-        raise torch.OutOfMemoryError
-        yield
-
     class Unlucky(Worker):
-        def _next_fit(self):
-            trial = self._trials[self.config["trial"]]
+        def _fits(self, unit):
             node = ray.get_runtime_context().get_node_id()
             share = self.trial_resources.required_resources.get("GPU", 0)
             with Path(log).open("a") as file:
-                print(trial.model.kind, trial.seed, share, node, file=file)
-            if node == doomed and self.iteration == 1:
-                os.kill(raylet, 9)
-                os._exit(1)
-            if trial.seed == 1 and 0 < share < 1:
-                self._fits = overflowing()
-            return super()._next_fit()
+                print(unit.model.kind, unit.seed, share, node, file=file)
+            if unit.seed == 1 and 0 < share < 1:
+                import torch
+
+                raise torch.OutOfMemoryError
+            for was_last in super()._fits(unit):
+                if node == doomed:
+                    os.kill(raylet, 9)
+                    os._exit(1)
+                yield was_last
 
     monkeypatch.setattr(trials, "Worker", Unlucky)
     monkeypatch.setattr(on_ray, "gpus_are_worth_asking_for", lambda warn: True)  # as if it worked

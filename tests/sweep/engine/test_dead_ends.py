@@ -21,6 +21,20 @@ class Hangs:
         re.match("(a+)+b", "a" * 100)  # in compiled code, which never lets another thread run
 
     def predict(self, texts): ...
+
+class Unlucky:
+    def __init__(self, seed):
+        self.seed = seed
+
+    def fit(self, texts, labels):
+        self.label = labels[0]
+        if self.seed == 1:
+            raise ValueError("an unlucky seed")
+        if self.seed == 2:
+            os._exit(1)
+
+    def predict(self, texts):
+        return [self.label] * len(texts)
 """
 ONE_CELL = {"levels": [0.5], "seeds": [0], "evaluate": ["clean"]}
 
@@ -59,3 +73,16 @@ def test_a_fit_that_hangs_is_stopped_at_its_time_limit_and_spares_the_others(tmp
     output = printed("run", study, "--out", tmp_path / "out", status=1)
     assert "a fit was stopped after its time_limit of 1 seconds" in output
     assert list(scores(tmp_path / "out")["status"]) == ["failed", "done"]
+
+
+def test_in_a_bundle_only_the_cells_that_raise_or_kill_the_worker_fail(
+    tmp_path, ray_is_up, monkeypatch
+):
+    monkeypatch.setattr("sweep.engine.trials._RETRIES", 0)
+    monkeypatch.setattr("sweep.engine.ordering._MARGIN", 0.5)  # so that all five are one bundle
+    keys = ONE_CELL | {"levels": [0], "seeds": [0, 1, 2, 3, 4]}
+    study = write_study(tmp_path, models=["mine:Unlucky"], **keys)
+    (tmp_path / "mine.py").write_text(CODE)
+    output = printed("run", study, "--out", tmp_path / "out", status=1)
+    assert "an unlucky seed" in output and "its worker died" in output
+    assert list(scores(tmp_path / "out")["status"]) == ["done", "failed", "failed", "done", "done"]
