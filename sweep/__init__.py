@@ -33,6 +33,7 @@ def run(
     settings: Sequence[str] = (),
     store: str | Path | None = None,
     address: str | None = None,
+    cpus: int | None = None,
     tracking_uri: str | None = None,
     send_texts: bool = False,
     quiet: bool = False,
@@ -48,6 +49,7 @@ def run(
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine. By default,
             small work runs in this process and all other work on a private Ray.
+        cpus: The most cores to use on this machine. By default, all that this process may use.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
         send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
@@ -72,7 +74,7 @@ def run(
     """
     where: dict[str, Any] = {"store": store, "address": address, "tracking_uri": tracking_uri}
     result = run_study(
-        study, out=out, settings=settings, send_texts=send_texts, quiet=quiet, **where
+        study, out=out, settings=settings, cpus=cpus, send_texts=send_texts, quiet=quiet, **where
     )
     for failure in result.failures:
         warnings.warn(failure, stacklevel=2)
@@ -92,7 +94,7 @@ def run_study(
         study: As for `run`.
         out: As for `run`.
         settings: As for `run`.
-        **options: `store`, `address`, `tracking_uri`, `send_texts` and `quiet`, as for `run`.
+        **options: `store`, `address`, `cpus`, `tracking_uri`, `send_texts` and `quiet`, likewise.
 
     Returns:
         The `table` that `run` gives, the report's `findings` as sentences, and any `failures`.
@@ -138,6 +140,7 @@ def audit(
     settings: Sequence[str] = (),
     store: str | Path | None = None,
     address: str | None = None,
+    cpus: int | None = None,
     tracking_uri: str | None = None,
     send_texts: bool = False,
     quiet: bool = False,
@@ -160,6 +163,7 @@ def audit(
         settings: Changes such as `"models.svm.c=2"`, as the command's `--set` takes them.
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine.
+        cpus: The most cores to use on this machine. By default, all that this process may use.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
         send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
@@ -190,7 +194,7 @@ def audit(
         >>> second.label_error_rate.estimate
         0.05
     """
-    with _workspace(out, store, address, tracking_uri, send_texts, quiet) as space:
+    with _workspace(out, store, address, cpus, tracking_uri, send_texts, quiet) as space:
         from sweep.checking.request import Round, frame_of
         from sweep.questions.audit.request import AuditRequest
         from sweep.questions.audit.stages import run_audit
@@ -220,6 +224,7 @@ def repair(
     settings: Sequence[str] = (),
     store: str | Path | None = None,
     address: str | None = None,
+    cpus: int | None = None,
     tracking_uri: str | None = None,
     send_texts: bool = False,
     quiet: bool = False,
@@ -241,6 +246,7 @@ def repair(
         settings: Changes such as `"models.svm.c=2"`, as the command's `--set` takes them.
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine.
+        cpus: The most cores to use on this machine. By default, all that this process may use.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
         send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
@@ -268,7 +274,7 @@ def repair(
         >>> second.remedy, second.gain.low > 0, second.repaired["label"].equals(truth)
         ('relabel', True, True)
     """
-    with _workspace(out, store, address, tracking_uri, send_texts, quiet) as space:
+    with _workspace(out, store, address, cpus, tracking_uri, send_texts, quiet) as space:
         from sweep.checking.request import Round, frame_of
         from sweep.questions.repair.request import RepairRequest
         from sweep.questions.repair.stages import run_repair
@@ -298,6 +304,7 @@ def stress(
     settings: Sequence[str] = (),
     store: str | Path | None = None,
     address: str | None = None,
+    cpus: int | None = None,
     tracking_uri: str | None = None,
     send_texts: bool = False,
     quiet: bool = False,
@@ -321,6 +328,7 @@ def stress(
         settings: Changes such as `"column=body"`, as the command's `--set` takes them.
         store: A folder or a URI for all that is computed, in place of `out/store`.
         address: A running Ray cluster, or "local" for a private Ray on this machine.
+        cpus: The most cores to use on this machine. By default, all that this process may use.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
         send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
@@ -347,7 +355,7 @@ def stress(
         >>> result.accuracy.estimate, result.drop, result.passed
         (1.0, 50.0, False)
     """
-    with _workspace(out, store, address, tracking_uri, send_texts, quiet) as space:
+    with _workspace(out, store, address, cpus, tracking_uri, send_texts, quiet) as space:
         from sweep.questions.stress.request import StressRequest, model_file_of, with_pairs_saved
         from sweep.questions.stress.stages import run_stress
         from sweep.running.arguments import entry_of, one_or_more
@@ -390,6 +398,7 @@ def _workspace(
     out: str | PathLike[str],
     store: str | Path | None = None,
     address: str | None = None,
+    cpus: int | None = None,
     tracking_uri: str | None = None,
     send_texts: bool = False,
     quiet: bool = False,
@@ -401,6 +410,6 @@ def _workspace(
     folder = Folder(Path(out), store)
     with (
         Display(quiet) as display,
-        open_workspace(folder, display, address, tracking_uri, send_texts) as space,
+        open_workspace(folder, display, address, tracking_uri, send_texts, cpus) as space,
     ):
         yield space

@@ -36,9 +36,16 @@ def exports() -> str:
     return "\n".join(f"export {name}={value}" for name, value in _ALWAYS.items())
 
 
-def is_local(address: str | None) -> bool:
-    """Ray takes "local" as an order to start a cluster, and would start it in the open."""
-    return not address or address == "local"
+def cluster_address(given: str | None) -> str | None:
+    """Give the cluster to run on, or None for this machine.
+
+    Ray's own variable counts where it says that this machine is a node of a cluster, as in a
+    submitted job. A URL is how a laptop reaches some cluster, perhaps another project's.
+    """
+    inherited = os.environ.get("RAY_ADDRESS", "")
+    address = given or ("" if "://" in inherited else inherited)
+    # Ray takes "local" as an order to start a cluster, and would start it in the open.
+    return None if address in ("", "local") else address
 
 
 @contextmanager
@@ -46,7 +53,7 @@ def private(address: str | None = None) -> Iterator[None]:
     """Afterwards the environment and the hooks that Ray's import replaces are as they were."""
     before, records, excepthook = dict(os.environ), logging.getLogRecordFactory(), sys.excepthook
     os.environ.update(_ALWAYS)
-    if is_local(address):
+    if not cluster_address(address):
         os.environ.update(_LOOPBACK)
         os.environ.setdefault("RAY_AUTH_TOKEN", _TOKEN)
     try:
@@ -67,14 +74,19 @@ def no_cloud_probe(scratch: Path) -> AbstractContextManager[None]:
 
 
 @contextmanager
-def environment(variables: Mapping[str, str]) -> Iterator[None]:
+def environment(variables: Mapping[str, str | None]) -> Iterator[None]:
+    """Set these variables for the length of a `with`. None removes one."""
     before = {name: os.environ.get(name) for name in variables}
-    os.environ.update(variables)
+    _set(variables)
     try:
         yield
     finally:
-        for name, value in before.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
-                os.environ[name] = value
+        _set(before)
+
+
+def _set(variables: Mapping[str, str | None]) -> None:
+    for name, value in variables.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value

@@ -120,6 +120,10 @@ class Classifier(ABC):
     @abstractmethod
     def state(self) -> State: ...
 
+    def move_to(self, device: str) -> str:
+        """Predict on this device from now on, if the model can. Give the device that it uses."""
+        return "cpu"
+
 
 class Model(ABC):
     """A frozen dataclass of parameters. Its docstring's first line describes it."""

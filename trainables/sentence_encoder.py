@@ -16,6 +16,9 @@ class SentenceEncoder(Protocol):
 
     version: ClassVar[int]  # raised whenever vectors change, so that stored ones are not reused
 
+    @property
+    def name(self) -> str: ...
+
     def seconds(self, texts: int, megabytes: float) -> float:
         """Estimate the time to encode these on one core, only to tell long work from short."""
 

@@ -15,7 +15,7 @@ from typing import Annotated, Any, TypeAlias
 
 from typer import Option
 
-from sweep.cli.options import Address, SendTexts, Store, Tracking, given
+from sweep.cli.options import Address, Cpus, SendTexts, Store, Tracking, given
 from sweep.errors import BadInput
 
 Given: TypeAlias = dict[str, Any]
@@ -52,7 +52,13 @@ _OPTIONS = {
     ],
 }
 READING = tuple(_OPTIONS)
-_WHERE = {"address": Address, "store": Store, "tracking_uri": Tracking, "send_texts": SendTexts}
+_WHERE = {
+    "address": Address,
+    "cpus": Cpus,
+    "store": Store,
+    "tracking_uri": Tracking,
+    "send_texts": SendTexts,
+}
 
 
 def with_shared_options(without: Collection[str] = ()) -> Callable[[Command], Command]:

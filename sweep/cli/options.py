@@ -29,6 +29,10 @@ Address = Annotated[
         rich_help_panel=_WHERE,
     ),
 ]
+Cpus = Annotated[
+    int | None,
+    Option(metavar="N", min=1, help="The most cores to use.", rich_help_panel=_WHERE),
+]
 Store = Annotated[
     str | None,
     Option(

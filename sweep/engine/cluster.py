@@ -16,35 +16,35 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import ray
-from ray._private import node, ray_constants
+from ray._private import ray_constants
+from ray.exceptions import AuthenticationError
 from ray.job_config import JobConfig
 from ray.util.annotations import RayDeprecationWarning
 
+from sweep.engine.allotment import allotment
 from sweep.engine.scratch import scratch_folder
+from sweep.engine.starting import resources_of, starting_node
 from sweep.errors import BadInput
-from sweep.privacy import environment, is_local, no_cloud_probe
+from sweep.privacy import cluster_address, environment, no_cloud_probe
 from sweep.study.own.home import on_this_machine
 
-_OBJECT_STORE_BYTES = 256 * 2**20  # documents go through the store, and never through Ray's memory
 _WORKER_START = "sweep.garbage.collect_less_often"
-_LOCAL = {
-    # After `kill -9`, Ray's agents would try for a minute to tell the dead head about it.
-    "RAY_gcs_rpc_server_reconnect_timeout_s": "3",
-    # The start would wait for workers that lack our runtime environment, and so are never used.
-    "RAY_enable_worker_prestart": "0",
-    "RAY_prestart_worker_first_driver": "0",
-    # There is no dashboard to show these.
-    "RAY_enable_metrics_collection": "0",
-    "RAY_task_events_report_interval_ms": "0",
-}
+# A submitted job has these. They must not lead a private Ray to that job's cluster.
+_NO_CLUSTER = {"RAY_ADDRESS": None, "RAY_JOB_CONFIG_JSON_ENV_VAR": None}
 
 
 @contextmanager
-def cluster(address: str | None, log: Path | None) -> Iterator[Path]:
-    """Have Ray running, and give a scratch folder. Ray's own messages go to `log`."""
+def cluster(
+    address: str | None, log: Path | None, cpus: int | None = None, largest_gb: float = 0
+) -> Iterator[Path]:
+    """Have Ray running, and give a scratch folder. Ray's own messages go to `log`.
+
+    A private Ray takes at most `cpus`, and has room for one piece of work of `largest_gb`.
+    """
     with ExitStack() as stack:
         # Ray makes sockets in here, and their paths must be short.
         scratch = stack.enter_context(scratch_folder(within="/tmp"))
@@ -55,14 +55,17 @@ def cluster(address: str | None, log: Path | None) -> Iterator[Path]:
         )
         if not ray.is_initialized():
             stack.callback(_shut_down)
-            if is_local(address):
-                stack.enter_context(on_this_machine())
             with _keeping_sigterm():
-                _start_local(scratch) if is_local(address) else _connect(address)
+                if remote := cluster_address(address):
+                    _connect(remote)
+                else:
+                    stack.enter_context(on_this_machine())
+                    stack.enter_context(environment(_NO_CLUSTER))
+                    _start_local(scratch, resources_of(allotment(cpus), largest_gb))
         yield scratch
 
 
-def _start_local(scratch: Path) -> None:
+def _start_local(scratch: Path, resources: dict[str, Any]) -> None:
     import_path = os.pathsep.join(str(Path(each).absolute()) for each in sys.path)
     ray_constants.ENABLE_RAY_CLUSTER = False  # read at import, which the caller may have done
     for_workers = {
@@ -70,47 +73,30 @@ def _start_local(scratch: Path) -> None:
         "TMPDIR": tempfile.gettempdir(),
         "PYTHONPATH": import_path,
     }
-    try:
-        with no_cloud_probe(scratch), environment(_LOCAL), _without_idle_helpers():
-            ray.init(
-                address="local",
-                job_config=_job_config(),
-                include_dashboard=False,
-                log_to_driver=False,
-                object_store_memory=_OBJECT_STORE_BYTES,
-                runtime_env={"env_vars": for_workers, "worker_process_setup_hook": _WORKER_START},
-                _temp_dir=str(scratch),
-            )
-    except Exception as error:  # Ray raises a bare Exception if one of its processes is late
-        cause = " ".join(str(error).split())[:300] or type(error).__name__
-        raise BadInput(
-            f"Ray did not start: {cause}\nAll that was computed is kept. Check that /tmp and "
-            "/dev/shm have room and that no RAY_ variable is wrong, and run the command again."
-        ) from None
+    with no_cloud_probe(scratch), starting_node():
+        ray.init(
+            address="local",
+            job_config=_job_config(),
+            include_dashboard=False,
+            log_to_driver=False,
+            runtime_env={"env_vars": for_workers, "worker_process_setup_hook": _WORKER_START},
+            _temp_dir=str(scratch),
+            _memory=resources.pop("memory"),
+            **resources,
+        )
 
 
-@contextmanager
-def _without_idle_helpers() -> Iterator[None]:
-    """Leave out three processes that take seconds to start and have no work in a local Ray.
-
-    They are the dashboard's server, the autoscaler, and the one that would send the workers' logs
-    to this process. That halves Ray's start, and `ray.init` has no option for it.
-    """
-    with ExitStack() as stack:
-        for name in ("start_api_server", "start_monitor", "start_log_monitor"):
-            stack.callback(setattr, node.Node, name, getattr(node.Node, name))
-            setattr(node.Node, name, lambda *_, **__: None)
-        yield
-
-
-def _connect(address: str | None) -> None:
+def _connect(address: str) -> None:
     try:
         server = urlsplit(f"//{address}".replace("//ray://", "//"))
         if server.port:  # Ray itself would go on trying for many minutes
             socket.create_connection((server.hostname, server.port), timeout=10).close()
         ray.init(address=address, job_config=_job_config(), log_to_driver=False)
-    except (OSError, ValueError) as error:
-        raise BadInput(f"Cannot reach a Ray cluster at {address}: {error}") from None
+    except (OSError, ValueError, RuntimeError, AuthenticationError) as error:
+        raise BadInput(
+            f"Cannot reach a Ray cluster at {address}: {error}\n"
+            "To run on this machine, give --address local."
+        ) from None
 
 
 def _job_config() -> JobConfig:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import ray
 from ray.exceptions import RayTaskError
@@ -19,6 +20,7 @@ from sweep.engine.ordering import WholeTrials, bundles_of
 from sweep.engine.ray_data import run_encoding, run_injections
 from sweep.engine.resources import (
     Resources,
+    is_up,
     largest_cluster,
     levelled,
     node_shapes,
@@ -28,13 +30,13 @@ from sweep.engine.resources import (
     with_share_of,
 )
 from sweep.engine.trials import run_trials
-from sweep.engine.waiting import explaining_waits
+from sweep.engine.waiting import can_start, explaining_waits, wait_for_node
 from sweep.errors import BadInput
 from sweep.grid.work import Trial
 from sweep.progress import Progress
 from sweep.store.path import StorePath
 from sweep.store.store import Store
-from sweep.tasks.encoding import ENCODER_NEEDS, EncodingJob
+from sweep.tasks.encoding import EncodingJob
 from sweep.tasks.noise_shards import Injection
 from trainables.model import Needs
 
@@ -42,7 +44,8 @@ from trainables.model import Needs
 class OnRay(Engine):
     def __init__(self, scratch: Path, progress: Progress) -> None:
         self._scratch, self._nodes = scratch, node_shapes()
-        self._warn_once = cache(progress.warn)
+        self._warn_once, self._note_once = cache(progress.warn), cache(progress.note)
+        self._request_for: dict[Needs, Resources] = {}
 
     def check(self, destination: StorePath, needs: Mapping[str, Needs]) -> None:
         require_store_access(destination)
@@ -66,9 +69,10 @@ class OnRay(Engine):
             yield
 
     def encode(self, jobs: Sequence[EncodingJob], store: Store) -> Iterator[None]:
-        return run_encoding(
-            jobs, store, self._request(ENCODER_NEEDS, "The encoder"), self._warn_once
-        )
+        for needs in dict.fromkeys(job.needs for job in jobs):
+            alike = [job for job in jobs if job.needs == needs]
+            wanted = self._request(needs, "The encoder")
+            yield from run_encoding(alike, store, wanted, self._warn_once)
 
     def run_trials(self, trials: Sequence[Trial], store: Store, listener: TrialListener) -> None:
         largest = largest_cluster()
@@ -77,7 +81,7 @@ class OnRay(Engine):
         def request_and_slots(needs: Needs, vectors: str | None) -> tuple[Resources, int]:
             mapped = store.vectors.matrix(vectors).size() if vectors else 0
             wanted = with_share_of(mapped, self._request(needs, "A cell"), self._nodes)
-            return wanted, slots_for(wanted, largest)
+            return wanted, slots_for(wanted, largest) or 1  # 0 if its node is still to start
 
         requests, slots = {}, {}
         for trial in trials:
@@ -86,9 +90,14 @@ class OnRay(Engine):
         run_trials(bundles, store, WholeTrials(bundles, listener), self._scratch, self._warn_once)
 
     def _request(self, needs: Needs, title: str) -> Resources:
-        if needs.gpu and not self._asks_for_gpus:
-            needs = replace(needs, gpu=0)
-        return request(needs, self._nodes, title)
+        needs = replace(needs, seconds=0, gpu=needs.gpu and needs.gpu * self._asks_for_gpus)
+        if needs not in self._request_for:  # the autoscaler takes seconds to answer
+            self._request_for[needs] = request(needs, self._nodes, title, can_start)
+        if needs.gpu and "GPU" not in self._request_for[needs]:
+            self._note_once(
+                "No GPU is at hand for a model that could use one, so CPUs do its work."
+            )
+        return self._request_for[needs]
 
     @cached_property
     def _asks_for_gpus(self) -> bool:
@@ -96,9 +105,11 @@ class OnRay(Engine):
 
 
 @contextmanager
-def ray_engine(address: str | None, log: Path | None, progress: Progress) -> Iterator[Engine]:
+def ray_engine(
+    address: str | None, log: Path | None, progress: Progress, **local: Any
+) -> Iterator[Engine]:
     """Start Ray or connect to it, for the length of a `with`. Ray's own messages go to `log`."""
-    with cluster(address, log) as scratch, explaining_waits(progress):
+    with cluster(address, log, **local) as scratch, explaining_waits(progress):
         yield OnRay(scratch, progress)
 
 
@@ -107,6 +118,8 @@ def require_store_access(place: StorePath) -> None:
 
     This tries each other node that has CPUs. If none is up, it waits for the autoscaler's first.
     """
+    if not is_up({"CPU": 1}):
+        wait_for_node({"CPU": 1, **off_gpu_nodes(node_shapes())})
     nodes = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
     here = ray.get_runtime_context().get_node_id()
     options = {
@@ -117,8 +130,6 @@ def require_store_access(place: StorePath) -> None:
         for node in nodes
         if node["NodeID"] != here
     }
-    if not nodes:
-        options["A worker node"] = {"resources": off_gpu_nodes(node_shapes())}
     if not options:
         return
 

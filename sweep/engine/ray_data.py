@@ -8,7 +8,8 @@ from ray.data import ExecutionResources
 from ray.exceptions import OutOfMemoryError, RayActorError, WorkerCrashedError
 
 from sweep.engine.gpus import Warn, own_device
-from sweep.engine.resources import Resources, node_shapes, off_gpu_nodes
+from sweep.engine.resources import Resources, as_options, node_shapes, off_gpu_nodes
+from sweep.engine.waiting import wait_for_node
 from sweep.errors import BadInput
 from sweep.store.store import Store
 from sweep.tasks.encoding import EncodingJob
@@ -36,7 +37,9 @@ def run_injections(injections: Sequence[Injection]) -> Iterator[None]:
     dataset.context.execution_options.resource_limits = ExecutionResources.for_limits(gpu=0)
 
     reports: list[dict[int, ShardReport]] = [{} for _ in jobs]
-    noised = dataset.map(run, resources=off_gpu_nodes(node_shapes()), max_retries=_RETRIES)
+    wanted = {"CPU": 1, **off_gpu_nodes(node_shapes())}
+    wait_for_node(wanted)
+    noised = dataset.map(run, max_retries=_RETRIES, **as_options(wanted))
     for row in _rows(noised):
         if row["problem"]:
             raise BadInput(row["problem"])
@@ -51,6 +54,8 @@ def _one_task_each(rows: list[dict[str, int]]) -> ray.data.Dataset:
     dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
     dataset.context.enable_progress_bars = False
     dataset.context.print_on_execution_start = False
+    # Or a slow shard, or a busy cluster, would end the job after half an hour.
+    dataset.context.execution_no_progress_timeout_s = -1
     return dataset
 
 
@@ -73,39 +78,59 @@ class _EncodingActor:
         self._device, self._warning = own_device()
 
     def __call__(self, row: dict[str, Any]) -> dict[str, Any]:
+        from trainables.neural import gpu
+
+        row |= {"problem": "", "gpu_full": False, "warning": self._warning}
         try:
             self._jobs[row["id"]].run(self._store, self._device)
-        except BadInput as error:  # Ray Data would bury the message in a traceback
-            return {"problem": str(error), "warning": self._warning}
-        return {"problem": "", "warning": self._warning}
+        except Exception as error:
+            if ray.get_gpu_ids() and gpu.is_out_of_memory(error):
+                row["gpu_full"] = True
+            elif isinstance(error, BadInput):  # Ray Data would bury the message in a traceback
+                row["problem"] = str(error)
+            else:
+                raise
+        if row["gpu_full"]:
+            gpu.release()
+        return row
 
 
 def run_encoding(
     jobs: Sequence[EncodingJob], store: Store, request: Resources, warn: Warn
 ) -> Iterator[None]:
-    """Run the jobs on as many actors with this request as the cluster holds. Yields after each."""
-    others = dict(request)
-    cpus, gpus, memory = others.pop("CPU"), others.pop("GPU", 0), others.pop("memory")
+    """Run the jobs on as many actors with this request as the cluster holds. Yields after each.
+
+    Jobs that outgrow a share of a GPU then get a whole one.
+    """
+    wait_for_node(request)
     encoded = _one_task_each([{"id": n} for n in range(len(jobs))]).map(
         _EncodingActor,
         fn_constructor_args=(jobs, store),
         compute=ray.data.ActorPoolStrategy(max_size=len(jobs), max_tasks_in_flight_per_actor=1),
-        num_cpus=cpus,
-        num_gpus=gpus,
-        memory=memory,
-        resources=others,
         max_restarts=_RETRIES,
         max_task_retries=_RETRIES,
+        **as_options(request),
     )
+    crowded = []
     try:
         for row in encoded.iter_rows():
             if row["warning"]:
                 warn(row["warning"])
             if row["problem"]:
                 raise BadInput(row["problem"])
-            yield
+            if row["gpu_full"]:
+                crowded.append(jobs[row["id"]])
+            else:
+                yield
     except (RayActorError, OutOfMemoryError):
         raise BadInput(
             f"A worker died on each of {_RETRIES + 1} tries while it encoded texts. If it ran out "
             "of memory, choose a smaller encoder or a lower length. Finished vectors are kept."
         ) from None
+    if crowded and request["GPU"] == 1:
+        raise BadInput(
+            "The encoder ran out of memory on a whole GPU. Choose a smaller encoder or a lower "
+            "length, or give the model gpu: 0. Finished vectors are kept."
+        )
+    if crowded:
+        yield from run_encoding(crowded, store, {**request, "GPU": 1}, warn)

@@ -4,7 +4,7 @@ A request that no node can meet would wait for ever.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -45,6 +45,11 @@ def startable(config: Mapping[str, Any]) -> list[Resources]:
     ]
 
 
+def is_up(wanted: Resources) -> bool:
+    """Whether some node that is up could meet this request, if it were idle."""
+    return any(_fits(wanted, node) for node in _nodes_up())
+
+
 def _nodes_up() -> list[Resources]:
     return [node["Resources"] for node in ray.nodes() if node["Alive"]]
 
@@ -74,12 +79,17 @@ def off_gpu_nodes(nodes: list[Resources]) -> dict[str, float]:
     return {_CPU_NODE: 0.001} if any(_CPU_NODE in node for node in nodes) else {}
 
 
-def request(needs: Needs, nodes: list[Resources], title: str) -> Resources:
-    """The first that some node can meet: with a GPU, on a CPU node, or anywhere."""
-    plain = {"CPU": needs.cpus, "memory": needs.memory_gb * _GB}
+def request(
+    needs: Needs,
+    nodes: list[Resources],
+    title: str,
+    can_start: Callable[[Resources], bool] = lambda wanted: False,
+) -> Resources:
+    """The first that some node, old or new, can meet: with a GPU, on a CPU node, or anywhere."""
+    plain = {"CPU": needs.cpus, "memory": int(needs.memory_gb * _GB)}
     with_gpu = [plain | {"GPU": needs.gpu}] if needs.gpu else []
     for wanted in (*with_gpu, plain | off_gpu_nodes(nodes), plain):
-        if any(_fits(wanted, node) for node in nodes):
+        if any(_fits(wanted, node) for node in nodes) or can_start(wanted):
             return wanted
     cpus, memory = (max(node.get(name, 0) for node in nodes) for name in ("CPU", "memory"))
     raise BadInput(
@@ -87,6 +97,21 @@ def request(needs: Needs, nodes: list[Resources], title: str) -> Resources:
         f"that a node has is {cpus:g} CPUs and {memory / _GB:.1f} GB. Lower the model's cpus or "
         "memory_gb, or the dataset's limit."
     )
+
+
+def as_options(wanted: Resources) -> dict[str, Any]:
+    """Give a request as the options of a task or an actor."""
+    names = {"CPU": "num_cpus", "GPU": "num_gpus", "memory": "memory"}
+    own = {name: amount for name, amount in wanted.items() if name not in names}
+    return {option: wanted[name] for name, option in names.items() if name in wanted} | {
+        "resources": own
+    }
+
+
+def in_words(wanted: Resources) -> str:
+    units = {"CPU": 1, "GPU": 1, "memory": _GB}
+    amounts = (f"{wanted[x] / unit:.3g} {x}" for x, unit in units.items() if wanted.get(x))
+    return ", ".join(amounts).replace("memory", "GB") or ", ".join(wanted)
 
 
 def with_share_of(mapped_bytes: int, wanted: Resources, nodes: list[Resources]) -> Resources:

@@ -5,6 +5,7 @@ which it knows by their use of the folder, and deletes the folder.
 """
 
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -32,6 +33,7 @@ def scratch_folder(within: str | None = None) -> Iterator[Path]:
 
 
 def _watch(folder: str) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # which Slurm sends to all processes of a job
     sys.stdin.read()  # which returns when the process that started this one has died
     import psutil
 

@@ -11,7 +11,7 @@ from sweep.data.pairs import built_noise
 from sweep.data.vectors.stored import LearntVectors
 from sweep.errors import BadInput, nearest
 from sweep.grid.editions import with_edition
-from sweep.grid.encoding import Encoding, with_default_encoders
+from sweep.grid.encoding import ENCODER_NEEDS, Encoding, with_default_encoders
 from sweep.grid.subsample import Subsample
 from sweep.grid.work import Fold, NoisedSet, ScoringJob, Trial
 from sweep.models.existing.model import ExistingModel, require_same_classes
@@ -255,10 +255,9 @@ class CellBuilder:
         """Give the sentence vectors that the built trial reads."""
         if not (encoder := self.model.sentence_encoder):
             return []
-        return [
-            Encoding(encoder, x.texts_key, encoder.seconds(x.part.documents, x.part.megabytes))
-            for x in self.sets
-        ]
+        asks = replace(ENCODER_NEEDS, **self.model_entry.resources)
+        sizes = {x.texts_key: (x.part.documents, x.part.megabytes) for x in self.sets}
+        return [Encoding(encoder, key, encoder.seconds(*size), asks) for key, size in sizes.items()]
 
     def _evaluations(self, name: str) -> list[Evaluation]:
         if name.startswith("dirty-cv"):
@@ -349,7 +348,8 @@ class CellBuilder:
         is_caseless = any(not letter.islower() for letter in train.letters or "")
         size = Size(train.documents, train.megabytes, len(self.corpus.classes), is_caseless)
         estimate = self.model.needs(size)
-        asked = self.model_entry.model_dump(include={"cpus", "gpu", "memory_gb"}, exclude_none=True)
+        # An entry's GPU is for its encoder, if it has one. The fit on the vectors needs none.
+        asked = self.model_entry.resources | ({"gpu": 0} if self.model.sentence_encoder else {})
         # Ray reuses a worker only for an identical request, so estimates are rounded.
         remedy_gb = self.remedy.memory_gb(size) if self.remedy else 0
         memory_gb = math.ceil(max(estimate.memory_gb, remedy_gb))

@@ -1,7 +1,7 @@
 """Which encoder a study's models take, and which sets need its vectors before the trials start."""
 
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import pyarrow as pa
@@ -11,9 +11,11 @@ from sweep.data.vectors.sentences import StoredVectors, hashes_of
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
 from sweep.study.schema import Study
+from trainables.model import Needs
 from trainables.pretrained import ENGLISH, encoder_for
 from trainables.sentence_encoder import SentenceEncoder
 
+ENCODER_NEEDS = Needs(seconds=0, memory_gb=2, gpu=0.5)  # where the model's entry does not say
 _ROWS_READ, _TEXTS_A_BATCH, _CHARACTERS = 100_000, 500, 500  # enough to tell a dataset's language
 
 
@@ -60,6 +62,7 @@ class Encoding:
     encoder: SentenceEncoder
     set: str
     seconds: float  # an estimate, for one core
+    needs: Needs = field(default=ENCODER_NEEDS, compare=False)  # of the first model that reads it
 
     def hashes(self, store: Store) -> list[pa.Array]:
         """Give the hashes of the texts in each shard of the set."""

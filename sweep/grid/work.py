@@ -191,6 +191,7 @@ class Work:
         fitted = (trial for trial in self.trials if not isinstance(trial.model, ExistingModel))
         has_own_code |= any(trial.has_own_code for trial in fitted)
         needs = frozenset(trial.needs for trial in self.trials)
+        needs |= {replace(each.needs, gpu=0) for each in self.encodings}  # a few texts need no card
         return Workload(seconds, has_own_code, needs, any(t.time_limit for t in self.trials))
 
     def cells_among(self, plan: Plan) -> list[Cell]:

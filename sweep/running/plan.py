@@ -160,8 +160,11 @@ class _Recorder:
 
 def _compute(work: Work, workspace: Workspace, recorder: _Recorder, stage: str) -> None:
     store, progress, counter = recorder.store, workspace.progress, recorder.counter
-    with engine_for(work.workload, workspace.address, progress, workspace.folder.log) as engine:
-        engine.check(store.root, {counter.cells_of(t)[0].title: t.needs for t in work.trials})
+    needs = {counter.cells_of(trial)[0].title: trial.needs for trial in work.trials}
+    needs |= {f"The encoder {each.encoder.name}": each.needs for each in work.encodings}
+    address, log = workspace.address, workspace.folder.log
+    with engine_for(work.workload, address, progress, log, workspace.cpus) as engine:
+        engine.check(store.root, needs)
         for location in {model.location for model in work.existing_models}:
             copy_to_store(location, store)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from sweep.engine.allotment import allotment
 from sweep.errors import require_own_packages
 from sweep.privacy import private
 from sweep.progress import Progress
@@ -22,6 +23,7 @@ class Workspace:
     progress: Progress
     address: str | None
     tracker: TrackerProcess
+    cpus: int | None = None
 
 
 @contextmanager
@@ -31,6 +33,7 @@ def open_workspace(
     address: str | None = None,
     tracking_uri: str | None = None,
     send_texts: bool = False,
+    cpus: int | None = None,
 ) -> Iterator[Workspace]:
     """Switch off all outside contacts, and start MLflow's process. Nothing is written yet.
 
@@ -44,5 +47,5 @@ def open_workspace(
             os.environ.setdefault("MLFLOW_TRACKING_URI", tracking_uri)
         from sweep.running.compiling import explaining_compilation
 
-        with explaining_compilation(progress):
-            yield Workspace(folder, progress, address, tracker)
+        with explaining_compilation(progress), allotment(cpus).limiting_threads():
+            yield Workspace(folder, progress, address, tracker, cpus)

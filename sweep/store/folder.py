@@ -1,6 +1,7 @@
 """The output folder: its files, its lock, and which study of the store it shows."""
 
 import json
+import os
 import re
 import socket
 from collections.abc import Iterator
@@ -66,8 +67,10 @@ class Folder:
                 raise BadInput(f"{each} is a file. Results need a folder.")
         absolute = StorePath.at(store).path if store and "://" not in str(store) else store
         self._store_uri = str(absolute) if absolute else self._marked_store()
+        # A Slurm job that is submitted again finds this folder from another node.
+        machine = os.getenv("SLURM_CLUSTER_NAME") or socket.gethostname()
         self.store = migration.opened_store(
-            self._store_uri or self.path / "store", key_of(socket.gethostname(), str(self.path))
+            self._store_uri or self.path / "store", key_of(machine, str(self.path))
         )
 
     @contextmanager

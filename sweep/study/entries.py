@@ -102,12 +102,18 @@ class ModelEntry(KindEntry):
     def pretrained(self) -> str | None:
         return None if self.vectors == LEARNT else self.vectors
 
+    @property
+    def resources(self) -> dict[str, float]:
+        return self.model_dump(include={"cpus", "gpu", "memory_gb"}, exclude_none=True)
+
     @model_validator(mode="after")
     def _suits_the_kind(self) -> Self:
         if self.vectors and not self.unit.takes_vectors:
             raise ValueError(f"{self.kind} takes no vectors")
-        if self.gpu and not self.reads_files and not self.build().needs(Size(1, 1, 2)).gpu:
-            raise ValueError(f"{self.kind} cannot use a GPU")
+        if self.gpu and not self.reads_files:
+            model = self.build()
+            if not (model.sentence_encoder or model.needs(Size(1, 1, 2)).gpu):
+                raise ValueError(f"{self.kind} cannot use a GPU")
         return self
 
 

@@ -15,7 +15,6 @@ from sweep.store.store import Store
 from trainables.model import Needs
 from trainables.sentence_encoder import SentenceEncoder
 
-ENCODER_NEEDS = Needs(seconds=0, memory_gb=2, gpu=0.5)
 _TEXTS_A_JOB = 500  # at most half a minute of MiniLM, so that an interruption loses little
 
 
@@ -27,6 +26,7 @@ class EncodingJob:
     set: str
     shard: int
     rows: NDArray[np.int64]
+    needs: Needs
 
     def run(self, store: Store, device: str = "cpu") -> None:
         strings = store.shard(self.set, self.shard)["text"].take(self.rows).combine_chunks()
@@ -56,4 +56,4 @@ def _jobs_of_shard(
     texts = store.shard(encoding.set, shard)["text"].take(rows)
     rows = rows[pc.sort_indices(pc.binary_length(texts)).to_numpy()]
     pieces = np.split(rows, range(_TEXTS_A_JOB, len(rows), _TEXTS_A_JOB))
-    return [EncodingJob(encoding.encoder, encoding.set, shard, piece) for piece in pieces]
+    return [EncodingJob(encoding.encoder, encoding.set, shard, x, encoding.needs) for x in pieces]

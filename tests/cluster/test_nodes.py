@@ -18,7 +18,7 @@ with private():
     import ray
     from ray.cluster_utils import Cluster
 
-    from sweep.engine import gpus, on_ray, trials
+    from sweep.engine import gpus, on_ray, ray_data, trials
     from sweep.engine.ordering import Bundle
     from sweep.engine.trials import Worker
 
@@ -89,6 +89,25 @@ def test_a_gpu_that_pytorch_cannot_use_is_found_before_it_is_reserved(nodes):
     assert ["cannot be used" in each for each in warnings] == [True] * (
         not torch.cuda.is_available()
     )
+
+
+def test_texts_that_outgrow_a_share_of_a_gpu_are_encoded_on_a_whole_one(nodes, tmp_path):
+    def job(name, least_share):
+        def run(store, device):
+            if (share := ray.get_runtime_context().get_assigned_resources()["GPU"]) < least_share:
+                raise RuntimeError("CUDA out of memory")
+            (tmp_path / name).write_text(f"{share:g}")
+
+        return SimpleNamespace(run=run)
+
+    jobs, done = [job("short", 0), job("long", 1), job("too long", 2)], []
+    with pytest.raises(sweep.BadInput, match="ran out of memory on a whole GPU"):
+        done += ray_data.run_encoding(jobs, None, {"CPU": 1, "GPU": 0.25}, print)
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {
+        "short": "0.25",
+        "long": "1",
+    }
+    assert len(done) == 2
 
 
 def test_cells_go_where_they_should_and_outlive_a_full_gpu_and_a_lost_node(

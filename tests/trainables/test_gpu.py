@@ -94,6 +94,16 @@ def test_a_step_makes_a_few_copies_and_does_not_wait_for_the_device(kind, tmp_pa
         assert two["waits"] - one["waits"] == (kind == "transformer")
 
 
+def test_a_restored_network_predicts_on_the_device_that_it_is_moved_to():
+    model = MODELS["word-cnn"](epochs=1, **SIZES["word-cnn"])
+    classifier = model.restore(model.fit(TRAINING).state(), TRAINING.classes)
+    assert classifier.move_to("meta") == "meta"
+    with Traffic() as scoring:
+        classifier.scores(TRAINING.texts)
+    assert scoring.counts["copies"] >= 3
+    assert MODELS["svm"]().fit(TRAINING).move_to("meta") == "cpu"
+
+
 def test_the_settings_for_a_gpu_are_put_back_even_after_an_error(monkeypatch):
     def settings():
         return (

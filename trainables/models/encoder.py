@@ -143,8 +143,16 @@ class _Features:
 class _EncoderClassifier(Classifier):
     features: _Features
     margins: Margins
+    device: str = "cpu"
+
+    def move_to(self, device: str) -> str:
+        self.device = device
+        return device
 
     def scores(self, texts: Texts) -> ClassScores:
+        if self.device != "cpu":
+            strings = pa.chunked_array([texts.strings])
+            texts = Texts.of(strings, lambda encoder, some: encoder.encode(some, self.device))
         return self.margins.of(self.features.of(texts))
 
     def state(self) -> State:

@@ -68,6 +68,10 @@ class NetworkClassifier(Classifier):
             logits = self.network.predict(self.network.encode(texts), self.batch_size)
             return logits.softmax(1).numpy()
 
+    def move_to(self, device: str) -> str:
+        self.network.to(device)
+        return device
+
     def state(self) -> State:
         weights = self.network.state_dict().items()
         return self.network.basis() | {name: each.numpy(force=True) for name, each in weights}

@@ -7,6 +7,7 @@ from sweep.display import console
 from sweep.pages.table import Table
 from sweep.questions.run.dry_run import Outlook
 from sweep.wording import counted
+from trainables.model import Needs
 
 
 def dry_run_summary(outlook: Outlook) -> Summary:
@@ -32,12 +33,18 @@ def dry_run_summary(outlook: Outlook) -> Summary:
     return Summary(show, figures | {"to_fetch": outlook.to_fetch}, files={})
 
 
+def _asks(needs: Needs) -> str:
+    gpu = f", {needs.gpu:g} GPU if any" if needs.gpu else ""
+    return f"{needs.cpus:g} CPU, {needs.memory_gb:g} GB{gpu}"
+
+
 def _curves(outlook: Outlook) -> Table:
     rows = []
     for curve in outlook.curves:
-        if needs := curve.needs:
-            gpu = f", {needs.gpu:g} GPU if any" if needs.gpu else ""
-            asks = f"{needs.cpus:g} CPU, {needs.memory_gb:g} GB{gpu}"
+        if curve.needs:
+            asks = _asks(curve.needs)
+            if curve.encoder_needs:
+                asks += f"; to encode, {_asks(curve.encoder_needs)}"
             state = [str(curve.cells - curve.to_run), asks]
         else:
             state = ["", "data to fetch"]

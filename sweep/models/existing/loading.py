@@ -34,6 +34,7 @@ class LoadedModel:
     made_of: Any = None  # the user's object, where there is one
     saved: SavedModel | None = None  # if it is one of ours
     columns: tuple[str, ...] = ()  # those that its texts come from, if it says so
+    device: str = "cpu"  # that it predicts on. The user's own code may use the one that it is given
 
 
 _last_loaded: dict[tuple[str, str], LoadedModel] = {}  # at most one, by its key and device
@@ -62,24 +63,28 @@ def load(location: Location, path: Path | None, device: str = "cpu") -> LoadedMo
 
             revision = None if path else location.version
             classifier = HubClassifier(str(path or location.given), revision, device)
-            return LoadedModel(classifier.predict, classifier.classes)
+            return LoadedModel(classifier.predict, classifier.classes, device=device)
         if not path:
-            return _of_object(_imported(location), location)
+            return _of_object(_imported(location), location, device)
         if location.form == "saved":
-            return _of_saved(SavedModel.load(path, location.card))
+            return _of_saved(SavedModel.load(path, location.card), device)
         if location.form == "mlflow":
             import mlflow.pyfunc
 
-            return _of_object(mlflow.pyfunc.load_model(str(path), suppress_warnings=True), location)
-        return _of_object(_unpickled(path, location.given), location)
+            model = mlflow.pyfunc.load_model(str(path), suppress_warnings=True)
+            return _of_object(model, location, device)
+        return _of_object(_unpickled(path, location.given), location, device)
 
 
-def _of_saved(saved: SavedModel) -> LoadedModel:
+def _of_saved(saved: SavedModel, device: str) -> LoadedModel:
+    device = saved.classifier.move_to(device)
+
     def predict(texts: list[str]) -> list[str]:
         column = pa.chunked_array([texts], pa.large_string())
         return list(saved.labelled(column)["predicted"].to_pylist())
 
-    return LoadedModel(predict, saved.card.classes, saved=saved, columns=saved.card.text_columns)
+    card = saved.card
+    return LoadedModel(predict, card.classes, None, saved, card.text_columns, device)
 
 
 def _unpickled(path: Path, given: str) -> Any:
@@ -99,14 +104,14 @@ def _unpickled(path: Path, given: str) -> Any:
         ) from None
 
 
-def _of_object(model: Any, location: Location) -> LoadedModel:
+def _of_object(model: Any, location: Location, device: str) -> LoadedModel:
     if getattr(model, "__name__", None) == "predict":  # a method's object knows its columns
         model = getattr(model, "__self__", model)
     inputs: list[str] = []
     if is_mlflow := type(model).__name__ == "PyFuncModel":
         model, inputs = _inside_mlflow(model)
     if isinstance(model, SavedModel):
-        return _of_saved(model)
+        return _of_saved(model, device)
     call = getattr(model, "predict", model)
     given = "The model" if location.given.endswith(OBJECT_FILE) else location.given
     if not callable(call):
@@ -133,7 +138,8 @@ def _of_object(model: Any, location: Location) -> LoadedModel:
     predict = _first_that_works([taking(shape) for shape in shapes], given, inputs)
     classes = getattr(model, "classes_", None)
     classes = None if classes is None else tuple(map(label_of, classes))
-    return LoadedModel(predict, classes, model, columns=tuple(x for x in inputs if x == column))
+    columns = tuple(x for x in inputs if x == column)
+    return LoadedModel(predict, classes, model, None, columns, device)
 
 
 def _first_that_works(ways: list[Predict], given: str, inputs: Sequence[str]) -> Predict:

@@ -24,6 +24,7 @@ class CurveOutlook:
     cells: int
     to_run: int
     needs: Needs | None  # None while its data is still to be fetched
+    encoder_needs: Needs | None = None
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,12 @@ def dry_run(study: Study, folder: Folder, progress: Progress) -> Outlook:
         plan, work = expand(study, inputs.corpora, inputs.vectors, folder.store)
     study = stored_study(plan.study)  # in which a train_size of all is a number
     left = work.missing_from(folder.store, saved_models(folder, plan))
-    needs_of_trial = {trial.key: trial.needs for trial in work.trials}
-    needs = {cell.curve: needs_of_trial[cell.key] for cell in plan.cells}
+    encoders: dict[object, Needs] = {each.encoder: each.needs for each in reversed(work.encodings)}
+    of_trial = {x.key: (x.needs, encoders.get(x.model.sentence_encoder)) for x in work.trials}
+    needs = {cell.curve: of_trial[cell.key] for cell in plan.cells}
     to_run = Counter(cell.curve for cell in left.cells_among(plan))
     curves = [
-        CurveOutlook(curve, cells, to_run[curve], needs.get(curve))
+        CurveOutlook(curve, cells, to_run[curve], *needs.get(curve, (None, None)))
         for curve, cells in Counter(place.curve for place in grid_of(study)).items()
     ]
     axes = [axis for axis in next(grid_of(study)).axes if axis in CURVE_AXES]

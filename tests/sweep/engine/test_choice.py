@@ -4,7 +4,10 @@ import pytest
 import yaml
 
 import sweep
-from sweep.engine.choice import reason_for_ray
+from sweep.engine.choice import engine_for, reason_for_ray
+from sweep.grid.work import Workload
+from sweep.privacy import cluster_address
+from sweep.progress import Silent
 from sweep.study.loading import load_study
 from tests.support import planned, said, write_study
 
@@ -27,6 +30,28 @@ def test_small_work_of_built_in_kinds_alone_stays_off_ray(tmp_path, store, keys,
     small, other = (planned(load_study(write_study(tmp_path, **x)), store)[1] for x in ({}, keys))
     assert reason_for_ray(small.workload, None) is None
     assert reason in reason_for_ray(other.workload, address)
+
+
+@pytest.mark.parametrize(
+    ("variable", "given", "expected"),
+    [
+        ("10.0.0.1:6379", None, "10.0.0.1:6379"),
+        ("auto", "10.0.0.2:6379", "10.0.0.2:6379"),
+        ("10.0.0.1:6379", "local", None),
+        ("local", None, None),
+        ("http://127.0.0.1:8265", None, None),
+        ("ray://10.0.0.1:10001", None, None),
+    ],
+)
+def test_a_jobs_ray_address_counts_and_a_laptops_does_not(variable, given, expected, monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", variable)
+    assert cluster_address(given) == expected
+    assert bool(reason_for_ray(Workload(0, False), given)) == bool(given or expected)
+
+
+def test_cpus_cannot_cap_a_cluster():
+    with pytest.raises(sweep.BadInput, match="--cpus caps a run on this machine"):
+        engine_for(Workload(0, False), "auto", Silent(), cpus=2).__enter__()
 
 
 def test_this_process_writes_the_same_bytes_as_ray(finished, tmp_path):

@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -57,6 +59,21 @@ def test_a_ray_that_does_not_start_is_explained(tmp_path):
     run = noisesweep("run", *arguments, env=os.environ | {"RAY_OVERRIDE_RESOURCES": "{"})
     assert run.returncode == 2
     assert "Ray did not start" in run.stderr and "Traceback" not in run.stderr
+
+
+def test_a_node_that_never_comes_is_waited_for_aloud_and_then_given_up(ray_is_up, monkeypatch):
+    from sweep.engine import ray_data, waiting
+
+    notes = []
+    monkeypatch.setattr(waiting, "_SECONDS_BETWEEN_LOOKS", 0.1)
+    monkeypatch.setattr(waiting, "_SECONDS_FOR_A_NODE", 0)
+    monkeypatch.setattr(waiting, "time", SimpleNamespace(monotonic=notes.__len__, sleep=time.sleep))
+    with (
+        waiting.explaining_waits(SimpleNamespace(note=notes.append)),
+        pytest.raises(BadInput, match=r"No node with 1 CPU, 99 GPU, 2 GB has come.* gpu: 0"),
+    ):
+        next(ray_data.run_encoding([], None, {"CPU": 1, "GPU": 99, "memory": 2**31}, print))
+    assert notes == ["Waiting for a node with 1 CPU, 99 GPU, 2 GB."]
 
 
 def test_noise_that_kills_its_worker_is_given_up(tmp_path, ray_is_up):

@@ -18,6 +18,12 @@ def test_a_neural_cell_takes_a_gpu_share_only_where_a_node_can_give_it():
     assert "GPU" not in request(Needs(seconds=1, memory_gb=2), [GPU_HOST], "")
 
 
+def test_a_gpu_that_only_the_autoscaler_knows_of_is_asked_for():
+    needs, head = Needs(seconds=1, memory_gb=2, gpu=0.25), {"memory": GB}
+    assert request(needs, [head], "", can_start=lambda wanted: True)["GPU"] == 0.25
+    assert "GPU" not in request(needs, [head], "", can_start=lambda wanted: "GPU" not in wanted)
+
+
 def test_a_request_must_fit_on_one_node():
     with pytest.raises(BadInput, match="a cell asks for 1 CPUs and 10 GB"):
         request(Needs(seconds=1, memory_gb=10), [LAPTOP, GPU_HOST], "a cell")

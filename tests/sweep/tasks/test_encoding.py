@@ -14,7 +14,7 @@ from sweep.data.vectors.sentences import StoredVectors
 from sweep.models.model_format import SavedModel
 from sweep.store.store import Store
 from sweep.study.loading import load_study, stored_study
-from tests.support import planned, tickets, write_study
+from tests.support import planned, printed, tickets, write_study
 from tests.tiny_encoder import tiny_encoder
 from trainables.models.encoder import Encoder
 from trainables.pretrained import ENGLISH, MULTILINGUAL
@@ -50,6 +50,17 @@ def test_a_text_is_encoded_once_for_all_cells_and_for_a_relabelled_file(tmp_path
     command = [sys.executable, "-c", SECOND_RUN, study, tmp_path / "again", store]
     assert subprocess.check_output(command, text=True) == "{'done'} set()\n"
     assert len(stored_hashes(store)) == texts.nunique()
+
+
+def test_the_encoder_asks_for_what_the_entry_says_and_the_fit_for_no_gpu(tmp_path):
+    tiny_encoder(tmp_path / "tiny")
+    model = {"kind": "encoder", "encoder": "tiny", "gpu": 1, "memory_gb": 3}
+    study = write_study(tmp_path, models=[model], levels=[0], seeds=[0])
+    _, work = planned(load_study(study), store := Store(tmp_path / "store"))
+    asked = {(x.needs.gpu, x.needs.memory_gb) for x in (*work.encodings, *work.trials)}
+    assert asked == {(1, 3), (0, 3)} and not work.trials[0].needs.gpu
+    shown = printed("run", study, "--out", tmp_path / "out", "--store", store.uri, "--dry-run")
+    assert "to encode" in shown and "1 GPU" in " ".join(shown.split())
 
 
 @pytest.mark.parametrize("damaged", ["vectors", "hashes"])
