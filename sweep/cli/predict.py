@@ -20,6 +20,13 @@ def predict(
     out: Annotated[
         Path | None, Option(metavar="CSV", help="The file to write. By default, standard output.")
     ] = None,
+    precision: Annotated[
+        float | None,
+        Option(
+            metavar="P",
+            help="Hold back unsure labels, so that this share of the rest is right, as in 0.95.",
+        ),
+    ] = None,
     *,
     file_options: Given,
 ) -> None:
@@ -27,13 +34,14 @@ def predict(
 
     Examples:
         noisesweep predict out/audit-of-tickets/model new.csv --out labelled.csv
+        noisesweep predict out/audit-of-tickets/model new.csv --precision 0.95
     """
     from sweep.running.compiling import explaining_compilation
     from sweep.study.loading import load_table
     from sweep.tools.predict import predict_file
 
     with explaining_compilation(display := Display()):
-        columns = predict_file(model, load_table(file, **file_options), out, display)
+        columns = predict_file(model, load_table(file, **file_options), out, display, precision)
     if out:
         display.note(f"The predictions are in {out}.")
     words: list[str | Path] = ["stress", model, file, "--no-labels"]

@@ -1,13 +1,13 @@
 """The command `repair` and its options."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Context, Option
 
 import sweep
 from sweep.cli.completion import model_kinds
-from sweep.cli.ending import Ending, Summary, gives_findings
+from sweep.cli.ending import Ending, gives_findings
 from sweep.cli.next_step import NextStep, checking, typed
 from sweep.cli.option_groups import READING, Given, with_shared_options
 from sweep.cli.options import (
@@ -21,9 +21,6 @@ from sweep.cli.options import (
     Settings,
     default_folder,
 )
-
-if TYPE_CHECKING:
-    from sweep.questions.repair.result import RepairResult
 
 
 @gives_findings
@@ -75,7 +72,9 @@ def repair(
         **where,
         **file_options,
     )
-    summary = _summary(result)
+    from sweep.cli.summaries.repair import repair_summary
+
+    summary = repair_summary(result)
     if page := summary.files.get("check.html"):  # there is one while the sample has open rows
         return Ending(summary, checking(context, file, page))
     held_out = f"held-out-{file.name}"
@@ -85,13 +84,3 @@ def repair(
         ["stress", result.model, held_out, *typed(context, {*READING} - {"id"})],
     )
     return Ending(summary, next_step)
-
-
-def _summary(result: "RepairResult") -> Summary:
-    from sweep.cli.summaries.layout import checking_summary
-    from sweep.questions.repair.page import FIGURES_FILE
-    from sweep.questions.repair.sentences import sentences
-
-    figures, record = result.figures.model_dump(mode="json"), result.record  # as in repair.json
-    written = [result.report, result.report.with_name(FIGURES_FILE), result.model]
-    return checking_summary(record.file, sentences(record), figures, written, record.review_files)

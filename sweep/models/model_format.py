@@ -1,6 +1,7 @@
 """A saved model's files. MLflow reads `MLmodel`, and then loads them by `sweep.saved.model`."""
 
 import json
+import math
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -19,7 +20,8 @@ from numpy.typing import NDArray
 from sweep.data.corpus.index import is_filled
 from sweep.data.spelling.operation import spell_checked
 from sweep.errors import BadInput, require_extra
-from sweep.models.serving import SCORES, serving_files
+from sweep.models.calibration import Calibration, on_no_promise
+from sweep.models.serving import PRECISION, SCORES, serving_files
 from sweep.models.texts import texts_in
 from sweep.store import migration
 from sweep.store.copies import template_hashes
@@ -37,6 +39,7 @@ from trainables.texts import Texts
 FORMAT = 2
 DESCRIPTION = "data/model.json"
 CARD = "data/card.json"  # written last
+CALIBRATION = "data/calibration.json"  # only a repair with checked rows writes one
 _WITH_EXTRA = ("transformer", "encoder")
 Hashes = NDArray[np.int64]
 
@@ -101,6 +104,7 @@ class SavedModel:
     training_hashes: Hashes | None = None
     hashes_of: Callable[[pa.ChunkedArray], Hashes] = template_hashes
     unicode_form: str | None = None  # of its training texts, where that is known
+    calibration: Calibration | None = None
 
     @classmethod
     def load(cls, folder: Path, card: ModelCard | None = None) -> "SavedModel":
@@ -117,7 +121,9 @@ class SavedModel:
             state = described["state"] | dict(arrays)
             todays = folder / _HASHES, template_hashes
             file, hashes_of = migration.earlier_hashes(folder) or todays
-            hashes = np.load(file) if file.is_file() else None
+            hashes, calibration = np.load(file) if file.is_file() else None, None
+            if (folder / CALIBRATION).is_file():
+                calibration = Calibration.model_validate_json((folder / CALIBRATION).read_bytes())
         if card.spellcheck:
             require_extra("spelling", "This model checks spelling, and", "symspellpy", "wordfreq")
         if described["format"] > FORMAT:
@@ -128,7 +134,9 @@ class SavedModel:
         model = _model(described["kind"], described["parameters"])
         try:
             classifier = restored(model, state, len(card.classes))
-            return cls(card, classifier, hashes, hashes_of, described.get("unicode_form"))
+            return cls(
+                card, classifier, hashes, hashes_of, described.get("unicode_form"), calibration
+            )
         except EncoderUnavailable as error:
             raise BadInput(f"The model {folder} cannot be used: {error}.") from None
 
@@ -138,28 +146,64 @@ class SavedModel:
             return None
         return np.isin(self.hashes_of(self._prepared(texts)), self.training_hashes)
 
-    def labelled(self, texts: pa.ChunkedArray, each_class: bool = False) -> pa.Table:
-        """The columns `predicted` and `score`, and with `each_class` a `score_NAME` for each."""
+    def least_score(self, precision: float, warn: Callable[[str], object]) -> float:
+        """Give the score that a label needs to be routed at this precision. Warn if none has it."""
+        if not 0 < precision < 1:
+            raise BadInput(
+                f"A precision lies between 0 and 1, such as 0.95, and cannot be {precision:g}."
+            )
+        if not self.calibration:
+            raise BadInput(
+                "This model cannot promise a precision, since no checked rows have calibrated it. "
+                "Run noisesweep repair with a checked sample, and use the model that it saves."
+            )
+        if (least := self.calibration.least_score(precision)) == math.inf:
+            reason = on_no_promise(precision, self.calibration.more_rows(precision))
+            warn(f"Every text is held back. {reason}")
+        return least
+
+    def labelled(
+        self, texts: pa.ChunkedArray, each_class: bool = False, least_score: float | None = None
+    ) -> pa.Table:
+        """Give `predicted`, `score`, a calibrated model's `probability`, and any `score_NAME`.
+
+        With `least_score`, `predicted` is missing where the score is lower or the text is empty.
+        """
         scores = np.empty((0, len(self.card.classes)), np.float32)
         if len(texts):
             scores = self.classifier.scores(Texts.of(self._prepared(texts)))
-        predicted = pa.array(self.card.classes, pa.large_string()).take(scores.argmax(1))
+        best, held_back = scores.max(1), None
+        if least_score is not None:
+            held_back = (best < least_score) | ~is_filled(texts).to_numpy()
+        names = pa.array(self.card.classes, pa.large_string())
+        columns = {
+            "predicted": names.take(pa.array(scores.argmax(1), mask=held_back)),
+            "score": best,
+        }
+        if self.calibration:
+            columns["probability"] = self.calibration.probability(best)
         classes = enumerate(self.card.classes if each_class else ())
-        of_class = {f"score_{name}": scores[:, number] for number, name in classes}
-        return pa.table({"predicted": predicted, "score": scores.max(1), **of_class})
+        return pa.table(columns | {f"score_{name}": scores[:, number] for number, name in classes})
 
     def predict(
         self, given: Any, params: Mapping[str, Any] | None = None
     ) -> np.ndarray | pd.DataFrame:
-        """Give an array of labels or, with the parameter `scores`, a DataFrame with scores too."""
-        texts = texts_in(given, self.card.text_columns)
-        with_scores = bool((params or {}).get(SCORES))
-        if blank := count_blank(texts):
+        """Give an array of labels or, with the parameter `scores`, a DataFrame with scores too.
+
+        With the parameter `precision`, a label that is held back is None.
+        """
+        texts, least = texts_in(given, self.card.text_columns), None
+        with_scores, precision = map((params or {}).get, (SCORES, PRECISION))
+        if precision:
+            least = self.least_score(precision, warnings.warn)
+        elif blank := count_blank(texts):
             warnings.warn(on_blank_texts(blank), stacklevel=2)
-        table = self.labelled(texts, each_class=with_scores)
-        return (
-            table.to_pandas() if with_scores else np.array(table["predicted"].to_pylist(), object)
-        )
+        table = self.labelled(texts, bool(with_scores), least)
+        labels = np.array(table["predicted"].to_pylist(), object)
+        if not with_scores:
+            return labels
+        # In a column of strings a missing label would be NaN, which JSON does not have.
+        return table.to_pandas().assign(predicted=pd.Series(labels, dtype=object))
 
     def _prepared(self, texts: pa.ChunkedArray) -> pa.ChunkedArray:
         """Do to new texts what was done to the training texts."""

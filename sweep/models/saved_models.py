@@ -11,12 +11,14 @@ import yaml
 from pyarrow import fs
 
 from sweep.errors import BadInput
-from sweep.models.model_format import CARD, DESCRIPTION, write_card
+from sweep.models.calibration import Calibration
+from sweep.models.model_format import CALIBRATION, CARD, DESCRIPTION, read_card, write_card
 from sweep.models.texts import card_of
 from sweep.store import migration
 from sweep.store.folder import Folder
 from sweep.store.path import StorePath, explaining_write_errors
 from sweep.store.plans import Cell, Plan
+from sweep.store.records import ModelCard
 from sweep.study.loading import stored_study
 
 _KEY_DIGITS = 8
@@ -49,15 +51,25 @@ def refuse_others_model(folder: Folder) -> None:
         raise BadInput(f"{folder.model} would be overwritten. Choose another folder.")
 
 
-def install_model(folder: Folder, key: str, saved: str) -> None:
-    """Make the model that `saved_models` found at `saved` the folder's `model`."""
+def install_model(folder: Folder, key: str, saved: str, calibration: Calibration | None) -> None:
+    """Make the model that `saved_models` found at `saved` the folder's `model`.
+
+    New answers may change the calibration of a model that they leave as it is. That model may be
+    an earlier release's, so it also gets the code that reads a calibration.
+    """
     source = folder.path / saved
+    if calibration:
+        folder.write(source / CALIBRATION, calibration.model_dump_json())
+    else:
+        (source / CALIBRATION).unlink(missing_ok=True)
     if source != folder.model:
         folder.write(source / _KEY_FILE, key)
         shutil.rmtree(folder.model, ignore_errors=True)
         source.rename(folder.model)
         if not any(folder.models.iterdir()):
             folder.models.rmdir()
+    else:
+        _write_card_again(source, read_card(source))
 
 
 def collect_models(folder: Folder, plan: Plan) -> None:
@@ -86,10 +98,14 @@ def _renew_cards(folder: Folder, plan: Plan) -> None:
         with suppress(FileNotFoundError, ValueError):  # a damaged model is trained again
             stored, card = json.loads((path / CARD).read_bytes()), cards[cell.corpus_name]
             if any(stored.get(name) != x for name, x in card.model_dump(mode="json").items()):
-                kind = json.loads((path / DESCRIPTION).read_bytes())["kind"]
-                needs = (path / "requirements.txt").read_text().splitlines()
-                others = [x for x in needs if "noisesweep" not in x and "wheels/" not in x]
-                write_card(StorePath.at(path), card, kind, others)
+                _write_card_again(path, card)
+
+
+def _write_card_again(model: Path, card: ModelCard) -> None:
+    kind = json.loads((model / DESCRIPTION).read_bytes())["kind"]
+    needs = (model / "requirements.txt").read_text().splitlines()
+    others = [x for x in needs if "noisesweep" not in x and "wheels/" not in x]
+    write_card(StorePath.at(model), card, kind, others)
 
 
 def _copy(source: StorePath, target: Path) -> None:

@@ -14,7 +14,8 @@ import yaml
 
 from sweep.store.keys import key_of_bytes
 
-SCORES = "scores"  # the parameter of `predict` that asks for scores as well as labels
+# The parameters of `predict`. One asks for scores as well, and one holds back unsure labels.
+SCORES, PRECISION = "scores", "precision"
 
 _EXAMPLE = ["The parcel is a week late.", "Please send the invoice again."]  # never a user's text
 _IN_DOCKER = "/opt/ml/model"
@@ -49,7 +50,10 @@ def serving_files(extras: list[str], requirements: list[str]) -> dict[str, bytes
             "inputs": None,
             "outputs": json.dumps([{"type": "string", "required": True}]),
             "params": json.dumps(
-                [{"name": SCORES, "type": "boolean", "default": False, "shape": None}]
+                [
+                    {"name": SCORES, "type": "boolean", "default": False, "shape": None},
+                    {"name": PRECISION, "type": "double", "default": 0.0, "shape": None},
+                ]
             ),
         },
         "saved_input_example_info": {

@@ -328,6 +328,7 @@ def _plans_of_format_1(store: Store) -> Iterator[tuple[str, Json]]:
             store.plans.converted[key] = None
     for name in (store.root / "repairs").names():
         if repair := _json(store.root / "repairs" / name):
+            _withhold_narrow_intervals(repair["figures"])
             yield name.removesuffix(".json"), _plan(repair.pop("plan"), "repair", repair)
 
 
@@ -361,6 +362,13 @@ def _withhold_unsafe_share(figures: Json) -> None:
         expected = max(0.0, before["estimate"] - fixes["changed"] / figures["rows"])
         if not (said["low"] <= expected <= said["high"] and (said["estimate"] or not expected)):
             fixes |= {"label_error_rate": None, "withheld": True}
+
+
+def _withhold_narrow_intervals(figures: Json) -> None:
+    """A repair's scores are right, but its intervals covered 90%, and its extrapolation less."""
+    figures["curve"] = [point for point in figures["curve"] if not point["extrapolated"]]
+    if figures["after"]:
+        figures["outdated"] = "an earlier noisesweep made them too narrow"
 
 
 # Wrong results

@@ -32,6 +32,7 @@ from sweep.tasks.noise_sets import fresh_texts
 from sweep.tasks.remedying import with_remedy
 from sweep.wording import class_list
 from trainables.model import ClassScores, Training
+from trainables.remedies.base import Guesses
 from trainables.texts import Texts
 
 _CARRIED = ("id", "input_id", "label", "true_label")
@@ -107,6 +108,10 @@ class Fitter:
                     labels, weights = classes.take(repaired.labels), [repaired.weights]
                     predictions = predictions.append_column("repaired_label", labels)
                     predictions = predictions.append_column("weight", weights)
+                    guess = repaired.guesses or Guesses(repaired.labels, np.ones_like(weights[0]))
+                    labels = classes.take(pa.array(guess.labels, mask=guess.labels < 0))
+                    predictions = predictions.append_column("guess", labels)
+                    predictions = predictions.append_column("chance", [guess.probabilities])
                 self._store.scores.table(scoring.key).write_table(predictions)
                 self._store.scores[scoring.key] = StoredScore(
                     confusion=_confusion(predictions),

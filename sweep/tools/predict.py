@@ -14,17 +14,24 @@ from sweep.spreadsheet import as_csv
 from sweep.store.path import StorePath
 from sweep.study.datasets import TableEntry
 from sweep.study.text_columns import joined
+from sweep.wording import counted
 
 
 def predict_file(
-    model: Path, entry: TableEntry, out: Path | None, progress: Progress
+    model: Path,
+    entry: TableEntry,
+    out: Path | None,
+    progress: Progress,
+    precision: float | None = None,
 ) -> tuple[str, ...]:
     """Write the file with its predictions, and give the columns that held its texts."""
     if out and out.exists():
         raise BadInput(f"{out} would be overwritten. Delete it, or choose another name.")
     saved = SavedModel.load(model)
+    least = None if precision is None else saved.least_score(precision, progress.warn)
     columns = Columns.of(reading_columns(saved.card.text_columns, entry), labelled=False)
-    _write((piece.encode() for piece in _predictions(saved, entry.name, columns, progress)), out)
+    pieces = _predictions(saved, entry.name, columns, least, progress)
+    _write((piece.encode() for piece in pieces), out)
     return columns.text
 
 
@@ -40,19 +47,24 @@ def _write(pieces: Iterator[bytes], out: Path | None) -> None:
 
 
 def _predictions(
-    model: SavedModel, name: str, columns: Columns, progress: Progress
+    model: SavedModel, name: str, columns: Columns, least_score: float | None, progress: Progress
 ) -> Iterator[str]:
-    """A CSV in pieces: the file's own columns, then `predicted` and `score`."""
+    """A CSV in pieces: the file's own columns, then those that the model gives."""
     file = columns.file
     if not (count := sum(map(len, file.batches(columns.text)))):
         raise BadInput(f"{file.name} has no rows.")
     progress.notes(name, [*columns.notes, rows_and_classes(count)])
-    rows = blank = 0
+    rows = blank = routed = 0
     for table in file.strings([name for name in file.columns if name not in file.nested]):
         texts = joined(table, columns.text)
-        added = model.labelled(texts).to_pandas().astype({"score": float})
+        added = model.labelled(texts, least_score=least_score).to_pandas().astype({"score": float})
         given = table.to_pandas().rename(columns={name: f"{name}_given" for name in added})
         yield as_csv(given.join(added.round(4)), header=not rows)
         rows, blank = rows + len(table), blank + count_blank(texts)
-    if blank:
+        routed += added["predicted"].count()
+    if least_score is not None:
+        progress.note(
+            f"Routed {routed:,} of {counted(rows, 'text')}, and held back {rows - routed:,}."
+        )
+    elif blank:
         progress.warn(on_blank_texts(blank))

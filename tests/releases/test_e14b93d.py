@@ -38,6 +38,11 @@ def test_a_folder_reports_the_same_figures_and_its_store_is_not_written_to(relea
     printed("report", out)
     pd.testing.assert_frame_equal(pd.read_csv(out / "results.csv")[list(table)], table)
     for path, old in figures.items():
+        if path.name == "repair.json":  # whose intervals were too narrow
+            measured = [x for x in old["curve"] if not x["extrapolated"]]
+            old["curve"] = [{key: x[key] for key in ("checked", "accuracy")} for x in measured]
+            page = (out / "repair.html").read_text()
+            assert "intervals are withheld" in page and "% to " not in page.split("withheld")[1]
         assert_keeps(old, json.loads(path.read_text()))
     assert len(list(out.glob("re*.html"))) == 1 + (name == "checked")
     assert files_of(out / "store") == stored
@@ -69,6 +74,7 @@ def test_a_repair_goes_on_with_all_answers_and_takes_a_form_of_that_release(rele
     after = json.loads((out / "repair.json").read_text())
     for key in ("checked", "fixes", "label_error_rate"):
         assert after[key] == before[key]
+    assert not after["outdated"] and "precision" in (out / "model/MLmodel").read_text()
 
     audit = ["audit", folder / "tickets.csv", "--out", out]
     printed(*audit, "--checked", folder / "not-handed-in.csv")

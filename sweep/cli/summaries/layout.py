@@ -1,7 +1,7 @@
 """How tables, findings and lists of files look in the terminal."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -86,8 +86,10 @@ def checking_summary(
     return Summary(show, figures | {"findings": findings}, files)
 
 
-def print_outline(title: str, outline: Outline, is_brief: bool = False) -> None:
-    """Print the answer and the doubts and, unless it must be brief, the findings that follow."""
+def print_outline(
+    title: str, outline: Outline, is_brief: bool = False, figure: Callable[[], None] | None = None
+) -> None:
+    """Print the answer, its figure, the doubts and, unless it must be brief, further findings."""
     width = min(console().width, 100)
     plain, bullet = (
         textwrap.TextWrapper(width, *indents, break_on_hyphens=False)
@@ -96,6 +98,8 @@ def print_outline(title: str, outline: Outline, is_brief: bool = False) -> None:
     console().print(title, style="bold")
     if outline.answer:
         console().print(plain.fill(outline.answer))
+    if figure:
+        figure()
     for doubt in outline.doubts:
         console().print(bullet.fill(doubt), style="red")
     for sentence in () if is_brief else outline.further:

@@ -1,22 +1,50 @@
-"""Each method's true score, with intervals that allow for the choice among them.
+"""Each method's true scores, with intervals that allow for the choice among them.
 
 The method that wins on the sample has often been lucky there. So the low ends hold for all methods
 at once that could have won (locally simultaneous inference, Zrnic and Fithian 2024). Luck only
 raises a winner's score, so the high ends are the usual ones.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import bdtr
 
 from sweep.questions.repair.choice import Contest
-from sweep.questions.repair.record import Method, Outcome
-from sweep.stats.intervals import Interval, Z, effective_rows, paired, wilson
+from sweep.questions.repair.record import Change, ClassScores, Method, Outcome
+from sweep.stats.intervals import Interval, Z, effective_rows, paired, share_of, wilson
 
 _SIMULATIONS = 10_000
+_LEAST_FALL, _BY_CHANCE = 0.2, 0.07  # of a class's recall. Four rows lost and none won will do.
+# The F1 of a class that has n rows in the sample is too low by up to about this over n + 2.
+_F1_BIAS = 0.25
+
+
+@dataclass(frozen=True)
+class _MacroF1:
+    """A method's mean F1 over the classes that the sample holds."""
+
+    estimate: float
+    by_row: NDArray[np.float64]  # each checked row's part in its error, by the delta method
+    # One more row would move a rare class's F1 far, which that class's own few rows may not show.
+    steps: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, truth: NDArray[np.intp], predicted: NDArray[np.intp], classes: int) -> "_MacroF1":
+        """Classes are numbers. The number `classes` stands for any other label, and has no F1."""
+        is_right = truth == predicted
+        hits, true, given = (
+            np.bincount(each, minlength=classes + 1) for each in (truth[is_right], truth, predicted)
+        )
+        weights = np.append(1 / (true + given)[:-1], 0)
+        f1 = 2 * hits * weights
+        by_row = 2 * is_right * weights[truth] - (f1 * weights)[truth] - (f1 * weights)[predicted]
+        steps = 1 / (true + given - hits + 2)[:-1]
+        return cls(float(f1.sum() / classes), by_row / classes, steps / classes)
 
 
 @dataclass(frozen=True)
@@ -24,64 +52,141 @@ class Estimates:
     """Reads the figures of a contest's methods from their predictions for the sample."""
 
     contest: Contest
+    classes: Sequence[str]  # all that are known, in the sample or not
 
     def outcome(self, method: Method) -> Outcome:
-        before = self._accuracy(self.contest.baseline, Z)
-        after, gain = self._accuracy(method, self._z_of_accuracy), self._gain(method)
-        return Outcome(**dict(method), before=before, after=after, gain=gain)
+        baseline = self.contest.baseline
+        macro_f1 = None
+        if len(self._in_sample):
+            macro_f1 = Change(
+                before=self._macro_f1(baseline, Z),
+                after=self._macro_f1(method, self._z_of_f1[0]),
+                gain=self._macro_f1_gain(method),
+            )
+        return Outcome(
+            **dict(method),
+            before=self._accuracy(baseline, Z),
+            after=self._accuracy(method, self._z_of_accuracy[0]),
+            gain=self._gain(method),
+            macro_f1=macro_f1,
+        )
+
+    def of_class(self, name: str, method: Method) -> ClassScores:
+        """Compare the method with the baseline on one class."""
+        is_true, copies = (self._truth == name).to_numpy(), self._units[: len(self._truth)]
+        old, new = (
+            (self._predicted(x) == name).to_numpy() for x in (self.contest.baseline, method)
+        )
+        before, after = (share_of(is_true[x], copies[x]) if x.any() else None for x in (old, new))
+        scores = ClassScores(precision_before=before, precision_after=after)
+        if not (rows := int(is_true.sum())):
+            return scores
+        changes = new[is_true].astype(int) - old[is_true]
+        recall = Change(
+            before=share_of(old[is_true], copies[is_true]),
+            after=share_of(new[is_true], copies[is_true]),
+            gain=paired(changes, copies[is_true]),
+        )
+        # A class that was predicted far too often rightly loses some recall, and its F1 rises.
+        old_f1, new_f1 = (2 * x[is_true].sum() / (rows + x.sum()) for x in (old, new))
+        by_text = np.bincount(copies[is_true], changes)
+        is_clear = bdtr((by_text > 0).sum(), np.count_nonzero(by_text), 0.5) < _BY_CHANCE
+        falls = bool(is_clear and changes.mean() <= -_LEAST_FALL and new_f1 < old_f1)
+        return scores.model_copy(update={"in_sample": rows, "recall": recall, "falls": falls})
 
     def _accuracy(self, method: Method, z_of_low: float) -> Interval:
         """A skipped row is a miss at the low end, and a hit at the high end."""
         hits, rows = int(self.contest.right(method).sum()), effective_rows(self._units)
-        worth = rows / len(self.contest.truth)
+        worth, filled = rows / len(self._units), len(self._truth)
         low, _ = wilson(hits * worth, rows, z_of_low)
-        _, high = wilson(min((hits + self._skipped) * worth, rows), rows)
-        return Interval(hits / self._filled, low, 1.0 if hits == self._filled else high)
+        _, high = wilson(min((hits + len(self._skipped)) * worth, rows), rows)
+        return Interval(hits / filled, low, 1.0 if hits == filled else high)
 
     def _gain(self, method: Method) -> Interval:
         """A skipped row on which the two differ is lost at the low end, and won at the high end."""
-        if method == self.contest.baseline:
+        if method == (baseline := self.contest.baseline):
             return Interval(estimate=0, low=0, high=0)
-        changes = self.contest.right(method) - self.contest.right(self.contest.baseline)
-        skipped = self.contest.truth.index[self.contest.truth.isna()]
-        unknown = (
-            self.contest.predictions[method][skipped]
-            != self.contest.predictions[self.contest.baseline][skipped]
-        )
-        estimate, rows = changes.mean(), self._units
-        low = paired(np.append(changes, -unknown.astype(int)), rows, self._z_of_gain).low
+        changes = self.contest.right(method) - self.contest.right(baseline)
+        estimate, rows, unknown = changes.mean(), self._units, self._unknown(method)
+        low = paired(np.append(changes, -unknown), rows, self._z_of_accuracy[1]).low
         high = paired(np.append(changes, unknown), rows).high
         return Interval(estimate, min(estimate, low), max(estimate, high))
 
-    @cached_property
-    def _z_of_accuracy(self) -> float:
-        return simultaneous_z([self.contest.right(method) for method in self.contest.rivals])
+    def _macro_f1(self, method: Method, z_of_low: float) -> Interval:
+        """A class that the sample lacks counts as 0 at the low end."""
+        f1, skipped = self._f1[method], len(self._skipped) / len(self._units)
+        error = self._error(f1.by_row, f1.steps)
+        unbiased = f1.estimate + _F1_BIAS * f1.steps.sum()
+        least = min(f1.estimate, unbiased * len(self._in_sample) / len(self.classes))
+        low, high = least - z_of_low * error - skipped, unbiased + Z * error + skipped
+        return Interval(f1.estimate, max(low, 0), min(high, 1))
+
+    def _macro_f1_gain(self, method: Method) -> Interval:
+        if method == self.contest.baseline:
+            return Interval(estimate=0, low=0, high=0)
+        old, new = self._f1[self.contest.baseline], self._f1[method]
+        error = self._error(new.by_row - old.by_row, np.append(old.steps, new.steps))
+        gain, unknown = new.estimate - old.estimate, self._unknown(method).sum() / len(self._units)
+        low, high = gain - self._z_of_f1[1] * error - unknown, gain + Z * error + unknown
+        return Interval(gain, max(low, -1), min(high, 1))
+
+    def _error(self, by_row: NDArray[np.float64], steps: NDArray[np.float64]) -> float:
+        by_text = np.bincount(self._units[: len(by_row)], by_row)
+        return float(np.linalg.norm(np.append(by_text, steps)))
 
     @cached_property
-    def _z_of_gain(self) -> float:
-        return simultaneous_z(
-            [
-                self.contest.right(x) - self.contest.right(self.contest.baseline)
-                for x in self.contest.rivals
-            ]
-        )
+    def _z_of_accuracy(self) -> tuple[float, float]:
+        return self._z_of(self.contest.right)
+
+    @cached_property
+    def _z_of_f1(self) -> tuple[float, float]:
+        return self._z_of(lambda method: self._f1[method].by_row)
+
+    def _z_of(self, by_row: Callable[[Method], NDArray[np.number]]) -> tuple[float, float]:
+        """Give the standard errors down to the low end of a score, and of its gain."""
+        scores, before = list(map(by_row, self.contest.rivals)), by_row(self.contest.baseline)
+        return simultaneous_z(scores), simultaneous_z([each - before for each in scores])
+
+    @cached_property
+    def _f1(self) -> dict[Method, _MacroF1]:
+        count = len(self._in_sample)
+
+        def numbered(labels: pd.Series) -> NDArray[np.intp]:
+            return np.asarray(self._in_sample.get_indexer(labels) % (count + 1))
+
+        return {
+            method: _MacroF1.of(numbered(self._truth), numbered(self._predicted(method)), count)
+            for method in self.contest.predictions
+        }
+
+    def _predicted(self, method: Method) -> pd.Series:
+        return self.contest.predictions[method].reindex(self._truth.index)
+
+    def _unknown(self, method: Method) -> NDArray[np.int64]:
+        """Give 1 for each skipped row on which the method differs from the baseline."""
+        old, new = (self.contest.predictions[x] for x in (self.contest.baseline, method))
+        return np.asarray(old[self._skipped] != new[self._skipped], int)
 
     @cached_property
     def _units(self) -> NDArray[np.intp]:
-        """`copies` for the checked rows, and then for the skipped ones."""
-        rows = self.contest.truth.index[self.contest.truth.isna().to_numpy().argsort(kind="stable")]
+        """A number that the copies of a text share, for the checked rows and then the skipped."""
+        rows = self._truth.index.append(self._skipped)
         return np.asarray(self.contest.copies[rows].factorize()[0])
 
-    @property
-    def _filled(self) -> int:
-        return int(self.contest.truth.count())
+    @cached_property
+    def _truth(self) -> pd.Series:
+        return self.contest.truth.dropna()
 
-    @property
-    def _skipped(self) -> int:
-        return len(self.contest.truth) - self._filled
+    @cached_property
+    def _skipped(self) -> pd.Index:
+        return self.contest.truth.index[self.contest.truth.isna()]
+
+    @cached_property
+    def _in_sample(self) -> pd.Index:
+        return pd.Index(self.classes).intersection(self._truth.unique())
 
 
-def simultaneous_z(samples: Sequence[NDArray[np.int64]]) -> float:
+def simultaneous_z(samples: Sequence[NDArray[np.number]]) -> float:
     """Give the number of standard errors that none of these means exceeds, 97.5% of the time.
 
     The samples are of the same rows. The more alike they are, the nearer this is to 1.96.

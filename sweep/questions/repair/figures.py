@@ -1,9 +1,8 @@
-"""A repair's figures: of the repaired rows, of its methods, and of what more checking would buy."""
+"""A repair's figures: of the repaired rows, of its methods, and of what checking has bought."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,24 +12,42 @@ from sweep.checking.estimates import right
 from sweep.checking.rounds import Checking
 from sweep.questions.repair.choice import Choice, Contest
 from sweep.questions.repair.estimates import Estimates
-from sweep.questions.repair.record import ClassRows, CurvePoint, Method, Outcome, RepairFigures
+from sweep.questions.repair.new_labels import new_labels
+from sweep.questions.repair.record import (
+    Change,
+    ClassRows,
+    CurvePoint,
+    Method,
+    Outcome,
+    RepairFigures,
+)
 from sweep.questions.repair.request import BASELINE
 from sweep.stats.intervals import Interval, Z, share
 
 _FEWEST_DIFFERENT = 0.8  # of the sample's texts. With fewer, its rows are far from independent.
 _FIRST_ROWS = 10  # from about this many checked rows on, each doubling adds the same
+_UNSTEADY = 0.3  # the variance that a row adds if it is right with some answers and not with others
 
 
 def repair_figures(
-    checking: Checking, choice: Choice, rows: pd.DataFrame, by_answers: Mapping[int, pd.Series]
+    checking: Checking,
+    choice: Choice,
+    rows: pd.DataFrame,
+    guesses: pd.DataFrame,
+    by_answers: Mapping[int, pd.Series],
 ) -> RepairFigures:
-    """Compute all figures. `rows` is as `repaired_rows` gives it.
+    """Compute the figures. `rows` is as `repaired_rows` gives it, and `guesses` as `guessed` does.
 
     `by_answers` holds the predictions of the choice's learner, by the number of answers that its
     fits learnt from. It is empty where there is to be no curve.
     """
-    answers = checking.answers
-    figures = _of_rows(choice.method, rows).model_copy(update={"agreement": answers.agreement})
+    answers, has_label = checking.answers, guesses["given"].notna()
+    of_answers = {
+        "agreement": answers.agreement,
+        "relabelled": new_labels(answers, guesses[has_label].query("guess != given")),
+        "labelled": new_labels(answers, guesses[~has_label]),
+    }
+    figures = _of_rows(choice.method, rows).model_copy(update=of_answers)
     if not (contest := choice.contest):
         return figures
     texts = checking.data.stored["source_id"][contest.truth.index].nunique()
@@ -65,14 +82,13 @@ def _with_contest(
     figures: RepairFigures, contest: Contest, learner: Method, by_answers: Mapping[int, pd.Series]
 ) -> RepairFigures:
     checked, skipped = int(contest.truth.count()), int(contest.truth.isna().sum())
-    estimates = Estimates(contest)
+    estimates = Estimates(contest, [each.label for each in figures.classes])
     outcomes = {method: estimates.outcome(method) for method in contest.predictions}
     points: tuple[CurvePoint, ...] = ()
-    if len(by_answers) > 1 and (last := outcomes[learner].after):
+    if len(by_answers) > 1:
         hits = {size: right(x, contest.truth).to_numpy(int) for size, x in by_answers.items()}
         curve = CheckingCurve(hits, skipped, now=checked + figures.fixes)
-        points = curve.points(last, most=figures.rows - figures.reasons.get("no text", 0))
-        outcomes[learner] = curve.allowing_for_all_answers(outcomes[learner])
+        points, outcomes[learner] = curve.points, curve.allowing_for_all_answers(outcomes[learner])
     by_model: dict[str, dict[str, Outcome]] = {}
     for method, outcome in outcomes.items():
         by_model.setdefault(method.model, {})[method.remedy] = outcome
@@ -83,6 +99,10 @@ def _with_contest(
             "other_models": by_model,
             "checked": checked,
             "skipped": skipped,
+            "classes": tuple(
+                each.model_copy(update=dict(estimates.of_class(each.label, contest.winner)))
+                for each in figures.classes
+            ),
             "curve": points,
             "curve_of": learner if points else None,
         }
@@ -97,61 +117,36 @@ class CheckingCurve:
     skipped: int
     now: int  # the number of all answers, which only the saved model learns from
 
-    def allowing_for_all_answers(self, outcome: Outcome) -> Outcome:
-        """Raise the high ends by what the answers that each fold left out are expected to add."""
-        more = self._slope * (_scaled(self.now) - _scaled(max(self.right)))
-        ends = {"after": outcome.after, "gain": outcome.gain}
-        raised = {
-            name: replace(each, high=min(each.high + more, 1))
-            for name, each in ends.items()
-            if each
-        }
-        return outcome.model_copy(update=raised)
-
-    def points(self, last: Interval, most: int) -> tuple[CurvePoint, ...]:
-        """Give the measured points, and those at twice and four times the answers so far.
-
-        `last` is the accuracy at the last measured point. No point lies beyond `most` rows.
-        """
-        *fewer, size = sorted(self.right)
-        further = sorted({min(2 * self.now, most), min(4 * self.now, most)} - {self.now})
-        return (
-            *map(self._measured, fewer),
-            CurvePoint(checked=size, accuracy=last),
-            *(self._extrapolated(each, last) for each in further),
+    @property
+    def points(self) -> tuple[CurvePoint, ...]:
+        return tuple(
+            CurvePoint(checked=size, accuracy=share(int(hits.sum()), len(hits), self.skipped))
+            for size, hits in sorted(self.right.items())
         )
 
-    def _measured(self, size: int) -> CurvePoint:
-        right = self.right[size]
-        return CurvePoint(checked=size, accuracy=share(int(right.sum()), len(right), self.skipped))
+    def allowing_for_all_answers(self, outcome: Outcome) -> Outcome:
+        """Make intervals that were measured on the folds' models hold for the saved one.
 
-    def _extrapolated(self, size: int, last: Interval) -> CurvePoint:
-        """The low end is that of the last measured point, since more answers may add nothing."""
-        margin = Z * self._slopes.std(ddof=1) / math.sqrt(len(self._slopes))
-        slope = min(self._slope, self._recent_slope)
-        from_last, from_now = (_scaled(size) - _scaled(x) for x in (max(self.right), self.now))
-        above = math.hypot(last.high - last.estimate, margin * from_last)
-        middle = min(last.estimate + slope * from_last, 1)
-        accuracy = Interval(estimate=middle, low=last.low, high=min(middle + above, 1))
-        gain = middle - min(last.estimate + slope * (from_last - from_now), 1)
-        return CurvePoint(checked=size, accuracy=accuracy, extrapolated=True, gain=gain)
+        It has the answers that each fold left out, which add what the curve's slope says. It also
+        has other luck with its answers, the more so the more rows turn on which answers a fit has.
+        The first only helps, and at the low end it makes up for the second.
+        """
+        *_, half, most = sizes = sorted(self.right)
+        scores = [self.right[size].mean() for size in sizes]
+        slope = max(float(np.polyfit(list(map(_scaled, sizes)), scores, 1)[0]), 0)
+        more = slope * (_scaled(self.now) - _scaled(most))
+        turning = self.right[half] != self.right[most]
+        luck = Z * math.sqrt(_UNSTEADY * turning.mean() / len(turning))
 
-    @property
-    def _slope(self) -> float:
-        return max(float(self._slopes.mean()), 0)
+        def raised(ends: Interval) -> Interval:
+            high = ends.estimate + more + math.hypot(ends.high - ends.estimate, luck)
+            return replace(ends, high=min(high, 1))
 
-    @property
-    def _recent_slope(self) -> float:
-        """The first answers often undo a habit at once. That jump says nothing of later ones."""
-        later = {size: right.mean() for size, right in self.right.items() if size}
-        if len(later) < 2:
-            return 0
-        return max(float(np.polyfit(list(map(_scaled, later)), list(later.values()), 1)[0]), 0)
+        def both(scores: Outcome | Change) -> dict[str, Interval]:
+            return {name: raised(getattr(scores, name)) for name in ("after", "gain")}
 
-    @cached_property
-    def _slopes(self) -> NDArray[np.float64]:
-        """Each row has a line of its own, so the rows' spread gives the error of the mean slope."""
-        return np.polyfit(list(map(_scaled, self.right)), list(self.right.values()), 1)[0]
+        macro_f1 = outcome.macro_f1 and outcome.macro_f1.model_copy(update=both(outcome.macro_f1))
+        return outcome.model_copy(update={**both(outcome), "macro_f1": macro_f1})
 
 
 def _scaled(checked: int) -> float:

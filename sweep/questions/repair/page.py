@@ -1,6 +1,7 @@
 """A repair's report. Its figures are HTML and SVG, since matplotlib takes seconds to import."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count
 
@@ -9,56 +10,59 @@ from sweep.pages.problems import model_warnings
 from sweep.pages.rendering import rendered
 from sweep.pages.table import Table
 from sweep.questions.repair import sentences as words
-from sweep.questions.repair.record import CurvePoint, Repair, RepairFigures
+from sweep.questions.repair.record import FEWEST_TO_TELL, Repair, RepairFigures, Route
 from sweep.results.cells import Results
+from sweep.stats.intervals import Interval
 from sweep.store.folder import Folder
 
 REPORT_FILE, FIGURES_FILE = "repair.html", "repair.json"
 
 
 @dataclass(frozen=True)
-class CurveAxes:
-    """Places the curve's points, in percent of the figure from its top left corner."""
+class Chart:
+    """Places shares and their intervals, in percent of the figure from its top left corner."""
 
-    points: tuple[CurvePoint, ...]
+    points: Mapping[float, Interval]  # from left to right
 
     @property
-    def ticks(self) -> range:
-        """The percentages that are marked on the axis of accuracy."""
-        low = min(point.accuracy.low for point in self.points)
-        high = max(point.accuracy.high for point in self.points)
+    def y_ticks(self) -> range:
+        """The percentages that are marked."""
+        low = min(point.low for point in self.points.values())
+        high = max(point.high for point in self.points.values())
         step = 10 if high - low > 0.25 else 5
         return range(step * math.floor(100 * low / step), math.ceil(100 * high) + step, step)
 
     @property
-    def row_ticks(self) -> range:
-        """The numbers of rows that are marked: at most six, and round ones."""
-        most = self.points[-1].checked
+    def x_ticks(self) -> range:
+        """At most six numbers, and round ones."""
+        most = int(max(self.points))
         steps = (digit * 10**power for power in count() for digit in (1, 2, 5))
         return range(0, most + 1, next(step for step in steps if 5 * step >= most))
 
-    def x(self, checked: int) -> str:
-        return f"{12 + 84 * checked / self.points[-1].checked:.1f}%"
+    def x(self, value: float) -> str:
+        return f"{14 + 80 * value / max(self.points):.1f}%"
 
-    def y(self, accuracy: float) -> str:
-        top, bottom = self.ticks[-1], self.ticks[0]
-        return f"{5 + 77 * (top - 100 * accuracy) / (top - bottom):.1f}%"
+    def y(self, share: float) -> str:
+        top, bottom = self.y_ticks[-1], self.y_ticks[0]
+        return f"{5 + 77 * (top - 100 * share) / (top - bottom):.1f}%"
 
 
 def write_repair_report(repair: Repair, results: Results, folder: Folder) -> None:
     """Write `repair.html` and `repair.json`."""
-    figures = repair.figures
+    figures, routing = repair.figures, repair.figures.routing
     folder.write(folder.path / FIGURES_FILE, figures.model_dump_json(indent=2))
     page = rendered(
         __name__,
         "page",
         **_summary(repair, in_python=False),
         repair=repair,
+        routing=routing and Chart({100 * x.share: x.precision for x in routing.curve}),
+        promises=routing and _promises(routing.promises),
+        class_scores=class_scores(figures),
+        class_rows=_class_rows(figures),
         methods=_methods(figures),
         meanings=words.MEANINGS,
-        axes=CurveAxes(figures.curve),
-        curve=_curve(figures),
-        classes=_classes(figures),
+        curve=Chart({x.checked: x.accuracy for x in figures.curve}),
         corpus=next(iter(results.plan.corpora.values())),
         model_warnings=model_warnings(results),
     )
@@ -70,53 +74,66 @@ def repair_summary(repair: Repair) -> str:
     return rendered(__name__, "notebook", **_summary(repair, in_python=True))
 
 
+def class_scores(figures: RepairFigures) -> Table:
+    """List the classes of which the sample has enough rows, the largest fall in recall first."""
+
+    def percent(share: Interval | None) -> str:
+        return f"{share.estimate:.0%}" if share else "–"
+
+    told = [(x, x.recall) for x in figures.classes if x.recall and x.in_sample >= FEWEST_TO_TELL]
+    rows = [
+        [
+            each.label,
+            f"{each.in_sample:,}",
+            f"{percent(recall.before)} → {percent(recall.after)}",
+            f"{percent(each.precision_before)} → {percent(each.precision_after)}",
+        ]
+        for each, recall in sorted(told, key=lambda pair: pair[1].gain.estimate)
+    ]
+    return Table(["class", "in sample", "recall", "precision"], rows, names=1)
+
+
 def _summary(repair: Repair, in_python: bool) -> dict[str, object]:
     figures = repair.figures
     lines = [
-        (f"before: {figures.baseline}", figures.before, None),
-        (f"after: {figures.name}", figures.after, None),
+        (f"{metric} {name}", getattr(change, name), None)
+        for metric, change in figures.changes.items()
+        for name in ("before", "after")
     ]
     return {
-        "lead": words.lead(figures),
-        "lines": lines if figures.after and not figures.kept_model else [],
-        "details": list(words.details(figures)),
-        "warnings": list(words.warnings(figures)),
+        "outline": words.outline(figures),
+        "lines": lines if figures.is_shown else [],
         "next_steps": list(words.next_steps(repair, in_python)),
     }
+
+
+def _promises(routes: tuple[Route, ...]) -> Table:
+    def routed(route: Route) -> str:
+        if route.share:
+            return f"{route.share:.0%}"
+        return (
+            f"none (with about {route.more_rows:,} more rows, some)" if route.more_rows else "none"
+        )
+
+    rows = [[f"{each.precision:.0%}", routed(each)] for each in routes]
+    return Table(["promised precision", "texts routed"], rows, names=1)
 
 
 def _methods(figures: RepairFigures) -> Table:
     rows = [
         [
-            each.model,
-            each.remedy
-            + " (chosen)" * ((each.model, each.remedy) == (figures.model, figures.remedy)),
-            shown(each.after),
-            words.points(
-                None if each.model == figures.baseline and each.remedy == "none" else each.gain
-            ),
+            each.name + " (chosen)" * (each.name == figures.name),
+            *(shown(change.after) for change in each.scores.values()),
         ]
         for each in figures.outcomes
         if each.after
     ]
-    return Table(["model", "remedy", "true accuracy", "gain"], rows, names=2)
+    return Table(["method", *(f"true {metric}" for metric in figures.scores)], rows, names=1)
 
 
-def _curve(figures: RepairFigures) -> Table:
+def _class_rows(figures: RepairFigures) -> Table:
     rows = [
-        [
-            f"{x.checked:,}" + " (extrapolated)" * x.extrapolated,
-            shown(x.accuracy),
-            words.roughly(x.gain),
-        ]
-        for x in figures.curve
-    ]
-    return Table(["rows checked", "true accuracy", "gain over now"], rows, names=1)
-
-
-def _classes(figures: RepairFigures) -> Table:
-    rows = [
-        [x.label, f"{x.before:,}", f"{x.after:,}", f"{x.checked:,}", "lost half" * x.lost_half]
+        [x.label, f"{x.before:,}", f"{x.after:,}", f"{x.checked:,}"]
         for x in sorted(figures.classes, key=lambda x: -abs(x.after - x.before))
     ]
-    return Table(["class", "rows before", "rows after", "checked", ""], rows, names=1)
+    return Table(["class", "before", "after", "checked"], rows, names=1)

@@ -8,6 +8,9 @@ from sweep.stats.intervals import Interval
 from sweep.store.records import Record
 from sweep.wording import method_name
 
+FEWEST_TO_TELL = 5
+"""With fewer rows of a class, the sample says nothing of that class."""
+
 
 class Method(Record):
     """A model, and the remedy that is applied before it is trained."""
@@ -20,17 +23,34 @@ class Method(Record):
         return method_name(self.model, self.remedy)
 
 
+class Change(Record):
+    """A true score of the baseline and of another method, and their difference."""
+
+    before: Interval
+    after: Interval
+    gain: Interval
+
+
 class Outcome(Method):
     """A method's true accuracy beside the baseline's. All are None with no checked rows."""
 
     before: Interval | None = None
     after: Interval | None = None
     gain: Interval | None = None
+    macro_f1: Change | None = None
 
     @property
     def is_proven(self) -> bool:
-        """Whether a gain may be claimed."""
+        """Whether a gain in accuracy may be claimed."""
         return bool(self.gain and self.gain.low > 0)
+
+    @property
+    def scores(self) -> dict[str, Change]:
+        """Accuracy and macro-F1 by those names, as far as they were measured."""
+        if not (self.before and self.after and self.gain):
+            return {}
+        accuracy = Change(before=self.before, after=self.after, gain=self.gain)
+        return {"accuracy": accuracy} | ({"macro-F1": self.macro_f1} if self.macro_f1 else {})
 
 
 class CurvePoint(Record):
@@ -38,23 +58,57 @@ class CurvePoint(Record):
 
     checked: int
     accuracy: Interval
-    extrapolated: bool = False
-    # Of an extrapolated point, over the rows that are checked now. It has no interval, since most
-    # of its error comes from the assumed shape of the curve.
-    gain: float | None = None
 
 
-class ClassRows(Record):
-    """A class's training rows before and after the repair."""
+class ClassScores(Record):
+    """What the sample says of one class, under the baseline and under the saved model."""
+
+    in_sample: int = 0  # rows that truly are of this class
+    recall: Change | None = None
+    precision_before: Interval | None = None  # None if no row of the sample was put in this class
+    precision_after: Interval | None = None
+    falls: bool = False  # whether its recall clearly falls, and its F1 with it
+
+
+class ClassRows(ClassScores):
+    """A class's training rows before and after the repair, and its scores."""
 
     label: str
     before: int
     after: int  # of a weight above 0
     checked: int  # of the rows that were given this label
 
-    @property
-    def lost_half(self) -> bool:
-        return 0 < self.before >= 2 * self.after
+
+class NewLabels(Record):
+    """The rows that the remedy gave a new label, and the share of those labels that is right."""
+
+    rows: int
+    in_sample: int = 0  # the rows that it would have treated so, but for their answers
+    right: Interval | None = None
+    were_right: Interval | None = None  # with their given labels
+    are_better: bool = False  # whether the sample proves that
+
+
+class Route(Record):
+    """The share of texts that `predict --precision` routes."""
+
+    precision: float
+    share: float
+    more_rows: int | None  # that the sample would need, if it cannot promise this precision
+
+
+class RoutedShare(Record):
+    """The precision on the sample, if this share of the texts is routed."""
+
+    share: float
+    precision: Interval
+
+
+class Routing(Record):
+    """What the saved model can promise if it holds back its least sure labels."""
+
+    promises: tuple[Route, ...]
+    curve: tuple[RoutedShare, ...]
 
 
 class Basis(Record):
@@ -68,6 +122,8 @@ class RepairFigures(Outcome):
     """The contents of `repair.json`. Its top level is about the saved model."""
 
     baseline: str  # the model of `before`
+    metric: str = "accuracy"  # which the repair aimed at
+    outdated: str | None = None  # why the intervals are not to be trusted, and are not shown
     remedies: dict[str, Outcome] = Field(default={})  # each one that was tried with `model`
     other_models: dict[str, dict[str, Outcome]] = Field(default={})  # by model, then by remedy
     rows: int
@@ -80,9 +136,26 @@ class RepairFigures(Outcome):
     kept_model: Basis | None = None
     reasons: dict[str, int]  # how many rows of `repaired.csv` have each
     label_error_rate: Interval | None = None  # of the given labels
+    relabelled: NewLabels | None = None
+    labelled: NewLabels | None = None  # of the rows that had no label
+    routing: Routing | None = None
     classes: tuple[ClassRows, ...]
     curve: tuple[CurvePoint, ...] = ()
     curve_of: Method | None = None  # the saved method if it learns from answers, or else relabel
+
+    @property
+    def changes(self) -> dict[str, Change]:
+        """`scores`, with the one that the repair aimed at first."""
+        return dict(reversed(self.scores.items())) if self.metric == "macro_f1" else self.scores
+
+    @property
+    def is_baseline(self) -> bool:
+        return (self.model, self.remedy) == (self.baseline, "none")
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether the figures are right, and are those of the folder's model."""
+        return not (self.kept_model or self.outdated)
 
     @property
     def outcomes(self) -> list[Outcome]:

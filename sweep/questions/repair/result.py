@@ -8,7 +8,7 @@ import pandas as pd
 
 from sweep.checking.rounds import Checking
 from sweep.questions.repair.page import REPORT_FILE, repair_summary
-from sweep.questions.repair.record import Outcome, Repair, RepairFigures
+from sweep.questions.repair.record import Change, NewLabels, Outcome, Repair, RepairFigures, Routing
 from sweep.questions.repair.rows import Repaired
 from sweep.questions.repair.sentences import sentences
 from sweep.stats.intervals import Interval
@@ -23,8 +23,8 @@ class RepairResult:
     Labels have the type of the data's.
 
     Attributes:
-        repaired: Every row and column, with the label repaired, and `given_label`, `weight` and
-            `reason`.
+        repaired: Every row and column, with the label repaired, and `given_label`, `weight`,
+            `reason` and the `probability` that the label is right.
         check: The random sample. Fill in its `true_label`, and give the table as `checked`.
         next: The rows most worth checking next. Fill in `true_label`, and give it as `fixes`.
         model: The folder of the saved model.
@@ -74,6 +74,27 @@ class RepairResult:
     def gain(self) -> Interval | None:
         """`after` minus `before`. The gain is proven only if `low` is above 0."""
         return self.figures.gain
+
+    @property
+    def macro_f1(self) -> Change | None:
+        """`before`, `after` and `gain` in macro-F1, over the classes that the sample holds."""
+        return self.figures.macro_f1
+
+    @property
+    def classes(self) -> pd.DataFrame:
+        """A row for each class: its training rows, and its recall and precision on the sample."""
+        rows = [each.model_dump(exclude_none=True) for each in self.figures.classes]
+        return pd.json_normalize(rows, sep="_").set_index("label")
+
+    @property
+    def relabelled(self) -> NewLabels | None:
+        """How many `rows` got another label, the share that is `right`, and that `were_right`."""
+        return self.figures.relabelled
+
+    @property
+    def routing(self) -> Routing | None:
+        """The `share` of texts that the model routes at each `precision` of its `promises`."""
+        return self.figures.routing
 
     def __repr__(self) -> str:
         return "\n".join(sentences(self.record, in_python=True))

@@ -54,10 +54,10 @@ class Repaired:
 
 
 def repaired_rows(checking: Checking, trained_on: pd.DataFrame) -> pd.DataFrame:
-    """Give `label`, `given_label`, `weight` and `reason` for every row of the file.
+    """Give `label`, `given_label`, `weight`, `reason` and `probability` for every row of the file.
 
-    `trained_on` has the `repaired_label` and the `weight` of the final fit's rows. A row that fits
-    no class loses its label.
+    `trained_on` has the `repaired_label`, `weight` and `probability` of the final fit's rows. A row
+    that fits no class loses its label.
     """
     given, by_person = checking.data.labels, checking.answers.by_person
     labels = trained_on["repaired_label"].reindex(given.index).fillna(given)
@@ -73,13 +73,14 @@ def repaired_rows(checking: Checking, trained_on: pd.DataFrame) -> pd.DataFrame:
             (labels != given, "relabelled"),
         ]
     )
-    return pd.DataFrame(
-        {"label": labels, "given_label": given, "weight": weights, "reason": reasons}
-    )
+    chances = trained_on["probability"].round(4).reindex(given.index)
+    chances = chances.mask(given.index.isin(by_person.index), 1).where(labels.notna())
+    rows = {"label": labels, "given_label": given, "weight": weights, "reason": reasons}
+    return pd.DataFrame(rows).assign(probability=chances)
 
 
 def _repaired_table(checking: Checking, rows: pd.DataFrame) -> pa.Table:
-    """Give the user's own rows and columns with the label repaired, and our three columns.
+    """Give the user's own rows and columns with the label repaired, and our own columns.
 
     A column of theirs that has one of our names gets a prefix.
     """
@@ -90,6 +91,7 @@ def _repaired_table(checking: Checking, rows: pd.DataFrame) -> pa.Table:
         "given_label": forms.cleaned(data, changes[:0])[label],
         "weight": pa.array(rows["weight"]),
         "reason": pa.array(rows["reason"]),
+        "probability": pa.array(rows["probability"]),
     }
     names = table.column_names
     for place, name in enumerate(names):

@@ -5,12 +5,12 @@ from dataclasses import astuple
 
 from sweep.checking.estimates import in_quotes, on_checkers, on_open_rows, shown, to_settle
 from sweep.checking.request import USUAL_SAMPLE
+from sweep.models.calibration import CONFIDENCE, on_no_promise
+from sweep.pages.outline import Outline, Rank
 from sweep.questions.repair.choice import ENOUGH_ROWS
-from sweep.questions.repair.record import Repair, RepairFigures
-from sweep.questions.repair.request import LEARNING_REMEDIES
+from sweep.questions.repair.record import FEWEST_TO_TELL, NewLabels, Repair, RepairFigures, Routing
 from sweep.stats.intervals import Interval
 from sweep.wording import counted, listed, signed
-from trainables.remedies.relabel import FEWEST_CHECKED
 
 MEANINGS = {
     "none": "trains on the labels as they were given",
@@ -20,14 +20,26 @@ MEANINGS = {
     "checked-only": "trains on the rows that you checked, and on no others",
 }
 
+_USUAL_PRECISION = 0.95
+_SAFE_TO_WRITE = 0.9  # the share of new labels that must be right, at the low end
+
+Ranked = Iterator[tuple[Rank, str]]
+
 
 def sentences(repair: Repair, in_python: bool = False) -> list[str]:
     """Give all findings, the main one first, and then what to do next."""
-    figures = repair.figures
-    return [lead(figures), *details(figures), *warnings(figures), *next_steps(repair, in_python)]
+    return [*outline(repair.figures).sentences, *next_steps(repair, in_python)]
 
 
-def lead(figures: RepairFigures) -> str:
+def outline(figures: RepairFigures) -> Outline:
+    others = [(Rank.FURTHER, each) for each in on_checkers(figures.agreement)]
+    if figures.is_shown:
+        others[:0] = [*_on_classes(figures), *_on_use(figures), *_on_method(figures)]
+        others += _on_sample(figures)
+    return Outline.of(_answer(figures), others)
+
+
+def _answer(figures: RepairFigures) -> str:
     """Give the main finding. It claims a gain only if the whole interval is above 0."""
     if kept := figures.kept_model:
         few = f"only {counted(figures.checked, 'checked row')}" if figures.checked else "no answers"
@@ -36,101 +48,138 @@ def lead(figures: RepairFigures) -> str:
             "repaired files of the last repair stay in place. They rest on "
             f"{counted(kept.checked + kept.fixes, 'answer')}."
         )
-    if not (figures.before and figures.after and figures.gain):
+    if not figures.changes:
         return (
             "No row of the random sample has been checked, so nothing shows whether the saved "
             f"model is better than {figures.baseline} on your labels."
         )
-    by, before = f"By {counted(figures.checked, 'checked row')}", f"{figures.before.estimate:.1%}"
-    if (figures.model, figures.remedy) == (figures.baseline, "none"):
+    (metric, aim), *others = figures.changes.items()
+    by, change = f"By {counted(figures.checked, 'checked row')}", from_to(aim.before, aim.after)
+    if figures.outdated:
+        return (
+            f"{by}, true {metric} goes {change}. The intervals are withheld, since "
+            f"{figures.outdated}. Run repair again to see whether that is a gain."
+        )
+    if figures.is_baseline:
+        beside = "".join(f", and its {name} is {x.after.estimate:.1%}" for name, x in others)
         return (
             f"{by}, nothing that was tried is likely to beat {figures.baseline} on your labels. "
-            f"Its true accuracy is {shown(figures.after)}."
+            f"Its true {metric} is {shown(aim.after)}{beside}."
         )
-    if figures.is_proven:
-        return (
-            f"{by}, the saved model gains {points(figures.gain)} of true accuracy, from {before} "
-            f"to {figures.after.estimate:.1%}."
-        )
-    verdict = "the saved model is worse" if figures.gain.high < 0 else "no gain is proven"
-    return (
-        f"{by}, {verdict}: true accuracy goes from {before} to {figures.after.estimate:.1%}, a "
-        f"change of {points(figures.gain)}."
-    )
+    if aim.gain.low > 0:
+        said = f"{by}, the saved model gains {points(aim.gain)} of true {metric}, {change}."
+    else:
+        verdict = "the saved model is worse" if aim.gain.high < 0 else "no gain is proven"
+        said = f"{by}, {verdict}: true {metric} goes {change}, a change of {points(aim.gain)}."
+    falling = [in_quotes(each.label) for each in figures.classes if each.falls]
+    but = f", but it now misses much more of {listed(falling)}" if falling else ""
+    return said + "".join(f" Its {x} goes {from_to(y.before, y.after)}{but}." for x, y in others)
 
 
-def details(figures: RepairFigures) -> Iterator[str]:
-    """Say what was chosen, and what it did to the rows."""
-    yield from on_checkers(figures.agreement)
-    if figures.kept_model:
-        return
-    yield (
-        f"The saved model is {figures.model}, and the remedy is {figures.remedy}, which "
-        f"{MEANINGS[figures.remedy]}."
-    )
-    unchanged = figures.remedies.get("none")
-    if (
-        figures.model != figures.baseline
-        and figures.remedy != "none"
-        and unchanged
-        and unchanged.gain
-    ):
-        yield (
-            f"It is compared with {figures.baseline} on your labels. Changing only the model gives "
-            f"{points(unchanged.gain)}."
-        )
-    said = (
-        [f"Of your labels, {shown(wrong)} are wrong."]
-        if (wrong := figures.label_error_rate)
-        else []
-    )
-    done = [
-        f"{verb} {figures.reasons[verb]:,}"
-        for verb in ("relabelled", "dropped")
-        if verb in figures.reasons
+def _on_classes(figures: RepairFigures) -> Ranked:
+    falling = [
+        f"{in_quotes(x.label)} {from_to(x.recall.before, x.recall.after, 0)} "
+        f"({counted(x.in_sample, 'checked row')})"
+        for x in figures.classes
+        if x.falls and x.recall
     ]
-    if done:
-        said.append(f"The remedy has {' and '.join(done)} of the {counted(figures.rows, 'row')}.")
-        said.append("Some labels will still be wrong.")
-    yield from [" ".join(said)] if said else []
-    if figures.fixes and figures.checked and figures.remedy != "none":
-        yield (
-            f"The saved model also learns from {counted(figures.fixes, 'answer')} outside the "
-            "sample. Only the sample is scored, and it cannot show a change of a few points "
-            "between rounds."
-        )
-
-
-def warnings(figures: RepairFigures) -> Iterator[str]:
-    """Say where the sample is too small, and which classes have shrunk."""
-    if figures.kept_model:
+    if falling:
+        how = "check more rows"
+        if figures.metric != "macro_f1":
+            how = f"run repair again with --metric macro_f1, or {how}"
+        yield Rank.DOUBT, f"Recall falls for {listed(falling)}. If that matters to you, {how}."
+    few = [each for each in figures.classes if each.in_sample < FEWEST_TO_TELL]
+    shrunk = [x for x in few if 0 < x.before >= 4 * x.after and x.checked < FEWEST_TO_TELL]
+    if shrunk and figures.remedy != "checked-only":
+        names = listed([f"{in_quotes(x.label)} ({x.before:,} to {x.after:,})" for x in shrunk])
+        said = f"Few training rows are left of {names}, and too few are checked to tell if rightly."
+        yield Rank.FURTHER, said
+    if not figures.checked or figures.is_baseline:
         return
+    if len(few) < len(figures.classes) and not falling:
+        yield Rank.CHECK, "The sample shows no class that the saved model gives up."
+    if few:
+        said = f"Too few rows are checked to judge {len(few):,} of the {len(figures.classes):,}"
+        yield Rank.DETAIL, f"{said} classes: {listed([in_quotes(each.label) for each in few])}."
+
+
+def _on_use(figures: RepairFigures) -> Ranked:
+    """Say what the model and the new labels are good for."""
+    if figures.routing:
+        yield Rank.FURTHER, _on_routing(figures.routing)
+    if figures.relabelled:
+        yield Rank.FURTHER, _on_new_labels(figures.relabelled, had_labels=True)
+    if figures.labelled:
+        yield Rank.FURTHER, _on_new_labels(figures.labelled, had_labels=False)
+
+
+def _on_routing(routing: Routing) -> str:
+    """Give the usual precision, or else the highest below it that can be promised."""
+    usual, *lower = (x for x in routing.promises if x.precision <= _USUAL_PRECISION)
+    if not (best := next((each for each in (usual, *lower) if each.share), None)):
+        nearest = next((each for each in (usual, *lower) if each.more_rows), lower[-1])
+        return on_no_promise(nearest.precision, nearest.more_rows)
+    share = "all" if best.share == 1 else f"about {best.share:.0%} of the"
+    said = (
+        f"You can route {share} texts at {best.precision:.0%} precision, with {CONFIDENCE:.0%} "
+        f"confidence: give predict --precision {best.precision:g}."
+    )
+    if usual.more_rows:
+        said += (
+            f" To promise {usual.precision:.0%} would take about {usual.more_rows:,} more rows in "
+            "the sample, if the model is as often right on them."
+        )
+    return said
+
+
+def _on_new_labels(labels: NewLabels, had_labels: bool) -> str:
+    rows = counted(labels.rows, "row")
+    done = f"The repair relabelled {rows}" if had_labels else f"The repair gave a label to {rows}"
+    if not (labels.right and labels.were_right):
+        return f"{done}. None like them is checked, so do not write them back unchecked."
+    old = f", against {labels.were_right.estimate:.0%} of the old ones" * had_labels
+    if labels.right.low >= _SAFE_TO_WRITE:
+        advice = "They are safe to write back."
+    elif labels.are_better or not had_labels:
+        advice = "Train on them, but write back only those that you check or of high probability."
+    else:
+        advice = "They are not proven better, so do not write them back unchecked."
+    estimate, low, high = (f"{each:.0%}" for each in astuple(labels.right))
+    return f"{done}, and {estimate} ({low} to {high}) of the new labels are right{old}. {advice}"
+
+
+def _on_method(figures: RepairFigures) -> Ranked:
+    meaning = MEANINGS[figures.remedy]
+    said = f"The saved model is {figures.model}, and the remedy is {figures.remedy}, which"
+    yield Rank.FURTHER, f"{said} {meaning}."
+    alone = figures.remedies.get("none")
+    if figures.model != figures.baseline and figures.remedy != "none" and alone and alone.gain:
+        said = f"It is compared with {figures.baseline} on your labels. Changing only the model"
+        yield Rank.DETAIL, f"{said} gives {points(alone.gain)} of accuracy."
+    if wrong := figures.label_error_rate:
+        yield Rank.DETAIL, f"Of your labels, {shown(wrong)} are wrong."
+    if dropped := figures.reasons.get("dropped"):
+        yield Rank.DETAIL, f"The remedy dropped {dropped:,} of the {counted(figures.rows, 'row')}."
+
+
+def _on_sample(figures: RepairFigures) -> Ranked:
     if 0 < figures.checked < ENOUGH_ROWS:
-        yield (
+        said = (
             f"A sample of {counted(figures.checked, 'row')} is too small to compare remedies, so "
             f"the choice is largely a guess. Check at least {ENOUGH_ROWS}, and better "
             f"{USUAL_SAMPLE}."
         )
+        yield Rank.DOUBT, said
     if figures.different_texts:
-        yield (
-            f"The sample holds only {counted(figures.different_texts, 'different text')}. "
-            "The copies of a text count as one, so the intervals are wide."
+        said = f"The sample holds only {counted(figures.different_texts, 'different text')}."
+        yield Rank.FURTHER, f"{said} The copies of a text count as one, so the intervals are wide."
+    if figures.fixes and figures.checked and figures.remedy != "none":
+        said = (
+            f"The saved model also learns from {counted(figures.fixes, 'answer')} outside the "
+            "sample. Only the sample is scored, and it cannot show a change of a few points "
+            "between rounds."
         )
-    few = [each for each in figures.classes if each.before and each.checked < FEWEST_CHECKED]
-    if few and figures.checked and figures.remedy not in ("none", "checked-only"):
-        names = listed([in_quotes(each.label) for each in few])
-        moved = " Other rows may still be moved into it." * (figures.remedy == "relabel")
-        yield (
-            f"Too few rows are checked to relabel {len(few):,} of the {len(figures.classes):,} "
-            f"classes: {names}. A class keeps its given labels until {FEWEST_CHECKED} of its rows "
-            f"are checked.{moved}"
-        )
-    if figures.remedy != "checked-only" and (shrunk := [x for x in figures.classes if x.lost_half]):
-        names = listed([f"{in_quotes(x.label)} ({x.before:,} to {x.after:,})" for x in shrunk])
-        yield (
-            f"These classes lose half of their rows or more: {names}. To see those rows, filter "
-            "the repaired data by given_label."
-        )
+        yield Rank.DETAIL, said
 
 
 def next_steps(repair: Repair, in_python: bool) -> Iterator[str]:
@@ -155,10 +204,6 @@ def next_steps(repair: Repair, in_python: bool) -> Iterator[str]:
         yield from on_open_rows(repair.sample - figures.checked, figures.skipped)
         yield how("check", "checked")
     elif "next.csv" in files:
-        for point in [each for each in figures.curve if each.extrapolated][:1]:
-            more = counted(point.checked - figures.checked - figures.fixes, "more row")
-            to = "" if figures.remedy in LEARNING_REMEDIES else " to relabel, which was not chosen"
-            yield f"By a rough extrapolation, checking {more} would add {roughly(point.gain)}{to}."
         yield f"The rows most worth checking next have been picked. {how('next', 'fixes')}"
 
 
@@ -170,8 +215,5 @@ def points(change: Interval | None) -> str:
     return f"{estimate} points ({low} to {high})"
 
 
-def roughly(gain: float | None) -> str:
-    """Write an extrapolated gain in whole points, since it is no more exact than that."""
-    if gain is None:
-        return "–"
-    return f"about {counted(round(100 * gain), 'point')}" if gain > 0.005 else "less than a point"
+def from_to(before: Interval, after: Interval, digits: int = 1) -> str:
+    return f"from {before.estimate:.{digits}%} to {after.estimate:.{digits}%}"

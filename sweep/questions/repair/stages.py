@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import pandas as pd
 
 from sweep.checking.rounds import Checking, publish, round_of_checking
+from sweep.models.calibration import Calibration
 from sweep.models.saved_models import install_model, is_intact, refuse_others_model
 from sweep.questions.repair.cells import Candidate, RepairGrid
 from sweep.questions.repair.choice import ENOUGH_ROWS, Choice, Methods
 from sweep.questions.repair.figures import repair_figures
+from sweep.questions.repair.new_labels import guessed
 from sweep.questions.repair.page import FIGURES_FILE, REPORT_FILE, write_repair_report
 from sweep.questions.repair.record import Basis, Method, Repair, RepairFigures
 from sweep.questions.repair.request import RepairRequest
 from sweep.questions.repair.result import RepairResult
+from sweep.questions.repair.routing import calibration_of, routing_of
 from sweep.questions.repair.rows import Repaired
 from sweep.results.cells import Results
 from sweep.running.plan import mirroring, raise_for, run_plan
@@ -51,10 +54,13 @@ def conclude(results: Results, folder: Folder) -> Conclusion:
     """Write the report from the results, and from the findings that their plan keeps."""
     repair = Repair(**results.plan.details)
     write_repair_report(repair, results, folder)
+    figures = repair.figures
+    scores = {name: getattr(figures, name) for name in ("before", "after", "gain")}
+    scores |= {f"macro_f1_{name}": x for name, x in figures.macro_f1 or ()}
     return Conclusion(
         (folder.path / REPORT_FILE, folder.path / FIGURES_FILE),
-        repair.figures.model_dump(include={"model", "remedy", "checked", "fixes"}),
-        {name: getattr(repair.figures, name) for name in ("before", "after", "gain")},
+        figures.model_dump(include={"model", "remedy", "checked", "fixes"}),
+        {} if figures.outdated else scores,
     )
 
 
@@ -71,6 +77,8 @@ class _Trained:
     results: Results  # of all cells of the repair
     key: str  # of the final cell
     repaired: Repaired
+    guesses: pd.DataFrame  # as `guessed` gives them
+    calibration: Calibration | None
     curve: dict[int, pd.Series]  # predictions for the sample, by the answers that a fit learnt from
 
 
@@ -98,15 +106,23 @@ class _Trainer:
         finder = [] if choice.method.remedy == "relabel" else [self.grid.finder()]
         cells = [*finder, *scored.values(), *curve, final]
         results = self._run(cells, [*finder, final], "Training the final model")
-        trained_on = self._read([final.trial.scorings[0].key], "repaired_label", "weight")
-        found = None
+        own, found, calibration = [final.trial.scorings[0].key], None, None
         if finder:
-            found = self._read(finder[0].cell.score_keys, "predicted", "label_score")
+            found = self._read(finder[0].cell.score_keys, "predicted", "score", "label_score")
+        guesses = guessed(
+            self.checking.answers, self._read(own, "guess", "chance") if found is None else found
+        )
+        trained_on = self._read(own, "repaired_label", "weight").join(guesses["probability"])
+        if choice.contest:
+            scores = self._read(scored[choice.method].cell.score_keys, "score")["score"]
+            calibration = calibration_of(choice.contest, scores)
         curve = [each for each in curve if _is_done(each, results)]
         return _Trained(
             results,
             final.cell.key,
             Repaired.of(self.checking, trained_on, found),
+            guesses,
+            calibration,
             {round(each.mean_answers_per_fit): self.predicted(each) for each in curve},
         )
 
@@ -129,12 +145,16 @@ def _is_done(candidate: Candidate, results: Results) -> bool:
 
 def _save(checking: Checking, choice: Choice, trained: _Trained, folder: Folder) -> Repair:
     """Put the model and the repaired rows into the folder, unless it has better ones."""
-    figures = repair_figures(checking, choice, trained.repaired.rows, trained.curve)
+    figures = repair_figures(
+        checking, choice, trained.repaired.rows, trained.guesses, trained.curve
+    )
+    routing = trained.calibration and routing_of(trained.calibration)
+    figures = figures.model_copy(update={"routing": routing})
     if kept := _better_basis(folder, figures):
         figures = figures.model_copy(update={"kept_model": kept})
         checking.files.keep("repaired.csv", "repaired.parquet")
     else:
-        install_model(folder, trained.key, trained.results.saved[trained.key])
+        install_model(folder, trained.key, trained.results.saved[trained.key], trained.calibration)
         checking.files.give_data("repaired", trained.repaired.table)
     trained.repaired.give_forms(checking)
     return Repair(

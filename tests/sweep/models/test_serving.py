@@ -1,6 +1,7 @@
 """A saved model, as MLflow serves it and pip installs it."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -9,6 +10,8 @@ import pandas as pd
 import pytest
 
 import sweep
+from sweep.models.calibration import Calibration
+from sweep.models.model_format import CALIBRATION
 from sweep.privacy import private
 from tests.support import said, tickets
 
@@ -72,6 +75,31 @@ def answer(model, body):
 
     response = invocations(json.dumps(body), "application/json", model, None).response
     return json.loads(response)["predictions"]
+
+
+def test_a_served_model_holds_back_unsure_labels_only_once_it_is_calibrated(
+    model, folder, tmp_path
+):
+    import mlflow.pyfunc
+
+    with pytest.raises(sweep.BadInput, match="no checked rows have calibrated it"):
+        model.predict(TEXTS, params={"precision": 0.9})
+    scores = model.predict(TEXTS, params={"scores": True})["score"]
+    sure = Calibration(
+        scores=[scores.median()] * 50 + [-9] * 50,
+        right=[True] * 50 + [False] * 50,
+        probabilities=[0.99] * 50 + [0.01] * 50,
+    )
+    (shutil.copytree(folder, tmp_path / "model") / CALIBRATION).write_text(sure.model_dump_json())
+    model = mlflow.pyfunc.load_model(tmp_path / "model")
+    expected = [None if x == scores.min() else y for x, y in zip(scores, LABELS, strict=True)]
+    assert answer(model, {"inputs": TEXTS, "params": {"precision": 0.9}}) == expected
+    table = answer(model, {"inputs": TEXTS, "params": {"precision": 0.9, "scores": True}})
+    assert [row["predicted"] for row in table] == expected
+    assert [row["probability"] < 0.99 for row in table] == [x is None for x in expected]
+    assert answer(model, {"inputs": TEXTS}) == LABELS
+    with pytest.raises(sweep.BadInput, match="such as 0.95"):
+        model.predict(TEXTS, params={"precision": 95.0})
 
 
 RECORDS = [{"id": text[::-1], "text": text} for text in TEXTS]

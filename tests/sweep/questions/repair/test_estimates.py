@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest, norm
+from sklearn.metrics import f1_score
 
 from sweep.questions.repair.choice import Contest
 from sweep.questions.repair.estimates import Estimates, simultaneous_z
 from sweep.questions.repair.figures import CheckingCurve
-from sweep.questions.repair.record import Method, Outcome
-from sweep.stats.intervals import Interval
+from sweep.questions.repair.record import Method
 
 BASELINE = Method(model="svm", remedy="none")
 RELABEL, PRUNE = Method(model="svm", remedy="relabel"), Method(model="svm", remedy="prune")
@@ -23,6 +23,10 @@ def contest(right, skipped=(), copies=1):
     return Contest(
         predictions, truth, BASELINE, set(right), "svm", truth.index.to_series() // copies
     )
+
+
+def estimated(found, classes=("a", "b")):
+    return Estimates(found, classes).outcome(found.winner)
 
 
 def first(rows):
@@ -39,7 +43,7 @@ def test_simultaneous_bounds_are_sidaks_for_independent_means_and_plain_for_equa
 def test_a_clear_winner_gets_wilsons_interval_and_a_proven_gain():
     found = contest({BASELINE: first(100), RELABEL: first(160)})
     outcome, expected = (
-        Estimates(found).outcome(found.winner),
+        estimated(found),
         binomtest(160, 200).proportion_ci(0.95, "wilson"),
     )
     assert found.winner == RELABEL and outcome.is_proven
@@ -49,7 +53,7 @@ def test_a_clear_winner_gets_wilsons_interval_and_a_proven_gain():
 
 def test_the_likely_best_is_chosen_though_its_gain_is_not_proven():
     found = contest({BASELINE: first(100), RELABEL: first(102), PRUNE: first(103)})
-    assert found.winner == RELABEL and not Estimates(found).outcome(RELABEL).is_proven
+    assert found.winner == RELABEL and not estimated(found).is_proven
 
 
 def test_the_best_of_many_equal_methods_seldom_claims_a_gain():
@@ -58,7 +62,7 @@ def test_the_best_of_many_equal_methods_seldom_claims_a_gain():
     for _ in range(100):
         right = dict(zip(methods, random.random((11, 200)) < 0.6, strict=True))
         found = contest(right)
-        claimed += Estimates(found).outcome(found.winner).is_proven
+        claimed += estimated(found, classes=()).is_proven
         changes = right[found.winner].astype(int) - right[BASELINE]
         naive += changes.mean() > 1.96 * changes.std() / 200**0.5
     assert claimed <= 0.05 * 100 < naive
@@ -66,41 +70,61 @@ def test_the_best_of_many_equal_methods_seldom_claims_a_gain():
 
 def test_skipped_rows_count_against_a_gain_at_its_low_end():
     right = {BASELINE: first(100), RELABEL: first(130)}
-    skipping = Estimates(contest(right, skipped=range(100, 115))).outcome(RELABEL)
-    assert Estimates(contest(right)).outcome(RELABEL).is_proven and not skipping.is_proven
+    skipping = estimated(contest(right, skipped=range(100, 115)))
+    assert estimated(contest(right)).is_proven and not skipping.is_proven
     assert skipping.gain.estimate == pytest.approx(15 / 185)
 
 
-def test_the_curve_goes_on_by_doublings_and_ends_at_the_last_row():
-    right = {size: first(rows).astype(int) for size, rows in {30: 100, 70: 120, 150: 140}.items()}
-    after = Interval(estimate=0.7, low=0.63, high=0.76)
-    measured = CheckingCurve(right, skipped=0, now=155)
-    curve = measured.points(after, most=500)
-    assert [(x.checked, x.extrapolated) for x in curve[2:]] == [
-        (150, False),
-        (310, True),
-        (500, True),
-    ]
-    assert curve[3].accuracy.estimate == pytest.approx(0.8)
-    assert curve[3].gain == pytest.approx(0.1 * np.log2(320 / 165))
-    assert curve[3].accuracy.high - curve[3].accuracy.low > after.high - after.low
-    raised = measured.allowing_for_all_answers(Outcome(**dict(RELABEL), after=after)).after
-    assert (raised.low, raised.high) == pytest.approx((0.63, 0.76 + 0.1 * np.log2(165 / 160)))
+def test_the_high_end_allows_for_the_answers_that_folds_leave_out_and_for_their_luck():
+    outcome = estimated(contest({BASELINE: first(100), RELABEL: first(140)}))
+
+    def raised(right):
+        curve = CheckingCurve({size: x.astype(int) for size, x in right.items()}, 0, now=155)
+        after = curve.allowing_for_all_answers(outcome).after
+        assert (after.estimate, after.low) == (0.7, outcome.after.low)
+        assert [point.checked for point in curve.points] == [30, 70, 150]
+        return after.high - outcome.after.high
+
+    assert raised(dict.fromkeys((30, 70, 150), first(140))) == pytest.approx(0)
+    rising = raised({30: first(130), 70: first(140), 150: first(140)})
+    assert rising == pytest.approx(0.025 * np.log2(165 / 160))
+    assert raised({30: first(140), 70: first(140)[::-1], 150: first(140)}) > 0.01
 
 
-def test_a_jump_from_the_first_answers_is_not_carried_beyond_a_plateau():
-    rows = {0: 30, 50: 178, 100: 180, 160: 179}
-    curve = CheckingCurve({size: first(x).astype(int) for size, x in rows.items()}, 0, now=200)
-    doubled = curve.points(Interval(estimate=0.895, low=0.84, high=0.93), most=5000)[-2]
-    assert doubled.checked == 400 and doubled.gain < 0.01
-    assert doubled.accuracy.low < 0.9 < doubled.accuracy.high
+def of_labels(truth, before, after):
+    truth, predictions = pd.Series(truth), {BASELINE: pd.Series(before), RELABEL: pd.Series(after)}
+    return Contest(predictions, truth, BASELINE, {RELABEL}, "svm", truth.index.to_series())
+
+
+@pytest.mark.parametrize("shares", [np.ones(60), np.array([90, 3, 2, 2, 1, 1, 0.5, 0.5])])
+def test_macro_f1_is_scikit_learns_and_its_interval_covers_with_few_rows_to_a_class(shares):
+    random, classes = np.random.default_rng(0), np.arange(len(shares)).astype(str)
+    truth, other = random.choice(classes, (2, 20_000), p=shares / shares.sum())
+    luck = random.random(len(truth))
+    before, after = (np.where(luck < kept, truth, other) for kept in (0.5, 0.7))
+    true = [f1_score(truth, each, average="macro") for each in (before, after)]
+    covered = 0
+    for rows in random.integers(len(truth), size=(40, 200)):
+        found = estimated(of_labels(truth[rows], before[rows], after[rows]), classes).macro_f1
+        covered += found.after.low < true[1] < found.after.high
+        covered += found.gain.low < true[1] - true[0] < found.gain.high
+    expected = f1_score(truth[rows], after[rows], labels=np.unique(truth[rows]), average="macro")
+    assert found.after.estimate == pytest.approx(expected) and covered >= 0.93 * 80
+
+
+def test_a_class_falls_if_it_is_given_up_and_not_if_it_only_loses_its_wrong_rows():
+    truth = np.repeat(["rare", "usual"], [12, 188])
+
+    def falls(before, after):
+        labels = (np.where(first(rows), "rare", "usual") for rows in (before, after))
+        return Estimates(of_labels(truth, *labels), truth).of_class("rare", RELABEL).falls
+
+    assert falls(8, 1) and not falls(100, 7) and not falls(8, 6)
 
 
 def test_the_copies_of_a_text_make_no_figure_more_certain():
     right = {BASELINE: np.arange(40) < 20, RELABEL: np.arange(40) < 30}
-    once = Estimates(contest(right)).outcome(RELABEL)
-    copied = Estimates(contest({name: x.repeat(5) for name, x in right.items()}, copies=5)).outcome(
-        RELABEL
-    )
+    once = estimated(contest(right))
+    copied = estimated(contest({name: x.repeat(5) for name, x in right.items()}, copies=5))
     for name in ("before", "after", "gain"):
         assert vars(getattr(copied, name)) == pytest.approx(vars(getattr(once, name)), abs=0.03)

@@ -1,5 +1,6 @@
 """Rounds of a repair, through the command line and from Python."""
 
+import io
 import json
 import shutil
 from unittest.mock import patch
@@ -81,12 +82,39 @@ def test_a_habit_is_undone_and_the_interval_holds_the_accuracy_on_new_text(first
     assert found["remedies"].keys() == {"none", "fix", "prune", "relabel", "checked-only"}
     assert found["remedies"][found["remedy"]]["after"] == found["after"]
     assert "the saved model gains +" in (first_round / "stdout").read_text()
-    assert [point["checked"] for point in found["curve"] if point["extrapolated"]] == [200, 400]
+    assert [point["checked"] for point in found["curve"]] == [0, 25, 50, 80]
+    billing = next(each for each in found["classes"] if each["label"] == "billing")
+    assert billing["recall"]["gain"]["low"] > 0.3 and found["macro_f1"]["gain"]["low"] > 0.1
+    assert 'class="alert"' not in (first_round / "out/repair.html").read_text()
+
+
+def test_the_new_labels_are_as_often_right_as_the_report_says(first_round):
+    rows, said = pd.read_parquet(first_round / "out/repaired.parquet"), figures(first_round)
+    is_right, new = rows["label"] == TRUTH, rows["reason"] == "relabelled"
+    assert said["relabelled"]["rows"] == new.sum()
+    assert said["relabelled"]["right"]["low"] <= is_right[new].mean()
+    assert is_right[new].mean() <= said["relabelled"]["right"]["high"]
+    assert said["relabelled"]["were_right"]["high"] < 0.3
+    assert rows["probability"].mean() == pytest.approx(is_right.mean(), abs=0.05)
+    assert {*rows["probability"][rows["reason"] == "checked"]} == {1}
+
+
+def test_predict_routes_at_a_precision_and_holds_back_an_empty_text(first_round, tmp_path):
+    UNSEEN.assign(text=["", *UNSEEN["text"][1:]]).to_csv(file := tmp_path / "new.csv", index=False)
+    options = [first_round / "out/model", file, "--precision"]
+    rows = pd.read_csv(io.StringIO(printed("predict", *options, 0.9)))
+    routed = rows.dropna(subset="predicted")
+    assert 0 not in routed.index and (routed["predicted"] == routed["label"]).mean() >= 0.9
+    promise = next(x for x in figures(first_round)["routing"]["promises"] if x["precision"] == 0.9)
+    assert len(routed) / len(rows) == pytest.approx(promise["share"], abs=0.1) and len(routed)
+    assert rows["probability"].between(0.5, 1)[routed.index].all()
+    assert "Every text is held back" in said("predict", *options, 0.999)
 
 
 def test_the_repaired_file_has_every_row_and_column(first_round):
     rows = pd.read_parquet(first_round / "out/repaired.parquet")
-    assert list(rows) == ["text", "label", "input_weight", "given_label", "weight", "reason"]
+    ours = ["given_label", "weight", "reason", "probability"]
+    assert list(rows) == ["text", "label", "input_weight", *ours]
     assert rows["given_label"].fillna("").tolist() == GIVEN["label"].fillna("").tolist()
     assert (rows["label"] == TRUTH).mean() > 0.95 > 0.75 > (HABIT == TRUTH).mean()
     assert {*rows.index[rows["reason"] == "checked"]} == {*read(first_round / "checked.csv")["row"]}
@@ -180,7 +208,11 @@ def test_with_no_checked_rows_nothing_is_claimed(tmp_path, without_mlflow):
 
 def test_clean_labels_stay_as_they_are(tmp_path, without_mlflow):
     result = from_python(EVERY[:300], TRUTH, tmp_path, sample=60)
-    assert result.remedy == "none" and result.gain.low <= 0
+    assert result.remedy == "none" and result.gain.low <= 0 and not result.relabelled
+    assert result.repaired["probability"].min() > 0.9
+    assert result.classes["in_sample"].sum() == len(SavedModel.load(result.model).calibration.right)
+    more = from_python(EVERY[:300], TRUTH, tmp_path, sample=80)  # which trains the same model
+    assert len(SavedModel.load(more.model).calibration.right) == 80
     assert result.repaired["label"].tolist() == TRUTH[:300].tolist()
 
 

@@ -1,13 +1,48 @@
 import pytest
 
-from sweep.questions.repair.record import ClassRows, RepairFigures
-from sweep.questions.repair.sentences import warnings
+from sweep.questions.repair.record import Change, ClassRows, NewLabels, RepairFigures
+from sweep.questions.repair.sentences import outline
+from sweep.stats.intervals import Interval
 
 
-@pytest.mark.parametrize("remedy", ["fix", "prune", "relabel"])
-def test_only_relabel_is_said_to_move_rows_into_a_class(remedy):
-    rare = ClassRows(label="rare", before=9, after=9, checked=1)
+def around(share):
+    return Interval(share, share - 0.05, share + 0.05)
+
+
+def change(before, after):
+    return Change(before=around(before), after=around(after), gain=around(after - before))
+
+
+def said(classes=(), **more):
     counts = {"rows": 900, "checked": 200, "skipped": 0, "fixes": 0, "reasons": {}}
-    figures = RepairFigures(model="svm", remedy=remedy, baseline="svm", classes=[rare], **counts)
-    [sentence] = warnings(figures)
-    assert ("moved into it" in sentence) == (remedy == "relabel")
+    scores = {**dict(change(0.45, 0.7)), "macro_f1": change(0.5, 0.48)}
+    method = {"model": "svm", "remedy": "relabel", "baseline": "svm"}
+    return outline(RepairFigures(classes=classes, **method, **counts, **scores, **more))
+
+
+def test_a_gain_is_not_told_without_the_class_that_it_gave_up():
+    scores = {"in_sample": 13, "recall": change(0.62, 0.08), "falls": True}
+    found = said([ClassRows(label="rare", before=90, after=9, checked=20, **scores)])
+    assert "gains +25.0 points" in found.answer and "misses much more of “rare”" in found.answer
+    assert ["from 62% to 8%" in each for each in found.doubts] == [True]
+
+
+def test_a_class_that_shrinks_is_named_only_if_the_sample_cannot_judge_it():
+    for checked, is_named in ((1, True), (20, False)):
+        found = said([ClassRows(label="rare", before=90, after=9, checked=checked)])
+        assert not found.doubts and ("“rare” (90 to 9)" in found.further[0]) == is_named
+
+
+def test_the_metric_that_was_aimed_at_leads_and_decides_the_claim():
+    assert "no gain is proven: true macro-F1 goes from 50.0%" in said(metric="macro_f1").answer
+
+
+@pytest.mark.parametrize(
+    ("right", "are_better", "advice"),
+    [(0.97, True, "safe to write"), (0.45, True, "only those"), (0.45, False, "do not write")],
+)
+def test_writing_back_is_called_safe_only_if_nearly_all_new_labels_are_right(
+    right, are_better, advice
+):
+    labels = NewLabels(rows=300, right=around(right), were_right=around(0.3), are_better=are_better)
+    assert advice in said(relabelled=labels).further[0]

@@ -1,0 +1,43 @@
+"""The saved model's calibration, and how many texts it lets a user route at each precision."""
+
+import numpy as np
+import pandas as pd
+
+from sweep.checking.estimates import right
+from sweep.models.calibration import Calibration
+from sweep.questions.repair.choice import Contest
+from sweep.questions.repair.record import Route, RoutedShare, Routing
+from sweep.stats.intervals import Interval, effective_rows, wilson
+from sweep.stats.probabilities import calibrated
+
+PRECISIONS = (0.99, 0.95, 0.9, 0.8)
+
+
+def calibration_of(contest: Contest, scores: pd.Series) -> Calibration:
+    """`scores` are those of the winner's predictions for the sample."""
+    scores = scores[contest.truth.index].sort_values(ascending=False, kind="stable")
+    hits = right(contest.predictions[contest.winner], contest.truth)
+    return Calibration(
+        scores=scores.tolist(),
+        right=hits.reindex(scores.index, fill_value=False).tolist(),
+        probabilities=calibrated(scores, hits).round(4).tolist(),
+        worth=effective_rows(contest.copies[scores.index].factorize()[0]) / len(scores),
+    )
+
+
+def routing_of(calibration: Calibration) -> Routing:
+    scores, hits = np.array(calibration.scores), np.array(calibration.right)
+
+    def route(precision: float) -> Route:
+        share = np.mean(scores >= calibration.least_score(precision))
+        more_rows = None if share else calibration.more_rows(precision)
+        return Route(precision=precision, share=share, more_rows=more_rows)
+
+    def point(least_score: float) -> RoutedShare:
+        taken = scores >= least_score
+        precision, rows = hits[taken].mean(), calibration.worth * taken.sum()
+        measured = Interval(precision, *wilson(precision * rows, rows))
+        return RoutedShare(share=taken.mean(), precision=measured)
+
+    tenths = np.unique(scores[np.arange(10, 0, -1) * len(scores) // 10 - 1])[::-1]
+    return Routing(promises=tuple(map(route, PRECISIONS)), curve=tuple(map(point, tenths)))

@@ -1,0 +1,47 @@
+"""Probabilities and promises of precision, on scores whose chance of being right is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from sweep.models.calibration import Calibration
+from sweep.stats.probabilities import calibrated
+
+
+def sample(right, scores=None, **more):
+    scores = -np.arange(len(right)) if scores is None else scores
+    return Calibration(scores=[*scores], right=[*map(bool, right)], probabilities=(), **more)
+
+
+def test_a_promise_takes_the_rows_that_an_exact_test_needs_and_says_how_many_are_lacking():
+    needed = int(np.ceil(np.log(0.05) / np.log(0.95)))
+    assert sample([1] * needed).least_score(0.95) == -np.inf
+    assert sample([1] * (needed - 1)).least_score(0.95) == np.inf
+    assert sample([1] * 20).more_rows(0.95) == 50
+    assert sample([1, 1, 1, 0] * 50).more_rows(0.95) is None
+
+
+def test_copies_and_tied_scores_promise_no_more_than_they_show():
+    assert sample([1] * 200, worth=0.2).least_score(0.95) == np.inf
+    assert sample([1] * 150 + [0] * 50, scores=[1] * 200).least_score(0.95) == np.inf
+    assert sample([1] * 150 + [0] * 50).least_score(0.95) < -100
+
+
+@pytest.mark.parametrize("errors", [np.full(200, 0.105), np.linspace(0, 0.4, 200)])
+def test_a_promise_is_broken_in_at_most_one_sample_of_twenty(errors):
+    random, broken = np.random.default_rng(0), 0
+    for right in random.random((400, 200)) > errors:
+        routed = errors[-np.arange(200) >= sample(right).least_score(0.9)]
+        broken += len(routed) and routed.mean() > 0.1
+    assert broken <= 0.05 * 400
+
+
+def test_probabilities_are_the_true_ones_on_any_scale_of_scores():
+    random = np.random.default_rng(0)
+    scores = pd.Series(random.normal(size=4000))
+    true = expit(1 + 1.5 * scores)
+    right = (random.random(4000) < true)[:1000]
+    assert (calibrated(scores, right) - true).abs().mean() < 0.03
+    assert calibrated(np.exp(9 * scores), right).equals(calibrated(scores, right))
+    assert calibrated(-scores, right).nunique() == 1
