@@ -116,10 +116,12 @@ class Tuning(Finding):
         if curves.move:
             return f"{best} {self._move(curves, *curves.move)}{on_one_seed}"
         everywhere = list(curves.means.index[curves.may_be_best.all(axis=1)])
-        if len(levels) == 1 and len(everywhere) < len(curves.means):
-            return f"{best} is {_either(everywhere)}.{on_one_seed}"
         if len(levels) == 1:
-            return f"{best} may be any of those tried: the gaps may be chance."
+            scores = curves.means[levels[0]]
+            top = f"With {scores.idxmax()}, the {self.metric} is {scores.max():.1%}."
+            if len(everywhere) == len(scores):
+                return f"{best} may be any of those tried. {top}"
+            return f"{best} is {_either(everywhere)}. {top}{on_one_seed}"
         if everywhere and (curves.may_be_best.sum() == 1).all():
             return f"{best} is {_either(everywhere)} at every level.{on_one_seed}"
         hint = f": {_either(everywhere)} may be best at every level" if everywhere else ""
