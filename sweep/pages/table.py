@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from rich.cells import cell_len
+
 from sweep.stats.intervals import Estimate
 from sweep.wording import printable, signed
 
@@ -55,6 +57,14 @@ class Table:
                     break
                 row[column] = ""
         return rows
+
+    @property
+    def letters(self) -> int:
+        """About how wide it must be, where headings and long names are wrapped."""
+        return sum(
+            2 + max(min(cell_len(x), 20) for x in (*heading.split(" "), *cells))
+            for heading, *cells in zip(self.header, *self.rows, strict=False)
+        )
 
     def with_columns(self, columns: Sequence[int], names: int) -> "Table":
         """Keep the columns of these numbers, in this order. The first `names` hold names."""

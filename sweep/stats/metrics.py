@@ -41,11 +41,12 @@ class Metric:
         """Give the share of the rows on which an accuracy would be as certain as this score is.
 
         A class's F1 rests on that class's rows, so the smallest classes make macro-F1 uncertain.
+        A quarter is taken off, since the F1 of a class that is seldom predicted varies more.
         """
         if self.name == "accuracy":
             return 1.0
         counted = [n for x, n in sizes.items() if self.name == "macro_f1" or x == self.positive]
-        return max(len(counted), 1) ** 2 / (sum(1 / n for n in counted) or 1) / sizes.total()
+        return 0.75 * max(len(counted), 1) ** 2 / (sum(1 / n for n in counted) or 1) / sizes.total()
 
     def by_row(self, labels: Any, predicted: Any) -> NDArray[np.float64]:
         """Share the score out among the rows, so that it is the mean of what this gives.

@@ -77,6 +77,8 @@ class OtherWinner(Finding):
 
     @property
     def rank(self) -> Rank:
+        if self.is_significant and self.ours.metric.name == "accuracy":
+            return Rank.DOUBT  # accuracy is only the default, and the reader has to choose
         is_large = self.theirs.score - self.theirs.other >= 0.01
         return Rank.FURTHER if self.is_significant or is_large else Rank.DETAIL
 

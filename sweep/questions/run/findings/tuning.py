@@ -118,7 +118,9 @@ class Tuning(Finding):
         everywhere = list(curves.means.index[curves.may_be_best.all(axis=1)])
         if len(levels) == 1:
             scores = curves.means[levels[0]]
-            top = f"With {scores.idxmax()}, the {self.metric} is {scores.max():.1%}."
+            top = (
+                f"With {self.parameter}={scores.idxmax()}, the {self.metric} is {scores.max():.1%}."
+            )
             if len(everywhere) == len(scores):
                 return f"{best} may be any of those tried. {top}"
             return f"{best} is {_either(everywhere)}. {top}{on_one_seed}"
@@ -134,9 +136,10 @@ class Tuning(Finding):
             verb = "falls" if (gaps < 0).all() else "rises" if (gaps > 0).all() else verb
         old, new = (curves.means[level].idxmax() for level in (low, high))
         return (
-            f"{verb} from {_either(before)} at level {low:g} to {_either(after)} at {high:g}. "
-            f"There, the {self.metric} is {curves.means[high][new]:.1%} with {new}, and "
-            f"{curves.means[high][old]:.1%} with {old}."
+            f"{verb}: it is {_either(before)} at level {low:g}, and {_either(after)} at level "
+            f"{high:g}. There, the {self.metric} is {curves.means[high][new]:.1%} with "
+            f"{self.parameter}={new}, and {curves.means[high][old]:.1%} with "
+            f"{self.parameter}={old}."
         )
 
     def sentence(self) -> str:
@@ -290,8 +293,13 @@ class TuningCost(Finding):
         rows = [
             [
                 *(dataset, found.model, x.noise or "none added", f"{x.level:g}"),
-                "; ".join(f"{name} × {seeds}" for name, seeds in x.chosen.most_common()),
-                *(x.best, f"{x.score:.3f}", f"{x.best_score:.3f}", _range(x) if x.high else "0"),
+                "; ".join(f"{_settings(name)} × {seeds}" for name, seeds in x.chosen.most_common()),
+                *(
+                    _settings(x.best),
+                    f"{x.score:.3f}",
+                    f"{x.best_score:.3f}",
+                    _range(x) if x.high else "0",
+                ),
             ]
             for dataset, own in by_dataset.items()
             for found in own
@@ -307,7 +315,7 @@ def _costs(tuned: pd.DataFrame, scenario: Scenario, data: DatasetResults) -> Ite
     apart = apart[apart["whole_grid"].isin(tuned["model"])]
     by_place = {
         (data.noise_at(noise, level), level): (own.dropna(subset="score").set_index("seed"), noise)
-        for (noise, level), own in tuned.groupby(["noise", "level"], sort=False)
+        for (noise, level), own in tuned.groupby(["noise", "level"])
     }
     for (noise, level), (own, kind) in by_place.items():
         here = apart[(apart["noise"] == kind) & (apart["level"] == level)].dropna(subset="score")
@@ -322,6 +330,10 @@ def _costs(tuned: pd.DataFrame, scenario: Scenario, data: DatasetResults) -> Ite
             yield Cost(
                 noise, level, Counter(chosen), score, best, means.max(), 100 * low, 100 * high
             )
+
+
+def _settings(model: str) -> str:
+    return model.rpartition(" (")[2].removesuffix(")")
 
 
 def _up(points: float) -> float:
