@@ -23,7 +23,16 @@ if TYPE_CHECKING:
     from sweep.running.workspace import Workspace
     from sweep.study.schema import Study
 
-__all__ = ["BadInput", "audit", "example_data", "repair", "run", "run_study", "stress"]
+__all__ = [
+    "BadInput",
+    "audit",
+    "example_data",
+    "predictions",
+    "repair",
+    "run",
+    "run_study",
+    "stress",
+]
 
 
 def run(
@@ -124,6 +133,41 @@ def run_study(
         if not isinstance(study, Study):
             study = load_study(study, [settings] if isinstance(settings, str) else settings)
         return stages.run_study(study, space)
+
+
+def predictions(
+    out: str | PathLike[str], row: "pd.Series | Mapping[str, Any] | None" = None, **axes: Any
+) -> "pd.DataFrame":
+    """Give the rows behind one score of a study that has run, with what the model predicted.
+
+    Args:
+        out: The study's output folder.
+        row: A row of its results, or some values of one, such as `{"model.c": 0.1}`.
+        **axes: More such values, as in `level=0.2, seed=0, evaluation="clean"`.
+
+    Returns:
+        The `text` as it was scored, the `original_text`, the `label` that it was scored against,
+        the `true_label` before our noise, `predicted`, the model's `score` for that and, in
+        cross-validation, the `fold`. The index counts the rows of the data from 0.
+
+    Raises:
+        BadInput: The values name no score, or several. The message lists the choices.
+
+    Example:
+        >>> import pandas as pd
+        >>> import sweep
+        >>> texts = [f"parcel {n} is late" for n in range(20)]
+        >>> texts += [f"invoice {n} is wrong" for n in range(20)]
+        >>> frame = pd.DataFrame({"text": texts, "label": ["delivery"] * 20 + ["billing"] * 20})
+        >>> study = {"datasets": [frame], "models": ["svm"], "seeds": [0], "evaluate": "clean"}
+        >>> results = sweep.run(study, out="out/rows", quiet=True)
+        >>> len(sweep.predictions("out/rows", results.iloc[0]).query("predicted == label"))
+        12
+    """
+    from sweep.store.folder import Folder
+    from sweep.tools.predictions import predictions_in
+
+    return predictions_in(Folder(Path(out)), {**({} if row is None else dict(row)), **axes})
 
 
 def audit(

@@ -1,11 +1,12 @@
 """The stages that all commands share: noised sets, fits and scores, mirrored to MLflow."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from sweep.engine.choice import engine_for
+from sweep.engine.choice import InProcess, engine_for
+from sweep.engine.interface import Engine
 from sweep.errors import CellsFailed
 from sweep.grid.subsample import store_subsamples
 from sweep.grid.work import NoisedSet, Trial, Work
@@ -49,16 +50,36 @@ def run_plan(
 
     `stage` is what the progress display calls the fits.
     """
-    folder, store = workspace.folder, workspace.folder.store
+    return run_rounds([(plan, work)], workspace, mirror, stage)
+
+
+def run_rounds(
+    rounds: Iterable[tuple[Plan, Work]],
+    workspace: Workspace,
+    mirror: Mirror,
+    stage: str = "Training",
+) -> Results:
+    """Run plans in turn, and read the results of the last. Ray is started at most once."""
+    folder, store, progress = workspace.folder, workspace.folder.store, workspace.progress
     store.create()
-    _discard_damaged_scores(plan, store, workspace.progress)
-    collect_models(folder, plan)  # of a run that was cut short
-    left = work.missing_from(store, saved_models(folder, plan))
-    counter = CellCounter(plan, left, workspace.progress)
-    workspace.progress.note(counter.outlook)
-    if left.trials:
-        _compute(left, workspace, _Recorder(store, counter, mirror), stage)
-        collect_models(folder, plan)
+    with ExitStack() as running:
+        engine: Engine | None = None
+        for plan, work in rounds:
+            _discard_damaged_scores(plan, store, progress)
+            collect_models(folder, plan)  # of a run that was cut short
+            left = work.missing_from(store, saved_models(folder, plan))
+            counter = CellCounter(plan, left, progress)
+            progress.note(counter.outlook)
+            if not left.trials:
+                continue
+            if not engine or isinstance(engine, InProcess):
+                engine = running.enter_context(
+                    engine_for(
+                        left.workload, workspace.address, progress, folder.log, workspace.cpus
+                    )
+                )
+            _compute(left, engine, progress, _Recorder(store, counter, mirror), stage)
+            collect_models(folder, plan)
     return Results.read(plan, store, saved_models(folder, plan))
 
 
@@ -158,33 +179,33 @@ class _Recorder:
             self.mirror.update(cell)
 
 
-def _compute(work: Work, workspace: Workspace, recorder: _Recorder, stage: str) -> None:
-    store, progress, counter = recorder.store, workspace.progress, recorder.counter
+def _compute(
+    work: Work, engine: Engine, progress: Progress, recorder: _Recorder, stage: str
+) -> None:
+    store, counter = recorder.store, recorder.counter
     needs = {counter.cells_of(trial)[0].title: trial.needs for trial in work.trials}
     needs |= {f"The encoder {each.encoder.name}": each.needs for each in work.encodings}
-    address, log = workspace.address, workspace.folder.log
-    with engine_for(work.workload, address, progress, log, workspace.cpus) as engine:
-        engine.check(store.root, needs)
-        for location in {model.location for model in work.existing_models}:
-            copy_to_store(location, store)
+    engine.check(store.root, needs)
+    for location in {model.location for model in work.existing_models}:
+        copy_to_store(location, store)
 
-        def inject(name: str, sets: Sequence[NoisedSet]) -> None:
-            if injections := injections_for(sets, store):
-                shards = sum(len(each.jobs) for each in injections)
-                progress.follow(name, engine.inject(injections), shards)
+    def inject(name: str, sets: Sequence[NoisedSet]) -> None:
+        if injections := injections_for(sets, store):
+            shards = sum(len(each.jobs) for each in injections)
+            progress.follow(name, engine.inject(injections), shards)
 
-        inject("Spell-checking", work.spell_checked)
-        if work.subsamples:
-            drawing = store_subsamples(work.subsamples, store)
-            progress.follow("Drawing training rows", drawing, len(work.subsamples))
-        inject("Injecting noise", work.sets)
-        if work.vectors:
-            learning = engine.learn_vectors(work.vectors, store)
-            progress.follow("Learning word vectors", learning, len(work.vectors))
-        if jobs := encoding_jobs(work.encodings, store):
-            name = f"Encoding {counted(sum(len(job.rows) for job in jobs), 'text')}"
-            progress.follow(name, engine.encode(jobs, store), len(jobs))
-        for key in store.failures.keys() & {trial.key for trial in work.trials}:
-            store.failures.discard(key)
-        counter.start(stage)
-        engine.run_trials(work.trials, store, recorder)
+    inject("Spell-checking", work.spell_checked)
+    if work.subsamples:
+        drawing = store_subsamples(work.subsamples, store)
+        progress.follow("Drawing training rows", drawing, len(work.subsamples))
+    inject("Injecting noise", work.sets)
+    if work.vectors:
+        learning = engine.learn_vectors(work.vectors, store)
+        progress.follow("Learning word vectors", learning, len(work.vectors))
+    if jobs := encoding_jobs(work.encodings, store):
+        name = f"Encoding {counted(sum(len(job.rows) for job in jobs), 'text')}"
+        progress.follow(name, engine.encode(jobs, store), len(jobs))
+    for key in store.failures.keys() & {trial.key for trial in work.trials}:
+        store.failures.discard(key)
+    counter.start(stage)
+    engine.run_trials(work.trials, store, recorder)

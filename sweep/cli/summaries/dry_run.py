@@ -22,6 +22,10 @@ def dry_run_summary(outlook: Outlook) -> Summary:
         console().print(
             f"{counted(cells, 'cell')}: {done:,} done already, {to_run:,} to run ({work})."
         )
+        if outlook.may_add:
+            console().print(
+                f"To reach the precision, it may then add up to {counted(outlook.may_add, 'cell')}."
+            )
         if outlook.to_fetch:
             console().print(
                 f"The other {waiting:,} need what follows. `run` downloads what it can."
@@ -29,7 +33,13 @@ def dry_run_summary(outlook: Outlook) -> Summary:
             for name in outlook.to_fetch:
                 console().print(f"  {name}: {how_to_fetch(name)}")
 
-    figures = {"cells": cells, "done": done, "to_run": to_run, "fits": outlook.fits}
+    figures = {
+        "cells": cells,
+        "done": done,
+        "to_run": to_run,
+        "fits": outlook.fits,
+        "may_add": outlook.may_add,
+    }
     return Summary(show, figures | {"to_fetch": outlook.to_fetch}, files={})
 
 

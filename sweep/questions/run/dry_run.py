@@ -9,6 +9,7 @@ from sweep.grid.expand import expand, grid_of
 from sweep.models.saved_models import saved_models
 from sweep.privacy import private
 from sweep.progress import Progress
+from sweep.questions.run.seeds import Round
 from sweep.store.folder import Folder
 from sweep.store.plans import CURVE_AXES
 from sweep.study.loading import stored_study
@@ -34,6 +35,7 @@ class Outlook:
     noised_sets: int
     to_fetch: list[str]
     axes: list[str]  # that each curve's names are on
+    may_add: int  # the cells that a precision may ask for after these, at most
 
 
 def dry_run(study: Study, folder: Folder, progress: Progress) -> Outlook:
@@ -41,14 +43,17 @@ def dry_run(study: Study, folder: Folder, progress: Progress) -> Outlook:
         inputs = Inputs.scan(study, folder.store, progress)
         plan, work = expand(study, inputs.corpora, inputs.vectors, folder.store)
     study = stored_study(plan.study)  # in which a train_size of all is a number
+    now = Round.of(study, plan, work, folder.store)
+    plan, work = now.plan, now.work
     left = work.missing_from(folder.store, saved_models(folder, plan))
     encoders: dict[object, Needs] = {each.encoder: each.needs for each in reversed(work.encodings)}
     of_trial = {x.key: (x.needs, encoders.get(x.model.sentence_encoder)) for x in work.trials}
     needs = {cell.curve: of_trial[cell.key] for cell in plan.cells}
     to_run = Counter(cell.curve for cell in left.cells_among(plan))
+    to_come = (place for place in grid_of(study) if place.curve not in needs)  # of missing data
     curves = [
         CurveOutlook(curve, cells, to_run[curve], *needs.get(curve, (None, None)))
-        for curve, cells in Counter(place.curve for place in grid_of(study)).items()
+        for curve, cells in Counter(place.curve for place in (*plan.cells, *to_come)).items()
     ]
     axes = [axis for axis in next(grid_of(study)).axes if axis in CURVE_AXES]
-    return Outlook(curves, left.fits, len(left.sets), to_fetch(study), axes)
+    return Outlook(curves, left.fits, len(left.sets), to_fetch(study), axes, now.may_add)

@@ -4,8 +4,9 @@ from sweep.data.inputs import Inputs
 from sweep.grid.expand import expand
 from sweep.questions.run.page import CSV_FILES, study_files, write_study_report
 from sweep.questions.run.result import StudyResult, analyse_study
+from sweep.questions.run.seeds import rounds_of
 from sweep.results.cells import Results
-from sweep.running.plan import mirroring, run_plan
+from sweep.running.plan import mirroring, run_rounds
 from sweep.running.recomputing import explain_recomputing
 from sweep.running.workspace import Workspace
 from sweep.store.folder import Folder
@@ -22,9 +23,8 @@ def run_study(study: Study, workspace: Workspace) -> StudyResult:
     with folder.claimed(*CSV_FILES):
         inputs.ingest(store, progress)
         explain_recomputing(plan, work, folder, progress)
-        folder.begin_study(plan)
         with mirroring(plan, workspace) as mirror:
-            results = run_plan(plan, work, workspace, mirror)
+            results = run_rounds(rounds_of(study, plan, work, folder, progress), workspace, mirror)
             progress.stage("Writing the report")
             analysis = analyse_study(results, store)
             write_study_report(analysis, folder)

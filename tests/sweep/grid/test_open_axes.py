@@ -1,14 +1,20 @@
-"""Cells of `grid_search`, `train_size`, fixed parts and `test_noise`: keys, rows and results."""
+"""`grid_search`, `train_size`, fixed parts, `test_noise` and added seeds: keys, rows, results."""
+
+from collections import Counter
 
 import pandas as pd
 import pytest
 
+import sweep
 from sweep import BadInput
 from sweep.data.inputs import Inputs
 from sweep.engine.choice import InProcess
 from sweep.grid.subsample import in_drawn_order, store_subsamples
 from sweep.progress import Silent
+from sweep.questions.run.dry_run import dry_run
+from sweep.questions.run.seeds import rounds_of
 from sweep.results.cells import Results
+from sweep.store.folder import Folder
 from sweep.store.store import Store
 from sweep.study.loading import load_study
 from sweep.tasks.fitting import Fitter
@@ -37,15 +43,22 @@ def computed(study_of, tmp_path_factory):
         test_noise=[{"kind": "ocr", "levels": [0, 0.2]}],
         seeds=[0, 1],
     )
-    store = Store(tmp_path_factory.mktemp("store"))
+    folder = Folder(tmp_path_factory.mktemp("out"))
+    [plan] = computing(study, folder)
+    return Results.read(plan, folder.store, {}), folder
+
+
+def computing(study, folder):
+    """Compute each round with no report and no MLflow, and then yield its plan."""
+    store = folder.store
     Inputs.scan(study, store, Silent()).ingest(store, Silent())
-    plan, work = planned(study, store)
-    work = work.missing_from(store)
-    list(store_subsamples(work.subsamples, store))
-    list(InProcess().inject(injections_for(work.sets, store)))
-    for trial in work.trials:
-        assert len(list(Fitter(store).fits(trial, "cpu"))) == 1
-    return Results.read(plan, store, {}), store
+    for plan, work in rounds_of(study, *planned(study, store), folder, Silent()):
+        left = work.missing_from(store)
+        list(store_subsamples(left.subsamples, store))
+        list(InProcess().inject(injections_for(left.sets, store)))
+        for trial in left.trials:
+            list(Fitter(store).fits(trial, "cpu"))
+        yield plan
 
 
 def keys(study, tmp_path):
@@ -77,7 +90,7 @@ def test_a_part_at_its_own_level_is_that_noise_alone_at_the_recipes_level_0(stud
 
 
 def test_subsamples_are_nested_and_drawn_for_each_seed_before_the_noise(computed):
-    results, store = computed
+    results, store = computed[0], computed[1].store
     rows = {
         (x.train_size, x.seed, x.level): store.documents(x.train_set).to_pandas().set_index("id")
         for x in results.plan.cells
@@ -139,3 +152,64 @@ def test_a_small_sample_is_estimated_to_be_quicker_and_learns_vectors_from_its_o
 def test_what_cannot_be_run_is_refused_before_any_work(study_of, tmp_path, changes, message):
     with pytest.raises(BadInput, match=message):
         keys(study_of(**changes), tmp_path)
+
+
+def test_only_curves_with_wide_intervals_get_more_seeds_and_a_cut_run_ends_the_same(
+    study_of, tmp_path
+):
+    noise = [{"kind": "flip", "levels": [0.5]}, {"kind": "typos", "levels": [0]}]
+    study = study_of(noise=noise, evaluate="clean", seeds={"until": 0.5, "most": 7})
+    folder = Folder(tmp_path)
+
+    def seeds(plan):
+        return Counter(cell.noise for cell in plan.cells)
+
+    def outlook():
+        found = dry_run(study, folder, Silent())
+        return [(curve.cells, curve.to_run) for curve in found.curves], found.may_add
+
+    assert outlook() == ([(3, 3), (3, 3)], 8)
+    assert seeds(next(computing(study, folder))) == {"flip": 3, "typos": 3}  # and then it is cut
+    assert outlook() == ([(6, 3), (3, 0)], 1)
+    assert [seeds(plan)["flip"] for plan in computing(study, folder)] == [6, 7]
+    assert outlook() == ([(7, 0), (3, 0)], 0)
+    assert seeds(folder.plans()[0]) == {"flip": 7, "typos": 3}
+
+    list(computing(study_of(noise=noise[1:], evaluate="clean", seeds=[3]), folder))
+    assert list(map(seeds, computing(study, folder))) == [{"flip": 7, "typos": 3}]
+
+
+def test_a_row_of_the_results_leads_to_its_texts_labels_and_predictions(computed, tmp_path):
+    results, folder = computed
+    results.table.to_csv(tmp_path / "results.csv")
+    table = pd.read_csv(tmp_path / "results.csv")
+    for _, row in table.query("seed == 1 and level > 0 and trained_on == 30").iterrows():
+        rows = sweep.predictions(folder.path, row)
+        assert (rows["predicted"] == rows["label"]).mean() == pytest.approx(row["accuracy"])
+        changed = (rows["text"] != rows["original_text"]).mean()
+        assert changed == pytest.approx(row["test_rate_changed_texts"])
+        assert list(rows["original_text"]) == list(tickets()["text"][rows.index])
+
+
+def test_the_predictions_of_cross_validation_have_each_noised_row_once(finished):
+    place = {"model": "svm", "noise": "historical", "level": 0.5, "seed": 0}
+    rows = sweep.predictions(finished / "out", evaluation="dirty-cv", **place)
+    table = pd.read_csv(finished / "out/results.csv").query("evaluation == 'dirty-cv'")
+    [row] = table.merge(pd.DataFrame([place])).itertuples()
+    assert (rows.index.nunique(), set(rows["fold"])) == (row.scored_on, {0, 1})
+    assert (rows["predicted"] == rows["label"]).mean() == pytest.approx(row.accuracy)
+    assert (rows["label"] != rows["true_label"]).mean() == pytest.approx(row.rate_wrong_labels)
+    assert rows["original_text"].notna().all()
+
+
+@pytest.mark.parametrize(
+    ("place", "message"),
+    [
+        ({"level": 0, "evaluation": "clean"}, "name more of their axes. seed has 0 and 1"),
+        ({"level": 0.5}, "No such score has the level 0.5. level has 0 and 0.4"),
+        ({"c": 0.5}, 'no axis "c"'),
+    ],
+)
+def test_predictions_say_which_axes_would_name_one_score(computed, place, message):
+    with pytest.raises(BadInput, match=message):
+        sweep.predictions(computed[1].path, **place)
