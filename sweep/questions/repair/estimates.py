@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import bdtr
 
 from sweep.questions.repair.choice import Contest
@@ -74,9 +74,7 @@ class Estimates:
     def of_class(self, name: str, method: Method) -> ClassScores:
         """Compare the method with the baseline on one class."""
         is_true, copies = (self._truth == name).to_numpy(), self._units[: len(self._truth)]
-        old, new = (
-            (self._predicted(x) == name).to_numpy() for x in (self.contest.baseline, method)
-        )
+        old, new = (self._predicted[x] == name for x in (self.contest.baseline, method))
         before, after = (share_of(is_true[x], copies[x]) if x.any() else None for x in (old, new))
         scores = ClassScores(precision_before=before, precision_after=after)
         if not (rows := int(is_true.sum())):
@@ -151,16 +149,18 @@ class Estimates:
     def _f1(self) -> dict[Method, _MacroF1]:
         count = len(self._in_sample)
 
-        def numbered(labels: pd.Series) -> NDArray[np.intp]:
+        def numbered(labels: ArrayLike) -> NDArray[np.intp]:
             return np.asarray(self._in_sample.get_indexer(labels) % (count + 1))
 
         return {
-            method: _MacroF1.of(numbered(self._truth), numbered(self._predicted(method)), count)
-            for method in self.contest.predictions
+            method: _MacroF1.of(numbered(self._truth), numbered(predicted), count)
+            for method, predicted in self._predicted.items()
         }
 
-    def _predicted(self, method: Method) -> pd.Series:
-        return self.contest.predictions[method].reindex(self._truth.index)
+    @cached_property
+    def _predicted(self) -> dict[Method, NDArray[np.object_]]:
+        rows = self._truth.index
+        return {name: x.reindex(rows).to_numpy() for name, x in self.contest.predictions.items()}
 
     def _unknown(self, method: Method) -> NDArray[np.int64]:
         """Give 1 for each skipped row on which the method differs from the baseline."""
