@@ -14,6 +14,7 @@ from sweep.questions.repair.record import FEWEST_TO_TELL, Repair, RepairFigures,
 from sweep.results.cells import Results
 from sweep.stats.intervals import Interval
 from sweep.store.folder import Folder
+from sweep.wording import signed
 
 REPORT_FILE, FIGURES_FILE = "repair.html", "repair.json"
 
@@ -86,11 +87,12 @@ def class_scores(figures: RepairFigures) -> Table:
             each.label,
             f"{each.in_sample:,}",
             f"{percent(recall.before)} → {percent(recall.after)}",
+            " to ".join(signed(100 * x, 0, plus=True) for x in (recall.gain.low, recall.gain.high)),
             f"{percent(each.precision_before)} → {percent(each.precision_after)}",
         ]
         for each, recall in sorted(told, key=lambda pair: pair[1].gain.estimate)
     ]
-    return Table(["class", "in sample", "recall", "precision"], rows, names=1)
+    return Table(["class", "in sample", "recall", "change", "precision"], rows, names=1)
 
 
 def _summary(repair: Repair, in_python: bool) -> dict[str, object]:
@@ -108,15 +110,11 @@ def _summary(repair: Repair, in_python: bool) -> dict[str, object]:
 
 
 def _promises(routes: tuple[Route, ...]) -> Table:
-    def routed(route: Route) -> str:
-        if route.share:
-            return f"{route.share:.0%}"
-        return (
-            f"none (with about {route.more_rows:,} more rows, some)" if route.more_rows else "none"
-        )
-
-    rows = [[f"{each.precision:.0%}", routed(each)] for each in routes]
-    return Table(["promised precision", "texts routed"], rows, names=1)
+    rows = [
+        [f"{x.precision:.0%}", f"{x.share:.0%}", f"about {x.more_rows:,}" if x.more_rows else "–"]
+        for x in routes
+    ]
+    return Table(["promised precision", "texts routed", "more rows needed"], rows, names=1)
 
 
 def _methods(figures: RepairFigures) -> Table:
