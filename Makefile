@@ -4,7 +4,7 @@ BIN := .venv/bin
 # pip compiles nothing, so that it installs sooner. Python compiles what is imported, once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench rehearse
+.PHONY: demo test lint bench rehearse rehearse-slurm rehearse-job
 
 demo: .venv/installed
 	$(BIN)/noisesweep run demo --out out/demo
@@ -30,8 +30,9 @@ bench: .venv/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[bench]'
 	$(BIN)/python -m benchmarks
 
-rehearse: .venv/installed
-	unshare --net --pid --mount-proc --kill-child $(BIN)/pytest -s tests/cluster/rehearsal.py
+rehearse rehearse-slurm rehearse-job: .venv/installed
+	unshare --net --pid --mount-proc --kill-child \
+		$(BIN)/pytest -s tests/cluster/rehearsal$(subst -,_,$(@:rehearse%=%)).py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

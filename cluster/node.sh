@@ -20,6 +20,7 @@ start() {
   ulimit -n "$(ulimit -Hn)"
   # The address by which the launcher knows this node. Ray would guess from the default route.
   read -r _ _ address _ <<<"$SSH_CONNECTION"
+  export RAY_worker_niceness=0  # or other programs on the host would starve the workers
   ray stop
   # Documents go through the store, so Ray's object store need not take a third of the memory.
   ray start --node-ip-address "$address" --object-store-memory $((512 * 2 ** 20)) "$@"

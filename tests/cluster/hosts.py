@@ -1,4 +1,4 @@
-"""Hosts on one machine. Each has an sshd, its own processes, /tmp and home, and no route out."""
+"""Hosts on one machine. Each has its own processes and /tmp, a daemon, and no route out."""
 
 import os
 import shlex
@@ -16,15 +16,24 @@ HOSTS = {"head": "10.77.0.2", "worker-1": "10.77.0.3", "worker-2": "10.77.0.4"}
 
 _BOOT = """
 hostname {name}
-mount --bind passwd /etc/passwd; mount --bind hosts /etc/hosts; mount --bind {name}/home /mnt
-mount -t tmpfs none /dev/shm; mount -t tmpfs none /run; mkdir /run/sshd
-cp key /run/host_key
+mount --bind hosts /etc/hosts; mount -t tmpfs none /dev/shm; mount -t tmpfs none /run
 mount --bind {name}/tmp /tmp
 until ip link show eth0 >/dev/null 2>&1; do sleep 0.1; done
 ip link set lo up; ip address add {address}/24 dev eth0; ip link set eth0 up
-/usr/sbin/sshd -D -e -f /dev/null -h /run/host_key -o StrictModes=no -o UsePAM=yes &
+{daemon} &
 wait
 """
+_SSHD = """
+mount -c --bind passwd /etc/passwd; mount -c --bind $(hostname)/home /mnt
+mkdir /run/sshd; cp key /run/host_key
+/usr/sbin/sshd -D -e -f /dev/null -h /run/host_key -o StrictModes=no -o UsePAM=yes"""
+
+
+def until(condition):
+    deadline = time.monotonic() + 1200
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(3)
 
 
 def wait_for_port(address, port):
@@ -35,23 +44,29 @@ def wait_for_port(address, port):
     raise TimeoutError(f"nothing answers at {address}:{port}")
 
 
-def boot(folder, variables):
-    """Gives each host's process. The login key is `folder/key`."""
-    assert os.getpid() == 1 and not _shell("ip route"), "start this with `make rehearse`"
-    _shell("ip link set lo up; ip link add name lan type bridge; ip link set lan up")
-    _shell(f"ip address add {LAPTOP}/24 dev lan")
+def boot_with_sshd(folder, variables):
+    """Each host has its own home. The login key is `folder/key`."""
     _shell(f"ssh-keygen -q -t ed25519 -N '' -f {folder}/key")
     others = Path("/etc/passwd").read_text().splitlines()[1:]
     (folder / "passwd").write_text("\n".join(["root:x:0:0::/mnt:/bin/bash", *others, ""]))
+    for name in HOSTS:
+        _furnish(folder / name / "home", folder / "key.pub", variables)
+    return boot(folder, _SSHD, port=22)
+
+
+def boot(folder, daemon, port):
+    """Gives each host's process, once its daemon listens."""
+    assert os.getpid() == 1 and not _shell("ip route"), "start this with `make rehearse`"
+    _shell("ip link set lo up; ip link add name lan type bridge; ip link set lan up")
+    _shell(f"ip address add {LAPTOP}/24 dev lan")
     names = {"localhost": "127.0.0.1"} | HOSTS
     (folder / "hosts").write_text("".join(f"{ip} {name}\n" for name, ip in names.items()))
 
     running = {}
     for name, address in HOSTS.items():
         (folder / name / "tmp").mkdir(parents=True)
-        _furnish(folder / name / "home", folder / "key.pub", variables)
         own = ["--net", "--pid", "--mount", "--uts", "--ipc", "--mount-proc", "--kill-child"]
-        script = _BOOT.format(name=name, address=address)
+        script = _BOOT.format(name=name, address=address, daemon=daemon)
         with (folder / name / "log").open("w") as log:
             host = subprocess.Popen(
                 ["unshare", *own, "bash", "-ec", script], cwd=folder, stderr=log
@@ -59,7 +74,7 @@ def boot(folder, variables):
         while Path(f"/proc/{host.pid}/ns/net").readlink() == Path("/proc/1/ns/net").readlink():
             time.sleep(0.05)
         _shell(f"ip link add name {name} up master lan type veth peer name eth0 netns {host.pid}")
-        wait_for_port(address, 22)
+        wait_for_port(address, port)
         running[name] = host
     return running
 

@@ -18,7 +18,7 @@ from pyarrow import fs
 from sweep.privacy import private
 from sweep.store.store import Store
 from tests.cluster.files import CHECKOUT, filled_in
-from tests.cluster.hosts import HOSTS, LAPTOP, boot, cut_power, wait_for_port
+from tests.cluster.hosts import HOSTS, LAPTOP, boot_with_sshd, cut_power, until, wait_for_port
 from tests.support import noisesweep, write_study
 from tests.sweep.reading import mlflow_runs, scores
 from tests.sweep.running.test_own_code import CODE
@@ -61,7 +61,7 @@ def hosts(tmp_path, monkeypatch):
     """Nothing needs stopping: all processes end with this one's PID namespace."""
     for name, value in (AWS | {"HOME": str(tmp_path), "RAY_TMPDIR": str(tmp_path)}).items():
         monkeypatch.setenv(name, value)
-    hosts = boot(tmp_path, AWS | {"RAY_worker_niceness": "0"})  # or a busy machine starves them
+    hosts = boot_with_sshd(tmp_path, AWS)
     with (tmp_path / "s3.log").open("w") as log:
         server = ["weed", "server", "-s3", f"-ip={LAPTOP}", f"-dir={tmp_path}"]
         server += ["-master.volumeSizeLimitMB=64", "-volume.max=100"]  # or it wants 30 GB for each
@@ -70,13 +70,6 @@ def hosts(tmp_path, monkeypatch):
     s3 = {"endpoint_override": AWS["AWS_ENDPOINT_URL"], "region": AWS["AWS_DEFAULT_REGION"]}
     fs.S3FileSystem(**s3, allow_bucket_creation=True).create_dir("results")
     return hosts
-
-
-def until(condition):
-    deadline = time.monotonic() + 1200
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(3)
 
 
 def fits_on(home):
