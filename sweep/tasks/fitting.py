@@ -132,6 +132,8 @@ class Fitter:
             yield number == len(trial.fits)
 
     def _predict_only(self, model: ExistingModel, trial: Trial, device: str) -> None:
+        from sweep.models.existing.loading import loaded_once
+
         for scoring in trial.scorings:
             if scoring.key in self._store.scores:
                 continue  # another cell has the same test set, or the trial was restarted
@@ -144,7 +146,7 @@ class Fitter:
                 trained_on=0,
                 losses=(),
                 seconds=time.perf_counter() - started,
-                device=device,
+                device=loaded_once(model, self._store, device).device,
                 warning="",
                 versions=_versions(),
                 finished=time.time(),

@@ -11,12 +11,14 @@ import pytest
 
 import sweep
 from sweep.data.vectors.sentences import StoredVectors
+from sweep.models.existing import loading
 from sweep.models.model_format import SavedModel
 from sweep.store.store import Store
 from sweep.study.loading import load_study, stored_study
 from tests.support import planned, printed, tickets, write_study
 from tests.tiny_encoder import tiny_encoder
 from trainables.models.encoder import Encoder
+from trainables.neural import sentence_vectors
 from trainables.pretrained import ENGLISH, MULTILINGUAL
 
 SECOND_RUN = """
@@ -31,7 +33,7 @@ def stored_hashes(store):
     return pd.concat(map(pd.read_parquet, files))["hash"]
 
 
-def test_a_text_is_encoded_once_for_all_cells_and_for_a_relabelled_file(tmp_path):
+def test_a_text_is_encoded_once_for_all_cells_and_for_a_relabelled_file(tmp_path, monkeypatch):
     store, model = tmp_path / "store", {"kind": "encoder", "encoder": "tiny", "length": 16}
     tiny_encoder(tmp_path / "tiny")
     keys = {"models": [model], "levels": [0, 0.2], "seeds": [0], "folds": 2}
@@ -44,6 +46,15 @@ def test_a_text_is_encoded_once_for_all_cells_and_for_a_relabelled_file(tmp_path
     saved = SavedModel.load(tmp_path / "out" / results["saved_model"].iloc[0])
     new = tickets(330)[300:]
     assert (saved.predict(new["text"]) == new["label"]).mean() > 0.9
+    devices, on_cpu = [], sentence_vectors.loaded
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            sentence_vectors,
+            "loaded",
+            lambda device, *x, **y: devices.append(device) or on_cpu("cpu", *x, **y),
+        )
+        stressed = loading._of_saved(saved, "cuda")
+        assert stressed.predict(list(new["text"])) and devices == [stressed.device] == ["cuda"]
 
     study = write_study(tmp_path, noise=["systematic"], **keys)
     tickets().assign(label=["a", "b"] * 150).to_csv(tmp_path / "tickets.csv")
