@@ -10,11 +10,14 @@ import numpy as np
 import pandas as pd
 
 from sweep.checking.class_names import NO_CLASS
+from sweep.checking.copied_votes import JudgedVotes
 from sweep.checking.copying import JudgedLabels
 from sweep.checking.estimates import Agreement
 from sweep.checking.labelled_file import LabelledFile
 from sweep.checking.ledger import UNSEEN, Answer, Ledger, Sample
 from sweep.stats.intervals import share
+from sweep.store.identity import key_of_labels
+from sweep.store.keys import key_of
 
 Question: TypeAlias = tuple[int | None, int]
 """A sample's number, or None for a chosen row, and a known row. A fix answers no sample's."""
@@ -39,9 +42,10 @@ class Answers:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """The classes of the data, followed by those that were declared as new."""
+        """The classes of the data, followed by those declared as new or in trusted rows."""
         new = filter(None, map(self.data.mapped, self.ledger.new_classes))
-        return tuple(dict.fromkeys((*self.data.classes, *new)))
+        trusted = sorted({*self.data.trusted["label"].unique()} - {NO_CLASS})
+        return tuple(dict.fromkeys((*self.data.classes, *new, *trusted)))
 
     @cached_property
     def lots(self) -> pd.Series:
@@ -76,13 +80,25 @@ class Answers:
 
     @cached_property
     def fixes(self) -> pd.Series:
-        """The answers for chosen rows, also where they confirm the given label."""
-        return self._by_text(self.standing(None))
+        """The answers for chosen and trusted rows, also where they confirm the given label."""
+        return self._by_text(self.standing(None)).combine_first(self.trusted)
+
+    @cached_property
+    def trusted(self) -> pd.Series:
+        """The labels of the data's rows whose texts are trusted."""
+        return self.data.identities.map(self.data.trusted["label"]).dropna().astype("str")
+
+    @property
+    def trusted_elsewhere(self) -> pd.DataFrame:
+        """The `text` and `label` of the trusted rows that the data lacks."""
+        rows = self.data.trusted
+        is_outside = ~rows.index.isin(self.data.identities[self.data.audited_rows])
+        return rows[is_outside & rows["label"].isin(self.classes)]
 
     @cached_property
     def by_person(self) -> pd.Series:
         """Each row's latest answer of any kind that is not in dispute. Missing if no class fits."""
-        labels = self._by_text(self.log)
+        labels = self._by_text(self.log).combine_first(self.trusted)
         labels = labels[labels.index.isin(self.data.audited_rows)]
         return labels if NO_CLASS in self.classes else labels.mask(labels == NO_CLASS)
 
@@ -105,6 +121,46 @@ class Answers:
             if len(later.copied):
                 return later
         return self._judged(first)
+
+    @cached_property
+    def judged_votes(self) -> JudgedVotes | None:
+        """The sources' votes, with none that was copied from the answers."""
+        if not self.data.votes:
+            return None
+        first = [
+            (self.rows_by_known[row], source, self.data.mapped(label))
+            for row, votes in self.sample.votes.items()
+            for source, label in votes.items()
+        ]
+        table = pd.DataFrame(first, columns=["row", "source", "label"]).dropna()
+        table = table.astype({"row": int, "source": "str", "label": "str"})
+        order = pd.Index(self.rows_by_known[[each.row for each in self.standing(self.number)]])
+        said = self.checked[order[order.isin(self.checked.index)]]
+        return JudgedVotes.of(self.data.votes.table, table, said, self.by_person.index)
+
+    @cached_property
+    def key(self) -> str:
+        """A hash of all that findings rest on: the data, the sample's answers, and all others."""
+        data, said = self.data, (self.checked, self.by_person.fillna(""))
+        answers = (key_of_labels(data.identities[x.index], x.tolist()) for x in said)
+        trusted = key_of_labels(data.trusted.index, data.trusted["label"].tolist())
+        return key_of(data.key, len(data.audited_rows), self.classes, *answers, trusted)
+
+    @cached_property
+    def for_remedies(self) -> tuple[LabelledFile, pd.Series]:
+        """The data as a remedy is to see it, and the true labels that it learns from.
+
+        A remedy learns how labels go wrong, so it sees labels and votes as they were before any
+        copying. It also gets the rows with no label, and the trusted rows that the data lacks.
+        """
+        data, elsewhere = self.numbered_data, self.trusted_elsewhere
+        file = replace(data.with_labels(self.judged.before_copying), asked=data.audited_rows)
+        file = file.with_texts(elsewhere["text"])
+        if votes := self.judged_votes:
+            lists = votes.as_lists(len(file.table), self.classes)
+            file = replace(file, table=file.table.append_column("votes", lists))
+        labels = elsewhere["label"].set_axis(file.index.index[len(data.index) :]).astype("str")
+        return file, pd.concat([self.by_person, labels])
 
     def _judged(self, labels: list[str]) -> JudgedLabels:
         numbers = np.array(self.sample.numbers)

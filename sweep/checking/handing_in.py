@@ -16,9 +16,10 @@ from sweep.checking.class_names import NO_CLASS, class_meant
 from sweep.checking.labelled_file import LabelledFile
 from sweep.checking.ledger import UNSEEN, Answer, Ledger, Sample
 from sweep.checking.request import USUAL_SAMPLE, Round
+from sweep.checking.trusted import with_trusted
 from sweep.errors import BadInput
 from sweep.store.folder import Folder
-from sweep.wording import counted, quoted
+from sweep.wording import counted, first_few, quoted
 
 HOW_TO_RECOVER = (
     "It held the answers of your earlier rounds. Restore it, or repeat those rounds in a new "
@@ -30,7 +31,8 @@ _FEWEST_CARRIED = 20  # two people may well agree on fewer rows
 
 def gather_answers(data: LabelledFile, given: Round, folder: Folder, notes: list[str]) -> Answers:
     """Add this round's answers to the folder's. Call it in the claimed folder."""
-    ledger, rows = _stored_ledger(folder, data).with_data(data)
+    data = with_trusted(data, {source_of(x, folder): x for x in given.trusted}, folder, notes)
+    ledger, rows = (stored := _stored_ledger(folder, data)).with_data(data)
     seed = ledger.seed if given.seed is None else given.seed
     ledger = ledger.model_copy(update={"seed": seed})
     answers = _with_best_sample(ledger, data, rows, given.sample)
@@ -48,6 +50,7 @@ def gather_answers(data: LabelledFile, given: Round, folder: Folder, notes: list
 
     if given.checked:  # these may show that their sample is spent
         answers = _with_best_sample(answers.ledger, data, rows, given.sample)
+    answers = _with_first_votes(answers, stored)
     notes += _remarks(answers, before=ledger)
     return answers
 
@@ -109,6 +112,21 @@ def _with_size(answers: Answers, size: int) -> Answers:
     size = max(size, answers.sample.size)
     reach = max(answers.sample.reach, float(answers.lots.iloc[:size].max()))
     sample = answers.sample.model_copy(update={"size": size, "reach": reach})
+    return replace(answers, ledger=answers.ledger.with_sample(answers.number, sample))
+
+
+def _with_first_votes(answers: Answers, before: Ledger) -> Answers:
+    """Note the votes of the rows that are asked for the first time. No answer can be in them."""
+    if not (votes := answers.data.votes):
+        return answers
+    sample, lots, known = answers.sample, answers.lots, answers.known
+    reach = before.samples[answers.number].reach if answers.number < len(before.samples) else -1
+    is_new = (lots > reach) | (known[lots.index] >= len(before.texts))
+    new = votes.table[votes.table["row"].isin(lots.index[is_new & (lots <= sample.reach)])]
+    first = dict(sample.votes)
+    for row, source, label in zip(known[new["row"]], new["source"], new["written"], strict=True):
+        first[row] = first.get(row, {}) | {source: label}
+    sample = sample.model_copy(update={"votes": first})
     return replace(answers, ledger=answers.ledger.with_sample(answers.number, sample))
 
 
@@ -318,6 +336,11 @@ def _remarks(answers: Answers, before: Ledger) -> Iterator[str]:
         yield (
             f"the sample's answers seem to have been copied into {counted(len(copied), 'label')}. "
             "It judges the labels that those rows had before"
+        )
+    if (votes := answers.judged_votes) and (names := [*filter(None, votes.copied)]):
+        yield (
+            f"the votes that {first_few(names)} gave after the sample was drawn follow its answers "
+            "so closely that they may be copies. The sample does not judge them"
         )
     checked = answers.checked
     latest = answers.by_person.reindex(checked.index).fillna(NO_CLASS)

@@ -56,6 +56,7 @@ class Sample(Record):
     numbers: list[int] = []
     labels: list[str] = []
     relabelled: dict[int, str] = {}  # since then, up to the last round that showed no copying
+    votes: dict[int, dict[str, str]] = {}  # by source, when the sample first asked for the row
 
     def lots(self, known: NDArray[np.int64]) -> NDArray[np.float64]:
         """Give the numbers by which these known rows are put in order."""

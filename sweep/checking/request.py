@@ -29,6 +29,7 @@ class Round:
     new_classes: tuple[str, ...] = ()
     sample: int | None = None  # by default the folder's, as is the seed
     seed: int | None = None
+    trusted: tuple[Path, ...] = ()
 
     def __post_init__(self) -> None:
         if self.sample is not None and self.sample < 1:
@@ -43,6 +44,7 @@ class Round:
         new_classes: Any,
         sample: int | None,
         seed: int | None,
+        trusted: Data | Sequence[Data] | None,
     ) -> Self:
         """Take the arguments of a Python function, whose answers may be DataFrames."""
         return cls(
@@ -51,6 +53,7 @@ class Round:
             tuple(map(str, one_or_more(new_classes))),
             sample,
             seed,
+            _files(trusted, folder, "trusted"),
         )
 
 

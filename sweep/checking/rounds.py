@@ -43,13 +43,23 @@ def round_of_checking(
     data, given = LabelledFile.read(entry), request.round
     progress.notes(entry.name, data.notes)
     with folder.claimed(*own_files):
-        files, notes = ReviewFiles(folder, [file, *given.checked, *given.fixes]), list[str]()
+        files, notes = (
+            ReviewFiles(folder, [file, *given.checked, *given.fixes, *given.trusted]),
+            list[str](),
+        )
         if files.earlier("check.html") and not folder.answers.exists():
             progress.warn(f"{folder.answers} is missing. {HOW_TO_RECOVER}")
         answers = gather_answers(data, given, folder, notes)
         progress.notes(entry.name, notes)
         keep_answers(answers, folder)
-        yield Checking(answers, folder, files, request.frame)
+        yield Checking(answers, folder, files, _items_of(request.frame, data))
+
+
+def _items_of(frame: pd.DataFrame | None, data: LabelledFile) -> pd.DataFrame | None:
+    """Where each row of a DataFrame is a vote, an item has the index and values of its first."""
+    if frame is None or not (votes := data.columns.votes):
+        return frame
+    return frame.iloc[votes.first_rows, [str(x) in data.columns.file.columns for x in frame]]
 
 
 def publish(

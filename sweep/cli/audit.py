@@ -19,6 +19,7 @@ from sweep.cli.options import (
     Sample,
     SampleSeed,
     Settings,
+    Trusted,
     default_folder,
 )
 
@@ -37,6 +38,7 @@ def audit(
     ] = None,
     checked: Checked = None,
     fixes: Fixes = None,
+    trusted: Trusted = None,
     model: Annotated[
         list[str] | None,
         Option(
@@ -72,6 +74,7 @@ def audit(
         out=out or default_folder("audit of {}", file),
         checked=checked,
         fixes=fixes,
+        trusted=trusted,
         models=[*dict.fromkeys(model or ["svm"])],
         predictions=predictions or (),
         new_classes=new_class or (),

@@ -33,7 +33,13 @@ _OPTIONS = {
         list[str] | None,
         _reading("COL", "The column of texts, if not obvious. Repeat it to join several."),
     ],
-    "label": Annotated[str | None, _reading("COL", "The column of labels, if not obvious.")],
+    "label": Annotated[
+        list[str] | None,
+        _reading("COL", "The column of labels. For several sources, repeat it or give 'by_*'."),
+    ],
+    "annotator": Annotated[
+        str | None, _reading("COL", "Who gave the label, if each row is one vote.")
+    ],
     "id": Annotated[str | None, _reading("COL", "Your own column of ids.", "--id")],
     "encoding": Annotated[str | None, _reading("NAME", "The encoding, if it is not UTF-8.")],
     "header_row": Annotated[
@@ -66,7 +72,7 @@ def with_shared_options(without: Collection[str] = ()) -> Callable[[Command], Co
 
     `without` names the options that mean nothing to this command, such as "id".
     """
-    without = [*without, *["label_map"] * ("label" in without)]
+    without = [*without, *["label_map", "annotator"] * ("label" in without)]
     reading = {name: option for name, option in _OPTIONS.items() if name not in without}
     groups: dict[str, dict[str, Any]] = {"file_options": reading, "where": _WHERE}
 

@@ -84,6 +84,10 @@ Fixes = Annotated[
     list[Path] | None,
     Option(metavar="FILE", help="suspects.csv or next.csv, with your labels. May be repeated."),
 ]
+Trusted = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="Texts with true labels, to train on. May be repeated."),
+]
 NewClasses = Annotated[
     list[str] | None,
     Option(metavar="NAME", help="A class that only your answers have. May be repeated."),

@@ -1,7 +1,7 @@
 """A study's datasets."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -51,6 +51,12 @@ def _number_as_name(given: Any) -> Any:
 Column = Annotated[str, BeforeValidator(_number_as_name)]
 
 
+def _one_as_itself(given: Any) -> Any:
+    """Take a list of one for its name, and a DataFrame's `columns` for a list."""
+    names = [*given] if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else []
+    return names[0] if len(names) == 1 else names or given
+
+
 def _dropping_none(given: Any) -> Any:
     """In YAML, `{unsup: null}` is a natural way to drop a class."""
     if not isinstance(given, Mapping):
@@ -76,7 +82,9 @@ class TableEntry(Strict):
     huggingface: Name | None = None
     subset: Name | None = None  # of the Hugging Face dataset
     text: Annotated[OneOrMore[Column], BeforeValidator(_number_as_name)] | None = None
-    label: Column | None = None
+    # Several columns, or a pattern such as by_*, are sources whose vote is the label.
+    label: Annotated[Column | Some[Column], BeforeValidator(_one_as_itself)] | None = None
+    annotator: Column | None = None  # who gave the label, if each row is one vote
     id: Column | None = None
     encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
     header_row: Annotated[int, Field(ge=0, le=10_000)] | None = None
@@ -93,7 +101,7 @@ class TableEntry(Strict):
             include={"text", "label", "encoding", "header_row", "sheet", *OTHER_ROLES}
         )
         # These came later. They are left out unless given, so that earlier keys can be made again.
-        keys |= self.model_dump(include={"separator", "quote"}, exclude_none=True)
+        keys |= self.model_dump(include={"separator", "quote", "annotator"}, exclude_none=True)
         return keys | ({"label_map": list(self.label_map.items())} if self.label_map else {})
 
     @classmethod
@@ -120,6 +128,10 @@ class TableEntry(Strict):
     @property
     def origin(self) -> str:
         return self.source or self.name
+
+    @property
+    def label_columns(self) -> tuple[str, ...]:
+        return (self.label,) if isinstance(self.label, str) else self.label or ()
 
     @property
     def other_columns(self) -> dict[str, str]:

@@ -1,8 +1,8 @@
 """Decide which of a file's columns holds the text, which the label, and so on."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -13,8 +13,9 @@ from sweep.data.corpus.labels import with_plain_labels
 from sweep.data.formats.data_file import DataFile, ReadOptions, column_key, how_to_give
 from sweep.data.formats.huggingface import cached_files_of, open_from_hub
 from sweep.data.formats.opening import files_at, open_file
+from sweep.data.labelling.ballots import Ballots, column_as_question
 from sweep.data.labelling.tools import Export, Question, export_of, records_of
-from sweep.data.labelling.votes import column_as_question, with_answers
+from sweep.data.labelling.votes import Votes
 from sweep.errors import BadInput
 from sweep.study.datasets import TableEntry
 from sweep.wording import first_few, quoted
@@ -26,6 +27,8 @@ USUAL_NAMES = {
 }
 _SAMPLED_IN_A_BATCH = 500
 _DATE = re.compile(r"\d{1,4}[-./]\d{1,2}[-./]\d{1,4}")
+_ID = re.compile(r"(?i:(^|[\W_])id)$|[a-z]I[dD]$")
+_NO_SOURCES = ("text", "id", "split", "truelabel")  # which no pattern takes
 _USUAL_QUESTIONS = (*USUAL_NAMES["label"], "choice", "choices", "taxonomy", "rating")
 
 
@@ -37,13 +40,15 @@ class Columns:
     text: tuple[str, ...]
     label: str | None
     others: dict[str, str]  # by role: true_label, id, split, split_by_date, split_by_group
+    votes: Votes | None = None  # if the labels were elected
 
     @classmethod
-    def of(cls, entry: TableEntry, *, labelled: bool) -> "Columns":
+    def of(cls, entry: TableEntry, *, labelled: bool, break_ties: bool = False) -> "Columns":
         """Open a file and choose its columns. Raises `BadInput` if the choice is not obvious.
 
         With `labelled` false, the file need not have labels. A label column is then taken only if
-        the user has named it, or if it is called `label`.
+        the user has named it, or if it is called `label`. Where votes tie, a row has no label
+        unless `break_ties` is true.
         """
         file = open_entry(entry)
         if not file.columns:
@@ -67,46 +72,98 @@ class Columns:
         others = {role: named(name, role) for role, name in entry.other_columns.items()}
         if split := file.find("split") or file.find(f"{export.prefix}split"):
             others["split"] = split
-        needs_label = bool(labelled or entry.label or entry.label_map)
-        question = _question(file, export, entry.label) if needs_label else None
-        label = question.name if question else entry.label and named(entry.label, "label")
+        if entry.annotator:
+            export = replace(export, person=named(entry.annotator, "annotator"))
+        needs_label = bool(labelled or entry.label or entry.label_map or entry.annotator)
+        wanted = entry.label_columns
+        is_one = needs_label and len(wanted) < 2
+        question = _question(file, export, next(iter(wanted), None)) if is_one else None
+        reserved = (*_NO_SOURCES, *(entry.text or ()), *others.values(), export.person or "")
+        names = [] if question else [y for x in wanted for y in _matching(file, x, reserved)]
+        sources = [*dict.fromkeys(named(name, "label") for name in names)]
+        label = question.name if question else next(iter(sources), None)
         if question and question.name in {*file.columns} - {*question.columns, *file.nested}:
             question = None  # the answers have been settled in that column, as in cleaned.csv
 
-        taken = {label, *others.values(), *export.own_columns}
+        taken = {label, *sources, *others.values(), *export.own_columns, export.person}
         text = tuple(named(name, "text") for name in entry.text or ())
         text = text or (
             (export.prefix and file.find(f"{export.prefix}text")) or guesser.guess("text", taken),
         )
-        if label in text:
-            raise BadInput(f'{file.name}: "{label}" cannot be both text and label.')
+        for name in {label, *sources} & {*text}:
+            raise BadInput(f'{file.name}: "{name}" cannot be both text and label.')
+        if entry.annotator and (len(sources) > 1 or export.person in (label, *text)):
+            raise BadInput("--annotator names who voted. Give one other column as --label.")
 
+        votes, label_map = None, entry.label_map or {}
         if needs_label:
             if export.annotation and not label:
                 label = _annotated_column(file, export, guesser, {*taken, *text})
             label = label or guesser.guess("label", {*taken, *text})
-            if export.item and not export.questions:
+            if entry.annotator and not export.tool:
+                ids = others.get("id") or likely_id(file, {*taken, *text})
+                export = replace(export, item=ids if ids and _is_item(file, ids, text) else None)
+            if (export.item or entry.annotator) and not export.questions:
                 question = column_as_question(file, label)
-            if question:
-                file = with_answers(file, export, question, text)
-            for column in dict.fromkeys((label, others.get("true_label", label))):
-                file = with_plain_labels(file, column, entry.label_map or {})
+            ballots = Ballots.of_columns(file, sources) if len(sources) > 1 else None
+            if question and not ballots:
+                # Joined exports may use one id for different texts, so the text is in the key.
+                item = [*filter(None, [export.item]), *text] * bool(export.item or entry.annotator)
+                ballots = Ballots.of_answers(file, export, question, item)
+            if ballots:
+                file, votes = Votes.elect(file, ballots, text, label_map, break_ties)
+                label = ballots.column
+            else:
+                file = with_plain_labels(file, label, label_map)
+            if (true := others.get("true_label", label)) != label:
+                file = with_plain_labels(file, true, label_map)
+            if entry.annotator and not export.tool:  # an item's row is no longer one person's
+                file = replace(file, columns=tuple(x for x in file.columns if x != export.person))
         elif "label" not in {*map(column_key, (*file.nested, *text))}:
             label = file.find("label")
         if others.get("split") in (*text, label):
             others.pop("split", None)
-        return cls(file, text, label, others)
+        return cls(file, text, label, others, votes)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """Say what was chosen and left out. This is complete once the whole file has been read."""
         roles = {
             "text": " and ".join(map(quoted, self.text)),
-            "label": self.label and quoted(self.label),
+            "label": self.label
+            and not (self.votes and self.votes.in_columns)
+            and quoted(self.label),
         }
         roles |= {role.replace("_", " "): quoted(name) for role, name in self.others.items()}
         taken = ", ".join(f"{names} for the {role}" for role, names in roles.items() if names)
         return (f"took the column {taken}", *self.file.notes)
+
+
+def likely_id(file: DataFile, taken: Collection[str | None]) -> str | None:
+    """Find the column "id", or else the first like "ticket_id"."""
+    likely = [x for x in file.columns if x not in {*taken, *file.nested} and _ID.search(x.strip())]
+    return min(likely, key=lambda name: len(name.strip()) > len("id"), default=None)
+
+
+def _is_item(file: DataFile, ids: str, text: Sequence[str]) -> bool:
+    """Whether these are the ids of items, and neither of single votes nor of larger groups."""
+    pairs, rows = set(), 0
+    for record in records_of(file, [ids, *text]):
+        pairs.add((record[ids], hash(tuple(record.values()))))
+        rows += 1
+    return len(pairs) < min(rows, 2 * len({each for each, _ in pairs}))
+
+
+def _matching(file: DataFile, name: str, reserved: Collection[str]) -> list[str]:
+    """Give the columns that a pattern such as by_* stands for. Any other name stays as it is."""
+    if "*" not in name or column_key(name) in map(column_key, file.columns):
+        return [name]
+    pattern = re.compile(".*".join(map(re.escape, name.split("*"))), re.IGNORECASE | re.DOTALL)
+    barred = {*map(column_key, reserved)}
+    found = [
+        x for x in file.columns if pattern.fullmatch(x.strip()) and column_key(x) not in barred
+    ]
+    return found or [name]
 
 
 def _question(file: DataFile, export: Export, wanted: str | None) -> Question | None:
@@ -131,7 +188,7 @@ def open_entry(entry: TableEntry) -> DataFile:
     """Open the entry's table, with the entry's options for reading it."""
     if entry.huggingface:
         return open_from_hub(entry.huggingface, entry.subset)
-    labels = [entry.label] if entry.label else USUAL_NAMES["label"]
+    labels = entry.label_columns or USUAL_NAMES["label"]
     names = (*(entry.text or USUAL_NAMES["text"]), *labels)
     options = ReadOptions(
         entry.encoding, entry.header_row, entry.sheet, names, entry.separator, entry.quote

@@ -52,7 +52,7 @@ def _write_shards(selection: ChosenRows, store: Store) -> DocumentSet:
 def _as_stored(table: pa.Table, selection: ChosenRows) -> pa.Table:
     """Give these rows with the labels that the scan chose. A test row has its true label."""
     rows = selection.rows.iloc[selection.rows["id"].searchsorted(table["id"].to_numpy())]
-    columns = {"id": table["id"], "text": table["text"]}
+    columns = {name: table[name] for name in ("id", "text", "votes") if name in table.column_names}
     for name in ("label", "true_label", "input_id"):
         if name in rows:
             columns[name] = pa.array(rows[name], pa.large_string())

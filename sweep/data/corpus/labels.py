@@ -34,15 +34,9 @@ def with_plain_labels(file: DataFile, column: str, label_map: Mapping[str, str])
             return values  # with their own type
         counts = strings.drop_null().value_counts()
         labels = []
-        for label, count in zip(*(each.to_pylist() for each in counts.flatten()), strict=True):
-            if is_nested or is_printed_list(label):
-                label = only_label(as_list(label), column, file.name)
-            if label and _nfc(label) not in rules:
-                label = _without_apostrophe(label, file.notes)
-            if label and (rule := _rule_for(_nfc(label), rules)):
-                label = rules[rule] or None
-                used[rule] += count
-            labels.append(label)
+        for value, count in zip(*(each.to_pylist() for each in counts.flatten()), strict=True):
+            label = _plain(value, is_nested, column, file, rules)
+            labels.append(_mapped(label, count, rules, used))
         return pa.array(labels, _TEXT).take(pc.index_in(strings, counts.field("values")))
 
     def read(columns: Sequence[str]) -> Iterator[pa.Table]:
@@ -55,6 +49,40 @@ def with_plain_labels(file: DataFile, column: str, label_map: Mapping[str, str])
             file.notes.add(*(_report(column, old, new, used[old]) for old, new in rules.items()))
 
     return replace(file, _read=read, nested=file.nested - {column})
+
+
+def plain_spellings(
+    votes: Mapping[str, int], column: str, file: DataFile, label_map: Mapping[str, str]
+) -> tuple[list[str | None], list[str | None]]:
+    """Give the label that each of these votes means, before the label map and after it."""
+    rules, used = {_nfc(old): _nfc(new) for old, new in label_map.items()}, Counter[str]()
+    plain = (_plain(each, False, column, file, rules) for each in votes)
+    before = [_nfc(each) if each and each.strip() else None for each in plain]
+    after = [_mapped(*pair, rules, used) for pair in zip(before, votes.values(), strict=True)]
+    file.notes.add(*(_report(column, old, new, used[old], "vote") for old, new in rules.items()))
+    return before, after
+
+
+def mapped(label: str, label_map: Mapping[str, str]) -> str | None:
+    """Give what a label map makes of one label, or None for no label."""
+    return _mapped(label, 1, {_nfc(old): new for old, new in label_map.items()}, Counter())
+
+
+def _plain(
+    value: str, is_list: bool, column: str, file: DataFile, rules: Mapping[str, str]
+) -> str | None:
+    is_list = is_list or is_printed_list(value)
+    label = only_label(as_list(value), column, file.name) if is_list else value
+    return _without_apostrophe(label, file.notes) if label and _nfc(label) not in rules else label
+
+
+def _mapped(
+    label: str | None, count: int, rules: Mapping[str, str], used: Counter[str]
+) -> str | None:
+    if not (label and (rule := _rule_for(_nfc(label), rules))):
+        return label
+    used[rule] += count
+    return rules[rule] or None
 
 
 def nfc_labels(labels: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -85,12 +113,12 @@ def _rule_for(label: str, rules: Mapping[str, str]) -> str | None:
     return next((rule for rule in parts if rule[1:-1] in label), None)
 
 
-def _report(column: str, old: str, new: str, rows: int) -> str:
+def _report(column: str, old: str, new: str, rows: int, noun: str = "row") -> str:
     if not rows:
-        return f"the label map names {quoted(old)}, which no row has in {quoted(column)}"
+        return f"the label map names {quoted(old)}, which no {noun} has in {quoted(column)}"
     if not new:
-        return f"dropped the label {quoted(old)} from {counted(rows, 'row')}"
-    return f"renamed {quoted(old)} to {quoted(new)} in {counted(rows, 'row')}"
+        return f"dropped the label {quoted(old)} from {counted(rows, noun)}"
+    return f"renamed {quoted(old)} to {quoted(new)} in {counted(rows, noun)}"
 
 
 def _nfc(label: str) -> str:

@@ -53,24 +53,24 @@ class Source:
             first += len(table)
 
 
-def source_of(entry: DatasetEntry, *, labelled: bool = True) -> Source:
+def source_of(entry: DatasetEntry, *, labelled: bool = True, break_ties: bool = False) -> Source:
     """Give a dataset's rows, without reading them yet. With `labelled` false they need no label."""
-    source = _original_source(entry, labelled)
+    source = _original_source(entry, labelled, break_ties)
     if entry.test:
         source = _with_test(source, entry)
     return _without_characters(entry.remove, source) if entry.remove else source
 
 
-def _original_source(entry: DatasetEntry, labelled: bool) -> Source:
+def _original_source(entry: DatasetEntry, labelled: bool, break_ties: bool) -> Source:
     if parts := parts_of(entry):
         return _composition(parts)
     if entry.is_named and entry.origin == BUILT_IN:
         return Source(docstrings.fingerprint, lambda: iter([docstrings.docstrings()]))
-    return _file_source(entry, labelled)
+    return _file_source(entry, labelled, break_ties)
 
 
-def _file_source(entry: TableEntry, labelled: bool) -> Source:
-    columns = cache(lambda: Columns.of(entry, labelled=labelled))
+def _file_source(entry: TableEntry, labelled: bool, break_ties: bool = False) -> Source:
+    columns = cache(lambda: Columns.of(entry, labelled=labelled, break_ties=break_ties))
 
     def tables() -> Tables:
         chosen = columns()
@@ -175,7 +175,7 @@ def _reads_as_it_is(test: TableEntry, train: Columns | None, entry: DatasetEntry
     known = {
         *USUAL_NAMES["text"],
         *USUAL_NAMES["label"],
-        *map(column_key, [*(test.text or ()), test.label or ""]),
+        *map(column_key, [*(test.text or ()), *test.label_columns]),
     }
     return entry.header_row != 0 or bool(known & {*map(column_key, columns.file.columns)})
 

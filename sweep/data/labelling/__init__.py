@@ -1,1 +1,1 @@
-"""Labels as labelling tools export them: lists, several people's answers, and skipped items."""
+"""Labels from several sources, and as labelling tools export them."""

@@ -45,6 +45,7 @@ class Answer(NamedTuple):
 
     labels: list[Any]
     state: str = "given"  # or else why it does not count, such as "rejected" or "cancelled"
+    person: str = ""  # if the answer itself names one
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Export:
     own_columns: tuple[str, ...] = ()  # the tool's records, which are neither text nor label
     prefix: str = ""  # that the tool puts before the names of the user's columns
     annotation: str | None = None  # a column that is empty in the rows that nobody annotated
+    person: str | None = None  # the column that says whose answers a row holds
 
 
 def export_of(file: DataFile) -> Export | None:
@@ -98,7 +100,7 @@ def _label_studio(file: DataFile) -> Export | None:
             for each in [x for x in every if x.get("ground_truth")] or every:
                 state = _LABEL_STUDIOS_STATES.get(str(each.get("last_action")), "given")
                 state = "cancelled" if each.get("was_cancelled") else state
-                yield Answer(choices(each).get(name, []), state)
+                yield Answer(choices(each).get(name, []), state, _name(each.get("completed_by")))
 
         return Question(name, (column,), answers)
 
@@ -125,9 +127,8 @@ def _label_studio_table(file: DataFile) -> Export | None:
     """Label Studio's CSV and JSON-MIN have a row for each annotation."""
     if not {"id", "annotation_id", "annotator"} <= {*file.columns}:
         return None
-    return Export(
-        "Label Studio", item="id", own_columns=_LABEL_STUDIOS_OWN, annotation="annotation_id"
-    )
+    own = _LABEL_STUDIOS_OWN
+    return Export("Label Studio", (), "id", own, annotation="annotation_id", person="annotator")
 
 
 def _argilla(file: DataFile) -> Export | None:
@@ -153,19 +154,28 @@ def _argilla(file: DataFile) -> Export | None:
 
 
 def _argilla_question(file: DataFile, name: str, column: str) -> Question:
-    status = f"{column}.status"
+    status, users = f"{column}.status", f"{column}.users"
 
     def answers(record: Record) -> Iterator[Answer]:
-        for each, state in zip_longest(as_list(record[column]), as_list(record.get(status))):
+        lists = (as_list(record.get(each)) for each in (column, status, users))
+        for each, state, user in zip_longest(*lists):
             value = each
             if isinstance(each, dict):
-                value, state = each.get("value"), each.get("status")
+                value, state, user = each.get("value"), each.get("status"), each.get("user_id")
             labels = value if isinstance(value, list) else [value]
             # `to_json` drops a response's own status, so the record's has to speak for it.
             state = state or record.get("status")
-            yield Answer(labels, _ARGILLAS_STATES.get(str(state).lower(), "given"))
+            yield Answer(labels, _ARGILLAS_STATES.get(str(state).lower(), "given"), _name(user))
 
-    return Question(name, (column, *(x for x in (status, "status") if x in file.columns)), answers)
+    others = (each for each in (status, users, "status") if each in file.columns)
+    return Question(name, (column, *others), answers)
+
+
+def _name(person: Any) -> str:
+    """A person is given as an id, or as an object with an id and perhaps an address."""
+    if isinstance(person, dict):
+        person = person.get("email") or person.get("id")
+    return "" if person is None else str(person)
 
 
 def _older_argilla(file: DataFile) -> Export | None:
@@ -209,7 +219,8 @@ def _prodigy(file: DataFile) -> Export | None:
 
     item = "_input_hash" if "_input_hash" in file.columns else None
     columns = (*(name for name in ("accept", "label") if name in file.columns), "answer")
-    return Export("Prodigy", (Question(asked, columns, answers),), item)
+    person = next((x for x in ("_annotator_id", "_session_id") if x in file.columns), None)
+    return Export("Prodigy", (Question(asked, columns, answers),), item, person=person)
 
 
 def _prodigy_state(answer: str) -> str:
