@@ -176,6 +176,7 @@ def audit(
     out: str | PathLike[str],
     checked: "Data | Sequence[Data] | None" = None,
     fixes: "Data | Sequence[Data] | None" = None,
+    trusted: "Data | Sequence[Data] | None" = None,
     models: Any = "svm",
     predictions: str | Sequence[str] = (),
     new_classes: str | Sequence[str] = (),
@@ -198,6 +199,7 @@ def audit(
         checked: The random sample with its `true_label` filled in, as a file or a DataFrame.
             Give a list for several checkers, as you may for `fixes`.
         fixes: The suspects with their labels corrected, as a file or a DataFrame.
+        trusted: Texts with true labels. Those in `data` count as fixes, and `repair` uses all.
         models: The model to score, or a list of them. Each is written as in a study, or is a
             pipeline or a class of your own.
         predictions: Columns of `data` that hold a system's predictions, to be scored as well.
@@ -212,7 +214,8 @@ def audit(
         send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
         **reading: The command's options for reading a file, such as `text="body"`,
-            `label="queue"` or `encoding="cp1252"`.
+            `label="queue"` or `encoding="cp1252"`. For several sources, `label` takes a list or a
+            pattern such as `"by_*"`, or `annotator` names the column that says who voted.
 
     Returns:
         The figures, the random sample as `check`, and the ranked rows as `suspects`. A notebook
@@ -247,7 +250,7 @@ def audit(
         request = AuditRequest(
             entry_of(data, space.folder, **reading),
             one_or_more(models),
-            Round.of(space.folder, checked, fixes, new_classes, sample, seed),
+            Round.of(space.folder, checked, fixes, new_classes, sample, seed, trusted),
             predictions=tuple(map(str, one_or_more(predictions))),
             settings=one_or_more(settings),
             frame=frame_of(data),
@@ -261,6 +264,7 @@ def repair(
     out: str | PathLike[str],
     checked: "Data | Sequence[Data] | None" = None,
     fixes: "Data | Sequence[Data] | None" = None,
+    trusted: "Data | Sequence[Data] | None" = None,
     models: Any = (),
     new_classes: str | Sequence[str] = (),
     sample: int | None = None,
@@ -282,6 +286,7 @@ def repair(
         checked: The random sample with its `true_label` filled in, as a file or a DataFrame.
             Give a list for several checkers, as you may for `fixes`.
         fixes: Chosen rows with their `true_label` filled in, such as the last result's `next`.
+        trusted: Texts with true labels, in `data` or not. They train, and never estimate.
         models: The model to train, or a list to choose from. Each is written as in a study. By
             default the choice is between `ngram-svm` and `svm`.
         new_classes: Classes that only your answers have.
@@ -327,7 +332,7 @@ def repair(
         request = RepairRequest(
             entry_of(data, space.folder, **reading),
             one_or_more(models),
-            Round.of(space.folder, checked, fixes, new_classes, sample, seed),
+            Round.of(space.folder, checked, fixes, new_classes, sample, seed, trusted),
             settings=one_or_more(settings),
             frame=frame_of(data),
         )

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from trainables.sentence_encoder import SentenceEncoder
 from trainables.texts import Texts
 from trainables.vectors import WordVectors
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 ClassScores = NDArray[np.float32]
 State = dict[str, Any]
@@ -43,6 +46,8 @@ class Training:
     names: tuple[str, ...] = ()  # of the classes, for users' own models
     # How much each row counts in the loss, always above 0. None counts every row once.
     weights: NDArray[np.float32] | None = None
+    # For a remedy, if several sources gave the labels: see `remedies/sources.py`.
+    votes: "csr_array | None" = None
 
     def __post_init__(self) -> None:
         if self.weights is not None and not (np.isfinite(self.weights) & (self.weights > 0)).all():
@@ -57,6 +62,7 @@ class Training:
             labels=self.labels[rows],
             fresh=None if fresh is None else lambda epoch: fresh(epoch).take(rows),
             weights=None if self.weights is None else self.weights[rows],
+            votes=None if self.votes is None else self.votes[rows],
         )
 
     def weighted(self, weights: NDArray[np.floating]) -> "Training":

@@ -19,6 +19,7 @@ from sweep.cli.options import (
     Sample,
     SampleSeed,
     Settings,
+    Trusted,
     default_folder,
 )
 
@@ -34,6 +35,7 @@ def repair(
     ] = None,
     checked: Checked = None,
     fixes: Fixes = None,
+    trusted: Trusted = None,
     model: Annotated[
         list[str] | None,
         Option(
@@ -64,6 +66,7 @@ def repair(
         out=out or default_folder("audit of {}", file),
         checked=checked,
         fixes=fixes,
+        trusted=trusted,
         models=[*dict.fromkeys(model or ())],
         new_classes=new_class or (),
         sample=sample,
@@ -81,6 +84,6 @@ def repair(
     next_step = NextStep(
         "Next, test the saved model under noise. Save rows that it was not trained on,\n"
         f"with labels that you have checked, in a file such as {held_out}. Then run:",
-        ["stress", result.model, held_out, *typed(context, {*READING} - {"id"})],
+        ["stress", result.model, held_out, *typed(context, {*READING} - {"id", "annotator"})],
     )
     return Ending(summary, next_step)
