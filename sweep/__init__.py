@@ -246,6 +246,7 @@ def audit(
         from sweep.questions.audit.request import AuditRequest
         from sweep.questions.audit.stages import run_audit
         from sweep.running.arguments import entry_of, one_or_more
+        from sweep.tools.other_page import update_repair
 
         request = AuditRequest(
             entry_of(data, space.folder, **reading),
@@ -254,6 +255,7 @@ def audit(
             predictions=tuple(map(str, one_or_more(predictions))),
             settings=one_or_more(settings),
             frame=frame_of(data),
+            afterwards=update_repair,
         )
         return run_audit(request, space)
 
@@ -328,6 +330,7 @@ def repair(
         from sweep.questions.repair.request import RepairRequest
         from sweep.questions.repair.stages import run_repair
         from sweep.running.arguments import entry_of, one_or_more
+        from sweep.tools.other_page import update_audit
 
         request = RepairRequest(
             entry_of(data, space.folder, **reading),
@@ -335,6 +338,7 @@ def repair(
             Round.of(space.folder, checked, fixes, new_classes, sample, seed, trusted),
             settings=one_or_more(settings),
             frame=frame_of(data),
+            afterwards=update_audit,
         )
         return run_repair(request, space)
 

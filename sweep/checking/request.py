@@ -1,6 +1,6 @@
 """The options that `audit` and `repair` share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import count, repeat
 from pathlib import Path
@@ -66,6 +66,8 @@ class Request:
     round: Round = field(default_factory=Round)
     settings: tuple[str, ...] = ()  # as `--set` takes them
     frame: pd.DataFrame | None = None  # if the entry's file was saved from one
+    # Brings the folder's other page up to date, from the `Checking` and the `Workspace`.
+    afterwards: Callable[[Any, Any], None] | None = None
 
     def cross_validation(
         self, question: str, second: str | None, settings: Sequence[str], **keys: Any

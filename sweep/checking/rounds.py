@@ -17,6 +17,7 @@ from sweep.checking.class_names import safe_spellings
 from sweep.checking.handing_in import HOW_TO_RECOVER, gather_answers, keep_answers, source_of
 from sweep.checking.labelled_file import LabelledFile
 from sweep.checking.ledger import Answer
+from sweep.checking.links import BASIS
 from sweep.checking.own_types import in_own_type
 from sweep.checking.page import Form, Row, check_page
 from sweep.checking.request import FOLDS, Request
@@ -43,16 +44,16 @@ def round_of_checking(
     data, given = LabelledFile.read(entry), request.round
     progress.notes(entry.name, data.notes)
     with folder.claimed(*own_files):
-        files, notes = (
-            ReviewFiles(folder, [file, *given.checked, *given.fixes, *given.trusted]),
-            list[str](),
-        )
+        inputs = [file, *given.checked, *given.fixes, *given.trusted]
+        files, notes = ReviewFiles(folder, inputs), list[str]()
         if files.earlier("check.html") and not folder.answers.exists():
             progress.warn(f"{folder.answers} is missing. {HOW_TO_RECOVER}")
         answers = gather_answers(data, given, folder, notes)
         progress.notes(entry.name, notes)
         keep_answers(answers, folder)
         yield Checking(answers, folder, files, _items_of(request.frame, data))
+        if request.afterwards:
+            request.afterwards(Checking(answers, folder, ReviewFiles(folder, inputs)), workspace)
 
 
 def _items_of(frame: pd.DataFrame | None, data: LabelledFile) -> pd.DataFrame | None:
@@ -63,6 +64,7 @@ def _items_of(frame: pd.DataFrame | None, data: LabelledFile) -> pd.DataFrame | 
 
 
 def publish(
+    checking: "Checking",
     results: Results,
     findings: Record,
     conclude: Callable[[Results, Folder], Conclusion],
@@ -70,7 +72,9 @@ def publish(
     mirror: Mirror,
 ) -> None:
     """Keep the findings with their plan, write the report from them, and update MLflow."""
-    results = replace(results, plan=results.plan.answering(results.plan.question, findings))
+    plan = results.plan.answering(results.plan.question, findings)
+    plan = plan.model_copy(update={"details": plan.details | {BASIS: checking.answers.key}})
+    results = replace(results, plan=plan)
     workspace.folder.adopt(results.plan)
     conclusion = conclude(results, workspace.folder)
     workspace.progress.stage("Updating MLflow")

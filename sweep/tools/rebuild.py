@@ -17,7 +17,7 @@ def rebuild_report(folder: Folder) -> list[Path]:
     """Write the folder's reports again, and give their paths."""
     plans = _plans(folder)
     with folder.claimed():
-        return [_write_report(plan, folder)[1].files[0] for plan in plans]
+        return [write_report(plan, folder)[1].files[0] for plan in plans]
 
 
 def rebuild_mirror(workspace: Workspace) -> Mirror:
@@ -27,7 +27,7 @@ def rebuild_mirror(workspace: Workspace) -> Mirror:
     with folder.claimed():
         for plan in plans:
             with Mirror(workspace.tracker, folder, plan) as mirror:
-                mirror.finish(*_write_report(plan, folder))  # the parent run holds the report
+                mirror.finish(*write_report(plan, folder))  # the parent run holds the report
             for note in mirror.notes:
                 workspace.progress.note(note)
             if mirror.problem:
@@ -42,7 +42,7 @@ def _plans(folder: Folder) -> list[Plan]:
     return folder.plans()
 
 
-def _write_report(plan: Plan, folder: Folder) -> tuple[Results, Conclusion]:
+def write_report(plan: Plan, folder: Folder) -> tuple[Results, Conclusion]:
     """Each question has a function `conclude`, which writes its report from the results."""
     faults = [each.outdated for cell in plan.cells for each in cell.evaluations if each.outdated]
     if faults and plan.details:  # which hold findings that were drawn from all its cells

@@ -26,7 +26,7 @@ _MOST_TEACHERS = 1000
 _USUAL_WORTH = 1.5  # of a vote, in log odds, before any row is checked
 _USUAL_VOTES = 5  # for a row. With more, each is expected to say less
 _UNSEEN_VOTES = 5  # with which the company of a rare kind of vote is smoothed
-# How far each effect is expected to be from 0. A vote's worth: for all, by source, by class, by both.
+# The usual size of each effect on a vote's worth: for all, by source, by class, and by both.
 _WORTH = (2, 0.6, 0.3, 0.5)
 # What speaks for other classes: that a source voted at all, the class that it named, and both.
 _HINTS = (0.2, 0.3, 0.8)
@@ -64,6 +64,7 @@ def source_chances(votes: "csr_array", checked: CheckedRows, classes: int) -> ND
         truth,
         len(parts),
     )
+    shares = shares.clip(0)  # a fold's scores lean away from its answers, and so would show them
     table = np.tensordot(shares, np.array([*mean, kinds.tallied]), 1).astype(np.float32)
     scores = kinds.votes @ table
     scores[rows] = np.tensordot(shares, parts, 1)
@@ -133,7 +134,9 @@ class _Kinds:
 
         def slopes(errors: Matrix) -> Matrix:
             worth = worth_backwards @ ((backwards @ errors) * self.tallied).sum(1)
-            return np.r_[np.tensordot(trends, errors, 2), worth, (hinted_backwards @ errors).ravel()]
+            return np.r_[
+                np.tensordot(trends, errors, 2), worth, (hinted_backwards @ errors).ravel()
+            ]
 
         effects = _most_likely(scores, slopes, truth, cuts[-1] + len(seen) * classes)
         trend, worth, hints = np.split(effects, cuts)
@@ -142,7 +145,10 @@ class _Kinds:
 
 
 def _most_likely(
-    scores: Callable[[Matrix], Matrix], slopes: Callable[[Matrix], Matrix], truth: Indices, size: int
+    scores: Callable[[Matrix], Matrix],
+    slopes: Callable[[Matrix], Matrix],
+    truth: Indices,
+    size: int,
 ) -> Matrix:
     """Fit effects with a standard normal prior. `scores` is linear, and `slopes` its transpose."""
     from scipy.optimize import minimize
@@ -157,4 +163,6 @@ def _most_likely(
         return value, effects + slopes(errors)
 
     options = {"maxiter": _STEPS, "maxcor": 5, "ftol": 1e-4}
-    return np.asarray(minimize(loss, np.zeros(size), jac=True, method="L-BFGS-B", options=options).x)
+    return np.asarray(
+        minimize(loss, np.zeros(size), jac=True, method="L-BFGS-B", options=options).x
+    )

@@ -14,6 +14,7 @@ from sweep.questions.audit import estimates
 from sweep.questions.audit.estimates import Predictions, class_figures, label_pairs
 from sweep.questions.audit.record import Accuracy, AfterFixes, Baseline, Figures, Sign
 from sweep.questions.audit.signs import signs_of
+from sweep.questions.audit.sources import sources_of
 from sweep.store.plans import Plan
 from sweep.store.store import Store
 
@@ -52,6 +53,7 @@ def audit_figures(
     more: dict[str, object] = {
         "unlabelled": len(data.audited_rows) - figures.rows or None,
         "agreement": answers.agreement,
+        "sources": sources_of(answers),
     }
     if fixed:
         more["after_fixes"] = _after_fixes(given, fixed, answers)

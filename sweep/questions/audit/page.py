@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sweep.checking.estimates import in_quotes, shown
+from sweep.checking.estimates import in_quotes
+from sweep.checking.links import FolderLinks
 from sweep.pages.problems import model_warnings
 from sweep.pages.rendering import rendered
 from sweep.pages.table import Table
 from sweep.questions.audit import sentences as words
 from sweep.questions.audit.record import Accuracy, Audit, ClassFigures, Figures
 from sweep.questions.audit.sentences import shown_p
+from sweep.questions.audit.sources import coverage
 from sweep.results.cells import Results
 from sweep.spreadsheet import as_csv
 from sweep.stats.intervals import Interval
@@ -19,6 +21,7 @@ from sweep.store.folder import Folder
 FIGURES_FILE = "audit.json"
 
 _MOST_CLASSES_IN_A_MATRIX = 20
+_MOST_SOURCES_DRAWN = 8
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,14 @@ def write_audit_report(audit: Audit, results: Results, folder: Folder) -> None:
     figures = audit.figures
     folder.write(folder.results, as_csv(results.table))
     folder.write(folder.path / FIGURES_FILE, figures.model_dump_json(indent=2, exclude_none=True))
+    links = FolderLinks.of(results.plan, folder)
     page = rendered(
         __name__,
         "page",
-        **_summary(audit, in_python=False),
+        **_summary(audit, in_python=False, is_repaired=links.is_shared),
+        links=links,
+        best_sources=_source_lines(figures),
+        sources=_sources(figures),
         audit=audit,
         matrix=_matrix(figures),
         mistakes=_mistakes(figures),
@@ -46,7 +53,6 @@ def write_audit_report(audit: Audit, results: Results, folder: Folder) -> None:
         corpus=next(iter(results.plan.corpora.values())),
         folds=len(results.plan.cells[0].evaluations[0].scores),
         warnings=model_warnings(results),
-        scope=words.SCOPE,
     )
     folder.write(folder.report, page)
 
@@ -56,12 +62,11 @@ def audit_summary(audit: Audit) -> str:
     return rendered(__name__, "notebook", **_summary(audit, in_python=True))
 
 
-def _summary(audit: Audit, in_python: bool) -> dict[str, object]:
+def _summary(audit: Audit, in_python: bool, is_repaired: bool = False) -> dict[str, object]:
     return {
-        "lead": words.lead(audit.figures),
+        "outline": words.outline(audit.figures),
         "lines": list(_lines(audit.figures)),
-        "details": list(words.details(audit.figures)),
-        "next_steps": list(words.next_steps(audit, in_python)),
+        "next_steps": list(words.next_steps(audit, in_python, is_repaired)),
     }
 
 
@@ -83,6 +88,24 @@ def _lines(figures: Figures) -> Iterator[tuple[str, Interval | None, Interval | 
         yield "your labels", right, None
 
 
+def _source_lines(figures: Figures) -> list[tuple[str, Interval, None]]:
+    best = (figures.sources or ())[:_MOST_SOURCES_DRAWN]
+    return [
+        (f"{x.name}, on {coverage(x)} of rows", x.true_accuracy, None)
+        for x in best
+        if x.true_accuracy
+    ]
+
+
+def _sources(figures: Figures) -> Table:
+    rows = [
+        [x.name, coverage(x), _roughly(x.true_accuracy), f"{x.checked:,}"]
+        for x in figures.sources or ()
+    ]
+    table = Table(["source", "coverage", "true accuracy", "checked"], rows, names=1)
+    return table if figures.check else table.with_columns([0, 1], names=1)
+
+
 def _matrix(figures: Figures) -> Matrix | None:
     counts = Counter({(each.given, each.true): each.rows for each in figures.label_pairs})
     names = sorted({name for pair in counts for name in pair})
@@ -93,15 +116,17 @@ def _matrix(figures: Figures) -> Matrix | None:
 
 def _mistakes(figures: Figures) -> Table:
     rows = [[x.given, x.true, f"{x.rows:,}"] for x in figures.label_pairs if x.given != x.true]
-    return Table(["given label", "true label", "checked rows"], rows, names=2)
+    return Table(["given label", "true label", "rows"], rows, names=2)
 
 
 def _classes(classes: tuple[ClassFigures, ...]) -> Table:
-    rows = [
-        [x.label, shown(x.recall), f"{x.rows:,}", shown(x.precision), f"{x.predicted:,}"]
-        for x in classes
-    ]
-    return Table(["class", "recall", "true rows", "precision", "predicted rows"], rows, names=1)
+    rows = [[x.label, _roughly(x.recall), _roughly(x.precision), f"{x.rows:,}"] for x in classes]
+    return Table(["class", "recall", "precision", "true rows"], rows, names=1)
+
+
+def _roughly(share: Interval | None) -> str:
+    """A few rows give no tenth of a point, and a phone has no room for one."""
+    return f"{share.estimate:.0%} ({100 * share.low:.0f}–{share.high:.0%})" if share else "–"
 
 
 def _comparisons(figures: Figures) -> Table:
@@ -115,4 +140,4 @@ def _comparisons(figures: Figures) -> Table:
         ]
         for x in figures.comparisons
     ]
-    return Table(["model", "against", "rows won", "rows lost", "p"], rows, names=2)
+    return Table(["model", "against", "won", "lost", "p"], rows, names=2)

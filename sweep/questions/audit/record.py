@@ -88,6 +88,18 @@ class ClassFigures(Record):
         return self.p_value < _SIGNIFICANT
 
 
+class Source(Record):
+    """One of several sources of labels."""
+
+    name: str
+    coverage: float  # the share of all rows that it labels
+    checked: int = 0  # rows of the sample on which it is judged
+    true_accuracy: Interval | None = None  # on the rows that it labels
+    may_be_best: bool | None = None  # whether the sample fails to put it behind the first source
+    # Its votes may be copies of the answers, or the answers copies of its votes.
+    follows_answers: Literal["since the draw", "always"] | None = None
+
+
 class Instance(Record):
     """One case of a sign of trouble, such as one signature, with an example."""
 
@@ -122,6 +134,7 @@ class Figures(Accuracy):
     classes: dict[str, tuple[ClassFigures, ...]] = Field(default={})  # by model
     classes_not_checked: int | None = None  # given classes that no checked row truly has
     after_fixes: AfterFixes | None = None
+    sources: tuple[Source, ...] | None = None  # by the low end of their true accuracy
 
     @property
     def subject(self) -> str:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 import pyarrow as pa
+import yaml
 
 from sweep.checking.class_names import class_meant
 from sweep.checking.labelled_file import LabelledFile
@@ -13,6 +14,9 @@ from sweep.checking.request import FINDER, Request
 from sweep.data.corpus.labels import with_plain_labels
 from sweep.errors import BadInput
 from sweep.progress import Progress
+from sweep.questions.audit.record import Audit
+from sweep.store.plans import Plan
+from sweep.study.datasets import DatasetEntry
 from sweep.study.schema import Study
 from sweep.wording import counted, shortened
 
@@ -29,6 +33,19 @@ class AuditRequest(Request):
             raise BadInput("An audit needs at least one model, such as svm.")
         if FINDER not in (model.name for model in self.study(self.round.seed or 0, folds=2).models):
             raise BadInput(f"In an audit, {FINDER} ranks the suspects, and must keep its name.")
+
+    @classmethod
+    def repeating(cls, earlier: Plan, entry: DatasetEntry) -> Self:
+        """Ask of this data what an earlier audit was asked."""
+        figures = Audit(**earlier.details).figures
+        entries = (
+            x for x in yaml.safe_load(earlier.study)["models"] if x["name"] in figures.models
+        )
+        return cls(
+            entry,
+            tuple(FINDER if each["name"] == FINDER else each for each in entries),
+            predictions=tuple(x.removesuffix(" (column)") for x in figures.prediction_columns),
+        )
 
     def study(self, seed: int, folds: int, with_fixes: bool = False) -> Study:
         """Describe the cells: each model in cross-validation, before and after any fixes."""

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from sweep.checking.estimates import in_quotes, on_checkers, on_open_rows, shown, to_settle
+from sweep.pages.outline import Outline, Rank
 from sweep.questions.audit.record import AfterFixes, Audit, Comparison, Figures
+from sweep.questions.audit.sources import on_copies, on_sources
 from sweep.wording import counted, listed
 
-SCOPE = (
+_SCOPE = (
     "The audit measures label noise on the text as it is. It does not tell how future text will "
     "differ from it."
 )
@@ -21,8 +23,12 @@ _VERDICTS = {
 
 def sentences(audit: Audit, in_python: bool = False) -> list[str]:
     """Give all findings, the main one first, and then what to do next."""
-    figures = audit.figures
-    return [lead(figures), *details(figures), *next_steps(audit, in_python), SCOPE]
+    return [*outline(audit.figures).sentences, *next_steps(audit, in_python)]
+
+
+def outline(figures: Figures) -> Outline:
+    """Put each finding in its place."""
+    return Outline.of(lead(figures), _others(figures))
 
 
 def lead(figures: Figures) -> str:
@@ -34,45 +40,51 @@ def lead(figures: Figures) -> str:
             f"{model.dirty_accuracy.estimate:.1%}, but only checked rows can tell its true "
             "accuracy."
         )
+    labels = "the labels that your sources elect" if figures.sources else "your labels"
     return (
         f"By {counted(figures.check.filled, 'checked row')}, {shown(figures.label_error_rate)} of "
-        f"your labels are wrong, and the true accuracy of {name} is {shown(model.true_accuracy)}."
+        f"{labels} are wrong, and the true accuracy of {name} is {shown(model.true_accuracy)}."
     )
 
 
-def details(figures: Figures) -> Iterator[str]:
-    """Give the findings that follow the main one."""
+def _others(figures: Figures) -> Iterator[tuple[Rank, str]]:
+    """Give the findings that follow the main one, the most important first."""
     name, model = _named(figures, figures.subject), figures.models[figures.subject]
-    if figures.unlabelled:
-        yield (
-            f"The sample also covers the {counted(figures.unlabelled, 'row')} with no label, so "
-            "the true accuracy is of all texts."
-        )
-    said = []
-    if model.dirty_score:
-        score = model.dirty_accuracy.estimate
-        said.append(
-            f"Against your labels, {name} scores {score:.1%}, {_VERDICTS[model.dirty_score]}."
-        )
+    further = [*_on_fixes(figures.after_fixes)] if figures.after_fixes else []
+    further += on_sources(figures)
+    further += on_copies(figures)
+    further += [_on_models(figures)] if figures.comparisons else []
+    further += on_checkers(figures.agreement)
+    yield from ((Rank.FURTHER, each) for each in further)
+    if verdict := model.dirty_score:
+        score = f"Against your labels, {name} scores {model.dirty_accuracy.estimate:.1%}"
+        rank = Rank.DETAIL if verdict == "cannot tell" else Rank.FURTHER
+        yield rank, f"{score}, {_VERDICTS[verdict]}."
     if guess := figures.baseline:
         truly = f", and truly {shown(guess.true_accuracy)}" if guess.true_accuracy else ""
-        said.append(
+        ours = model.true_accuracy or model.dirty_accuracy
+        is_near = (guess.true_accuracy or guess.dirty_accuracy).high >= ours.low
+        yield (
+            Rank.FURTHER if is_near else Rank.DETAIL,
             f"Always guessing {in_quotes(guess.label)}, the commonest label, scores "
-            f"{guess.dirty_accuracy.estimate:.1%} against your labels{truly}."
+            f"{guess.dirty_accuracy.estimate:.1%} against your labels{truly}.",
         )
-    yield from [" ".join(said)] if said else []
-    yield from on_checkers(figures.agreement)
-    yield from _on_wrong_labels(figures)
+    yield from ((Rank.FURTHER, each) for each in _on_wrong_labels(figures))
     yield from _on_weak_classes(figures, name)
-    if figures.comparisons:
-        yield _on_models(figures)
-    if figures.after_fixes:
-        yield from _on_fixes(figures.after_fixes)
     if signs := [f"{x.name} ({counted(x.rows, 'row')})" for x in figures.signs if x.rows]:
-        yield f"Signs of trouble: {'; '.join(signs)}."
+        yield Rank.FURTHER, f"Signs of trouble: {'; '.join(signs)}."
+    if figures.unlabelled:
+        yield (
+            Rank.DETAIL,
+            f"The sample also covers the {counted(figures.unlabelled, 'row')} with no label, so "
+            "the true accuracy is of all texts.",
+        )
+    if absent := [each.name for each in figures.signs if not each.rows]:
+        yield Rank.CHECK, f"Not found: {'; '.join(absent)}."
+    yield Rank.CHECK, _SCOPE
 
 
-def next_steps(audit: Audit, in_python: bool) -> Iterator[str]:
+def next_steps(audit: Audit, in_python: bool, is_repaired: bool = False) -> Iterator[str]:
     """Say what more checking would bring, and how to do it."""
     files, check = audit.review_files, audit.figures.check
     yield from to_settle(audit.figures.agreement, files)
@@ -92,7 +104,7 @@ def next_steps(audit: Audit, in_python: bool) -> Iterator[str]:
         )
         return
     yield from on_open_rows(audit.sample - check.filled, check.skipped)
-    if (wrong := audit.figures.label_error_rate) and wrong.estimate:
+    if (wrong := audit.figures.label_error_rate) and wrong.estimate and not is_repaired:
         repair = "sweep.repair" if in_python else "noisesweep repair"
         yield (
             f"To try for a better model from these answers, run {repair} on the same data and "
@@ -126,7 +138,7 @@ def _on_wrong_labels(figures: Figures) -> Iterator[str]:
         )
 
 
-def _on_weak_classes(figures: Figures, name: str) -> Iterator[str]:
+def _on_weak_classes(figures: Figures, name: str) -> Iterator[tuple[Rank, str]]:
     """Name the classes with a recall that is low beyond chance, or else the likeliest such one."""
     overall = figures.models[figures.subject].true_accuracy
     low = [
@@ -139,11 +151,12 @@ def _on_weak_classes(figures: Figures, name: str) -> Iterator[str]:
     likeliest = [each for each in ranked if each.rows >= _FEWEST_ROWS_WORTH_NAMING][:1]
     recalls = [f"{shown(x.recall)} of {in_quotes(x.label)}" for x in weak or likeliest]
     if weak:
-        yield f"By class, {name} finds only {listed(recalls)}."
+        yield Rank.FURTHER, f"By class, {name} finds only {listed(recalls)}."
     elif recalls:
         yield (
+            Rank.DETAIL,
             f"By class, {name} finds {recalls[0]}. That is below its accuracy, but the sample "
-            "cannot rule out chance."
+            "cannot rule out chance.",
         )
 
 

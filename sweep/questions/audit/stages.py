@@ -28,6 +28,7 @@ from sweep.tracking.run import Conclusion
 from sweep.wording import shortened
 
 _SUSPECTS_SHOWN = 10
+_MOST_SECONDS_UNASKED = 60
 
 
 def run_audit(request: AuditRequest, workspace: Workspace) -> AuditResult:
@@ -35,19 +36,33 @@ def run_audit(request: AuditRequest, workspace: Workspace) -> AuditResult:
 
     Raises `CellsFailed` if a model cannot be trained, since there are then no findings.
     """
-    folder, progress = workspace.folder, workspace.progress
-    folder.require_only("audit", "repair")
+    workspace.folder.require_only("audit", "repair")
     with round_of_checking(request, workspace, FIGURES_FILE) as checking:
-        columns = read_predictions(checking.data, request, checking.answers.classes, progress)
-        cells = _Cells.prepare(request, checking, folder.store)
-        explain_recomputing(cells.plan, cells.work, folder, progress)
-        with mirroring(cells.plan, workspace) as mirror:
-            results = run_plan(cells.plan, cells.work, workspace, mirror)
-            raise_for(results.unfinished)
-            progress.stage("Writing the report")
-            suspects = _suspects(checking.data, cells.plan, folder.store)
-            audit = _findings(checking, columns, cells.out_of_fold(folder.store), suspects)
-            publish(results, audit, conclude, workspace, mirror)
+        cells = _Cells.prepare(request, checking, workspace.folder.store)
+        return _audit(request, checking, cells, workspace)
+
+
+def repeat_audit(earlier: Plan, checking: Checking, workspace: Workspace) -> None:
+    """Audit today's data and answers with an earlier audit's models, unless that takes long."""
+    request = AuditRequest.repeating(earlier, checking.data.entry)
+    cells = _Cells.prepare(request, checking, workspace.folder.store)
+    if cells.work.missing_from(workspace.folder.store).workload.seconds < _MOST_SECONDS_UNASKED:
+        _audit(request, checking, cells, workspace)
+
+
+def _audit(
+    request: AuditRequest, checking: Checking, cells: "_Cells", workspace: Workspace
+) -> AuditResult:
+    folder, progress = workspace.folder, workspace.progress
+    columns = read_predictions(checking.data, request, checking.answers.classes, progress)
+    explain_recomputing(cells.plan, cells.work, folder, progress)
+    with mirroring(cells.plan, workspace) as mirror:
+        results = run_plan(cells.plan, cells.work, workspace, mirror)
+        raise_for(results.unfinished)
+        progress.stage("Writing the report")
+        suspects = _suspects(checking.data, cells.plan, folder.store)
+        audit = _findings(checking, columns, cells.out_of_fold(folder.store), suspects)
+        publish(checking, results, audit, conclude, workspace, mirror)
     return AuditResult.of(audit, checking, suspects, folder)
 
 

@@ -46,7 +46,7 @@ def run_repair(request: RepairRequest, workspace: Workspace) -> RepairResult:
             trained = trainer.train(choice, scored)
             progress.stage("Writing the report")
             repair = _save(checking, choice, trained, folder)
-            publish(trained.results, repair, conclude, workspace, mirror)
+            publish(checking, trained.results, repair, conclude, workspace, mirror)
     return RepairResult.of(repair, checking, trained.repaired, folder)
 
 

@@ -10,7 +10,7 @@ from sweep.questions.audit.estimates import class_figures
 from sweep.questions.audit.figures import OutOfFold, figures_of
 from sweep.questions.audit.page import audit_summary
 from sweep.questions.audit.record import Audit
-from sweep.questions.audit.sentences import details
+from sweep.questions.audit.sentences import outline
 
 
 def labels(*runs):
@@ -53,15 +53,15 @@ def test_skipped_rows_widen_a_classs_intervals_to_their_worst_case():
 
 
 def test_a_weak_class_is_named_and_one_that_may_be_unlucky_is_called_so():
-    said = " ".join(details(figures(given=PREDICTED)))
+    said = " ".join(outline(figures(given=PREDICTED)).sentences)
     assert "svm finds only 61.1% (44.9% to 75.2%) of “<i>c”." in said
     assert (
         "Of the 19 wrong labels among the checked rows, 14 say “a” where the truth is “<i>c”"
         in said
     )
-    said = " ".join(details(figures(predicted=TRUTH.mask(TRUTH.index >= 198, "a"))))
+    said = " ".join(outline(figures(predicted=TRUTH.mask(TRUTH.index >= 198, "a"))).sentences)
     assert "of “<i>c”. That is below its accuracy, but the sample cannot rule out chance" in said
-    assert "By class" not in " ".join(details(figures(predicted=TRUTH)))
+    assert "By class" not in " ".join(outline(figures(predicted=TRUTH)).sentences)
 
 
 def test_a_class_name_stays_text_in_a_notebook():
