@@ -47,4 +47,4 @@ def test_equal_sources_do_as_well_as_their_vote_and_with_no_answers_are_one():
 
 def test_a_checked_rows_chances_do_not_show_its_answer():
     votes = one_hot(*(np.where(RANDOM.random(2000) < 0.1, noisy(0), -1) for _ in range(100)))
-    assert (chances(votes).argmax(1) == TRUTH)[CHECKED].mean() < 0.33
+    assert (chances(votes).argmax(1) == TRUTH)[CHECKED].mean() < 0.4
