@@ -89,13 +89,20 @@ def audit(
 
 
 def _summary(result: "AuditResult") -> Summary:
-    from sweep.cli.summaries.layout import checking_summary
-    from sweep.questions.audit.page import FIGURES_FILE
-    from sweep.questions.audit.sentences import sentences
+    from sweep.cli.summaries.layout import checking_summary, print_top_of_table
+    from sweep.questions.audit.page import FIGURES_FILE, scores_table
+    from sweep.questions.audit.sentences import next_steps, outline
 
-    figures = result.figures.model_dump(mode="json", exclude_none=True)  # as in audit.json
-    record, written = result.record, [result.report, result.report.with_name(FIGURES_FILE)]
-    return checking_summary(record.file, sentences(record), figures, written, record.review_files)
+    figures, record = result.figures, result.record
+    return checking_summary(
+        record.file,
+        outline(figures),
+        list(next_steps(record, in_python=False)),
+        lambda: print_top_of_table(scores_table(figures)),
+        figures.model_dump(mode="json", exclude_none=True),  # as in audit.json
+        [result.report, result.report.with_name(FIGURES_FILE)],
+        record.review_files,
+    )
 
 
 def _next_step(context: Context, file: Path, figures: "Figures", page: Path) -> NextStep:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -69,7 +70,9 @@ def print_files(files: Mapping[str, Path]) -> None:
 
 def checking_summary(
     title: str,
-    findings: list[str],
+    outline: Outline,
+    next_steps: list[str],
+    figure: Callable[[], None],
     figures: dict[str, Any],
     written: list[Path],
     review_files: Mapping[str, "ReviewFile"],
@@ -80,10 +83,11 @@ def checking_summary(
 
     def show() -> None:
         console().print()
-        print_findings(title, findings)
+        further = [*outline.further, *next_steps]
+        print_outline(title, replace(outline, further=further), figure=figure)
         print_files(files)
 
-    return Summary(show, figures | {"findings": findings}, files)
+    return Summary(show, figures | {"findings": [*outline.sentences, *next_steps]}, files)
 
 
 def print_outline(

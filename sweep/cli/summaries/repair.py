@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sweep.checking.estimates import shown
 from sweep.cli.ending import Summary
-from sweep.cli.summaries.layout import checking_summary, print_files, print_outline, print_table
+from sweep.cli.summaries.layout import checking_summary, print_table
 from sweep.display import console
 from sweep.pages.table import Table
 from sweep.questions.repair import sentences as words
@@ -18,16 +18,6 @@ def repair_summary(result: RepairResult) -> Summary:
     record, figures = result.record, result.figures
     written = [result.report, result.report.with_name(FIGURES_FILE), result.model]
     fields = figures.model_dump(mode="json")  # as in repair.json
-    summary = checking_summary(
-        record.file, words.sentences(record), fields, written, record.review_files
-    )
-    outline = words.outline(figures)
-    further = [*outline.further, *words.next_steps(record, in_python=False)]
-
-    def show() -> None:
-        console().print()
-        print_outline(record.file, replace(outline, further=further), figure=print_scores)
-        print_files(summary.files)
 
     def print_scores() -> None:
         if not (figures.is_shown and figures.changes) or figures.is_baseline:
@@ -42,4 +32,5 @@ def repair_summary(result: RepairResult) -> Summary:
         if (more := len(classes.rows) - _MOST_CLASSES) > 0:
             console().print(f"These classes gained least. The report has {more:,} more.\n")
 
-    return replace(summary, show=show)
+    said = words.outline(figures), list(words.next_steps(record, in_python=False))
+    return checking_summary(record.file, *said, print_scores, fields, written, record.review_files)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sweep.checking.estimates import in_quotes
+from sweep.checking.estimates import in_quotes, shown
 from sweep.checking.links import FolderLinks
 from sweep.pages.problems import model_warnings
 from sweep.pages.rendering import rendered
@@ -60,6 +60,16 @@ def write_audit_report(audit: Audit, results: Results, folder: Folder) -> None:
 def audit_summary(audit: Audit) -> str:
     """Give the top of the report as a piece of HTML, for a notebook."""
     return rendered(__name__, "notebook", **_summary(audit, in_python=True))
+
+
+def scores_table(figures: Figures) -> Table:
+    """Give the page's figure, with that of the sources, as a table for the terminal."""
+    rows = [
+        [name, f"{dirty.estimate:.1%}" if dirty else "", shown(true)]
+        for name, true, dirty in (*_lines(figures), *_source_lines(figures))
+    ]
+    table = Table(["", "against your labels", "true accuracy"], rows, names=1)
+    return table if figures.check else table.with_columns([0, 1], names=1)
 
 
 def _summary(audit: Audit, in_python: bool, is_repaired: bool = False) -> dict[str, object]:

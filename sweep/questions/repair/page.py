@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from sweep.checking.estimates import shown
+from sweep.checking.links import FolderLinks
 from sweep.pages.problems import model_warnings
 from sweep.pages.rendering import rendered
 from sweep.pages.table import Table
@@ -57,6 +58,7 @@ def write_repair_report(repair: Repair, results: Results, folder: Folder) -> Non
         "page",
         **_summary(repair, in_python=False),
         repair=repair,
+        links=FolderLinks.of(results.plan, folder),
         routing=routing and Chart({100 * x.share: x.precision for x in routing.curve}),
         promises=routing and _promises(routing.promises),
         class_scores=class_scores(figures),

@@ -32,7 +32,7 @@ def pasted(message, which=0):
     words = shell.stdout.decode().split("\0")[:-1]
     given = get_command(app).commands["run"].make_context("run", words).params
     [(name, value)] = (keys := parse_yaml(key, "the hint")).items()
-    typed = given[name][0] if name in ("text", "label_map") else given[name]
+    typed = given[name][0] if name in ("text", "label", "label_map") else given[name]
     assert str(value) == str(dict([_old_and_new(typed)]) if name == "label_map" else typed)
     return keys
 
