@@ -25,7 +25,15 @@ from sweep.wording import corpus_name
 OTHER_ROLES = ("true_label", "id", "split_by_date", "split_by_group")
 
 _NOT_FILES = ("docstrings", "synthetic")
-_FOR_WHOLE_DATASETS = ("filler", "spellcheck", "positive", "levels", "test", "train_size")
+_FOR_WHOLE_DATASETS = (
+    "filler",
+    "spellcheck",
+    "positive",
+    "levels",
+    "test",
+    "test_text",
+    "train_size",
+)
 
 
 def _known_encoding(name: str) -> str:
@@ -156,6 +164,7 @@ class DatasetEntry(TableEntry, Entry):
     compose: "tuple[DatasetEntry, ...] | None" = None  # their rows, labelled by their names
     true_label: Column | None = None  # the test rows are scored on this column
     test: TableEntry | None = None
+    test_text: OneOrMore[Column] | None = None  # in place of `text`, for a published test split
     split_by_date: Column | None = None
     date_format: str | None = None
     split_by_group: Column | None = None
@@ -173,7 +182,7 @@ class DatasetEntry(TableEntry, Entry):
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
-        self._at_most_one("test", "split_by_date", "split_by_group")
+        self._at_most_one("test", "test_text", "split_by_date", "split_by_group")
         if self.date_format and not self.split_by_date:
             raise ValueError("date_format is for split_by_date")
         if self.compose and self.other_columns:

@@ -82,7 +82,8 @@ def _only_needed_columns(
 
     if _is_export(table) or not names("text") | names("label") <= have:
         return table
-    wanted = set().union(*map(names, ("text", "label", "split", "annotator", *OTHER_ROLES)))
+    roles = ("text", "test_text", "label", "split", "annotator", *OTHER_ROLES)
+    wanted = set().union(*map(names, roles))
     pairs = zip(table.column_names, table.columns, strict=True)
     arrays = [
         values if column_key(name) in wanted else pa.nulls(len(table)) for name, values in pairs

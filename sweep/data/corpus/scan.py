@@ -74,6 +74,10 @@ def scan_dataset(entry: DatasetEntry, store: Store) -> Scan:
     index = spelt_as_classes(index, entry, notes)
     copies = partial(copies_of, prints=prints, batches=source.batches)
     how, train, test = split(usable_rows(entry.name, index, notes), entry, copies, notes)
+    if entry.test_text and how != "published":
+        raise BadInput(
+            f'test_text needs a column "split" that marks the rows of {entry.name} train or test.'
+        )
     known, wrong_labels = train.iloc[:0], None
     if entry.true_label:
         test = keep_rows(test, test["true_label"].notna(), "no true label in the test set", notes)

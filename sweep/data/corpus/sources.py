@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sweep.data.catalogue.locations import BUILT_IN, parts_of
 from sweep.data.corpus import docstrings
@@ -58,6 +59,9 @@ def source_of(entry: DatasetEntry, *, labelled: bool = True, break_ties: bool = 
     source = _original_source(entry, labelled, break_ties)
     if entry.test:
         source = _with_test(source, entry)
+    if entry.test_text:
+        noisy = _file_source(entry.model_copy(update={"text": entry.test_text}), labelled)
+        source = _with_test_text(source, noisy)
     return _without_characters(entry.remove, source) if entry.remove else source
 
 
@@ -116,6 +120,21 @@ def _with_test(train: Source, entry: DatasetEntry) -> Source:
         return [f"in the test file, {note}" for note in columns.notes] if columns else []
 
     return Source(fingerprint, tables, train.columns, test_notes)
+
+
+def _with_test_text(source: Source, other: Source) -> Source:
+    """The rows that are not marked for training take the texts of `other`, which has the same."""
+
+    def tables() -> Tables:
+        for table, others in zip(source.batches(), other.batches(), strict=True):
+            is_trained_on = pc.is_in(table["split"], pa.array(["train", "training"], _TEXT))
+            texts = pc.if_else(is_trained_on, table["text"], others["text"])
+            yield table.drop_columns(["id", "text"]).append_column("text", texts)
+
+    def fingerprint() -> str:
+        return key_of(source.fingerprint(), "test_text", other.fingerprint())
+
+    return replace(source, fingerprint=fingerprint, _tables=tables)
 
 
 def _composition(parts: tuple[DatasetEntry, ...]) -> Source:
