@@ -48,6 +48,8 @@ class Training:
     weights: NDArray[np.float32] | None = None
     # For a remedy, if several sources gave the labels: see `remedies/sources.py`.
     votes: "csr_array | None" = None
+    # If some rows are noised copies of others: a number for each row, which it shares with those.
+    groups: NDArray[np.int32] | None = None
 
     def __post_init__(self) -> None:
         if self.weights is not None and not (np.isfinite(self.weights) & (self.weights > 0)).all():
@@ -63,6 +65,7 @@ class Training:
             fresh=None if fresh is None else lambda epoch: fresh(epoch).take(rows),
             weights=None if self.weights is None else self.weights[rows],
             votes=None if self.votes is None else self.votes[rows],
+            groups=None if self.groups is None else self.groups[rows],
         )
 
     def weighted(self, weights: NDArray[np.floating]) -> "Training":

@@ -13,6 +13,7 @@ from sweep.progress import Progress, Silent
 from sweep.store.keys import key_of_file
 from sweep.store.records import Corpus
 from sweep.store.store import Store
+from sweep.study.kinds import AugmentEntry
 from sweep.study.schema import Study
 
 
@@ -35,7 +36,10 @@ class Inputs:
                 progress.stage(f"Reading {name}")
                 scans.append(scan_dataset(entry, store))
                 progress.notes(name, scans[-1].corpus.notes)
-        report_pairs((*study.noise, *(study.test_noise or ())), progress)
+        copied = (
+            x for each in study.remedies or () if isinstance(each, AugmentEntry) for x in each.noise
+        )
+        report_pairs((*study.noise, *(study.test_noise or ()), *copied), progress)
         names = {model.pretrained for model in study.models if model.pretrained}
         vectors = {
             name: key_of_file(vectors_file(name)) for name in names if not missing_vectors(name)

@@ -8,10 +8,12 @@ from typing import Any
 
 from noise.operation import Noise, Step, text_steps
 from sweep.data.pairs import built_noise
+from sweep.data.spelling.operation import language_of
 from sweep.data.vectors.stored import LearntVectors
-from sweep.errors import BadInput, nearest
+from sweep.errors import BadInput, nearest, require_extra
+from sweep.grid.defences import Defence
 from sweep.grid.editions import with_edition
-from sweep.grid.encoding import ENCODER_NEEDS, Encoding, with_default_encoders
+from sweep.grid.encoding import ENCODER_NEEDS, Encoding, some_texts, with_default_encoders
 from sweep.grid.subsample import Subsample
 from sweep.grid.work import Fold, NoisedSet, ScoringJob, Trial
 from sweep.models.existing.model import ExistingModel, require_same_classes
@@ -22,6 +24,7 @@ from sweep.store.records import Corpus
 from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
 from sweep.study.entries import LEARNT, ExistingEntry, KindEntry, ModelEntry, NoiseEntry
+from sweep.study.kinds import AugmentEntry, SpellCheckEntry
 from sweep.study.schema import Study
 from sweep.wording import TRAIN_SIZE
 from trainables.model import Model, Needs, Size
@@ -62,10 +65,19 @@ class Ingredients:
                     _require_suited(model, dataset, corpora[dataset.corpus_name])
                 self._models[dataset.name, entry.variant] = entry, model
         self.study = study.model_copy(update={"datasets": datasets, "models": tuple(pinned)})
-        self.remedies: dict[str, tuple[KindEntry, Remedy]] = {
-            entry.variant: (entry, with_edition(_built_remedy(entry, corpora), store))
-            for entry in study.remedies or ()
-        }
+        self.remedies: dict[str, tuple[KindEntry, Remedy]] = {}
+        self.defences: dict[tuple[str, str], Defence] = {}  # by the remedy's and the corpus's name
+        at_hand = {x.corpus_name: x for x in datasets if x.corpus_name in corpora}
+        for each in study.remedies or ():
+            remedy: Remedy = NoRemedy()  # a defence leaves the labels as they are
+            if isinstance(each, AugmentEntry):
+                defence = _augmenting(each, corpora, store)
+                self.defences |= {(each.variant, name): defence for name in at_hand}
+            elif isinstance(each, SpellCheckEntry):
+                self.defences |= {(each.variant, n): _spelling(each, x) for n, x in at_hand.items()}
+            else:
+                remedy = with_edition(_built_remedy(each, corpora), store)
+            self.remedies[each.variant] = each, remedy
         self.noises = {x.variant: _built_noise(x, corpora, store) for x in study.noise_axis}
         self.test_noises: list[tuple[str, Noise, float]] = []  # each with its name and level
         for test_noise in study.test_noise or ():
@@ -155,6 +167,28 @@ def _built_remedy(entry: KindEntry, corpora: Mapping[str, Corpus]) -> Remedy:
     return remedy
 
 
+def _augmenting(entry: AugmentEntry, corpora: Mapping[str, Corpus], store: Store) -> Defence:
+    noises = []
+    for each in entry.noise:
+        noise = _built_noise(each, corpora, store)
+        if not text_steps(noise.steps(1)):
+            raise BadInput(
+                f"{entry.name} needs a noise of texts, such as typos. {each.name} changes no text."
+            )
+        noises.append(text_steps(noise.steps(entry.level_of(each))))
+    return Defence(noises=tuple(noises), copies=entry.copies)
+
+
+def _spelling(entry: SpellCheckEntry, dataset: DatasetEntry) -> Defence:
+    require_extra("spelling", "spellcheck", "symspellpy", "wordfreq")
+    if language := entry.language or dataset.spellcheck or language_of(some_texts(dataset)):
+        return Defence(language)
+    raise BadInput(
+        f"spellcheck knows English and Russian, and {dataset.name} seems to be in neither. "
+        "Leave that remedy out or, if we are wrong, give it language: en or ru."
+    )
+
+
 @contextmanager
 def _naming(entry: KindEntry) -> Iterator[None]:
     """Turn a model's or a noise's `ValueError` into a message that names its entry."""
@@ -181,6 +215,7 @@ class CellBuilder:
         self.remedy_entry, remedy = ingredients.remedies.get(place.variant("remedy"), (None, None))
         # Doing nothing has the key, and so the results, of a study without remedies.
         self.remedy = None if isinstance(remedy, NoRemedy) else remedy
+        self.defence = ingredients.defences.get((place.variant("remedy"), place.corpus_name))
 
         self.clean_train, self.clean_test = (
             NoisedSet.before_noise(corpus, part, self.dataset.spellcheck)
@@ -191,7 +226,8 @@ class CellBuilder:
             self.subsample = Subsample(drawn.part, size, place.seed)
             drawn = replace(drawn, part=self.subsample.part)
         self.train = drawn.then(self.noise.steps(place.level), place.seed)
-        self.sets = [self.train]
+        self.defended = self.defence.training_sets(self.train, place.seed) if self.defence else ()
+        self.sets = [self.train, *self.defended]
         self.learnt: list[LearntVectors] = []
         self.vectors = ingredients.vectors.get(self.model_entry.pretrained or "")
         if self.model_entry.vectors == LEARNT:
@@ -199,8 +235,11 @@ class CellBuilder:
                 LearntVectors(Skipgram(vars(self.model)["dim"]), self.train.part.key)
             )
             self.vectors = self.learnt[0].key
+        own = self.model_entry.fresh_noise
         self.fresh = bool(
-            self.study.fresh_noise and self.model.takes_fresh_texts and text_steps(self.train.steps)
+            (self.study.fresh_noise if own is None else own)
+            and self.model.takes_fresh_texts
+            and (text_steps(self.train.steps) or self.defended[1:])
         )
         # An existing model's scores depend on its test set alone, and it has no fit to save.
         self.existing = self.model.key if isinstance(self.model, ExistingModel) else None
@@ -212,6 +251,8 @@ class CellBuilder:
             self.key = key_of(self.key, "fresh")
         if self.remedy:
             self.key = key_of(self.key, definition(self.remedy), _CHECKER_VERSION)
+        if self.defended:
+            self.key = key_of(self.key, [each.key for each in self.defended])
         self.scorings: list[ScoringJob] = []
 
     def build(self) -> tuple[Cell, Trial]:
@@ -245,9 +286,10 @@ class CellBuilder:
             seed=self.place.seed,
             needs=self._needs(),
             scorings=tuple(self.scorings),
-            card=card_of(self.dataset, self.corpus) if is_saved else None,
+            card=card_of(self.dataset, self.corpus, cell) if is_saved else None,
             time_limit=self.model_entry.time_limit or self.study.time_limit,
             remedy=self.remedy,
+            defended=self.defended,
         )
         return cell, trial
 
@@ -278,8 +320,9 @@ class CellBuilder:
         test = self.clean_test.then(text_steps(steps), self.place.seed)
         if name == "original":
             test = replace(test, part=self.corpus.test)
-        scoring = ScoringJob(key_of(self.existing or self.key, test.key), test.key)
-        self.sets.append(test)
+        read = self.defence.as_read(test) if self.defence else test
+        scoring = ScoringJob(key_of(self.existing or self.key, read.key), read.key)
+        self.sets += [test, read]
         self.scorings.append(scoring)
         return Evaluation(
             name=name,
@@ -334,6 +377,8 @@ class CellBuilder:
         of_remedy = {"kind": entry.kind, **entry.parameters} if (entry := self.remedy_entry) else {}
         if self.remedy and self.remedy.rows_to_check:
             of_remedy["checked"] = self.remedy.rows_to_check
+        if self.defence and self.defence.language:
+            of_remedy["language"] = self.defence.language
         of_dataset = {"train_size": self.subsample.size} if self.subsample else {}
         settings = {
             "dataset": of_dataset,
@@ -346,7 +391,10 @@ class CellBuilder:
     def _needs(self) -> Needs:
         train = self.train.part
         is_caseless = any(not letter.islower() for letter in train.letters or "")
-        size = Size(train.documents, train.megabytes, len(self.corpus.classes), is_caseless)
+        times = len(self.defended) or 1
+        size = Size(
+            times * train.documents, times * train.megabytes, len(self.corpus.classes), is_caseless
+        )
         estimate = self.model.needs(size)
         # An entry's GPU is for its encoder, if it has one. The fit on the vectors needs none.
         asked = self.model_entry.resources | ({"gpu": 0} if self.model.sentence_encoder else {})

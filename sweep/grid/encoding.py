@@ -28,7 +28,7 @@ def with_default_encoders(study: Study, at_hand: Container[str]) -> Study:
     @cache
     def default_for(name: str) -> str:
         dataset = next(each for each in study.datasets if each.name == name)
-        return encoder_for(_some_texts(dataset)) if dataset.corpus_name in at_hand else ENGLISH
+        return encoder_for(some_texts(dataset)) if dataset.corpus_name in at_hand else ENGLISH
 
     models = []
     for entry in study.models:
@@ -45,7 +45,7 @@ def with_default_encoders(study: Study, at_hand: Container[str]) -> Study:
     return study.model_copy(update={"models": tuple(models)})
 
 
-def _some_texts(dataset: DatasetEntry) -> list[str]:
+def some_texts(dataset: DatasetEntry) -> list[str]:
     texts: list[str] = []
     for table in source_of(dataset).batches():
         spread = table["text"][:: len(table) // _TEXTS_A_BATCH + 1].drop_null()

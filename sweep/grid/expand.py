@@ -23,6 +23,8 @@ def grid_of(study: Study) -> Iterator[Coordinates]:
     for dataset in study.datasets:
         others = product(study.models_on(dataset), study.remedies or [None], study.noise_axis)
         for model, remedy, noise in others:
+            if remedy and remedy.name not in (model.remedies or [remedy.name]):
+                continue
             entries = filter(None, (dataset, model, remedy, noise))
             settings = {column: x for entry in entries for column, x in entry.settings.items()}
             for level, seed in product(study.levels_of(dataset, noise), study.seeds_of(model)):

@@ -1,6 +1,6 @@
 """What the engine is asked to compute: sets and vectors, then trials."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
@@ -122,6 +122,12 @@ class Trial:
     time_limit: float | None = None  # in seconds, for each fit
     remedy: Remedy | None = None  # applied to the training rows of each fit
     answers: Answered | None = None  # for the remedy, in place of the rows that a study checks
+    defended: tuple[NoisedSet, ...] = ()  # what a defence makes of the training set
+
+    @property
+    def text_sets(self) -> tuple[str, ...]:
+        """The sets whose texts it trains on. All but the first hold noised copies of its rows."""
+        return tuple(each.key for each in self.defended) or (self.train_set,)
 
     @property
     def fits(self) -> dict[Fold | None, list[ScoringJob]]:
@@ -174,6 +180,14 @@ class Work:
         return sum(len(trial.fits) for trial in self.trials)
 
     @property
+    def waves_of_sets(self) -> Iterator[list[NoisedSet]]:
+        """Give `sets` in turns, so that each comes after the one that it is made from."""
+        left = {each.key: each for each in self.sets}
+        while wave := [each for each in left.values() if each.part.key not in left]:
+            yield wave
+            left = {key: each for key, each in left.items() if each.part.key in left}
+
+    @property
     def existing_models(self) -> list[ExistingModel]:
         """The model of each trial that only predicts."""
         return [trial.model for trial in self.trials if isinstance(trial.model, ExistingModel)]
@@ -213,7 +227,8 @@ class Work:
         )
         trials = [trial for trial in left if trial.fits]
         unlearnt = {t.vectors for t in trials if t.vectors and t.vectors not in store.vectors}
-        read = {t.train_set for t in trials} | {s.on for t in trials for s in t.scorings}
+        read = {key for t in trials for key in (t.train_set, *t.text_sets)}
+        read |= {s.on for t in trials for s in t.scorings if isinstance(s.on, str)}
         read |= {each.part.key for each in self.sets if each.key in read}
         return Work(
             spell_checked=tuple(
@@ -233,7 +248,7 @@ class Work:
         wanted = {
             (trial.model.sentence_encoder, texts_of.get(key, key))
             for trial in trials
-            for key in (trial.train_set, *(s.on for s in trial.scorings if isinstance(s.on, str)))
+            for key in (*trial.text_sets, *(s.on for s in trial.scorings if isinstance(s.on, str)))
         }
         needed = (each for each in self.encodings if (each.encoder, each.set) in wanted)
         return tuple(filter(None, (each.missing_from(store) for each in needed)))

@@ -209,7 +209,7 @@ class SavedModel:
         """Do to new texts what was done to the training texts."""
         if self.card.remove:
             texts = without(self.card.remove, texts)
-        if language := self.card.spellcheck:
+        for language in filter(None, (self.card.spellcheck, self.card.spellcheck_again)):
             checked = [spell_checked(text or "", language)[0] for text in texts.to_pylist()]
             texts = pa.chunked_array([checked], pa.large_string())
         if self.unicode_form and not pc.all(pc.string_is_ascii(texts)).as_py():

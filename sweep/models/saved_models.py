@@ -93,10 +93,10 @@ def _renew_cards(folder: Folder, plan: Plan) -> None:
     if not (models := _cells_of_models(folder, plan)):
         return
     entries = {entry.corpus_name: entry for entry in stored_study(plan.study).datasets}
-    cards = {x: card_of(entries[x], plan.corpora[x]) for x in entries.keys() & plan.corpora}
     for path, cell in models.items():
         with suppress(FileNotFoundError, ValueError):  # a damaged model is trained again
-            stored, card = json.loads((path / CARD).read_bytes()), cards[cell.corpus_name]
+            stored = json.loads((path / CARD).read_bytes())
+            card = card_of(entries[cell.corpus_name], plan.corpora[cell.corpus_name], cell)
             if any(stored.get(name) != x for name, x in card.model_dump(mode="json").items()):
                 _write_card_again(path, card)
 

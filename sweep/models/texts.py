@@ -13,6 +13,7 @@ import pyarrow as pa
 from sweep.data.corpus.columns import open_entry
 from sweep.data.formats.data_file import column_key
 from sweep.errors import BadInput
+from sweep.store.plans import Cell
 from sweep.store.records import Corpus, ModelCard
 from sweep.study.datasets import DatasetEntry, TableEntry
 from sweep.study.text_columns import joined
@@ -24,16 +25,22 @@ _NO_NAME = re.compile(r"text|(column)?\d+")
 _FORMS = "Give a list of texts, a list of records, a dict of lists or a DataFrame."
 
 
-def card_of(entry: DatasetEntry, corpus: Corpus) -> ModelCard:
-    """Record each step between a dataset's columns and the texts that its models learn from."""
+def card_of(entry: DatasetEntry, corpus: Corpus, cell: Cell) -> ModelCard:
+    """Record each step between a dataset's columns and the texts that a cell's model reads."""
     # What only some parts of a composition lose depends on the label, and cannot be repeated.
     of_parts = [set(part.remove or "") for part in entry.compose or ()] or [set()]
     remove = (entry.remove or "") + "".join(sorted(set.intersection(*of_parts)))
+    defence = (
+        cell.parameters.get("remedy.language")
+        if cell.parameters.get("remedy.kind") == "spellcheck"
+        else None
+    )
     return ModelCard(
         classes=corpus.classes,
         text_columns=corpus.text_columns,
         remove=remove or None,
-        spellcheck=entry.spellcheck,
+        spellcheck=entry.spellcheck or defence,
+        spellcheck_again=entry.spellcheck and defence,
     )
 
 

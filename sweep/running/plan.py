@@ -198,7 +198,8 @@ def _compute(
     if work.subsamples:
         drawing = store_subsamples(work.subsamples, store)
         progress.follow("Drawing training rows", drawing, len(work.subsamples))
-    inject("Injecting noise", work.sets)
+    for wave, sets in enumerate(work.waves_of_sets):
+        inject("Applying defences" if wave else "Injecting noise", sets)
     if work.vectors:
         learning = engine.learn_vectors(work.vectors, store)
         progress.follow("Learning word vectors", learning, len(work.vectors))

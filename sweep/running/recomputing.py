@@ -77,6 +77,9 @@ def _own_code_in(plan: Plan, work: Work) -> Iterator[tuple[Cell, str, Home]]:
             yield cell, cell.model, model.home
         if isinstance(remedy, OwnRemedy):
             yield cell, str(cell.remedy), remedy.code.home
+        for step in (step for each in (trial.defended[1:] if trial else ()) for step in each.steps):
+            if isinstance(step.operation, OwnNoise):
+                yield cell, str(cell.remedy), step.operation.code.home
         for key in sets.keys() & {cell.train_set, *(each.test_set for each in cell.evaluations)}:
             for step in sets[key].steps:
                 if isinstance(step.operation, OwnNoise):

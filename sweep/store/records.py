@@ -111,6 +111,7 @@ class ModelCard(Record):
     text_columns: tuple[str, ...]
     remove: str | None
     spellcheck: str | None = None  # the language
+    spellcheck_again: str | None = None  # if the dataset and the remedy both do it
 
 
 class Failure(Record):

@@ -25,7 +25,14 @@ from sweep.study.values import Strict, as_list, require_distinct
 from sweep.wording import Setting, variant_name
 
 GRID = "grid_search"
-LISTS = ("levels", "test_levels", "seeds", "evaluate", "datasets")  # whose values are all run
+LISTS = (
+    "levels",
+    "test_levels",
+    "seeds",
+    "evaluate",
+    "datasets",
+    "remedies",
+)  # whose values are all run
 
 Place = tuple[Any, ...]  # the keys and positions that lead to a value inside an entry
 

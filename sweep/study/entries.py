@@ -71,8 +71,10 @@ class ModelEntry(KindEntry):
 
     role = "model"
     vectors: NameOrFile | None = None
+    fresh_noise: bool | None = None  # in place of the study's
     # A costly model may take part in less of the study.
     datasets: OneOrMore[Name] | None = None
+    remedies: OneOrMore[Name] | None = None
     seeds: Seeds | None = None
     evaluate: OneOrMore[Evaluation] | None = None
     folds: Folds | None = None
@@ -110,6 +112,8 @@ class ModelEntry(KindEntry):
     def _suits_the_kind(self) -> Self:
         if self.vectors and not self.unit.takes_vectors:
             raise ValueError(f"{self.kind} takes no vectors")
+        if self.fresh_noise and not self.unit.takes_fresh_texts:
+            raise ValueError(f"fresh_noise is for neural models, and not for {self.kind}")
         if self.gpu and not self.reads_files:
             model = self.build()
             if not (model.sentence_encoder or model.needs(Size(1, 1, 2)).gpu):

@@ -28,8 +28,9 @@ from sweep.study.entries import ExistingEntry, KindEntry, ModelEntry, NoiseEntry
 from sweep.study.own.code import Code
 from sweep.study.own.in_memory import Snapshot, with_snapshot
 from sweep.study.own.units import OwnModel, OwnRemedy, own_noise
-from sweep.study.values import File, as_list
+from sweep.study.values import File, Language, Level, as_list
 from sweep.study.yaml_text import typed
+from sweep.wording import listed
 from trainables.models import MODELS
 from trainables.remedies import REMEDIES
 
@@ -209,18 +210,73 @@ class RecipeEntry(NoiseEntry):
         return self
 
 
+NOISE_ENTRIES = _PARTS | {"recipe": RecipeEntry}
+if TYPE_CHECKING:
+    AnyNoise = NoiseEntry
+else:
+    AnyNoise = _any_of(NOISE_ENTRIES, "noise kind")
+
+
+class AugmentEntry(RemedyEntry):
+    """Train on noised copies of the training rows too. Test text stays as it is."""
+
+    reads_files = True
+    kind: Literal["augment"]
+    noise: Annotated[tuple[AnyNoise, ...], Field(min_length=1), BeforeValidator(as_list)] = Field(
+        "typos", validate_default=True
+    )
+    level: Level = 0.1  # of each noise that has none of its own
+    copies: int = Field(3, ge=1, le=100)  # of each row, under each noise
+
+    def level_of(self, noise: NoiseEntry) -> float:
+        return self.level if noise.level is None else noise.level
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        noises = [{"kind": x.kind, "level": self.level_of(x), **x.parameters} for x in self.noise]
+        return {"noise": noises, "level": self.level, "copies": self.copies}
+
+    @property
+    def meaning(self) -> str:
+        under = listed([f"under {x.name} at {self.level_of(x):g}" for x in self.noise], None)
+        copies = "a copy" if self.copies == 1 else f"{self.copies} copies"
+        return f"Train on each row, and on {copies} of it {under}."
+
+    @model_validator(mode="after")
+    def _has_one_level(self) -> Self:
+        if any(each.levels or each.test_levels or each.share for each in self.noise):
+            raise ValueError(
+                "a noise of augment takes one level. To try several, write "
+                "level: {grid_search: [...]}"
+            )
+        return self
+
+
+class SpellCheckEntry(RemedyEntry):
+    """Correct the spelling after the noise, in training and at prediction."""
+
+    reads_files = True
+    kind: Literal["spellcheck"]
+    language: Language | None = None  # by default that of each dataset
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return {"language": self.language}
+
+
 MODEL_ENTRIES = _entries(ModelEntry, MODELS) | {
     "sklearn": SklearnEntry,
     "existing": ExistingEntry,
     OWN: OwnModelEntry,
 }
-REMEDY_ENTRIES = _entries(RemedyEntry, REMEDIES) | {OWN: OwnRemedyEntry}
-NOISE_ENTRIES = _PARTS | {"recipe": RecipeEntry}
+REMEDY_ENTRIES = _entries(RemedyEntry, REMEDIES) | {
+    "augment": AugmentEntry,
+    "spellcheck": SpellCheckEntry,
+    OWN: OwnRemedyEntry,
+}
 if TYPE_CHECKING:
     AnyModel = ModelEntry
     AnyRemedy = RemedyEntry
-    AnyNoise = NoiseEntry
 else:
     AnyModel = _any_of(MODEL_ENTRIES, "model")
     AnyRemedy = _any_of(REMEDY_ENTRIES, "remedy")
-    AnyNoise = _any_of(NOISE_ENTRIES, "noise kind")

@@ -156,6 +156,9 @@ class Study(Strict):
                     f'{model.name} is for a dataset "{name}", which the study lacks. '
                     + nearest(name, datasets)
                 )
+            offered = [remedy.name for remedy in self.remedies or ()]
+            for name in set(model.remedies or ()) - set(offered):
+                raise ValueError(f'{model.name} is for a remedy "{name}", which the study lacks')
         for dataset in datasets.values():
             if not self.models_on(dataset):
                 raise ValueError(f'no model is for the dataset "{dataset.name}"')
@@ -175,10 +178,13 @@ class Study(Strict):
         return self
 
     def _cells(self, variants: Callable[[Entry], int]) -> int:
-        remedies = sum(map(variants, self.remedies or ())) or 1
-        return remedies * sum(
+        def methods(model: ModelEntry) -> int:
+            own = (x for x in self.remedies or () if x.name in (model.remedies or [x.name]))
+            return variants(model) * (sum(map(variants, own)) or 1)
+
+        return sum(
             variants(dataset)
-            * sum(variants(x) * len(self.seeds_of(x)) for x in self.models_on(dataset))
+            * sum(methods(x) * len(self.seeds_of(x)) for x in self.models_on(dataset))
             * sum(variants(x) * len(self.levels_of(dataset, x)) for x in self.noise_axis)
             for dataset in self.datasets
         )

@@ -54,7 +54,11 @@ _BATCH = 1024  # of the texts that an existing model is given
 @dataclass(frozen=True)
 class _Documents:
     table: pa.Table
-    texts: Texts
+    with_copies: Texts  # the rows' texts, and then each of their noised copies in the same order
+
+    @property
+    def texts(self) -> Texts:
+        return self.with_copies.take(np.arange(len(self.table)))
 
     @property
     def lacks_label(self) -> NDArray[np.bool_]:
@@ -85,10 +89,11 @@ class Fitter:
             if not card and all(scoring.key in self._store.scores for scoring in scorings):
                 continue  # the trial was restarted after its worker died
             started = time.perf_counter()
-            whole = self._training_set(trial.train_set)
+            whole = self._training_set(*trial.text_sets)
             left_out = held_out(whole.table, fold, trial.seed, self._store)
             unused = left_out | whole.lacks_label  # such a row is there only to be predicted
-            training = self._training(trial, whole, device).take(np.flatnonzero(~unused))
+            used = np.flatnonzero(np.tile(~unused, len(trial.text_sets)))
+            training = self._training(trial, whole, device).take(used)
             repaired, shortfall = with_remedy(trial, training, whole.table, whole.texts, unused)
             training = repaired.applied_to(training)
             saved = self._store.checkpoints / f"{key_of(trial.key, fold and fold.definition)}.npz"
@@ -153,13 +158,15 @@ class Fitter:
             )
 
     def _training(self, trial: Trial, whole: _Documents, device: str) -> Training:
-        fresh = None
+        fresh, groups, times = None, None, len(trial.text_sets)
         if noised := trial.redrawn:
-            fresh = fresh_texts(noised, whole.table["source_id"], self._store)
+            fresh = fresh_texts(noised, whole.table, self._store, trial.defended)
+        if times > 1:
+            groups = np.tile(whole.texts.strings.dictionary_encode().indices, times)
         labels = pc.index_in(whole.table["label"], pa.array(trial.classes, pa.large_string()))
         return Training(
-            texts=whole.texts,
-            labels=labels.fill_null(-1).to_numpy().astype(np.int64),
+            texts=whole.with_copies,
+            labels=np.tile(labels.fill_null(-1).to_numpy().astype(np.int64), times),
             classes=len(trial.classes),
             seed=trial.seed,
             device=device,
@@ -167,11 +174,14 @@ class Fitter:
             vectors=self._vectors(trial.vectors) if trial.vectors else None,
             fresh=fresh,
             names=trial.classes,
+            groups=groups,
         )
 
-    def _read(self, key: str) -> _Documents:
+    def _read(self, key: str, *copies: str) -> _Documents:
         table = self._store.documents(key)
-        texts = Texts.of(table["text"], partial(vectors_from, self._store))
+        chunks = [x for each in copies for x in self._store.documents(each)["text"].chunks]
+        strings = pa.chunked_array(table["text"].chunks + chunks, table["text"].type)
+        texts = Texts.of(strings, partial(vectors_from, self._store))
         return _Documents(table.drop_columns("text"), texts)
 
 

@@ -1,6 +1,6 @@
 """A study's noise: the injections that put its sets into the store, and fresh noise by epoch."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
 import numpy as np
@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from noise.content import Content
 from noise.context import Context, filler_from, stock_texts
-from noise.operation import text_steps, use_content
-from noise.steps import run_steps
+from noise.operation import Step, text_steps, use_content
+from noise.steps import as_documents, run_steps
 from sweep.grid.work import NoisedSet
 from sweep.store.records import Corpus
 from sweep.store.store import Store
@@ -46,18 +46,26 @@ def injections_for(sets: Iterable[NoisedSet], store: Store) -> list[Injection]:
 
 
 def fresh_texts(
-    noised: NoisedSet, source_ids: pa.ChunkedArray, store: Store
+    noised: NoisedSet, stored: pa.Table, store: Store, defended: Sequence[NoisedSet] = ()
 ) -> Callable[[int], Texts]:
     """Give a training set's texts for each epoch, with their text noise drawn again.
 
-    Epoch 0 is the stored draw. Labels are not drawn again, and a replica follows its source.
+    Epoch 0 is the draw that is `stored`. Labels are not drawn again, and a replica follows its
+    source. A defence acts on each epoch's texts, and draws its own noise again too.
     """
     before, steps = store.documents(noised.part.key), text_steps(noised.steps)
     context = _context_of(noised.corpus, noised.part.letters, store, content=False)
-    rows = np.searchsorted(before["id"].to_numpy(), source_ids.to_numpy())
+    rows = np.searchsorted(before["id"].to_numpy(), stored["source_id"].to_numpy())
 
     def of_epoch(epoch: int) -> Texts:
-        table = run_steps(before, steps, noised.seed + epoch * _SEEDS, context).table
-        return Texts.of(table["text"]).take(rows)
+        def run(table: pa.Table, steps: tuple[Step, ...], seed: int) -> pa.ChunkedArray:
+            return run_steps(table, steps, seed + epoch * _SEEDS, context).table["text"]
+
+        texts = run(before, steps, noised.seed).take(rows)
+        table = as_documents(
+            pa.table({"id": stored["id"], "text": texts, "label": stored["label"]})
+        )
+        parts = [texts if x.key == noised.key else run(table, x.steps, x.seed) for x in defended]
+        return Texts.of(pa.chunked_array([x for part in parts or [texts] for x in part.chunks]))
 
     return of_epoch

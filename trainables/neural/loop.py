@@ -97,11 +97,12 @@ class Targets:
 
 def set_aside(training: Training, random: np.random.Generator) -> tuple[Training, Training | None]:
     """Split off rows to validate on, unless all texts are the same. Copies stay together."""
-    distinct = training.texts.strings.dictionary_encode()
-    count = len(distinct.dictionary)
-    if count < 2:
+    if (groups := training.groups) is None:
+        groups = training.texts.strings.dictionary_encode().indices.to_numpy()
+    distinct, places = np.unique(groups, return_inverse=True)
+    if (count := len(distinct)) < 2:
         return training, None
-    aside = (random.permutation(count) < _VALIDATION_SHARE * count)[distinct.indices.to_numpy()]
+    aside = (random.permutation(count) < _VALIDATION_SHARE * count)[places]
     return training.take(np.flatnonzero(~aside)), training.take(np.flatnonzero(aside))
 
 

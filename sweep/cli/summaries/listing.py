@@ -27,7 +27,7 @@ def print_listing() -> None:
     presets = {name: yaml.safe_load(path.read_bytes()) for name, path in PRESETS.items()}
     _section("Noise kinds, at level p", _units(NOISE_ENTRIES))
     _section("Models", _units(MODEL_ENTRIES))
-    _section("Remedies for wrong labels", _units(REMEDY_ENTRIES))
+    _section("Remedies", _units(REMEDY_ENTRIES))
     _section("Datasets", [built_in, *composed, *_files(CorpusItem, datasets_at_hand())])
     _section("Word vectors", _files(VectorsItem, vectors_at_hand()))
     _section("Presets", ((name, study["description"]) for name, study in presets.items()))

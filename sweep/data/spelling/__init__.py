@@ -1,1 +1,1 @@
-"""Offline spell-checking of a dataset, before any noise."""
+"""Offline spell-checking: of a dataset before any noise, or as a remedy after it."""

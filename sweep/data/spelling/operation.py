@@ -8,8 +8,10 @@ import pyarrow as pa
 
 from noise.context import Context
 from noise.draws import Draws
+from noise.letters import letters_of
 from noise.operation import Noised, Operation, Rate
 from sweep.study.values import Language
+from trainables.pretrained import ENGLISH, encoder_for
 
 _LETTERS = {"en": re.compile("[a-z]{3,}"), "ru": re.compile("[а-яё]{3,}")}
 _SPACES = re.compile(r"(\s+)")
@@ -39,6 +41,15 @@ class SpellCheck(Operation):
         column = table.schema.get_field_index("text")
         corrected = table.set_column(column, "text", pa.array(texts, pa.large_string()))
         return Noised(corrected, {"corrected_words": Rate(changed, words)})
+
+
+def language_of(texts: list[str]) -> Language | None:
+    """Give the language of these texts, if it is one that we can spell-check."""
+    if encoder_for(texts) == ENGLISH:
+        return "en"
+    whole = " ".join(texts).lower()
+    is_cyrillic = 2 * sum(map(len, _LETTERS["ru"].findall(whole))) > sum(map(str.isalpha, whole))
+    return "ru" if is_cyrillic and not letters_of(texts) else None
 
 
 def spell_checked(text: str, language: str) -> tuple[str, int, int]:

@@ -42,7 +42,7 @@ def test_a_studys_training_sets_test_sets_and_fresh_noise_are_in_its_language(fi
     for noised in sets:
         rows = store.documents(noised.key)
         assert_ukrainian(rows["text"].to_pylist())
-        assert_ukrainian(fresh_texts(noised, rows["source_id"], store)(1).strings.to_pylist())
+        assert_ukrainian(fresh_texts(noised, rows, store)(1).strings.to_pylist())
 
 
 def test_stress_adds_noise_in_the_files_language(file, tmp_path):

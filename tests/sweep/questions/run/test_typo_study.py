@@ -64,7 +64,7 @@ def test_each_epochs_noise_is_new_seeded_and_of_the_cells_level(out):
     _, work = planned(load_study(out.study), out.store)
     noised = next(trial.redrawn for trial in work.trials if trial.redrawn)
     before, stored = out.store.documents(noised.part.key), out.store.documents(noised.key)
-    fresh = fresh_texts(noised, stored["source_id"], out.store)
+    fresh = fresh_texts(noised, stored, out.store)
     first, second, again, third = (fresh(n).strings.to_pylist() for n in (0, 1, 1, 2))
     assert (first, second) == (stored["text"].to_pylist(), again)
     assert not set(first) & set(second) and not set(second) & set(third)
