@@ -65,7 +65,7 @@ def test_remedies_are_a_column_and_are_compared_as_models_are(tmp_path, store):
 
     effects = analyse_study(results, store).found(RemedyEffects)["tickets"][1]
     gain = 100 * (table["accuracy"]["checked-only"] - table["accuracy"]["none"])
-    assert (effects.remedy, effects.checked_rows) == ("checked-only", 100)
+    assert (effects.effects[0].remedy, effects.checked_rows) == ("checked-only", 100)
     assert effects.effects[0].points.mean == pytest.approx(gain)
     params = cell_run(results.cells[2], "study", name_levels=False).params
     assert (params["remedy"], params["remedy.checked"]) == ("checked-only", "100")

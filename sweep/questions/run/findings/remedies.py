@@ -1,174 +1,259 @@
-"""Which remedy survives which noise: each is compared with the same model without a remedy."""
+"""Which defence survives which noise. Each is compared with the same model without it.
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
+A defence is a remedy, or a neural model's `loss`, `label_smoothing` or `fresh_noise`.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from textwrap import fill
+from typing import Any, Self, TypeVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sweep.pages import colours
 from sweep.pages.table import MISSING, Table, with_margin
-from sweep.questions.run.curves import DatasetResults, Scenario, has_fixed_noise, noise_and_level
-from sweep.questions.run.figures import Drawing, draw_noises, draw_ranking
+from sweep.questions.run.curves import (
+    DatasetResults,
+    at_main_setting,
+    has_fixed_noise,
+    noise_and_level,
+    on_test_set,
+)
+from sweep.questions.run.figures import Drawing, draw_noises, draw_ranking, panels
 from sweep.questions.run.findings.base import Finding, Rank
 from sweep.questions.run.findings.trust import Limit
-from sweep.stats.intervals import Estimate, holm
+from sweep.stats.intervals import CHANCE, Estimate, holm
 from sweep.stats.metrics import Metric
-from sweep.stats.significance import ScoreByText, p_value
-from sweep.wording import counted, listed, signed
+from sweep.stats.significance import Spread, gaps_between, p_value
+from sweep.store.plans import Cell
+from sweep.wording import counted, listed, method_name, signed
 from trainables.remedies.none import NoRemedy
 
-# A model's remedies are judged in the first of these in which it has scores.
-_SCENARIOS: dict[Scenario, str] = {
+_TEST_TEXTS = {
     "clean": "on clean test text",
     "original": "on the original test text",
     "noisy": "on test text with the same text noise",
-    "highest-test": "at the highest test level",
 }
+_UNDEFENDED = {"model.loss": "ce", "model.label_smoothing": 0, "noise.fresh": False}
+_NOTHING = 0.01  # a defence that surely changes the score by less does nothing
+_MOST_DRAWN = 12  # lines and columns
 
-_Setting = tuple[str | None, float]  # a noise and its level. All kinds share (None, 0.0)
+
+@dataclass(frozen=True)
+class Place:
+    """What a model was trained under, and what it was tested on."""
+
+    noise: str | None  # None where no noise is added
+    level: float
+    test: str  # a key of `_TEST_TEXTS` or, with a `test_level`, a noise
+    test_level: float | None
+
+    @property
+    def trained(self) -> str:
+        return noise_and_level(self.noise, self.level)
+
+    @property
+    def tested(self) -> str:
+        if self.test_level is None:
+            return _TEST_TEXTS[self.test]
+        return f"on test text with {self.test_text}"
+
+    @property
+    def test_text(self) -> str:
+        return self.test if self.test_level is None else f"{self.test} at {self.test_level:g}"
+
+
+_Scores = dict[Place, pd.DataFrame]  # with a row for each seed
+_Name = TypeVar("_Name")
 
 
 @dataclass(frozen=True)
 class RemedyEffect:
-    """What a remedy does to the test score at one level of one noise."""
+    """What a defence does to a model's test score in one place."""
 
-    noise: str | None  # None at level 0, where no noise is added
-    level: float
-    without: float  # the mean score with no remedy, over all its finished seeds
-    points: Estimate  # that the remedy adds, on the seeds that both have. Negative if it harms
-    is_significant: bool  # among the effects of this remedy on this model
+    model: str
+    remedy: str
+    place: Place
+    without: float  # the mean score with no defence, over all its finished seeds
+    points: Estimate  # that the defence adds, on the seeds that both have. Negative if it harms
     p_value: float  # before any correction
+    spread: Spread
+    # These two are corrected for all the effects of one finding.
+    is_significant: bool = False
+    is_nothing: bool = False
 
-    def in_words(self) -> str:
-        points = signed(self.points.mean, plus=True)
-        return f"{noise_and_level(self.noise, self.level)} ({points} points)"
+    @property
+    def verdict(self) -> str:
+        if self.is_significant:
+            return "helps" if self.points.mean > 0 else "harms"
+        return "nothing" if self.is_nothing else "unproven"
+
+    @property
+    def mark(self) -> str:
+        return "* " if self.is_significant else "= " if self.is_nothing else ""
+
+    def after(self, words: str) -> str:
+        return f"{words} ({signed(self.points.mean, plus=True)} points)"
 
 
 @dataclass(frozen=True)
 class RemedyEffects(Finding):
-    """What one remedy does for one model, wherever both it and `none` have a score."""
+    """What one defence does for a model on one test text, or all do against one test noise."""
 
     name = "remedies"
-    title = "Which remedy survives which noise"
+    title = "Which defence survives which noise"
     caption = (
-        "Points of test {metric} that each remedy adds to the same model with none, on the same "
-        "seeds and test rows. A * marks a change that is beyond chance. One without it may be real "
-        "too. The ± is over seeds alone, while the * also weighs the test rows, so the two can "
-        "disagree."
+        "Points of test {metric} that each defence adds to the same model without it, on the same "
+        "seeds and test rows. A * marks a change that is beyond chance, and an = one that is "
+        "surely less than a point. One with neither may be real too. The ± is over seeds alone, "
+        "while the marks also weigh the test rows, so the two can disagree."
     )
 
     metric: str
-    model: str
-    remedy: str
-    checked_rows: int  # how many true labels the remedy is told
-    scenario: Scenario
-    effects: tuple[RemedyEffect, ...]  # the levels of each noise rise
+    effects: tuple[RemedyEffect, ...]
+    checked_rows: int  # how many true labels the first one's remedy is told
     may_be_memorised: bool  # many test texts are training texts, so no effect proves anything
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
-        if NoRemedy.kind not in (remedies := list(dict.fromkeys(data.rows.get("remedy", ())))):
-            return
-        remedies.remove(NoRemedy.kind)
-        for model in data.rows["model_alone"].unique():
-            scenario, rows = _finished_scores(data, model)
-            for remedy in remedies:
-                if effects := _effects(rows, remedy, data):
-                    words, checked = data.metric.words, data.checked_rows.get(remedy, 0)
-                    yield cls(
-                        words, model, remedy, checked, scenario, effects, data.overlap_matters
-                    )
+        """Those against a test noise come first."""
+        families: dict[tuple[str, str, str], list[RemedyEffect]] = defaultdict(list)
+        for each in _effects(data):
+            remedy = each.remedy if each.place.test_level is None else ""
+            families[each.model, remedy, each.place.test].append(each)
+        for (_, remedy, _), own in sorted(families.items(), key=lambda pair: bool(pair[0][1])):
+            judged = own if data.overlap_matters else _judged(own)
+            checked = data.checked_rows.get(remedy, 0)
+            yield cls(data.metric.words, tuple(judged), checked, data.overlap_matters)
 
     def sentence(self) -> str:
-        """Tell the effect with no noise added, and that at the highest level of each noise."""
-        told = {each.noise: each for each in self.effects}.values()
-        clear = [each for each in told if each.is_significant]
-        checked = f" with {counted(self.checked_rows, 'checked row')}" * bool(self.checked_rows)
-        said = [f"The remedy {self.remedy}{checked}, for {self.model} {_SCENARIOS[self.scenario]}:"]
-        groups = {
-            f"raises {self.metric}": [each for each in clear if each.points.mean > 0],
-            f"lowers {self.metric}": [each for each in clear if each.points.mean < 0],
-            "has no proven effect": [each for each in told if not each.is_significant],
-        }
-        for verdict, group in groups.items():
-            if group:
-                places = listed([each.in_words() for each in group], most=None)
-                said.append(f"{'It' if said[1:] else 'it'} {verdict} {places}.")
+        is_of_one = self.effects[0].place.test_level is None
+        told, said = self._on_one_defence() if is_of_one else self._on_a_test_noise()
         if self.may_be_memorised:
             said.append("Any change may come from the test texts that are also training texts.")
-        if any(each.points.seeds == 1 for each in clear):
+        if any(each.points.seeds == 1 and each.mark for each in told):
             said.append("Some or all of this rests on one seed.")
         return " ".join(said)
 
+    def _on_one_defence(self) -> tuple[list[RemedyEffect], list[str]]:
+        """Tell the effect with no noise added, and that at the highest level of each noise."""
+        first, told = self.effects[0], [*{x.place.noise: x for x in self.effects}.values()]
+        checked = f" with {counted(self.checked_rows, 'checked row')}" * bool(self.checked_rows)
+        kind = "setting" if "=" in first.remedy.partition(" (")[0] else "remedy"
+        said = [f"The {kind} {first.remedy}{checked}, for {first.model} {first.place.tested}:"]
+        for verdict, words in {
+            "helps": f"raises {self.metric}",
+            "harms": f"lowers {self.metric}",
+            "nothing": "does nothing, to within a point,",
+            "unproven": "has no proven effect",
+        }.items():
+            if places := [x.after(x.place.trained) for x in told if x.verdict == verdict]:
+                said.append(f"{'It' if said[1:] else 'it'} {words} {listed(places, None)}.")
+        return told, said
+
+    def _on_a_test_noise(self) -> tuple[list[RemedyEffect], list[str]]:
+        """Tell of the highest test level, after the least noise in training."""
+        place = min(
+            (each.place for each in self.effects),
+            key=lambda x: (bool(x.noise), x.level, -(x.test_level or 0)),
+        )
+        told = sorted((x for x in self.effects if x.place == place), key=lambda x: -x.points.mean)
+        said = [f"For {told[0].model}, trained {place.trained} and tested with {place.test_text}:"]
+        for verdict, words in {
+            "helps": f"{self.metric} rises with",
+            "harms": f"{self.metric} falls with",
+            "nothing": "nothing changes, to within a point, with",
+            "unproven": "no effect is proven for",
+        }.items():
+            if defences := [x.after(x.remedy) for x in told if x.verdict == verdict]:
+                opening = words[0].upper() + words[1:] if said[1:] else words
+                said.append(f"{opening} {listed(defences, None)}.")
+        return told, said
+
     @classmethod
     def table(cls, by_dataset: Mapping[str, Sequence[Self]]) -> Table:
-        """Give the points that each remedy adds, with a row for each model, noise and level."""
+        """Give the points that each defence adds, with a row for each model and place."""
         cells: dict[tuple[str, ...], dict[str, str]] = {}
-        for dataset, found in ((name, x) for name, own in by_dataset.items() for x in own):
-            for each in found.effects:
-                noise = each.noise or "none added"
-                place = (dataset, found.model, noise, f"{each.level:g}", f"{each.without:.3f}")
-                points = with_margin(each.points, 1, plus=True)
-                cells.setdefault(place, {})[found.remedy] = "* " * each.is_significant + points
-        header = ["dataset", "model", "noise", "level", "score with none"]
-        return Table.of_cells(header, cells, names=3, empty=MISSING)
+        every = {name: _in_order(own) for name, own in by_dataset.items()}
+        is_clean = all(x.place.test == "clean" for own in every.values() for x in own)
+        for dataset, own in every.items():
+            for each in own:
+                place = each.place
+                names = (dataset, each.model, *[place.test_text] * (not is_clean))
+                names += (place.noise or "none added", f"{place.level:g}", f"{each.without:.3f}")
+                if names not in cells:
+                    cells[names] = {x.remedy: MISSING for x in own if x.model == each.model}
+                cells[names][each.remedy] = each.mark + with_margin(each.points, 1, plus=True)
+        header = ["dataset", "model", *["test text"] * (not is_clean), "noise", "level"]
+        return Table.of_cells([*header, "score with none"], cells, names=len(header) - 1)
 
 
 @dataclass(frozen=True)
 class BestRemedy(Finding):
-    """The greatest gain of any remedy that is beyond chance, among all effects in the study."""
+    """The greatest gain of any defence that is beyond chance, among all effects in the study."""
 
     rank = Rank.ANSWER
 
     metric: Metric
-    remedy: RemedyEffects
     effect: RemedyEffect  # the greatest gain that is proven, or else the greatest
     is_proven: bool
-    rows: pd.DataFrame  # of that model, with and without each remedy
+    effects: list[RemedyEffect]
+    rows: pd.DataFrame  # of that model with each remedy, if their curves show all effects
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
-        if every := [(found, x) for found in RemedyEffects.find(data) for x in found.effects]:
-            corrected = holm([effect.p_value for _, effect in every])
+        if every := _in_order(RemedyEffects.find(data)):
+            corrected = holm([each.p_value for each in every])
             proven = [
-                p < 0.05 and x.points.mean > 0 for p, (_, x) in zip(corrected, every, strict=True)
+                p < CHANCE and x.points.mean > 0 for p, x in zip(corrected, every, strict=True)
             ]
-            best = max(range(len(every)), key=lambda n: (proven[n], every[n][1].points.mean))
-            found, effect = every[best]
-            rows = next(each.rows for each in data.curves if each.scenario == found.scenario)
-            yield cls(
-                data.metric, found, effect, proven[best], rows[rows["model_alone"] == found.model]
-            )
+            best = max(range(len(every)), key=lambda n: (proven[n], every[n].points.mean))
+            effect, rows = every[best], data.rows[:0]
+            for curves in data.curves:
+                is_shown = {x.place.test for x in every} == {curves.scenario}
+                if is_shown and method_name(effect.model, effect.remedy) in data.models:
+                    rows = curves.rows[curves.rows["model_alone"] == effect.model]
+            yield cls(data.metric, effect, proven[best], every, rows.dropna(subset="score"))
 
     def sentence(self) -> str:
-        found, effect = self.remedy, self.effect
-        where = f"{_SCENARIOS[found.scenario]} {noise_and_level(effect.noise, effect.level)}"
-        score, points = f"the {found.metric} of {found.model}", signed(effect.points.mean)
+        effect, points = self.effect, signed(self.effect.points.mean)
+        score = f"the {self.metric.words} of {effect.model} {_where(effect.place)}"
         if effect.points.mean <= 0:
-            return f"No remedy raises the {found.metric} of a model {_SCENARIOS[found.scenario]}."
+            return f"No defence raises the test {self.metric.words} of a model."
         if not self.is_proven:
             return (
-                f"No remedy is proven to help. At most, {found.remedy} adds {points} points to "
-                f"{score} {where}, which may be chance."
+                f"No defence is proven to help. At most, {effect.remedy} adds {points} points to "
+                f"{score}, which may be chance."
             )
         said = (
-            f"The greatest proven gain is that of {found.remedy}: it adds {points} points to "
-            f"{score} {where}, from {effect.without:.1%}."
+            f"The greatest proven gain is that of {effect.remedy}: it adds {points} points to "
+            f"{score}, from {effect.without:.1%}."
         )
-        if harms := [x for x in found.effects if x.is_significant and x.points.mean < 0]:
-            said += f" But it harms {min(harms, key=lambda x: x.points.mean).in_words()}."
+        own = (x for x in self.effects if (x.model, x.remedy) == (effect.model, effect.remedy))
+        if harms := [each for each in own if each.verdict == "harms"]:
+            worst = min(harms, key=lambda each: each.points.mean)
+            is_same_text = worst.place.tested == effect.place.tested
+            where = worst.place.trained if is_same_text else _where(worst.place)
+            said += f" But it harms {worst.after(where)}."
         return said
 
     def opening_figure(self) -> Drawing:
         if self.rows["level"].nunique() > 1:
-            return draw_noises(self.rows, self.metric.words, first=self.effect.noise)
-        means = {
-            name: Estimate.of(own)
-            for name, own in self.rows.drop_duplicates(["model", "seed"]).groupby("model")["score"]
-        }
-        return draw_ranking({name: x for name, x in means.items() if x}, self.metric.words)
+            return draw_noises(self.rows, self.metric.words, first=self.effect.place.noise)
+        if len(self.rows):
+            scores = self.rows.drop_duplicates(["model", "seed"]).groupby("model")["score"]
+            means = {name: mean for name, own in scores if (mean := Estimate.of(own))}
+            return draw_ranking(means, self.metric.words)
+        # Of each test text and training noise, the highest levels are drawn, and the answer's.
+        places = {(x.place.test, x.place.noise): x.place for x in self.effects}
+        places[self.effect.place.test, self.effect.place.noise] = self.effect.place
+        columns = _first_few(places.values(), self.effect.place)
+        lines = _first_few(map(_method, self.effects), _method(self.effect))
+        shown = [x for x in self.effects if x.place in columns and _method(x) in lines]
+        return draw_effects({(_method(x), _heading(x.place)): x for x in shown}, self.metric.words)
 
 
 class RemedyLimit(Limit):
@@ -190,53 +275,135 @@ class RemedyLimit(Limit):
             )
 
 
-def _finished_scores(data: DatasetResults, model: str) -> tuple[Scenario, pd.DataFrame]:
-    every = {curves.scenario: curves.rows.dropna(subset="score") for curves in data.curves}
-    for scenario in (each for each in _SCENARIOS if each in every):
-        if len(rows := every[scenario][every[scenario]["model_alone"] == model]):
-            return scenario, rows
-    return "clean", data.rows[:0]
+def draw_effects(effects: Mapping[tuple[str, str], RemedyEffect], metric: str) -> Drawing:
+    """Draw a grid of gains, by the names of their lines and columns. Only sure ones have colour."""
+    lines, columns = (list(dict.fromkeys(names)) for names in zip(*effects, strict=True))
+    largest = max(5, *(abs(each.points.mean) for each in effects.values()))
+    size = (2.2 + 0.95 * len(columns), 0.5 + 0.3 * len(lines))
+    with panels(1, 1, size) as (figure, [[axes]]):
+        for (line, column), each in effects.items():
+            x, y, gain = columns.index(column), lines.index(line), each.points.mean
+            colour, shade = colours.GREY, 0.15 * each.is_nothing
+            if each.is_significant:
+                colour = colours.MODELS[0 if gain > 0 else 5]
+                shade = 0.25 + 0.55 * abs(gain) / largest
+            axes.bar(x, 0.92, 0.96, y - 0.46, color=colour, alpha=shade)
+            axes.text(x, y, each.mark + signed(gain, plus=True), ha="center", va="center")
+        axes.set_axis_on()
+        axes.grid(False)
+        axes.spines[:].set_visible(False)
+        axes.set_xticks(range(len(columns)), columns, size=8)
+        axes.set_yticks(range(len(lines)), lines)
+        axes.tick_params(length=0, labeltop=True, labelbottom=False)
+        axes.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(lines) - 0.5, -0.5))
+        key = "* is beyond chance, and = is surely less than a point."
+        figure.supxlabel(
+            f"Points of {metric} that a defence adds.\n{key}", fontsize=8, color=colours.GREY
+        )
+        return Drawing.of(figure)
 
 
-def _effects(rows: pd.DataFrame, remedy: str, data: DatasetResults) -> tuple[RemedyEffect, ...]:
-    """Holm's correction counts every noise and level at which this remedy is tested."""
-    without, repaired = _by_setting(rows, NoRemedy.kind), _by_setting(rows, remedy)
-    differences = {
-        setting: found
-        for setting, own in without.items()
-        if setting in repaired
-        and len(found := _differences(repaired[setting], own, data.score_by_text))
+def _method(effect: RemedyEffect) -> str:
+    return method_name(effect.model, effect.remedy)
+
+
+def _heading(place: Place) -> str:
+    trained = f"{place.noise} at {place.level:g}" if place.noise else "as given"
+    return "\n".join(fill(x, 16) for x in (f"test: {place.test_text}", f"train: {trained}"))
+
+
+def _first_few(names: Iterable[_Name], needed: _Name) -> set[_Name]:
+    return {*list(dict.fromkeys([needed, *names]))[:_MOST_DRAWN]}
+
+
+def _where(place: Place) -> str:
+    if place.test_level is None:
+        return f"{place.tested} {place.trained}"
+    return place.tested + f", after training {place.trained}" * bool(place.noise)
+
+
+def _in_order(findings: Iterable[RemedyEffects]) -> list[RemedyEffect]:
+    """Give the effects by model, with those on clean text first."""
+    effects = [each for found in findings for each in found.effects]
+    models = list(dict.fromkeys(each.model for each in effects))
+    return sorted(effects, key=lambda x: (models.index(x.model), x.place.test_level is not None))
+
+
+def _judged(effects: list[RemedyEffect]) -> Iterator[RemedyEffect]:
+    """Judge them together, so that the chance of any false verdict among them is at most 5%."""
+    for each, p in zip(effects, holm([each.p_value for each in effects]), strict=True):
+        furthest = abs(each.points.mean) / 100 + each.spread.margin(len(effects))
+        yield replace(
+            each, is_significant=p < CHANCE, is_nothing=p >= CHANCE and furthest < _NOTHING
+        )
+
+
+def _effects(data: DatasetResults) -> Iterator[RemedyEffect]:
+    def by_seed(rows: pd.DataFrame) -> dict[int, NDArray[np.float64]]:
+        return dict(zip(rows["seed"], map(data.score_by_text, rows["score_keys"]), strict=True))
+
+    for model, remedy, defended, plain in _pairs(data) if data.has_honest_scores else ():
+        for place in (each for each in plain if each in defended):
+            gaps = gaps_between(by_seed(defended[place]), by_seed(plain[place]))
+            if len(gaps) and (points := Estimate.of(100 * gaps.mean(1), stopped=data.stopped)):
+                p = 1.0 if data.overlap_matters else p_value(gaps, data.stopped)
+                without, spread = plain[place]["score"].mean(), Spread.of(gaps, data.stopped)
+                yield RemedyEffect(model, remedy, place, without, points, p, spread)
+
+
+def _pairs(data: DatasetResults) -> Iterator[tuple[str, str, _Scores, _Scores]]:
+    """Give each model and defence, with the scores that it has with it and without."""
+    if "remedy" in data.all_rows:
+        for model, rows in data.all_rows.groupby("model_alone", sort=False):
+            own = {name: _by_place(x, data) for name, x in rows.groupby("remedy", sort=False)}
+            if plain := own.pop(NoRemedy.kind, None):
+                yield from ((model, remedy, scores, plain) for remedy, scores in own.items())
+    if "cell" not in (rows := data.every_setting.all_rows):
+        return
+    models = dict(list(rows[rows["model"] == rows["model_alone"]].groupby("model", sort=False)))
+    settings = {name: _settings(own["cell"]) for name, own in models.items()}
+    for name, (defences, others) in settings.items():
+        twins = [x for x, (fewer, same) in settings.items() if same == others and fewer < defences]
+        if twin := min(twins, key=lambda each: len(settings[each][0]), default=None):
+            added = ", ".join(sorted(defences - settings[twin][0]))
+            yield twin, added, _by_place(models[name], data), _by_place(models[twin], data)
+
+
+def _settings(cells: Iterable[Cell]) -> tuple[set[str], dict[str, object]]:
+    """Give a model's defences, as in "loss=gce", and all its other parameters."""
+    every = {name: x for cell in cells for name, x in cell.parameters.items()}
+    defences = {
+        "fresh_noise=true" if name == "noise.fresh" else f"{name.partition('.')[2]}={x}"
+        for name, plain in _UNDEFENDED.items()
+        if (x := every.pop(name, plain)) != plain
     }
-    p_values = [1.0 if data.overlap_matters else p_value(each) for each in differences.values()]
-    return tuple(
-        RemedyEffect(
-            *setting,
-            without=without[setting]["score"].mean(),
-            points=points,
-            is_significant=corrected < 0.05,
-            p_value=p,
-        )
-        for (setting, found), p, corrected in zip(
-            differences.items(), p_values, holm(p_values), strict=True
-        )
-        if (points := Estimate.of(100 * found.mean(1)))
-    )
+    return defences, {name: x for name, x in every.items() if name.startswith("model.")}
 
 
-def _by_setting(rows: pd.DataFrame, remedy: str) -> dict[_Setting, pd.DataFrame]:
-    """Give one remedy's rows at each setting, indexed by seed. Level 0 comes first."""
-    own = rows[rows["remedy"] == remedy]
-    is_noised = (own["level"] > 0) | has_fixed_noise(own)
-    start = own[~is_noised].drop_duplicates("seed").set_index("seed")
-    found: dict[_Setting, pd.DataFrame] = {(None, 0.0): start}
-    for noise, curve in own[is_noised].groupby("noise", sort=False):
-        found |= {(noise, level): each.set_index("seed") for level, each in curve.groupby("level")}
-    return found
+def _by_place(rows: pd.DataFrame, data: DatasetResults) -> _Scores:
+    """Give one method's finished test scores. Each counts once, and the levels rise."""
+    against = rows.get("test_noise")
+    rows = at_main_setting(rows.drop(columns="test_noise", errors="ignore"), data.axes)
+    rows = on_test_set(rows.assign(against=against, is_fixed=has_fixed_noise(rows)))
+    rows = rows.dropna(subset="score")
+    # Of equal scores, that under the cell's own noise has the vaguest name.
+    is_own = (rows["evaluation"] == "noisy") & rows["against"].isna()
+    found = defaultdict(list)
+    for row in pd.concat([rows[~is_own], rows[is_own]]).drop_duplicates("score_keys").itertuples():
+        found[_place_of(row, data)].append(row.Index)
+    order = list(dict.fromkeys([None, *(each.noise for each in found)]))
+    places = sorted(found, key=lambda x: (order.index(x.noise), x.level, x.test_level or 0))
+    return {place: rows.loc[found[place]] for place in places}
 
 
-def _differences(
-    repaired: pd.DataFrame, without: pd.DataFrame, score_by_text: ScoreByText
-) -> NDArray[np.float64]:
-    """Give a row for each shared seed: what each test text gains or, if negative, loses."""
-    keys = pd.concat([repaired["score_keys"], without["score_keys"]], axis=1, join="inner")
-    return np.array([score_by_text(new) - score_by_text(old) for new, old in keys.to_numpy()])
+def _place_of(row: Any, data: DatasetResults) -> Place:
+    test, level = row.evaluation, None
+    if not pd.isna(row.against):
+        test, level = row.against, row.test_level
+    elif test == "noisy":
+        is_untouched = getattr(row, "test_rate_changed_texts", 1) == 0
+        if is_untouched or not (row.test_level or row.is_fixed):
+            test = "clean"
+        elif row.test_level != row.level:
+            test, level = row.noise, row.test_level
+    return Place(data.noise_at(row.noise, row.level), row.level, test, level)

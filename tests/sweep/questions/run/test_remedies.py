@@ -3,12 +3,15 @@
 import re
 from dataclasses import replace
 from statistics import mean
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sweep.questions.run.findings.remedies import RemedyEffects
+from reports.claims.defences import false_claims
+from sweep.questions.run.findings.remedies import BestRemedy, RemedyEffects
 from tests.sweep.questions.run.made_up import curves, made_up, sentences
 
 REMEDY_COLUMNS = {
@@ -49,7 +52,7 @@ def test_a_remedy_is_told_where_it_helps_where_it_harms_and_where_that_is_not_kn
         ("none added", "0", "* −3.0"),
         ("flip", "0.1", "* +5.0"),
         ("flip", "0.5", "* +25.0"),
-        ("habit", "0.1", "+0.0"),
+        ("habit", "0.1", "= +0.0"),
         ("habit", "0.5", "+0.4"),
     ]
 
@@ -118,7 +121,7 @@ def test_each_sentence_on_a_remedy_is_true_of_the_results(counts):
     for said in on_remedies(with_remedies(scores, documents=200)):
         remedy, model = re.match(r"The remedy (\w), for (\w)", said).groups()
         for verdict, places in re.findall(
-            r"[Ii]t (raises accuracy|lowers accuracy|has no)(.*?\))\.", said
+            r"[Ii]t (raises accuracy|lowers accuracy|has no|does nothing)(.*?\))\.", said
         ):
             for noise, points in re.findall(r"(?:under (\w) at 0.2|added) \((\S+)", places):
                 told[model, remedy, noise] = verdict, float(points.replace("−", "-"))
@@ -133,4 +136,41 @@ def test_each_sentence_on_a_remedy_is_true_of_the_results(counts):
             assert points == pytest.approx(mean(gains) / 2, abs=0.0501)
             assert verdict != "raises accuracy" or min(gains) > 0
             assert verdict != "lowers accuracy" or max(gains) < 0
+            assert verdict != "does nothing" or abs(points) < 1
             assert verdict != "has no" or len(set(gains)) > 1 or abs(gains[0]) < 30
+
+
+def test_each_test_noise_is_told_what_helps_what_harms_and_what_does_nothing():
+    gains = {"": 0, " + r": 0.2, " + s": -0.05, " + t": 0, " + u": 0.005}
+    scores = {("a" + x, "ocr", 0, ("noisy", 0.1)): [0.6 + gain] * 2 for x, gain in gains.items()}
+    scores |= {("a" + x, "ocr", 0, "clean"): [0.9 - gain / 10] * 2 for x, gain in gains.items()}
+    columns = {"test_noise": lambda table: table["noise"].where(table["test_level"] > 0)}
+    data = made_up(scores, columns=REMEDY_COLUMNS | columns)
+    assert on_remedies(data)[0] == (
+        "For a, trained with no noise added and tested with ocr at 0.1: accuracy rises with r "
+        "(+20.0 points). Accuracy falls with s (−5.0 points). Nothing changes, to within a point, "
+        "with t (+0.0 points). No effect is proven for u (+0.5 points)."
+    )
+    [best] = BestRemedy.find(data)
+    assert best.sentence().endswith(
+        "on test text with ocr at 0.1, from 60.0%. "
+        "But it harms on clean test text with no noise added (−2.0 points)."
+    )
+
+
+def test_a_robust_loss_is_compared_with_the_same_model_under_cross_entropy():
+    parameters = {"a": ("ce", 8), "b": ("gce", 8), "c": ("gce", 9)}
+    cells = {
+        name: SimpleNamespace(parameters={"model.loss": loss, "model.dim": dim})
+        for name, (loss, dim) in parameters.items()
+    }
+    scores = {(x, "flip", 0.2, "clean"): [0.8 + 0.1 * (x != "a")] * 2 for x in cells}
+    columns = {"cell": lambda x: x["model"].map(cells), "model_alone": lambda x: x["model"]}
+    assert on_remedies(made_up(scores, columns=columns)) == [
+        "The setting loss=gce, for a on clean test text: "
+        "it raises accuracy under flip at 0.2 (+10.0 points)."
+    ]
+
+
+def test_false_verdicts_on_defences_are_as_rare_as_stated():
+    assert false_claims(runs=40, seeds=3, texts=1000, random=np.random.default_rng(0)).false <= 0.1
