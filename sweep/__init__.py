@@ -353,6 +353,7 @@ def stress(
     seeds: Sequence[int] = (0,),
     classes: Mapping[Any, Any] | None = None,
     max_drop: float | None = None,
+    metric: str = "accuracy",
     use_labels: bool = True,
     settings: Sequence[str] = (),
     store: str | Path | None = None,
@@ -377,6 +378,7 @@ def stress(
         classes: The data's name for each class that the model names differently.
         max_drop: The limit in points that the result's `passed` is judged by. Nothing is raised.
             `passed` is also False if nothing was really tested, and `untested` then says why.
+        metric: What a drop is measured in, "accuracy" or "macro_f1".
         use_labels: With False, no column is taken for labels.
         settings: Changes such as `"column=body"`, as the command's `--set` takes them.
         store: A folder or a URI for all that is computed, in place of `out/store`.
@@ -421,6 +423,7 @@ def stress(
             levels=tuple(map(float, one_or_more(levels))),
             classes={str(own): str(new) for own, new in (classes or {}).items()},
             max_drop=max_drop,
+            metric=metric,
             settings=(f"seeds={list(map(int, one_or_more(seeds)))}", *one_or_more(settings)),
             use_labels=use_labels,
             model_name=name,

@@ -1,5 +1,7 @@
 """The command `stress`."""
 
+import textwrap
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -56,10 +58,11 @@ def stress(
     ] = None,
     max_drop: Annotated[
         float | None,
-        Option(
-            metavar="POINTS", help="Exit with status 3 if a noise costs more points of accuracy."
-        ),
+        Option(metavar="POINTS", help="Exit with status 3 if a noise costs more points."),
     ] = None,
+    metric: Annotated[
+        str, Option(metavar="NAME", help="What a drop is measured in: accuracy or macro_f1.")
+    ] = "accuracy",
     no_labels: Annotated[bool, Option("--no-labels", help="Take no column for labels.")] = False,
     settings: Settings = None,
     as_json: Json = False,
@@ -83,6 +86,7 @@ def stress(
         levels=level or (),
         classes=class_pairs(classes or []),
         max_drop=max_drop,
+        metric=metric,
         use_labels=not no_labels,
         settings=settings or (),
         **where,
@@ -95,6 +99,8 @@ def stress(
             "Next, if the classes are indeed mixed up, run:",
             ["stress", model, file, *typed_but(context, "classes"), *again],
         )
+    elif found.hardening:
+        next_step = NextStep("Next, try the defences:", ["run", found.hardening])
     # `preview` could not repeat a noise that --set has changed, nor ignore a column of labels.
     elif worst.noise in noise_kinds() and not (settings or no_labels):
         words: list[str | Path] = ["preview", "--noise", worst.noise, "--level", str(worst.level)]
@@ -111,28 +117,38 @@ def stress(
 
 def _summary(found: "StressResult") -> Summary:
     from sweep.cli.summaries.layout import print_findings, print_top_of_table
-    from sweep.questions.stress.page import ranking
-    from sweep.questions.stress.sentences import sentences, verdict, warnings
+    from sweep.questions.stress import sentences as say
+    from sweep.questions.stress.page import ranking, worst_levels
 
-    results = found.report.with_name("results.csv")
+    files = {"report.html": found.report, "results.csv": found.report.with_name("results.csv")}
+    files |= {found.hardening.name: found.hardening} if found.hardening else {}
+
+    def paragraph(sentences: Iterable[str], style: str | None = None) -> None:
+        if text := " ".join(sentences):
+            console().print(textwrap.fill(text, min(console().width, 100)), style=style)
 
     def show() -> None:
-        console().print("\nThe largest drop first. In brackets is a 95% interval.")
-        table, wide = ranking(found), ["texts changed", "measured rate"]  # for 80 columns
-        wide += ["predictions changed, %"] * bool(found.accuracy)
+        headline, *rest = say.answer(found)
+        needs_action = found.passed is False or (found.passed and found.collapse)
+        console().print(f"\n{headline}", style="bold red" if needs_action else "bold")
+        paragraph(rest)
+        paragraph(say.warnings(found), "red")
+        table, wide = ranking(found, worst_levels(found)), ["texts changed", "measured rate"]
+        wide += ["predictions changed, %"] * bool(found.accuracy)  # for 80 columns
         narrow = [n for n, name in enumerate(table.header) if name not in wide]
         print_top_of_table(table.with_columns(narrow, names=0))
-        title = f"{found.test.model} on {found.test.file}"
-        print_findings(title, [*warnings(found), *sentences(found)])
-        console().print(f"Report   {near(found.report)}")
-        console().print(f"Table    {near(results)}")
-        if gate := verdict(found):
-            console().print(f"\n{gate}", style="green" if found.passed else "red")
+        if findings := say.findings(found):
+            print_findings(f"{found.test.model} on {found.test.file}", findings)
+        paragraph([*say.remedy(found), *say.checks(found)])
+        for name, path in zip(("Report", "Table"), files.values(), strict=False):
+            console().print(f"{name:9}{near(path)}")
 
     figures = {
         "model": found.test.model,
         "rows": found.rows,
         "accuracy": found.accuracy and asdict(found.accuracy),
+        "macro_f1": found.macro_f1 and asdict(found.macro_f1),
+        "metric": found.test.metric,
         "drop": found.drop,
         "max_drop": found.test.max_drop,
         "passed": found.passed,
@@ -140,7 +156,8 @@ def _summary(found: "StressResult") -> Summary:
         "noises_not_tested": [each.noise for each in found.unable],
         "damages": [*map(asdict, found.damages)],
         "classes": [*map(asdict, found.classes)],
-        "warnings": [*warnings(found)],
-        "findings": sentences(found),
+        "collapse": found.collapse and asdict(found.collapse),
+        "warnings": [*say.warnings(found), *say.checks(found)],
+        "findings": [*say.answer(found), *say.findings(found), *say.remedy(found)],
     }
-    return Summary(show, figures, {"report.html": found.report, "results.csv": results})
+    return Summary(show, figures, files)

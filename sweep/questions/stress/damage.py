@@ -1,8 +1,9 @@
 """What each noise does to the predictions: of the whole file, of each class and of one text."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from statistics import fmean
+from typing import Literal
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,7 +13,7 @@ from rapidfuzz.process import cpdist
 
 from noise.steps import CHANGED_CHARACTERS, share_made
 from sweep.results.cells import CellResult
-from sweep.stats.intervals import Interval, paired, share_of
+from sweep.stats.intervals import Interval, Z, paired, share_of
 from sweep.store.copies import first_copies
 from sweep.store.plans import Cell, Plan
 from sweep.store.store import Store
@@ -20,6 +21,7 @@ from sweep.study.entries import NoiseEntry
 
 NO_LABEL = -1
 
+Aim = Literal["accuracy", "macro_f1"]
 Numbers = NDArray[np.int32]
 _NOT_OF_A_KIND = ("changed_texts", "wrong_labels", CHANGED_CHARACTERS)
 _SHOWN = 10
@@ -35,9 +37,10 @@ class Predictions:
     untouched: Numbers  # the predictions at level 0
     of_cell: dict[str, Numbers]  # by the cell's key
     copies: Numbers  # the copies of one text share a number
+    metric: Aim = "accuracy"  # of `score`, `harm` and their intervals
 
     @classmethod
-    def read(cls, plan: Plan, store: Store) -> "Predictions":
+    def read(cls, plan: Plan, store: Store, metric: Aim) -> "Predictions":
         numbers: dict[str, int] = {}
 
         def column(cell: Cell, name: str) -> Numbers:
@@ -53,7 +56,7 @@ class Predictions:
         of_cell = {key: column(cell, "predicted") for key, cell in cells.items()}
         rows = store.documents(plan.corpora[first.dataset].test.key)
         copies = first_copies(rows["text"], rows["label"].to_pandas()).astype(np.int32)
-        return cls(list(numbers), labels, of_cell[first.key], of_cell, copies)
+        return cls(list(numbers), labels, of_cell[first.key], of_cell, copies, metric)
 
     @property
     def labelled(self) -> NDArray[np.bool_]:
@@ -72,24 +75,64 @@ class Predictions:
         """For each row, the share of these cells whose prediction differs from that at level 0."""
         return np.asarray((self.of(cells) != self.untouched).mean(0))
 
-    def right(self, cells: list[Cell]) -> NDArray[np.float64]:
-        """For each labelled row, the share of these cells that predict its label."""
-        return np.asarray((self.of(cells) == self.labels).mean(0)[self.labelled])
-
-    @property
-    def right_untouched(self) -> NDArray[np.bool_]:
-        return np.asarray((self.untouched == self.labels)[self.labelled])
-
     @property
     def truth(self) -> Numbers:
         """What the judged rows are held to: their labels or, if there is none, `untouched`."""
         return self.labels[self.labelled] if self.labelled.any() else self.untouched
 
+    def by_row(self, cells: list[Cell] | None = None) -> NDArray[np.float64]:
+        """Give each labelled row's part in these cells' mean score, or in that at level 0."""
+        lines = (self.of(cells) if cells else self.untouched[None])[:, self.labelled]
+        if self.metric == "accuracy":
+            return np.asarray((lines == self.truth).mean(0))
+        return np.asarray(np.mean([_macro_f1_by_row(self.truth, x) for x in lines], 0))
+
     def harm(self, cells: list[Cell]) -> NDArray[np.float64]:
-        """Each labelled row's loss of accuracy or, if there is none, each row's `changed`."""
-        if self.labelled.any():
-            return self.right_untouched - self.right(cells)
-        return self.changed(cells)
+        """Each labelled row's loss of score or, if there is none, each row's `changed`."""
+        return self.by_row() - self.by_row(cells) if self.labelled.any() else self.changed(cells)
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """How much each judged row counts. In macro-F1 all classes weigh the same."""
+        if self.metric == "accuracy":
+            return np.ones(len(self.truth))
+        sizes = np.bincount(self.truth)
+        return np.asarray(len(self.truth) / np.count_nonzero(sizes) / sizes[self.truth])
+
+    def gap(self, differences: NDArray[np.float64], z: float = Z) -> Interval:
+        """Give the rows' mean. The two texts that `paired` adds are of the rarest class."""
+        heaviest = float(self.weights.max())
+        scaled = paired(differences / heaviest, self.judged_copies, z)
+        return Interval(*np.clip(heaviest * np.array(astuple(scaled)), -1, 1))
+
+    def score(self, metric: Aim, cells: list[Cell] | None = None) -> Interval | None:
+        """Give these cells' mean score, or that at level 0. None without labels."""
+        if not self.labelled.any():
+            return None
+        own = replace(self, metric=metric)
+        parts = own.by_row(cells)
+        if metric == "accuracy":
+            return share_of(parts, self.judged_copies)
+        around = np.array(astuple(own.gap(parts - parts.mean())))
+        # The F1 of a class of n rows is too low on average, by up to 1 / 8n.
+        around[2] += np.mean(1 / np.unique(self.truth, return_counts=True)[1]) / 8
+        return Interval(*np.clip(parts.mean() + around, 0, 1))
+
+    def loss(self, metric: Aim, cells: list[Cell]) -> Interval | None:
+        own = replace(self, metric=metric)
+        return own.gap(own.harm(cells)) if self.labelled.any() else None
+
+
+def _macro_f1_by_row(labels: Numbers, predicted: Numbers) -> NDArray[np.float64]:
+    """Give macro-F1 plus each row's influence on it, whose spread is its error (the delta method).
+
+    It is the mean over the file's classes. If it counted any class that is predicted, one stray
+    prediction could cost it many points.
+    """
+    is_right, either = labels == predicted, np.bincount(np.append(labels, predicted)).clip(1)
+    f1 = 2 * np.bincount(labels, is_right, len(either)) / either
+    influence = (2 * is_right - f1[labels]) / either[labels] - (f1 / either)[predicted]
+    return np.asarray((f1.sum() + len(labels) * influence) / len(np.unique(labels)))
 
 
 @dataclass(frozen=True)
@@ -103,12 +146,16 @@ class Damage:
     characters_changed: float | None  # the one rate that kinds share. Own noise does not count it
     made: float | None  # the share of the promised noise that was made, if the kind promises a rate
     changed: Interval  # the predictions that differ from those on the untouched text
-    accuracy: Interval | None  # None without labels, as is the next
+    accuracy: Interval | None  # None without labels, as are the next three
     loss: Interval | None  # of accuracy against level 0, paired by row
+    macro_f1: Interval | None
+    macro_f1_loss: Interval | None
+    drop: Interval  # what `--max-drop` limits: the loss in the chosen metric, or else `changed`
 
     @classmethod
     def of(cls, entry: NoiseEntry, results: list[CellResult], predictions: Predictions) -> "Damage":
-        cells, has_labels = [each.cell for each in results], predictions.labelled.any()
+        cells = [each.cell for each in results]
+        changed = share_of(predictions.changed(cells), predictions.copies)
         measured = [each.train_set.rates for each in results if each.train_set] or [{}]
         rates = {name: fmean(each[name] for each in measured) for name in measured[0]}
         made = None if rates.get("changed_texts") else 0.0
@@ -121,17 +168,13 @@ class Damage:
             texts_changed=rates.get("changed_texts", 0),
             characters_changed=rates.get(CHANGED_CHARACTERS),
             made=made,
-            changed=share_of(predictions.changed(cells), predictions.copies),
-            accuracy=share_of(predictions.right(cells), predictions.judged_copies)
-            if has_labels
-            else None,
-            loss=paired(predictions.harm(cells), predictions.judged_copies) if has_labels else None,
+            changed=changed,
+            accuracy=predictions.score("accuracy", cells),
+            loss=predictions.loss("accuracy", cells),
+            macro_f1=predictions.score("macro_f1", cells),
+            macro_f1_loss=predictions.loss("macro_f1", cells),
+            drop=predictions.loss(predictions.metric, cells) or changed,
         )
-
-    @property
-    def drop(self) -> Interval:
-        """What noises are ranked by, and what `--max-drop` limits."""
-        return self.loss or self.changed
 
 
 @dataclass(frozen=True)
@@ -146,7 +189,9 @@ class ClassDamage:
     becomes: str | None  # the commonest new prediction for the rows that are lost
 
 
-def class_damages(cells: list[Cell], predictions: Predictions) -> tuple[ClassDamage, ...]:
+def class_damages(
+    cells: list[Cell], predictions: Predictions, z: float = Z
+) -> tuple[ClassDamage, ...]:
     """Give the classes in the order of their drop."""
     has_labels, noised = predictions.labelled.any(), predictions.of(cells)
     groups = predictions.labels if has_labels else predictions.untouched
@@ -160,7 +205,7 @@ def class_damages(cells: list[Cell], predictions: Predictions) -> tuple[ClassDam
             rows=len(before),
             before=float(before.mean()),
             after=float(after.mean()),
-            drop=paired(before - after, copies) if has_labels else share_of(1 - after, copies),
+            drop=paired(before - after, copies, z) if has_labels else share_of(1 - after, copies),
             becomes=predictions.names[lost[0][0]] if lost else None,
         )
         found.append(damage)

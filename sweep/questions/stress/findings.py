@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from sweep.questions.stress.damage import (
+    Aim,
     ClassDamage,
     Damage,
     Edit,
@@ -15,18 +16,21 @@ from sweep.questions.stress.damage import (
     class_damages,
     smallest_edits,
 )
+from sweep.questions.stress.hardening import Retraining
 from sweep.questions.stress.request import DEFAULT_NOISES
 from sweep.results.cells import CellResult, Results
 from sweep.stats.equal_rates import Dose, are_equal, nearest_in_rate
-from sweep.stats.intervals import Interval, paired, share_of, z_for_largest_of
-from sweep.store.plans import Plan
+from sweep.stats.intervals import Interval, paired, z_for_largest_of
+from sweep.store.plans import Cell, Plan
 from sweep.store.records import Record
 from sweep.store.store import Store
 from sweep.study.loading import stored_study
 from sweep.wording import listed
 
+FEWEST_ROWS = 10  # of a class that a sentence names
 _MOST_CLASSES_TO_MATCH = 2000
 _GAIN_OF_A_MIX_UP = 0.2
+_COLLAPSE = 15  # points that one class loses
 _LEAST_MADE = 0.5  # of the noise that a kind promises. It is loose, since a small file's rates vary
 
 
@@ -39,6 +43,8 @@ class StressTest(Record):
     seen: int | None  # how many of the file's texts the model was trained on, if it can tell
     max_drop: float | None  # in points
     noise_warnings: tuple[str, ...] = ()  # where a noise is milder than its pairs
+    metric: Aim = "accuracy"
+    retraining: Retraining | None = None  # what a study would train, to harden the model
 
 
 @dataclass(frozen=True)
@@ -54,16 +60,19 @@ class Baseline:
     is_beaten_under_noise: bool  # likewise, under the noise of the largest drop
 
     @classmethod
-    def of(cls, predictions: Predictions, harm: np.ndarray) -> "Baseline":
-        truth, copies = predictions.truth, predictions.judged_copies
+    def of(cls, predictions: Predictions, worst: list[Cell]) -> "Baseline":
+        truth, rows = predictions.truth, predictions.labelled | ~predictions.labelled.any()
         commonest = int(np.bincount(truth).argmax())
-        right = predictions.right_untouched if predictions.labelled.any() else 1
-        lead = right - (truth == commonest).astype(float)
+
+        def beats(lines: np.ndarray) -> bool:
+            lead = (lines[:, rows] == truth).mean(0) - (truth == commonest)
+            return bool(predictions.gap(lead * predictions.weights).low > 0)
+
         return cls(
             name=predictions.names[commonest],
             share=float((truth == commonest).mean()),
-            is_beaten=bool(paired(lead, copies).low > 0),
-            is_beaten_under_noise=bool(paired(lead - harm, copies).low > 0),
+            is_beaten=beats(predictions.untouched[None]),
+            is_beaten_under_noise=beats(predictions.of(worst)),
         )
 
 
@@ -74,6 +83,14 @@ class Comparison:
     damages: tuple[Damage, ...]  # the largest drop first
     has_equal_rates: bool
     is_clear: bool  # the first does more harm than each other, and neither rate nor chance is why
+
+
+@dataclass(frozen=True)
+class Collapse:
+    """A class that a noise surely harms, by far more than the file's drop may show."""
+
+    under: Damage
+    of: ClassDamage
 
 
 @dataclass(frozen=True)
@@ -92,11 +109,13 @@ class StressFindings:
     rows: int
     labelled_rows: int
     accuracy: Interval | None  # on the untouched texts; None without labels
+    macro_f1: Interval | None
     damages: tuple[Damage, ...]  # the largest drop first
     is_clear: bool  # the largest drop is above 0, allowing for its having been picked
     baseline: Baseline
     comparison: Comparison
     classes: tuple[ClassDamage, ...]  # under the noise and level of the largest drop
+    collapse: Collapse | None  # the surest, under any noise and level
     edits: tuple[Edit, ...]
     caveats: Caveats
     changed: dict[str, float]  # the share of changed predictions, by the cell's key
@@ -104,7 +123,7 @@ class StressFindings:
 
     @property
     def drop(self) -> float:
-        """In points: the largest mean loss of accuracy or, without labels, of `changed`."""
+        """In points: the largest mean loss in the metric or, without labels, of `changed`."""
         return round(100 * self.damages[0].drop.estimate, 9)  # so that 5 points is not above 5
 
     @property
@@ -113,7 +132,8 @@ class StressFindings:
 
         Where 96% of the rows have one class, a model that fails altogether drops by only 4 points.
         """
-        if not self.baseline.is_beaten or self.baseline.is_beaten_under_noise:
+        is_lost = self.baseline.is_beaten and not self.baseline.is_beaten_under_noise
+        if not is_lost or self.test.metric == "macro_f1":
             return 0
         return round(100 * fmean(each.drop.estimate for each in self.classes), 9)
 
@@ -122,6 +142,15 @@ class StressFindings:
         """Whether a limit was set, and `drop` or `hidden_drop` is above it."""
         limit = self.test.max_drop
         return limit is not None and max(self.drop, self.hidden_drop) > limit
+
+    @property
+    def failures(self) -> tuple[Damage, ...]:
+        """The noises and levels that fail the gate."""
+        if not self.is_above_limit:
+            return ()
+        limit = self.test.max_drop or 0
+        above = (x for x in self.damages[1:] if round(100 * x.drop.estimate, 9) > limit)
+        return (self.damages[0], *above)
 
     @property
     def unable(self) -> tuple[Damage, ...]:
@@ -156,7 +185,8 @@ class StressFindings:
 def analyse_stress(results: Results, store: Store) -> StressFindings:
     """All cells must have finished."""
     plan, study = results.plan, stored_study(results.plan.study)
-    predictions = Predictions.read(plan, store)
+    test = StressTest(**plan.details)
+    predictions = Predictions.read(plan, store, test.metric)
     seeds_at: dict[tuple[str, float], list[CellResult]] = {}
     for each in results.cells:
         if each.cell.level:
@@ -167,7 +197,7 @@ def analyse_stress(results: Results, store: Store) -> StressFindings:
     cells = {at: [each.cell for each in seeds] for at, seeds in seeds_at.items()}
     harms = {at: predictions.harm(own) for at, own in cells.items()}
     worst = damages[0].noise, damages[0].level
-    harm, copies = harms[worst], predictions.judged_copies
+    harm = harms[worst]
 
     has_labels = predictions.labelled.any()
     changed = {cell.key: float(predictions.changed([cell]).mean()) for cell in plan.cells}
@@ -178,18 +208,20 @@ def analyse_stress(results: Results, store: Store) -> StressFindings:
         list(table).index("accuracy") + 1, "changed", [changed[cell.key] for cell in plan.cells]
     )
     return StressFindings(
-        test=StressTest(**plan.details),
+        test=test,
         named_columns=study.datasets[0].text or (),
         rows=len(predictions.labels),
         labelled_rows=int(predictions.labelled.sum()),
-        accuracy=share_of(predictions.right_untouched, copies) if has_labels else None,
+        accuracy=predictions.score("accuracy"),
+        macro_f1=predictions.score("macro_f1"),
         damages=tuple(damages),
-        is_clear=paired(harm, copies, z_for_largest_of(len(damages))).low > 0
+        is_clear=predictions.gap(harm, z_for_largest_of(len(damages))).low > 0
         if has_labels
         else bool(harm.any()),
-        baseline=Baseline.of(predictions, harm),
-        comparison=_comparison(damages, harms, copies),
+        baseline=Baseline.of(predictions, cells[worst]),
+        comparison=_comparison(damages, harms, predictions),
         classes=class_damages(cells[worst], predictions),
+        collapse=_collapse(damages, cells, predictions, test.max_drop or 0),
         edits=smallest_edits(plan, predictions, store),
         caveats=_caveats(plan, predictions, store),
         changed=changed,
@@ -198,7 +230,7 @@ def analyse_stress(results: Results, store: Store) -> StressFindings:
 
 
 def _comparison(
-    damages: list[Damage], harms: dict[tuple[str, float], np.ndarray], copies: np.ndarray
+    damages: list[Damage], harms: dict[tuple[str, float], np.ndarray], predictions: Predictions
 ) -> Comparison:
     doses = {
         Dose(each.noise, each.level, each.characters_changed, each.drop.estimate): each
@@ -215,10 +247,28 @@ def _comparison(
     (first, *others), z = chosen, z_for_largest_of(len({x.noise for x in doses}))
     harm = harms[first.noise, first.level]
     is_clear = all(
-        first.costs_more_than(x) and paired(harm - harms[x.noise, x.level], copies, z).low > 0
+        first.costs_more_than(x) and predictions.gap(harm - harms[x.noise, x.level], z).low > 0
         for x in others
     )
     return Comparison(tuple(map(doses.__getitem__, chosen)), are_equal(chosen), is_clear)
+
+
+def _collapse(
+    damages: list[Damage],
+    cells: dict[tuple[str, float], list[Cell]],
+    predictions: Predictions,
+    limit: float,
+) -> Collapse | None:
+    """The fall must be beyond chance, allowing for all classes, noises and levels."""
+    z = z_for_largest_of(len(damages) * len(np.unique(predictions.truth)))
+    found = [
+        Collapse(damage, each)
+        for damage in damages
+        for each in class_damages(cells[damage.noise, damage.level], predictions, z)
+        if 100 * each.drop.estimate > max(_COLLAPSE, limit) and each.drop.low > 0
+        if each.rows >= FEWEST_ROWS
+    ]
+    return max(found, key=lambda each: each.of.drop.low, default=None)
 
 
 def _is_unmade(damage: Damage) -> bool:

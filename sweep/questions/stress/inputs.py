@@ -22,6 +22,7 @@ from sweep.models.existing.model import ExistingModel, require_same_classes
 from sweep.models.existing.resolving import resolve
 from sweep.models.texts import reading_columns
 from sweep.questions.stress.findings import StressTest
+from sweep.questions.stress.hardening import Retraining
 from sweep.questions.stress.request import DEFAULT_NOISES, StressRequest
 from sweep.running.workspace import Workspace
 from sweep.store.folder import require_outside
@@ -34,7 +35,7 @@ from sweep.study.own.code import errors_as_bad_input
 from sweep.study.schema import Study
 from sweep.wording import counted
 
-_TEXTS_TO_FIND_CLASSES = 200
+_SOME_TEXTS = 200  # enough to find the classes of a model, and the language of a file
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,8 @@ class StressInputs:
         study = study.model_copy(update={"datasets": (dataset,)})
         file = ScoredFile.read(dataset, request.use_labels)
         progress.notes(name, file.corpus.notes)
+        if request.metric == "macro_f1" and not file.corpus.classes:
+            raise BadInput(f"Macro-F1 needs labels, and none were read from {file.name}.")
         noise_warnings = report_pairs(study.noise, progress)
 
         plan, work = expand(study, {name: file.corpus}, {}, folder.store, model)
@@ -132,6 +135,9 @@ class StressInputs:
             _require_same_classes_on_a_sample(model, file, folder.store)
         if not model.reusable:
             progress.note("The model runs code that may have changed, so no result is reused.")
+        retraining = None
+        if request.max_drop is not None:
+            retraining = Retraining.of(model, dataset, file.corpus, file.some_texts(_SOME_TEXTS))
         test = StressTest(
             model=entry.name,
             file=file.name if request.is_of_a_file else "the DataFrame",
@@ -139,6 +145,8 @@ class StressInputs:
             seen=_texts_seen(model, file.table["text"], folder.store),
             max_drop=request.max_drop,
             noise_warnings=noise_warnings,
+            metric=request.metric,
+            retraining=retraining,
         )
         return cls(file, plan.answering("stress", test), work)
 
@@ -154,7 +162,7 @@ def _require_noise_of_texts(study: Study) -> None:
 
 def _require_same_classes_on_a_sample(model: ExistingModel, file: ScoredFile, store: Store) -> None:
     with errors_as_bad_input(model.name):
-        predicted = loaded_once(model, store).predict(file.some_texts(_TEXTS_TO_FIND_CLASSES))
+        predicted = loaded_once(model, store).predict(file.some_texts(_SOME_TEXTS))
     require_same_classes(model, {*predicted}, file.name, file.corpus.classes)
 
 

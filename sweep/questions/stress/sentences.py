@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 from sweep.models.existing.model import class_options
-from sweep.questions.stress.damage import Damage
-from sweep.questions.stress.findings import StressFindings
+from sweep.questions.stress.damage import ClassDamage, Damage
+from sweep.questions.stress.findings import FEWEST_ROWS, StressFindings
 from sweep.stats.intervals import Interval
 from sweep.wording import class_list, counted, listed, quoted, signed
-
-_FEWEST_ROWS = 10  # of a class that a sentence names
 
 
 def points(fraction: float) -> str:
@@ -27,6 +25,14 @@ def measured(damage: Damage) -> str:
     return ", ".join(f"{rate:.1%} {name.replace('_', ' ')}" for name, rate in damage.rates.items())
 
 
+def metric_name(found: StressFindings) -> str:
+    return "macro-F1" if found.test.metric == "macro_f1" else "accuracy"
+
+
+def unit(found: StressFindings) -> str:
+    return "points of macro-F1" if found.test.metric == "macro_f1" else "points"
+
+
 def verdict(found: StressFindings) -> str | None:
     """Say whether the gate was passed, with enough digits to show why."""
     if (limit := found.test.max_drop) is None:
@@ -38,11 +44,15 @@ def verdict(found: StressFindings) -> str | None:
     drop = f"{exact:z.1f}"
     if (float(drop) <= limit) != found.passed:
         drop = f"{exact:z.6g}"
-    what = f"{drop} points" if found.accuracy else f"{drop}% of the predictions"
+    what = f"{drop} {unit(found)}" if found.accuracy else f"{drop}% of the predictions"
     if found.passed:
         unable = [each.noise for each in found.unable]
         but = f" It was not tested under {listed(unable, None)}." if unable else ""
-        return f"Passed: the largest drop, {what}, is within the limit of {limit:g}.{but}"
+        within = f"largest drop, {what}, is within the limit of {limit:g}."
+        if collapse := found.collapse:
+            fall = _fall(collapse.of, collapse.under, found)
+            return f"Passed on the whole, but one class collapses: {fall}. The {within}{but}"
+        return f"Passed: the {within}{but}"
     worst = named(found.damages[0])
     if is_hidden:
         return (
@@ -53,13 +63,30 @@ def verdict(found: StressFindings) -> str | None:
     return f"Failed: the drop under {worst}, {what}, is above the limit of {limit:g}."
 
 
-def sentences(found: StressFindings) -> list[str]:
-    parts = (_on_the_worst, _on_equal_rates, _on_classes, _on_edits)
-    return [_on_level_0(found), *(x for part in parts for x in part(found))]
+def answer(found: StressFindings) -> list[str]:
+    """Give what the report opens with. The first is its headline."""
+    return [*filter(None, [verdict(found)]), _on_the_worst(found), _on_level_0(found)]
+
+
+def findings(found: StressFindings) -> list[str]:
+    """Give at most three, which follow the figure."""
+    return [x for part in (_on_classes, _on_equal_rates, _on_edits) for x in part(found)]
+
+
+def all_said(found: StressFindings) -> list[str]:
+    return [*answer(found), *warnings(found), *findings(found), *remedy(found), *checks(found)]
+
+
+def remedy(found: StressFindings) -> list[str]:
+    """Say how to harden a model that failed the gate."""
+    if found.passed and found.collapse and found.accuracy and found.test.metric == "accuracy":
+        return ["To give every class the same weight in the gate, add --metric macro_f1."]
+    retraining = found.test.retraining
+    return retraining.advice(found.failures) if retraining and found.failures else []
 
 
 def warnings(found: StressFindings) -> Iterator[str]:
-    """Say what would make the figures mislead."""
+    """Say what would make the figures mislead, which the reader must act on."""
     caveats = found.caveats
     if caveats.better_names:
         yield (
@@ -68,16 +95,6 @@ def warnings(found: StressFindings) -> Iterator[str]:
         )
     else:
         yield from _on_the_baseline(found)
-    if (rows := caveats.never_predicted) and found.baseline.is_beaten:
-        yield (
-            f"On the untouched texts the model never predicts {class_list(rows)}, which "
-            f"{counted(sum(rows.values()), 'row')} of the file {_verb(rows, 'has', 'have')}."
-        )
-    if rows := caveats.not_in_file:
-        yield (
-            f"For {counted(sum(rows.values()), 'untouched text')} the model predicts "
-            f"{class_list(rows)}, which no row has as its label. That counts as wrong."
-        )
     if 0 < found.labelled_rows < found.rows / 2:
         yield (
             f"Most rows have no label. The accuracy and the drop rest on only "
@@ -95,6 +112,28 @@ def warnings(found: StressFindings) -> Iterator[str]:
             f"In {counted(caveats.unsteady_rows, 'row')} the prediction changed although the text "
             "did not. The model is not deterministic, and not every change is due to noise."
         )
+    if found.untested:
+        yield from _on_unable_noises(found)
+
+
+def checks(found: StressFindings) -> Iterator[str]:
+    """Give the remarks that need no action, for the foot of the page."""
+    caveats = found.caveats
+    if not found.untested:
+        yield from _on_unable_noises(found)
+    if (rows := caveats.never_predicted) and found.baseline.is_beaten:
+        yield (
+            f"On the untouched texts the model never predicts {class_list(rows)}, which "
+            f"{counted(sum(rows.values()), 'row')} of the file {_verb(rows, 'has', 'have')}."
+        )
+    if rows := caveats.not_in_file:
+        yield (
+            f"For {counted(sum(rows.values()), 'untouched text')} the model predicts "
+            f"{class_list(rows)}, which no row has as its label. That counts as wrong."
+        )
+
+
+def _on_unable_noises(found: StressFindings) -> Iterator[str]:
     for each in found.unable:
         made = "changed no text"
         if each.texts_changed:
@@ -131,43 +170,38 @@ def _verb(rows: dict[str, int], one: str, many: str) -> str:
 
 
 def _on_level_0(found: StressFindings) -> str:
-    if not found.accuracy:
+    worst = found.damages[0]
+    if not (found.accuracy and found.macro_f1 and worst.accuracy and worst.macro_f1):
         return (
             f"The {counted(found.rows, 'text')} came with no labels, so damage is the share of "
             "predictions that change. A changed prediction is not always a wrong one."
         )
+    other = f"Macro-F1 is {found.macro_f1.estimate:.1%}, and {worst.macro_f1.estimate:.1%}"
+    if found.test.metric == "macro_f1":
+        other = f"It is right on {worst.accuracy.estimate:.1%}"
     return (
         f"With no noise added, the model is right on {found.accuracy.estimate:.1%} of "
-        f"{counted(found.labelled_rows, 'labelled row')} (95% interval {interval(found.accuracy)})."
+        f"{counted(found.labelled_rows, 'labelled row')} (95% interval "
+        f"{interval(found.accuracy)}). {other} under {named(worst)}."
     )
 
 
-def _on_the_worst(found: StressFindings) -> Iterator[str]:
-    worst = found.damages[0]
-    rates = measured(worst)
-    if worst.characters_changed:
-        rates = f"{worst.characters_changed:.1%} of the characters changed"
-    which = f"{named(worst)} ({rates})" if rates else named(worst)
+def _on_the_worst(found: StressFindings) -> str:
+    worst, metric = found.damages[0], found.test.metric
     if not any(each.changed.estimate for each in found.damages):
-        yield "No noise changed any prediction, at the levels that were tried."
-    elif not found.is_clear:
-        yield (
-            "These rows do not show that any of the noises lowers the accuracy. The largest drop "
-            f"is {points(worst.drop.estimate)} points ({interval(worst.drop)}), under {which}."
+        return "No noise changed any prediction, at the levels that were tried."
+    drop = f"{points(worst.drop.estimate)} points ({interval(worst.drop)})"
+    if not found.is_clear:
+        return (
+            f"These rows do not show that any of the noises lowers the {metric_name(found)}. The "
+            f"largest drop is {drop}, under {named(worst)}."
         )
-    else:
-        effect = f"changes {worst.changed.estimate:.1%} of the predictions"
-        if worst.accuracy:
-            effect = (
-                f"lowers the accuracy to {worst.accuracy.estimate:.1%}, by "
-                f"{points(worst.drop.estimate)} points ({interval(worst.drop)}), and {effect}"
-            )
-        else:
-            effect += f" ({interval(worst.changed)})"
-        if len(found.damages) == 1:
-            yield f"The noise {which} {effect}."
-        else:
-            yield f"Of the noises and levels tried, the largest drop is under {which}. It {effect}."
+    effect = f"{worst.changed.estimate:.1%} of the predictions change ({interval(worst.changed)})"
+    if found.accuracy:
+        before, after = (getattr(each, metric).estimate for each in (found, worst))
+        effect = f"{metric_name(found)} falls from {before:.1%} to {after:.1%}, by {drop}"
+    which = ", the most harmful noise that was tried" * (len(found.damages) > 1)
+    return f"Under {named(worst)}{which}, {effect}."
 
 
 def _on_equal_rates(found: StressFindings) -> Iterator[str]:
@@ -175,9 +209,9 @@ def _on_equal_rates(found: StressFindings) -> Iterator[str]:
     compared = found.comparison
     if not (found.is_clear and compared.damages):
         return
-    unit = " points" if found.accuracy else "%"
+    of = " points" if found.accuracy else "%"
     drops = [
-        f"{points(each.drop.estimate)}{unit} under {named(each)} ({each.characters_changed:.1%})"
+        f"{points(each.drop.estimate)}{of} under {named(each)} ({each.characters_changed:.1%})"
         for each in compared.damages
     ]
     opening = "No two noises changed the same share of the characters. At the nearest shares"
@@ -191,20 +225,27 @@ def _on_equal_rates(found: StressFindings) -> Iterator[str]:
 
 def _on_classes(found: StressFindings) -> Iterator[str]:
     """Name the class with the largest drop that is surely one, since tiny classes swing widely."""
-    surest = max(found.classes, key=lambda each: (each.rows >= _FEWEST_ROWS, each.drop.low))
-    is_sure = found.is_clear and surest.rows >= _FEWEST_ROWS and surest.drop.low > 0
+    surest = max(found.classes, key=lambda each: (each.rows >= FEWEST_ROWS, each.drop.low))
+    is_sure = found.is_clear and surest.rows >= FEWEST_ROWS and surest.drop.low > 0
+    under = found.damages[0]
+    if found.collapse:
+        surest, under, is_sure = found.collapse.of, found.collapse.under, True
     if is_sure and len(found.classes) > 1 and surest.becomes:
-        rows = f"{counted(surest.rows, 'row')}"
-        if found.accuracy:
-            effect = f"the accuracy on the {rows} of {quoted(surest.name)} falls"
-            effect += f" from {surest.before:.1%} to {surest.after:.1%}"
+        fall, becomes = _fall(surest, under, found), quoted(surest.becomes)
+        if found.passed and found.collapse:  # as the verdict has said
+            yield f"The rows that {quoted(surest.name)} loses most often become {becomes}."
         else:
-            effect = f"{surest.drop.estimate:.1%} of the {rows} predicted as "
-            effect += f"{quoted(surest.name)} change"
-        yield (
-            f"Under {named(found.damages[0])}, {effect}. The commonest new answer for them is "
-            f"{quoted(surest.becomes)}."
+            yield f"{fall[0].upper()}{fall[1:]}. The commonest new answer for them is {becomes}."
+
+
+def _fall(of: ClassDamage, under: Damage, found: StressFindings) -> str:
+    rows, name = counted(of.rows, "row"), quoted(of.name)
+    effect = f"{of.drop.estimate:.1%} of the {rows} predicted as {name} change"
+    if found.accuracy:
+        effect = (
+            f"the accuracy on the {rows} of {name} falls from {of.before:.1%} to {of.after:.1%}"
         )
+    return f"under {named(under)}, {effect}"
 
 
 def _on_edits(found: StressFindings) -> Iterator[str]:

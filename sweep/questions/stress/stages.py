@@ -1,6 +1,7 @@
 """`stress`: will the model that I have survive real input?"""
 
 from sweep.questions.stress.findings import StressFindings, analyse_stress
+from sweep.questions.stress.hardening import HARDENING
 from sweep.questions.stress.inputs import StressInputs
 from sweep.questions.stress.page import StressResult, write_stress_report
 from sweep.questions.stress.request import StressRequest
@@ -19,7 +20,7 @@ def run_stress(request: StressRequest, workspace: Workspace) -> StressResult:
     """
     folder, progress = workspace.folder, workspace.progress
     inputs = StressInputs.read(request, workspace)
-    with folder.claimed():
+    with folder.claimed(HARDENING):
         inputs.file.ingest(folder.store)
         explain_recomputing(inputs.plan, inputs.work, folder, progress)
         folder.begin_study(inputs.plan)
@@ -53,7 +54,7 @@ def _conclusion(found: StressFindings | None, folder: Folder) -> Conclusion:
     params = {"noise": worst.noise, "level": worst.level, "passed": found.passed}
     return Conclusion(
         files,
-        params | found.test.model_dump(exclude={"noise_warnings"}),
-        {"accuracy": found.accuracy, "drop": worst.drop},
+        params | found.test.model_dump(exclude={"noise_warnings", "retraining"}),
+        {"accuracy": found.accuracy, "macro_f1": found.macro_f1, "drop": worst.drop},
         {key: Metric("noisy/changed", share) for key, share in found.changed.items()},
     )

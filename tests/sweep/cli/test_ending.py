@@ -17,6 +17,7 @@ from sweep.cli.ending import gives_findings
 from sweep.cli.next_step import NextStep
 from sweep.display import Display
 from sweep.errors import CellsFailed
+from sweep.study.loading import load_study
 from tests.support import noisesweep, parsed, printed, said, tickets, write_study
 
 FILE = "Ann's $tickets.csv"
@@ -76,6 +77,9 @@ def test_the_next_steps_lead_from_an_audit_to_a_repaired_model_under_stress():
     found = as_json(*stress, "--noise", "delete", "--level", 1, "--max-drop", 5, status=3)
     assert found["passed"] is False
     assert found["drop"] == pytest.approx(100 * (found["accuracy"]["estimate"] - 1 / 3))
+    hardening = load_study(words_of(found["next"])[1]).datasets[0]
+    assert (Path(hardening.path).name, hardening.text) == ("repaired.parquet", ("the body",))
+    found = as_json(*stress, "--noise", "delete", "--level", 1)
     assert "before  " in printed(*words_of(found["next"]))
 
 

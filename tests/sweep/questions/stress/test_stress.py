@@ -3,11 +3,14 @@
 import shlex
 import string
 import sys
+from unittest.mock import MagicMock
 
 import joblib
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics import f1_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -15,7 +18,9 @@ import noise
 import sweep
 from sweep.errors import BadInput, CellsFailed
 from sweep.privacy import private
+from sweep.questions.stress.damage import Predictions
 from sweep.questions.stress.request import class_pairs
+from sweep.study.loading import load_study
 from sweep.tracking.run import database_uri
 from tests.support import parsed, printed, said, tickets
 from tests.sweep.reading import mlflow_runs, scores, stored_scores
@@ -38,7 +43,10 @@ def noised():
 
 
 @pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
+def here(tmp_path, monkeypatch, request):
+    if "mirrored" not in request.fixturenames:  # MLflow would take most of the time
+        for question in "run", "stress":
+            monkeypatch.setattr(f"sweep.questions.{question}.stages.mirroring", MagicMock())
     monkeypatch.chdir(tmp_path)
     TEST.to_csv("test.csv", index=False)
     joblib.dump(PIPELINE, "model.joblib")
@@ -46,12 +54,17 @@ def here(tmp_path, monkeypatch):
     sys.modules.pop("triage", None)
 
 
+@pytest.fixture
+def mirrored():
+    """Keeps the mirror in MLflow on."""
+
+
 def stress(model, data="test.csv", **keys):
     keys = {"noise": "typos", "levels": [0.1], "out": "out", "quiet": True} | keys
     return sweep.stress(model, data, **keys)
 
 
-def test_a_failed_gate_writes_the_models_own_figures_and_exits_with_3(here):
+def test_a_failed_gate_writes_the_models_own_figures_and_exits_with_3(here, mirrored):
     shown = printed("stress", "model.joblib", "test.csv", "--out", "out", *TYPOS, "--max-drop", "1", status=3)  # fmt: skip
     noisy = PIPELINE.score(noised(), TEST.label)
     changed = (PIPELINE.predict(noised()) != PIPELINE.predict(TEST.text)).mean()
@@ -63,6 +76,8 @@ def test_a_failed_gate_writes_the_models_own_figures_and_exits_with_3(here):
     assert f"{100 * (ACCURACY - noisy):.1f} points, is above the limit of 1" in shown
 
     page, before = (here / "out/report.html").read_text(), stored_scores(here / "out")
+    assert shown.index("Failed") < shown.index("drop, points")
+    assert page.index("Failed") < page.index("<figure") < page.index("<li>") < page.index("Checks")
     assert "smallest edits" in page and "Failed" in page
     printed("sync", "out")
     assert (here / "out/report.html").read_text() == page
@@ -71,7 +86,7 @@ def test_a_failed_gate_writes_the_models_own_figures_and_exits_with_3(here):
     assert runs["test · model.joblib · typos 0.1 · seed 0"].metrics["noisy/changed"] == changed
 
     printed("stress", "model.joblib", "test.csv", "--out", "out", *TYPOS, "--max-drop", "90")
-    assert stored_scores(here / "out") == before
+    assert stored_scores(here / "out") == before and not (here / "out/harden.yaml").exists()
 
 
 def test_the_default_noises_are_ranked_and_each_edit_really_changes_a_prediction():
@@ -79,7 +94,7 @@ def test_the_default_noises_are_ranked_and_each_edit_really_changes_a_prediction
     drops = [each.drop.estimate for each in found.damages]
     assert len({each.noise for each in found.damages}) == 7 and drops == sorted(drops)[::-1]
     assert found.damages[0].noise in [each.noise for each in found.comparison.damages]
-    assert found.passed is None and found.edits and "<table>" in found._repr_html_()
+    assert found.passed is None and found.edits and "<figure" in found._repr_html_()
     for edit in found.edits:
         predicted = PIPELINE.predict([edit.before, edit.after])
         assert list(predicted) == [edit.predicted_before, edit.predicted_after]
@@ -206,7 +221,7 @@ def test_a_noise_that_cannot_work_in_a_script_is_named_and_fails_the_gate_if_it_
     chosen = stress(model, rows, noise=["delete", "keyboard"], max_drop=100)
     assert (chosen.passed, chosen.untested) == (False, "keyboard made too little noise in these texts")  # fmt: skip
     default = stress(model, rows, noise=(), max_drop=100)
-    assert default.passed and repr(default).endswith("It was not tested under keyboard.")
+    assert default.passed and repr(default).splitlines()[0].endswith("not tested under keyboard.")
     assert "keyboard" not in [each.noise for each in default.comparison.damages]
 
 
@@ -263,7 +278,7 @@ def test_a_model_that_we_saved_says_how_many_texts_it_was_trained_on(here):
         stress(model, out="study")
 
 
-def test_an_mlflow_model_is_found_by_its_folder_and_by_an_alias_that_moves(here):
+def test_an_mlflow_model_is_found_by_its_folder_and_by_an_alias_that_moves(here, mirrored):
     uri, weaker = database_uri(here / "registry.db"), fitted(TRAIN[:9])
     with private():
         import mlflow.sklearn
@@ -381,6 +396,8 @@ def test_a_model_that_fails_under_noise_gives_no_verdict_and_no_old_report(here,
         ("model.joblib", {"levels": [0]}, "a level above"),
         ("model.joblib", {"classes": {"bugs": "bug"}}, 'Did you mean "bug"'),
         ("model.joblib", {"max_drop": float("nan")}, "points"),
+        ("model.joblib", {"metric": "f1"}, "accuracy or macro_f1"),
+        ("model.joblib", {"metric": "macro_f1", "use_labels": False}, "needs labels"),
     ],
 )
 def test_bad_input_is_explained_before_any_work(here, model, keys, message):
@@ -437,3 +454,76 @@ def test_a_notebooks_class_still_sees_the_notebooks_variables_afterwards():
 def test_stress_does_not_write_into_the_folder_that_it_reads(tmp_path):
     with pytest.raises(BadInput, match="is in what is to be read"):
         sweep.stress("model.joblib", tmp_path, out=tmp_path / "out", quiet=True)
+
+
+def test_a_class_that_collapses_is_named_and_fails_the_gate_on_macro_f1():
+    words = tickets(600)["text"].str[:23]
+    texts = [f"{'crash' if n < 55 else 'hello'} {words[n]}" for n in range(600)]
+    rows = pd.DataFrame({"text": texts, "label": ["bug"] * 60 + ["billing"] * 540})
+
+    def triage(texts):
+        return ["bug" if "crash" in text else "billing" for text in texts]
+
+    keys = {"noise": "delete", "max_drop": 5}
+    found, after = stress(triage, rows, **keys), noise.corrupt(rows.text, "delete", level=0.1)
+    kept = triage(after).count("bug") / 60
+    assert found.passed and found.drop < 5 and kept < 0.7 and not found.hardening
+    headline = repr(found).splitlines()[0]
+    assert "Passed:" not in headline and f'"bug" falls from 91.7% to {kept:.1%}' in headline
+
+    found = stress(triage, rows, metric="macro_f1", **keys)
+    before, after = (f1_score(rows.label, triage(x), average="macro") for x in (texts, after))
+    assert found.macro_f1.estimate == pytest.approx(before) and found.passed is False
+    assert found.drop == pytest.approx(100 * (before - after)) and "of macro-F1" in repr(found)
+    assert repr(stress(triage, rows, levels=[0.005], **keys)).startswith("Passed: the largest")
+
+
+def test_macro_f1s_intervals_cover_and_a_stray_prediction_adds_no_class():
+    random, shares = np.random.default_rng(0), [0.7, 0.2, 0.07, 0.03]
+
+    def drawn(rows):
+        labels = random.choice(4, rows, p=shares)
+        before = np.where(random.random(rows) < 0.8, labels, random.choice(4, rows, p=shares))
+        after = np.where(random.random(rows) < 0.1 * labels, 0, before)
+        after[0] = 4
+        return Predictions([*"abcde"], labels, before, {"": after}, np.arange(rows))
+
+    world, cells = drawn(200_000), [MagicMock(key="")]
+    before, after = (
+        f1_score(world.labels, x, labels=range(4), average="macro")
+        for x in (world.untouched, world.of_cell[""])
+    )
+    assert world.loss("macro_f1", cells).estimate == pytest.approx(before - after)
+    samples = [drawn(400) for _ in range(200)]
+    for true, found in (
+        (before, [each.score("macro_f1") for each in samples]),
+        (before - after, [each.loss("macro_f1", cells) for each in samples]),
+    ):
+        assert np.mean([each.low <= true <= each.high for each in found]) >= 0.94
+        spread = 3.92 * np.std([each.estimate for each in found])
+        assert np.mean([each.high - each.low for each in found]) < 1.5 * spread
+
+
+def test_a_failed_gate_writes_a_study_that_hardens_our_model_until_it_passes(here, monkeypatch):
+    monkeypatch.setattr("sweep.questions.run.stages.write_study_report", MagicMock())
+    study = {"datasets": [{"data": TRAIN, "test": TEST}], "models": [{"kind": "ngram-svm", "c": 2}]}
+    study |= {"seeds": [0], "evaluate": "clean", "save_models": True}
+    model = here / "study" / sweep.run(study, out="study", quiet=True)["saved_model"][0]
+    keys = {"noise": [{"kind": "insert", "levels": [0.001, 0.3]}, "swap"], "levels": [0.001]}
+    failed = stress(model, max_drop=5, **keys)
+    hardening = load_study(failed.hardening)
+    assert [(x.kind, x.levels) for x in hardening.test_noise] == [("insert", (0.3,))]
+    assert hardening.models[0].c == 2 and "It trains ngram-svm again" in repr(failed)
+    table = sweep.run(failed.hardening, out="hard", settings=["seeds=[0]"], quiet=True)
+    saved = table.set_index("remedy")["saved_model"].groupby("remedy").first()
+    assert stress(here / "hard" / saved["none"], **keys).drop == failed.drop
+    assert stress(here / "hard" / saved["augment"], **keys).drop < failed.drop
+
+
+def test_a_model_that_is_not_ours_gets_a_stand_in_and_no_labels_get_no_study():
+    failed = stress(PIPELINE, TEST, max_drop=1, metric="macro_f1")
+    study = load_study(failed.hardening)
+    assert [x.kind for x in study.remedies] == ["none", "augment", "spellcheck"]
+    assert study.metric == "macro_f1" and "We cannot retrain your model" in repr(failed)
+    unlabelled = stress(PIPELINE, TEST[["text"]], max_drop=1)
+    assert unlabelled.hardening is None and "takes labelled rows" in repr(unlabelled)
