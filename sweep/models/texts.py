@@ -30,11 +30,7 @@ def card_of(entry: DatasetEntry, corpus: Corpus, cell: Cell) -> ModelCard:
     # What only some parts of a composition lose depends on the label, and cannot be repeated.
     of_parts = [set(part.remove or "") for part in entry.compose or ()] or [set()]
     remove = (entry.remove or "") + "".join(sorted(set.intersection(*of_parts)))
-    defence = (
-        cell.parameters.get("remedy.language")
-        if cell.parameters.get("remedy.kind") == "spellcheck"
-        else None
-    )
+    defence = spellcheck_of(cell)
     return ModelCard(
         classes=corpus.classes,
         text_columns=corpus.text_columns,
@@ -42,6 +38,12 @@ def card_of(entry: DatasetEntry, corpus: Corpus, cell: Cell) -> ModelCard:
         spellcheck=entry.spellcheck or defence,
         spellcheck_again=entry.spellcheck and defence,
     )
+
+
+def spellcheck_of(cell: Cell) -> str | None:
+    """Give the language of the cell's remedy, if that is `spellcheck`."""
+    is_checked = cell.parameters.get("remedy.kind") == "spellcheck"
+    return cell.parameters["remedy.language"] if is_checked else None
 
 
 def reading_columns(own: tuple[str, ...], entry: Entry) -> Entry:

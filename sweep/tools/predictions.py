@@ -5,7 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from sweep.data.spelling.operation import spell_checked
 from sweep.errors import BadInput, nearest
+from sweep.models.texts import spellcheck_of
 from sweep.results.cells import CellResult
 from sweep.store.folder import Folder
 from sweep.store.plans import Cell, Evaluation, Plan
@@ -34,6 +36,8 @@ def predictions_in(folder: Folder, wanted: Mapping[str, Any]) -> pd.DataFrame:
         )
     )
     rows = rows.join(scored).join(given["text"].rename("original_text"), on="source_id")
+    if language := spellcheck_of(cell):
+        rows["text"] = [spell_checked(text, language)[0] for text in rows["text"]]
     columns = [*_COLUMNS, *([] if evaluation.test_set else ["fold"])]
     return rows.filter(columns).rename_axis("row")
 

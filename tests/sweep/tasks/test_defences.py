@@ -22,6 +22,7 @@ from sweep.store.folder import Folder
 from sweep.study.loading import as_yaml, load_study, stored_study
 from sweep.tasks.fitting import Fitter
 from sweep.tasks.noise_sets import injections_for
+from sweep.tools.predictions import predictions_in
 from tests.support import grid, planned, tickets, write_study
 from tests.tiny_encoder import tiny_encoder
 from trainables.model import Majority
@@ -163,6 +164,8 @@ def test_spellcheck_corrects_noised_text_and_a_saved_model_keeps_it(tmp_path, of
         if cell.remedy == "spellcheck" and not of_dataset:
             scored = folder.store.predictions(tested.scores, ["score"])["score"]
             np.testing.assert_allclose(model.labelled(noised)["score"], scored, atol=1e-6)
+            shown = predictions_in(folder, {"remedy": "spellcheck"})["text"]
+            assert [*shown] == [spell_checked(x, "en")[0] for x in noised.to_pylist()]
             trained = folder.store.documents(cell.train_set)["text"].to_pylist()
             expected = {x for text in trained for x in spell_checked(text, "en")[0].split()}
             assert {*model.classifier.state()["words"]} == expected != {*" ".join(trained).split()}
