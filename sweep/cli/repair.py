@@ -81,9 +81,12 @@ def repair(
     if page := summary.files.get("check.html"):  # there is one while the sample has open rows
         return Ending(summary, checking(context, file, page))
     held_out = f"held-out-{file.name}"
+    labels = file_options.get("label", ())
+    has_sources = len(labels) > 1 or any("*" in each for each in labels)
+    not_there = {"id", "annotator", *["label"] * has_sources}
     next_step = NextStep(
         "Next, test the saved model under noise. Save rows that it was not trained on,\n"
         f"with labels that you have checked, in a file such as {held_out}. Then run:",
-        ["stress", result.model, held_out, *typed(context, {*READING} - {"id", "annotator"})],
+        ["stress", result.model, held_out, *typed(context, {*READING} - not_there)],
     )
     return Ending(summary, next_step)

@@ -13,7 +13,7 @@ from sweep.wording import counted, printable
 
 _RTL = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"  # the right-to-left scripts
 # What is in quotes and begins with such a letter, or else a run of such words and of numbers.
-_ISOLATED = re.compile(rf'((?<=")[{_RTL}][^"]*(?=")|[{_RTL}](?:[\d _/\u200c-]*[{_RTL}])*)')
+_ISOLATED = re.compile(rf'((?<=["“])[{_RTL}][^"”]*(?=["”])|[{_RTL}](?:[\d _/\u200c-]*[{_RTL}])*)')
 
 
 def isolated(sentence: str) -> Markup:

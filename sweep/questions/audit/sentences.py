@@ -40,7 +40,7 @@ def lead(figures: Figures) -> str:
             f"{model.dirty_accuracy.estimate:.1%}, but only checked rows can tell its true "
             "accuracy."
         )
-    labels = "the labels that your sources elect" if figures.sources else "your labels"
+    labels = "the labels from your sources' vote" if figures.sources else "your labels"
     return (
         f"By {counted(figures.check.filled, 'checked row')}, {shown(figures.label_error_rate)} of "
         f"{labels} are wrong, and the true accuracy of {name} is {shown(model.true_accuracy)}."

@@ -10,6 +10,7 @@ from sweep.questions.audit.estimates import compare
 from sweep.questions.audit.record import Figures, Source
 from sweep.wording import counted, listed
 
+_MOST_NAMED = 4
 _FEWEST_TO_DOUBT = 20  # on fewer rows, a good source may well make no mistake
 _NEARLY_ALL = 0.9  # of the checked rows. A rule may be right whenever it fires
 
@@ -92,6 +93,7 @@ def on_sources(figures: Figures) -> Iterator[str]:
     elif len(rivals) == 1:
         yield f"The sample shows {names} to be the most accurate of {among}: {score}."
     else:
+        names = names if len(rivals) <= _MOST_NAMED else f"{len(rivals):,} of them"
         yield f"The sample cannot tell which of {among} is the most accurate. {names} could be."
 
 
