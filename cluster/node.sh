@@ -34,6 +34,7 @@ head() {
   # As a job, the server has its log in the dashboard, and ends with the cluster.
   ray job submit --no-wait --submission-id mlflow -- \
     MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false mlflow server --host 127.0.0.1 --port 5000 --workers 1 \
+    --app-name noisesweep --uvicorn-opts=--no-proxy-headers \
     --backend-store-uri "sqlite:///$project/mlflow.db" --artifacts-destination "$project/mlartifacts"
   timeout 300 bash -c 'until : 2>/dev/null >/dev/tcp/127.0.0.1/5000; do sleep 1; done'
 }

@@ -65,15 +65,15 @@ def ui(
     from sweep.tracking.ui import serving
 
     folder = Folder(path, store)
-    experiment_id = None
+    address = "#/experiments"
     # A run that is using the folder keeps MLflow up to date itself.
     with suppress(InUse), Display() as display, open_workspace(folder, display) as workspace:
         mirror = rebuild_mirror(workspace)
         if mirror.problem:
             raise BadInput(mirror.problem)
-        experiment_id = mirror.experiment_id
-    with serving(folder, port, experiment_id) as (url, server):
-        console().print(f"MLflow is at {url} until Ctrl-C.")
+        address = mirror.address
+    with serving(folder, port, address) as (url, server):
+        console().print(f"MLflow is at {url} until Ctrl-C.", soft_wrap=True)
         if browser:
             webbrowser.open(url)
         raise typer.Exit(bool(server.wait()))

@@ -35,8 +35,12 @@ def mirroring(plan: Plan, workspace: Workspace) -> Iterator[Mirror]:
         yield mirror
     for note in mirror.notes:
         workspace.progress.note(note)
+    to = workspace.tracker.destination
+    if mirror.address and to.uri and to.uri.startswith("http") and "@" not in to.uri:
+        address = f"{to.uri.rstrip('/')}/{mirror.address}"
+        workspace.progress.note(f"MLflow shows the results at {address}")
     if mirror.problem:
-        to, words = workspace.tracker.destination, ["noisesweep", "sync", workspace.folder.path]
+        words = ["noisesweep", "sync", workspace.folder.path]
         if to.uri:  # which is not shown if it may hold a password
             words += ["--tracking-uri", "URI" if "@" in to.uri else to.uri]
         again = " ".join(for_shell(str(each)) for each in words) + " --send-texts" * to.send_texts

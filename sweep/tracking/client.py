@@ -1,9 +1,11 @@
 """Writing runs through MLflow's client. Only the tracker's own process imports this module."""
 
+import json
 import math
 import shutil
 import sqlite3
 import tempfile
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -12,17 +14,20 @@ from urllib.parse import urlsplit
 import mlflow
 import mlflow.store.tracking.sqlalchemy_store  # slow, so it is imported before the first run comes
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param, RunTag
+from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from platformdirs import user_cache_path
 
 from sweep.errors import BadInput
+from sweep.store.keys import key_of
 from sweep.store.path import StorePath
 from sweep.tracking.moved_folder import all_runs, follow_move
 from sweep.tracking.run import (
     CONTENT_TAG,
+    STUDY_TAG,
     Destination,
+    Input,
     Receipt,
     Run,
     StudyName,
@@ -30,11 +35,12 @@ from sweep.tracking.run import (
     millis,
 )
 
-_STUDY = "noisesweep.study"
 _IDENTITY = "noisesweep.identity"
 # A run is whole once it has both this tag and its status. A new one gets its status last, and an
 # old one its tag, so whichever was cut short is completed the next time.
 _STATE = "noisesweep.state"
+_DESCRIPTION = "mlflow.note.content"
+_OUR_DESCRIPTION = "noisesweep.description"  # a hash, which tells whether the user has edited it
 
 
 class Tracker:
@@ -49,9 +55,10 @@ class Tracker:
         self._experiment = self._find_experiment(study.experiment, artifacts)
         self._runs = self._existing_runs()
 
-    def put(self, run: Run) -> Receipt:
-        """Write a run. One whose data or parameters have changed is replaced."""
-        receipt = Receipt(self._write(run), self._experiment, tuple(self._notes))
+    def put(self, runs: Sequence[Run]) -> Receipt:
+        """Write runs. One whose data or parameters have changed is replaced."""
+        run_ids = [self._write(run) for run in runs]
+        receipt = Receipt(run_ids[-1], self._experiment, tuple(self._notes))
         self._notes.clear()
         return receipt
 
@@ -63,7 +70,7 @@ class Tracker:
         if known and _contradicts(known, run):
             self._client.delete_run(run_id)
             known = None
-        tags = {_STUDY: self._study.identity, _IDENTITY: run.identity, _STATE: state} | run.tags
+        tags = {STUDY_TAG: self._study.identity, _IDENTITY: run.identity, _STATE: state} | run.tags
         if not known:
             known = self._client.create_run(self._experiment, millis(run.started), tags, run.name)
             run_id = str(known.info.run_id)
@@ -88,7 +95,15 @@ class Tracker:
             if name not in known.data.metrics
         ]
         params = [Param(name, value) for name, value in run.params.items()]
-        new = (run.tags | {_STATE: run.state}).items() - known.data.tags.items()
+        had = {(each.dataset.name, each.dataset.digest) for each in known.inputs.dataset_inputs}
+        if inputs := [_dataset_input(x) for x in run.inputs if (x.name, x.digest) not in had]:
+            self._client.log_inputs(run_id, inputs)
+        if run.views:
+            old = self._client.get_experiment(self._experiment).tags
+            for tag in (run.views | _described(run, old)).items() - old.items():
+                self._client.set_experiment_tag(self._experiment, *tag)
+        tags = run.tags | _described(run, known.data.tags) | {_STATE: run.state}
+        new = tags.items() - known.data.tags.items()
         self._client.log_batch(run_id, metrics, params, [RunTag(*tag) for tag in new])
         if run.status == "RUNNING":
             self._client.update_run(run_id, run.status)
@@ -106,11 +121,25 @@ class Tracker:
 
     def _existing_runs(self) -> dict[str, tuple[str, str | None, str]]:
         """Give the id, state and status of each run. Whole runs would swell a long study."""
-        query = f"tags.`{_STUDY}` = '{self._study.identity}'"
+        query = f"tags.`{STUDY_TAG}` = '{self._study.identity}'"
         return {
             run.data.tags[_IDENTITY]: (run.info.run_id, run.data.tags.get(_STATE), run.info.status)
             for run in all_runs(self._client, self._experiment, query)
         }
+
+
+def _described(run: Run, tags: dict[str, str]) -> dict[str, str]:
+    """Give the tags of the run's description, unless the user has written another."""
+    is_users = _DESCRIPTION in tags and key_of(tags[_DESCRIPTION]) != tags.get(_OUR_DESCRIPTION)
+    if is_users or not run.description:
+        return {}
+    return {_DESCRIPTION: run.description, _OUR_DESCRIPTION: key_of(run.description)}
+
+
+def _dataset_input(given: Input) -> DatasetInput:
+    """Its source is left empty, since a shared server should not learn the user's paths."""
+    profile = json.dumps({"num_rows": given.rows})
+    return DatasetInput(Dataset(given.name, given.digest, "code", '{"tags": {}}', profile=profile))
 
 
 def _client_at(uri: str) -> MlflowClient:
@@ -131,7 +160,8 @@ def _contradicts(known: Any, run: Run) -> bool:
     pairs = ((content, known.data.tags), (run.params, known.data.params))
     if any(old.get(name, value) != value for new, old in pairs for name, value in new.items()):
         return True
-    figures = (metric for metric in run.metrics if not metric.step)
+    with_steps = {metric.name for metric in run.metrics if metric.step}
+    figures = (metric for metric in run.metrics if metric.name not in with_steps)
     return not all(math.isclose(known.data.metrics.get(x.name, x.value), x.value) for x in figures)
 
 

@@ -3,12 +3,14 @@
 If that fails, nothing else stops.
 """
 
+import html
 import json
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import replace
 from functools import partial
 from statistics import fmean
 from typing import Self
@@ -20,14 +22,16 @@ from sweep.store.keys import key_of
 from sweep.store.plans import Cell, Plan
 from sweep.store.records import Example
 from sweep.tracking.process import TrackerProcess
-from sweep.tracking.run import CONTENT_TAG, PARENT_TAG, Conclusion, Metric, Run, StudyName
+from sweep.tracking.run import CONTENT_TAG, PARENT_TAG, Conclusion, Input, Metric, Run, StudyName
 from sweep.tracking.texts import (
     answers_freely,
     cell_without_texts,
     files_without_texts,
     has_own_texts,
 )
+from sweep.tracking.view import Summary, metric_name
 
+_RUNS_AT_ONCE = 25  # few enough for Ctrl-C not to wait long
 _STATUS = {"done": "FINISHED", "failed": "FAILED", "missing": "KILLED"}
 
 
@@ -48,8 +52,9 @@ class Mirror:
         self._thread = ThreadPoolExecutor(max_workers=1)
         to = tracker.destination
         self._withholds_texts = bool(to.uri) and not to.send_texts and has_own_texts(plan)
-        self._parent = ""
-        self.experiment_id = ""
+        self._parent = self._experiment = ""
+        self._ended: deque[Cell] = deque()  # and not sent yet
+        self.address = ""  # of the results on a server, after the server's own. `finish` sets it
         self.notes: list[str] = []  # for the user, such as that a damaged database was made anew
         self.problem: str | None = None
 
@@ -60,11 +65,12 @@ class Mirror:
     def __exit__(self, raised: object, *_: object) -> None:
         self._thread.shutdown(cancel_futures=True)
         if raised and self._parent:
-            self._attempt(partial(self._put, self._study_run("KILLED", time.time())))
+            self._attempt(partial(self._put, [self._study_run("KILLED", time.time())]))
 
     def update(self, cell: Cell) -> None:
         """Send a cell that has just ended, without waiting for MLflow."""
-        self._later(lambda: self._put_cell(CellResult.read(cell, self._folder.store)))
+        self._ended.append(cell)
+        self._later(self._put_ended)
 
     def finish(self, results: Results, conclusion: Conclusion) -> None:
         """Bring every run up to date, and wait for that. `problem` then says what went wrong."""
@@ -72,45 +78,69 @@ class Mirror:
         if self.problem:  # a server that was down may be back
             self.problem = None
             self._later(self._begin)
-        for cell in results.cells:
-            if cell.evaluations or cell.failure or any(e.outdated for e in cell.cell.evaluations):
-                self._later(
-                    partial(self._put_cell, cell, conclusion.cell_metrics.get(cell.cell.key))
-                )
-        ended = max((score.finished for score in results.scores), default=time.time())
         self._plan = results.plan  # a question may add cells as it goes
-        if conclusion.params:
-            found = findings_run(self._plan.question, conclusion, self._study.identity, ended)
-            self._later(partial(self._put_child, found))
-        run = self._study_run("FAILED" if results.unfinished else "FINISHED", ended)
-        paths = [path for path in conclusion.files if path.exists()]
-        if self._withholds_texts:
-            run.files.update(files_without_texts(paths, results, self._folder.store))
-        else:
-            run.files.update({path.name: path.read_bytes() for path in paths})
-        self._later(partial(self._put, run))
+        self._later(partial(self._put_all, results, conclusion))
         self._wait()
 
     def _begin(self) -> None:
-        self._parent = self._put(self._study_run("RUNNING", time.time()))
+        self._parent = self._put([self._study_run("RUNNING", time.time())])
 
-    def _put_cell(self, result: CellResult, extra: Metric | None = None) -> None:
+    def _put_ended(self) -> None:
+        """Cells that end while MLflow is busy go together."""
+        cells = [self._ended.popleft() for _ in range(min(len(self._ended), _RUNS_AT_ONCE))]
+        self._put_children([self._cell_run(CellResult.read(x, self._folder.store)) for x in cells])
+
+    def _put_all(self, results: Results, conclusion: Conclusion) -> None:
+        store, cells = self._folder.store, []
+        for cell in results.cells:
+            if cell.evaluations or cell.failure or any(e.outdated for e in cell.cell.evaluations):
+                cells.append(self._cell_run(cell))
+                cells[-1].metrics.extend(filter(None, [conclusion.cell_metrics.get(cell.cell.key)]))
+        paths = [path for path in conclusion.files if path.exists()]
+        if self._withholds_texts:
+            files = files_without_texts(paths, results, store)
+            # A sentence may quote an error or a row, so only those on the shared page are sent.
+            page = html.unescape(files.get(conclusion.files[0].name, b"").decode())
+            conclusion = replace(
+                conclusion, sentences=[x for x in conclusion.sentences if x in page]
+            )
+        else:
+            files = {path.name: path.read_bytes() for path in paths}
+        ended = max((score.finished for score in results.scores), default=time.time())
+        summary = Summary(self._plan.question, conclusion, self._study.identity, ended)
+        self._put_children([*cells, *summary.runs])
+        axes = dict.fromkeys(axis for cell in self._plan.cells for axis in cell.axes)
+        run = replace(
+            self._study_run("FAILED" if results.unfinished else "FINISHED", ended),
+            files=files,
+            inputs=list(dict.fromkeys(each for run in cells for each in run.inputs)),
+            description=summary.description(self._experiment),
+            views=summary.views(cells, list(axes)),
+        )
+        self._put([run])
+        self.address = summary.address(self._experiment)
+
+    def _cell_run(self, result: CellResult) -> Run:
         if self._withholds_texts:
             result = cell_without_texts(result)
         run = cell_run(result, self._study.identity, self._name_levels)
         if self._withholds_texts and answers_freely(result, self._plan, self._folder.store):
             run.files.clear()
-        if extra:
-            run.metrics.append(extra)
-        self._put_child(run)
+        corpus = self._plan.corpora[result.cell.corpus_name]
+        rows = corpus.train.documents + corpus.test.documents
+        digest = key_of(corpus.train.key, corpus.test.key)[:8]
+        run.inputs.append(Input(result.cell.corpus_name, digest, rows))
+        return run
 
-    def _put_child(self, run: Run) -> None:
-        run.tags[PARENT_TAG] = self._parent
-        self._put(run)
+    def _put_children(self, runs: Sequence[Run]) -> None:
+        for run in runs:
+            run.tags[PARENT_TAG] = self._parent
+        for first in range(0, len(runs), _RUNS_AT_ONCE):
+            self._put(runs[first : first + _RUNS_AT_ONCE])
 
-    def _put(self, run: Run) -> str:
-        receipt = self._tracker.put(self._study, run)
-        self.experiment_id = receipt.experiment_id
+    def _put(self, runs: Sequence[Run]) -> str:
+        receipt = self._tracker.put(self._study, runs)
+        self._experiment = receipt.experiment_id
         self.notes += receipt.notes
         return receipt.run_id
 
@@ -148,6 +178,9 @@ def cell_run(cell_result: CellResult, study: str, name_levels: bool) -> Run:
         params={name: str(value) for name, value in (place | cell.parameters).items()},
         tags={f"{CONTENT_TAG}cell": cell.key},
     )
+    # MLflow sorts and compares params as text, so an axis of numbers is a metric too.
+    numbers = ((axis, x) for axis, x in place.items() if type(x) in (int, float))
+    run.metrics.extend(Metric(metric_name(axis), value) for axis, value in numbers)
     for result in cell_result.evaluations:
         _add_result(run, result, name_levels, cell.positive)
     # This contradicts a run that holds the wrong figure, which is then replaced.
@@ -171,19 +204,6 @@ def cell_run(cell_result: CellResult, study: str, name_levels: bool) -> Run:
         run.tags["error"] = cell_result.failure.cause[:1000]
         run.files["traceback.txt"] = cell_result.failure.traceback.encode()
     return run
-
-
-def findings_run(question: str, conclusion: Conclusion, study: str, ended: float) -> Run:
-    """The run that holds a question's headline figures, each with both ends of its interval."""
-    params = {name: str(value) for name, value in conclusion.params.items() if value is not None}
-    metrics = [
-        Metric(f"{name}/{end}", value)
-        for name, interval in conclusion.figures.items()
-        if interval
-        for end, value in asdict(interval).items()
-    ]
-    tags = {CONTENT_TAG + question: key_of(params, metrics)}
-    return Run(question, key_of(study, question), "FINISHED", ended, ended, params, tags, metrics)
 
 
 def _add_result(

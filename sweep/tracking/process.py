@@ -7,8 +7,10 @@ pool from `multiprocessing` will not do: it runs the user's script again, and di
 
 import atexit
 import os
+import sqlite3
 import subprocess
 import sys
+from collections.abc import Sequence
 from functools import cache
 from multiprocessing.connection import Connection, Pipe
 from typing import Self
@@ -58,10 +60,10 @@ class TrackerProcess:
             self._connection.send(None)
             _idle.append((self._process, self._connection))
 
-    def put(self, study: StudyName, run: Run) -> Receipt:
-        """Write one run, and wait until that is done. Raises `RuntimeError` if MLflow fails."""
+    def put(self, study: StudyName, runs: Sequence[Run]) -> Receipt:
+        """Write runs, and wait until that is done. Raises `RuntimeError` if MLflow fails."""
         self._awaits_answer = True
-        self._connection.send((self.destination, study, run))
+        self._connection.send((self.destination, study, runs))
         answer: Receipt | str = self._connection.recv()
         self._awaits_answer = False
         if isinstance(answer, str):
@@ -84,6 +86,15 @@ def _stop_idle() -> None:
         _stop(*each)
 
 
+def _skip_waiting_for_the_disk(connection: object, _: object) -> None:
+    """MLflow commits six times for each run, and waiting for the disk took most of its time.
+
+    A killed process still leaves the database whole. After a power cut it can be made again.
+    """
+    if isinstance(connection, sqlite3.Connection):
+        connection.execute("PRAGMA synchronous = OFF")
+
+
 def _serve() -> None:
     """Answer until the driver's end closes the connection. None ends one command's runs."""
     connection = Connection(os.dup(0))
@@ -94,11 +105,12 @@ def _serve() -> None:
 
     databases: set[Engine] = set()
     event.listen(Engine, "engine_connect", lambda opened: databases.add(opened.engine))
+    event.listen(Engine, "connect", _skip_waiting_for_the_disk)
     while True:
         tracker = cache(Tracker)
-        for destination, study, run in iter(connection.recv, None):
+        for destination, study, runs in iter(connection.recv, None):
             try:
-                answer: Receipt | str = tracker(destination, study).put(run)
+                answer: Receipt | str = tracker(destination, study).put(runs)
             except Exception as error:
                 answer = str(error).strip()[:300] or repr(error)
             connection.send(answer)

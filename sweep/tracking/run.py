@@ -1,6 +1,6 @@
 """What is sent to MLflow, and where."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from sweep.stats.intervals import Interval
 
 PARENT_TAG = "mlflow.parentRunId"
+STUDY_TAG = "noisesweep.study"
 CONTENT_TAG = "noisesweep.key."
 """Begins the tags that say which data and parameters a run's numbers come from."""
 
@@ -35,9 +36,9 @@ class StudyName(NamedTuple):
 
 
 class Receipt(NamedTuple):
-    """MLflow's answer to a run that it was sent."""
+    """MLflow's answer to runs that it was sent."""
 
-    run_id: str
+    run_id: str  # of the last one
     experiment_id: str
     notes: tuple[str, ...]  # for the user
 
@@ -56,6 +57,14 @@ class Metric(NamedTuple):
     step: int = 0
 
 
+class Input(NamedTuple):
+    """A dataset that a run has read."""
+
+    name: str
+    digest: str
+    rows: int
+
+
 @dataclass(frozen=True)
 class Run:
     name: str
@@ -67,12 +76,31 @@ class Run:
     tags: dict[str, str] = field(default_factory=dict)
     metrics: list[Metric] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
+    inputs: list[Input] = field(default_factory=list)
+    # The parent run alone has these, and gives both to its experiment too.
+    description: str = ""
+    views: dict[str, str] = field(default_factory=dict)
 
     @property
     def state(self) -> str:
         """Changes with anything that is logged."""
         files = {name: key_of_bytes(content) for name, content in self.files.items()}
-        return key_of(self.status, self.params, self.tags, self.metrics, files)
+        logged = self.params, self.tags, self.metrics, files, self.inputs
+        return key_of(self.status, *logged, self.description, self.views)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One model's line in a chart of a score against the noise level."""
+
+    noise: str  # with the dataset, if there are several
+    score: str  # such as "clean accuracy". The table beside the charts has a noise's first
+    model: str
+    scores: Mapping[float, float]  # by level
+
+    @property
+    def chart(self) -> str:
+        return f"{self.noise}: {self.score}"
 
 
 @dataclass(frozen=True)
@@ -83,3 +111,5 @@ class Conclusion:
     params: Mapping[str, object] = field(default_factory=dict)  # of a run for the findings
     figures: Mapping[str, "Interval | None"] = field(default_factory=dict)  # of that run
     cell_metrics: Mapping[str, Metric] = field(default_factory=dict)  # by the cell's key
+    sentences: Sequence[str] = ()  # with which the report opens
+    curves: Sequence[Curve] = ()

@@ -1,4 +1,4 @@
-"""MLflow's own UI on a folder's database. It has no authentication, so it listens on loopback."""
+"""MLflow's own UI on a folder's database. It listens on loopback, for this user alone."""
 
 import os
 import signal
@@ -20,13 +20,14 @@ _USUAL_PORT = 5000
 
 @contextmanager
 def serving(
-    folder: Folder, port: int | None, experiment_id: str | None
+    folder: Folder, port: int | None, address: str
 ) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
-    """Gives the address once it answers."""
+    """Give the server's address, followed by this one, once it answers."""
     chosen = _free(port) if port else _free(_USUAL_PORT) or _free(0)
     if not chosen:
         raise BadInput(f"Port {port} is in use. Choose another with --port.")
-    command = [sys.executable, "-P", "-m", "mlflow", "server"]
+    command = [sys.executable, "-P", "-m", "mlflow", "server", "--app-name", "noisesweep"]
+    command += ["--uvicorn-opts", "--no-proxy-headers"]  # a header could name another client
     command += ["--host", _HOST, "--port", str(chosen)]
     command += ["--backend-store-uri", database_uri(folder.database), "--workers", "1"]
     log = folder.path / "mlflow.log"
@@ -40,8 +41,7 @@ def serving(
             if server.poll() is not None:
                 raise BadInput(f"MLflow's server did not start. See {log}.")
             time.sleep(0.2)
-        runs = f"/{experiment_id}/runs?workflowType=machine_learning" if experiment_id else ""
-        yield f"http://{_HOST}:{chosen}/#/experiments{runs}", server
+        yield f"http://{_HOST}:{chosen}/{address}", server
     finally:
         with suppress(ProcessLookupError):
             os.killpg(server.pid, signal.SIGTERM)

@@ -37,5 +37,5 @@ def browser():
     if not (path := next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)):
         pytest.skip("needs Chromium")
     with sync_playwright() as driver:
-        arguments = ["--host-resolver-rules=MAP * ~NOTFOUND"]
+        arguments = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         yield driver.chromium.launch(executable_path=path, args=arguments)

@@ -12,7 +12,7 @@ def scores(out):
 
 
 def mlflow_runs(out, uri=None):
-    """The client, the study's run and its children."""
+    """The client, the study's run and its children, without those that hold curves."""
     with private():
         from mlflow import MlflowClient
 
@@ -23,7 +23,7 @@ def mlflow_runs(out, uri=None):
         run for run in runs if run.data.tags.get("mlflow.parentRunId") == parent.info.run_id
     ]
     assert len(children) == len(runs) - 1
-    return client, parent, children
+    return client, parent, [run for run in children if "mlflow.runColor" not in run.data.tags]
 
 
 def stored_scores(out):

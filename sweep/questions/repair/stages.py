@@ -18,6 +18,7 @@ from sweep.questions.repair.request import RepairRequest
 from sweep.questions.repair.result import RepairResult
 from sweep.questions.repair.routing import calibration_of, routing_of
 from sweep.questions.repair.rows import Repaired
+from sweep.questions.repair.sentences import outline
 from sweep.results.cells import Results
 from sweep.running.plan import mirroring, raise_for, run_plan
 from sweep.running.recomputing import explain_recomputing
@@ -61,6 +62,7 @@ def conclude(results: Results, folder: Folder) -> Conclusion:
         (folder.path / REPORT_FILE, folder.path / FIGURES_FILE),
         figures.model_dump(include={"model", "remedy", "checked", "fixes"}),
         {} if figures.outdated else scores,
+        sentences=outline(figures).opening,
     )
 
 

@@ -1,9 +1,6 @@
 import json
 import os
-import signal
 import socket
-import subprocess
-import urllib.request
 
 import pandas as pd
 import pyarrow as pa
@@ -12,7 +9,7 @@ import pytest
 import noise
 from noise.kinds import KINDS
 from sweep import BadInput
-from tests.support import COMMAND, noisesweep, printed, tickets, write_study
+from tests.support import noisesweep, printed, tickets, write_study
 from trainables.models import MODELS
 
 
@@ -127,19 +124,3 @@ def test_inject_refuses_a_folder_that_holds_other_files(tmp_path):
                 "--level",
                 0.1,
             )
-
-
-def test_ui_serves_the_runs_and_stops_with_the_command(one_cell):
-    command = [*COMMAND, "ui", one_cell, "--no-browser"]
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as ui:
-        try:
-            url = ui.stdout.readline().split()[3].partition("/#")[0]
-            page = f"{url}/api/2.0/mlflow/experiments/get-by-name?experiment_name=tickets"
-            assert url.startswith("http://127.0.0.1:")
-            assert json.load(direct.open(page))["experiment"]["name"] == "tickets"
-        finally:
-            ui.send_signal(signal.SIGTERM)
-    assert ui.returncode == 130
-    with pytest.raises(OSError):
-        direct.open(page)
