@@ -17,6 +17,7 @@ from sweep.questions.audit.page import FIGURES_FILE, write_audit_report
 from sweep.questions.audit.record import Audit, Suspect
 from sweep.questions.audit.request import AuditRequest, read_predictions
 from sweep.questions.audit.result import AuditResult
+from sweep.questions.audit.sentences import outline
 from sweep.results.cells import Results
 from sweep.running.plan import mirroring, raise_for, run_plan
 from sweep.running.recomputing import explain_recomputing
@@ -75,6 +76,7 @@ def conclude(results: Results, folder: Folder) -> Conclusion:
         (folder.report, folder.results, folder.path / FIGURES_FILE),
         {"model": figures.subject, "checked": figures.check.filled if figures.check else 0},
         {name: getattr(figures, name) for name in headline},
+        sentences=outline(figures).opening,
     )
 
 

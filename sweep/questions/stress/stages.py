@@ -5,6 +5,7 @@ from sweep.questions.stress.hardening import HARDENING
 from sweep.questions.stress.inputs import StressInputs
 from sweep.questions.stress.page import StressResult, write_stress_report
 from sweep.questions.stress.request import StressRequest
+from sweep.questions.stress.sentences import answer
 from sweep.results.cells import Results
 from sweep.running.plan import mirroring, raise_for, run_plan
 from sweep.running.recomputing import explain_recomputing
@@ -57,4 +58,5 @@ def _conclusion(found: StressFindings | None, folder: Folder) -> Conclusion:
         params | found.test.model_dump(exclude={"noise_warnings", "retraining"}),
         {"accuracy": found.accuracy, "macro_f1": found.macro_f1, "drop": worst.drop},
         {key: Metric("noisy/changed", share) for key, share in found.changed.items()},
+        sentences=answer(found),
     )
