@@ -45,7 +45,7 @@ REPORTS = {
 
 
 @pytest.mark.parametrize("command", REPORTS)
-def test_no_page_scrolls_sideways(command, browser, tmp_path, monkeypatch):
+def test_no_page_scrolls_sideways_or_cuts_a_number_off(command, browser, tmp_path, monkeypatch):
     monkeypatch.setattr(
         f"sweep.questions.{command}.stages.mirroring", MagicMock()
     )  # MLflow takes seconds
@@ -57,3 +57,5 @@ def test_no_page_scrolls_sideways(command, browser, tmp_path, monkeypatch):
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         assert f"{LONG}0" in page.inner_text("body")
         assert page.evaluate("document.documentElement.scrollWidth") == WIDTH
+        edges = "cells => cells.map(each => each.getBoundingClientRect().right)"
+        assert max(page.eval_on_selector_all("td.figure", edges)) <= WIDTH

@@ -1,13 +1,10 @@
 import base64
 import csv
-import html
 import io
-import json
 import re
-import shutil
-import subprocess
 import xml.dom.minidom
 from dataclasses import astuple
+from unittest.mock import MagicMock, patch
 
 import numpy as np
 import pandas as pd
@@ -17,6 +14,7 @@ from matplotlib.font_manager import fontManager
 from matplotlib.image import imread
 from scipy import stats
 
+import sweep
 from sweep.display import console
 from sweep.pages import colours
 from sweep.pages.table import Table, with_margin
@@ -33,11 +31,13 @@ from sweep.store.folder import Folder
 from sweep.study.loading import load_study
 from sweep.study.schema import Reference
 from sweep.wording import quoted
-from tests.support import ISOLATED, printed, tickets, write_study
+from tests.support import tickets
 
 
 def write_report(results, folder):
-    write_study_report(analyse_study(results, folder.store), folder)
+    """Figures are drawn as SVG alone, which takes half the time."""
+    with patch.object(Drawing, "pdf", b""), patch.object(Drawing, "png", b""):
+        write_study_report(analyse_study(results, folder.store), folder)
 
 
 def results_table(accuracies):
@@ -267,30 +267,29 @@ def test_control_characters_in_a_name_are_spelt_out_wherever_it_is_written(capsy
     assert capsys.readouterr().out == spelt + "\n"
 
 
-def test_chromium_shows_the_page_offline_with_odd_labels_as_text(tmp_path):
-    browser = shutil.which("chromium")
-    if not browser or subprocess.run([*ISOLATED, "true"], capture_output=True).returncode:
-        pytest.skip("needs chromium and a network namespace")
-    classes = ("<script>document.title='ran'</script>", "жалоба", "$5 or $6")
-    study = write_study(tmp_path, noise=["flip"], levels=[0, 0.7], seeds=[0], evaluate=["clean"])
-    tickets(classes=classes).to_csv(tmp_path / "tickets.csv")
-    printed("run", study, "--out", tmp_path / "out")
-    # From outside the page, whose own policy lets no script run.
-    (tmp_path / "look.html").write_text(
-        """<iframe src="out/report.html" width="1200" onload="const page = contentDocument;
-        page.querySelectorAll('details').forEach(each => each.open = true);
-        document.body.textContent = JSON.stringify({title: page.title, text: page.body.innerText,
-          scripts: page.scripts.length, widths: [...page.images].map(x => x.naturalWidth),
-          overflow: page.body.scrollWidth > 1200})"></iframe>"""
-    )
-    options = ["--headless", "--no-sandbox", "--allow-file-access-from-files", "--dump-dom"]
-    command = [*ISOLATED, browser, *options, f"--user-data-dir={tmp_path}/profile"]
-    dumped = subprocess.run(
-        [*command, (tmp_path / "look.html").as_uri()], capture_output=True, text=True, timeout=120
-    )
-    page = json.loads(html.unescape(re.search("<body>(.*)</body>", dumped.stdout)[1]))
-    assert (page["title"], page["scripts"], page["overflow"]) == ("tickets · noisesweep", 0, False)
-    assert page["widths"] and min(page["widths"]) > 300
-    assert all(name in page["text"] for name in classes)
-    assert page["text"].index("svm goes from") < page["text"].index("The classes whose recall")
-    assert page["text"].index("Checks") < page["text"].index("rest on one seed")
+def test_a_browser_shows_the_answer_and_its_figure_first_and_odd_labels_as_text(tmp_path, browser):
+    classes = ("<script>document.title='ran'</script>", "жалоба", "$5 or $6", "شكوى 12")
+    frame = tickets(classes=(*classes, classes[-1]))
+    study = {
+        "datasets": [frame],
+        "models": "svm",
+        "noise": "flip",
+        "levels": [0, 0.7],
+        "seeds": [0],
+    }
+    with patch("sweep.questions.run.stages.mirroring", MagicMock()):
+        result = sweep.run_study(
+            study | {"name": "t", "evaluate": "clean"}, out=tmp_path, quiet=True
+        )
+    with browser.new_context(offline=True, viewport={"width": 1366, "height": 768}) as context:
+        page = context.new_page()
+        page.goto(result.report.as_uri())
+        assert page.inner_text("h1 + .answer > p:first-child") == result.analysis.opening[0]
+        figure = page.locator("img").first.bounding_box()
+        assert figure["width"] > 300 and figure["y"] + figure["height"] < 768
+        assert page.locator(".alert, script").count() == 0 and page.title() == "t · noisesweep"
+        assert "rest on one seed" in page.inner_text(".checks")
+        assert page.inner_text(".checks bdi") == classes[-1]
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert all(name in page.inner_text("body") for name in classes)
+        assert page.evaluate("document.documentElement.scrollWidth") == 1366
