@@ -57,7 +57,7 @@ def test_the_message_of_an_error_is_not_sent_since_it_may_quote_a_text(one_cell)
     [plan] = folder.plans()
     for key in plan.cells[0].score_keys:
         folder.store.scores.discard(key)
-    error = f"KeyError: '<{SECRET}>'"
+    error = f"KeyError: '<{SECRET}> شكوى'"  # a page sets that word apart
     folder.store.failures[plan.cells[0].key] = Failure(cause=error, traceback=error)
     failed = Results.read(plan, folder.store, saved_models(folder, plan)).unfinished[0]
     assert cell_without_texts(failed).failure.cause == "KeyError"
