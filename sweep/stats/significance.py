@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.fft import next_fast_len
-from scipy.special import ndtr, stdtr, stdtrit
+from scipy.special import chdtri, ndtr, stdtr, stdtrit
 
 from sweep.stats.intervals import CHANCE, CHANCE_IF_STOPPED, Interval, holm
 
@@ -21,7 +21,7 @@ BySeed = Mapping[int, NDArray[np.float64]]
 
 _WEIGHTS = 16  # the sign test sorts the documents' gaps into this many sizes
 _MANY_GAPS = 100  # of the largest size. A sum of unequal gaps that varies more is as good as normal
-_MOST_SEEDS = 1000  # nobody would run more for one comparison
+_MORE_SEEDS = np.array([*range(1, 11), 12, 15, 20, 25, 30, 40, 50, 70, 100, 150, 200, 500, 1000])
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,15 @@ class Spread:
 
     @property
     def _freedom(self) -> Any:
-        """Satterthwaite's degrees of freedom allow for how few the seeds are."""
-        parts = ((self.by_documents, self.documents), (self.by_seeds, self.seeds))
-        return self._error**4 / sum(part**2 / np.maximum(count - 1, 1) for part, count in parts)
+        """Satterthwaite's degrees of freedom allow for how few the seeds are.
+
+        Seeds that agree by luck would get too many, and with three seeds up to 8% of the
+        intervals would miss. So their variance is taken at its upper 70% bound here.
+        """
+        of_documents, of_seeds = (np.maximum(each - 1, 1) for each in (self.documents, self.seeds))
+        bound = self.by_seeds * of_seeds / chdtri(of_seeds, 0.7)
+        parts = self.by_documents**2 / of_documents + bound**2 / of_seeds
+        return (self.by_documents + bound) ** 2 / parts
 
 
 @dataclass(frozen=True)
@@ -83,7 +89,7 @@ class Need:
     def of(cls, gaps: NDArray[np.float64], tests: int, stopped: bool = False) -> Self:
         """The number of seeds is the least that has a chance of 80%."""
         now, gap = Spread.of(gaps, stopped), abs(gaps.mean())
-        seeds = np.arange(now.seeds + 1, _MOST_SEEDS + now.seeds)
+        seeds = now.seeds + _MORE_SEEDS
         # What a document does in one seed only is in both variances, and more seeds shrink it.
         passing = (gaps - gaps.mean(0) - gaps.mean(1, keepdims=True)).var()
         passing = min(passing / (now.seeds - 1) / max(now.documents - 1, 1), now.by_documents)
@@ -94,10 +100,11 @@ class Need:
             seeds=seeds,
         )
         luck = 0.84 * np.sqrt(then.by_seeds * (1 - now.seeds / seeds))
-        enough = seeds[then.margin(tests) + luck < gap] - now.seeds
+        margins = then.margin(tests)
+        enough = _MORE_SEEDS[margins + luck < gap]
         is_seeds_fault = len(enough) and now.margin(tests) >= gap
         largest = gap + stdtrit(now.seeds - 1, 1 - CHANCE / 2) * math.sqrt(now.by_seeds)
-        may_grow = bool(largest > then.margin(tests)[-1] and now.by_seeds > 1e-18)
+        may_grow = bool(largest > margins[-1] and now.by_seeds > 1e-18)
         return cls(int(enough[0]) if is_seeds_fault else None, may_grow)
 
 
@@ -111,6 +118,7 @@ class Comparison:
     gap: Interval | None  # on the seeds that these two share, if they share any
     seeds: int  # how many those are
     p_value: float  # corrected for every pair in the ranking
+    need: Need | None = None  # for a lead that may be chance, and that has several seeds
 
     @property
     def is_significant(self) -> bool:
@@ -145,7 +153,16 @@ def compare_all(
         points = round(100 * (means[first] - means[other]), 9)
         found.append(Comparison(first, other, points, gap, len(gaps), p))
     corrected = holm([each.p_value for each in found])
-    return tuple(replace(each, p_value=p) for each, p in zip(found, corrected, strict=True))
+    undecided = sum(p >= CHANCE for p in corrected)  # by which Holm's method divides next
+
+    def finished(pair: Comparison, p: float) -> Comparison:
+        need = None
+        if p >= CHANCE and pair.seeds > 1 and pair.points and pair.gap and pair.gap.estimate > 0:
+            gaps = gaps_between(by_document[pair.first], by_document[pair.other])
+            need = Need.of(gaps, undecided, stopped)
+        return replace(pair, p_value=p, need=need)
+
+    return tuple(map(finished, found, corrected))
 
 
 def compare_with_best(

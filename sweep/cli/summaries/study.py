@@ -51,7 +51,8 @@ def _print_scores(analysis: StudyAnalysis) -> None:
         table = table_of(analysis.points)
         if 0 < len(table.rows) <= _MOST_ROWS:  # more would push the answer off the screen
             has_margins = any("±" in cell for row in table.rows for cell in row[table.names :])
-            console().print(title + "\nA ± is a 95% interval over seeds." * has_margins)
+            samples = " and samples" * bool(analysis.table["sampled"].notna().any())
+            console().print(title + f"\nA ± is a 95% interval over seeds{samples}." * has_margins)
             print_table(table)
 
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from statistics import fmean
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from sweep.stats.intervals import Estimate, effective_rows, sampling_margin
 from sweep.stats.metrics import Metric
-from sweep.stats.significance import BySeed, ScoreByText
+from sweep.stats.significance import BySeed, Comparison, ScoreByText, compare_all
 from sweep.store.records import Corpus
 
 Scenario = Literal["clean", "noisy", "original", "highest-test", "noisy-test"]
@@ -44,6 +45,31 @@ CELL = ["model", "noise", "level", "seed"]
 
 # Overlap in less than this share of the test set can raise a score by one point at most.
 HARMLESS_OVERLAP = 0.01
+
+
+@dataclass(frozen=True)
+class Averaging:
+    """What the interval of a mean over seeds must allow for, besides the seeds themselves."""
+
+    stopped: bool  # seeds were added until the intervals were narrow
+    sampled_rows: float | None  # under `limit`, other rows would move a score as a share of so many
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame) -> Self:
+        until, sampled = (rows[x].min() if x in rows else math.nan for x in ("until", "sampled"))
+        return cls(until > 0, sampled if sampled > 0 else None)
+
+    def score(self, values: Iterable[float]) -> Estimate | None:
+        found = Estimate.of(values, self.stopped)
+        if found and found.margin is not None and self.sampled_rows:
+            of_sample = sampling_margin(found.mean, self.sampled_rows)
+            return replace(found, margin=math.hypot(found.margin, of_sample))
+        return found
+
+    def difference(self, values: Iterable[float]) -> Estimate | None:
+        """It has no interval under `limit`, as scores alone do not tell what other rows give."""
+        found = Estimate.of(values, self.stopped)
+        return replace(found, margin=None) if found and self.sampled_rows else found
 
 
 @dataclass(frozen=True)
@@ -93,7 +119,8 @@ class Curves:
     def means(self) -> dict[str, Estimate]:
         """Each model's mean score over the levels that were run, with the highest first."""
         by_model = (self.on_shared_seeds @ self.weights).groupby("model")
-        means = {model: mean for model, own in by_model if (mean := Estimate.of(own))}
+        averaging = Averaging.of(self.rows)
+        means = {model: mean for model, own in by_model if (mean := averaging.score(own))}
         return dict(sorted(means.items(), key=lambda pair: -pair[1].mean))
 
     @cached_property
@@ -101,9 +128,11 @@ class Curves:
         """The key of the score of each model, noise, level and seed."""
         return dict(self.rows.set_index(CELL)["score_keys"].items())
 
-    def by_text(self, model: str, score_by_text: ScoreByText) -> BySeed:
+    def by_text(
+        self, model: str, score_by_text: ScoreByText, weights: pd.Series | None = None
+    ) -> BySeed:
         """Give, for each of a model's whole seeds, what each test text adds to its mean."""
-        weights, keys = self.weights, self.score_keys
+        weights, keys = self.weights if weights is None else weights, self.score_keys
         return {
             seed: np.dot(
                 weights, [score_by_text(keys[model, n, x, seed]) for n, x in weights.index]
@@ -124,7 +153,8 @@ class DatasetResults:
     `guessed_class`. `model` names the whole way of training, as in "svm + prune", and
     `model_alone` leaves out the remedy. `noise` has its settings in its name, and `noise_alone`
     is the entry's name. A model with a grid has the rows of the setting that the evaluation
-    `chosen_by` chose in each cell. With no cross-validation, each setting is a model.
+    `chosen_by` chose in each cell. With no cross-validation, each setting is a model. `until` and
+    `most` are those of a model's seeds, if it has them, and `sampled` is for `Averaging`.
     """
 
     all_rows: pd.DataFrame  # at every setting of the dataset, and under every test noise
@@ -142,7 +172,11 @@ class DatasetResults:
     axes: tuple[str, ...] = ()  # the columns of the settings that have a grid
     untuned_rows: pd.DataFrame | None = None  # `all_rows` before cross-validation chose, if it did
     shares_test_rows: bool = True  # all settings of the dataset do
-    stopped: bool = False  # seeds were added until the intervals were narrow
+
+    @cached_property
+    def stopped(self) -> bool:
+        """Whether seeds were added until the intervals were narrow."""
+        return Averaging.of(self.all_rows).stopped
 
     @cached_property
     def rows(self) -> pd.DataFrame:
@@ -209,6 +243,20 @@ class DatasetResults:
         """The curves that claims may rest on. The first is the one that ranks the most models."""
         every = curves_of(self.rows) if self.has_honest_scores else []
         return sorted(every, key=lambda curves: -curves.rows["model"].nunique())
+
+    @cached_property
+    def ranked_pairs(self) -> dict[Scenario, tuple[Comparison, ...]]:
+        """Every pair of models in each scenario's ranking."""
+        return {each.scenario: self.compare(each, each.weights) for each in self.curves}
+
+    def compare(self, curves: Curves, weights: pd.Series) -> tuple[Comparison, ...]:
+        """Test every pair of models by a weighted sum of their scores at some noises and levels."""
+        if len(curves.means) < 2:
+            return ()
+        means = (curves.on_shared_seeds[weights.index] @ weights).groupby("model").apply(fmean)
+        means = means.sort_values(ascending=False, kind="stable").to_dict()
+        by_text = {model: curves.by_text(model, self.score_by_text, weights) for model in means}
+        return compare_all(means, by_text, self.stopped)
 
     @cached_property
     def without_noise(self) -> pd.DataFrame:

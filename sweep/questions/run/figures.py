@@ -165,7 +165,7 @@ def draw_noises(rows: pd.DataFrame, label: str, first: str | None) -> Drawing:
 
 
 def draw_ranking(means: Mapping[str, Estimate], label: str) -> Drawing:
-    """Draw the highest of some means, each with its interval over seeds."""
+    """Draw the highest of some means, each with its interval."""
     shown = sorted(means.items(), key=lambda pair: -pair[1].mean)[:_MOST_RANKED]
     with panels(1, 1, (5.5, 0.2 + 0.3 * len(shown))) as (figure, [[axes]]):
         axes.set_axis_on()
@@ -174,9 +174,7 @@ def draw_ranking(means: Mapping[str, Estimate], label: str) -> Drawing:
             axes.hlines(-row, low, high, color=colours.TRUE, alpha=0.3, linewidth=5)
             axes.plot(each.mean, -row, "o", color=colours.TRUE)
         axes.set_yticks(-np.arange(len(shown)), [_wrapped(name) for name, _ in shown])
-        bars = ". Bars: 95% t intervals over seeds" * any(
-            each.margin is not None for _, each in shown
-        )
+        bars = ". Bars: 95% intervals" * any(each.margin is not None for _, each in shown)
         axes.set(xlabel=label + bars, ylim=(0.5 - len(shown), 0.5))
         return Drawing.of(figure)
 
@@ -329,14 +327,14 @@ def _finish_lines(figure: Figure, grid: Any, points: Sequence[CurvePoint], label
     for row in grid:
         low, high = row[0].get_ylim()
         row[0].set(ylabel=label, ylim=(max(low, -0.01), min(high, 1.01)))
-    _add_legend(figure)
+    add_legend(figure)
     seeded = any(each and each.seeds > 1 for point in points for each in point.scores.values())
-    bars = " Bars: 95% t intervals over seeds." * (seeded and any(x.collections for x in grid.flat))
+    bars = " Bars: 95% intervals." * (seeded and any(x.collections for x in grid.flat))
     figure.supxlabel(f"Only the marked levels were run.{bars}", fontsize=8, color=colours.GREY)
     return Drawing.of(figure)
 
 
-def _add_legend(figure: Figure) -> None:
+def add_legend(figure: Figure) -> None:
     """Put it at the top left, which a phone shows first, in as many columns as fit."""
     # The lines are gathered by hand, or a name like _x would be left out.
     lines = {str(line.get_label()): line for axes in figure.axes for line in axes.get_lines()}

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from sweep.pages.table import Table, with_margin
+from sweep.questions.run.curves import Averaging
 from sweep.questions.run.points import CurvePoint
-from sweep.stats.intervals import Estimate
 from sweep.stats.metrics import WORDS
 from sweep.study.schema import ReferenceFigure, Study
 from sweep.wording import signed
@@ -84,7 +84,7 @@ def unchanged_scores(study: Study, table: pd.DataFrame) -> Table:
     for (dataset, model), own in scores.groupby(["dataset", "model"], sort=False):
         rows.append(row := [dataset, model])
         for measure in measures:
-            ours = Estimate.of(own.groupby("seed")[measure].first())
+            ours = Averaging.of(own).score(own.groupby("seed")[measure].first())
             row.append(with_margin(ours, 3) if ours or measure == study.metric else "")
             row.append(theirs.get((dataset, model, measure), ""))
     filled = [number for number in range(len(header)) if any(row[number] for row in rows)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from sweep.pages.table import Table, with_margin
-from sweep.questions.run.curves import on_test_set
+from sweep.questions.run.curves import Averaging, on_test_set
 from sweep.stats.intervals import Estimate
 
 _Columns = dict[str, list[str]]  # the cells under each heading
@@ -37,7 +37,7 @@ def points_of(table: pd.DataFrame, measure: str = "accuracy") -> list[CurvePoint
     """Average one column of the results. Differences are taken within each seed first."""
     points = []
     for (dataset, model, noise), curve in table.groupby(["dataset", "model", "noise"], sort=False):
-        rows = _with_lines(curve)
+        rows, mean = _with_lines(curve), Averaging.of(curve)
         lines = list(rows["line"].unique())
         scores = rows.pivot(index=["level", "seed"], columns="line", values=measure)
         has_slopes = "clean" in lines and (rows["level"] == 0).any()
@@ -47,19 +47,20 @@ def points_of(table: pd.DataFrame, measure: str = "accuracy") -> list[CurvePoint
             here = scores.loc[level]
             slope = None
             if level and has_slopes:
-                slope = Estimate.of((here["clean"] - scores.loc[0.0]["clean"]) / level)
+                slope = mean.difference((here["clean"] - scores.loc[0.0]["clean"]) / level)
             tested = at_level.groupby("test_level")[measure] if has_test_levels else ()
             point = CurvePoint(
                 dataset=dataset,
                 model=model,
                 noise=noise,
                 level=level,
-                scores={line: Estimate.of(here[line]) for line in lines},
-                by_test_level={test_level: Estimate.of(own) for test_level, own in tested},
+                scores={line: mean.score(here[line]) for line in lines},
+                by_test_level={test_level: mean.score(own) for test_level, own in tested},
                 baseline=_baseline(at_level),
                 slope=slope,
                 gains={
-                    line: Estimate.of(100 * (here["clean"] - here[line])) for line in validations
+                    line: mean.difference(100 * (here["clean"] - here[line]))
+                    for line in validations
                 },
                 seeds=len(here),
                 unfinished=at_level.loc[at_level["status"] != "done", "seed"].nunique(),

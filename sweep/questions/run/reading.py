@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from sweep.data.catalogue.locations import has_true_labels
 from sweep.questions.run.curves import DatasetResults, on_test_set
 from sweep.results.cells import Results
+from sweep.stats.intervals import effective_rows
 from sweep.stats.metrics import WORDS, Metric
 from sweep.stats.significance import by_text
 from sweep.store.copies import stored_copies
@@ -57,6 +58,15 @@ class _TestSet:
         ours, theirs = (self.store.documents(key).select(["id", "label"]) for key in keys)
         return ours.equals(theirs) and np.array_equal(self.copies, other.copies)
 
+    @property
+    def sampled_rows(self) -> float:
+        """Another sample under `limit` would move a score as much as it moves a share of so many.
+
+        The training rows count as test rows do, which `reports/claims/limit.py` finds to be enough.
+        """
+        of_test = 0 if self.corpus.split == "file" else 1 / effective_rows(self.copies)
+        return 1 / (1 / self.corpus.train.documents + of_test)
+
     def score_by_text(self, metric: Metric, key: str) -> NDArray[np.float64]:
         return by_text(_by_row(metric, self.store.predictions([key], _READ)), self.copies)
 
@@ -96,10 +106,16 @@ def read_datasets(study: Study, results: Results, store: Store) -> dict[str, Dat
             [x for x in results.setting_axes if rows[x].notna().any()],
         )
         tested = next((sizes[key] for key in on_test_set(rows)["score_keys"].dropna()), None)
-        data = None
+        data, variants = None, rows["cell"].map(lambda cell: cell.corpus_name)
+        limited = (each.corpus_name for each in (entry, *others) if each.limit)
+        sampled = variants.map({x: tests[x].sampled_rows for x in limited}).astype(float)
+        asked = {x.variant: study.precision_of(x) for x in study.models_on(entry)}
+        for key in ("until", "most"):
+            rows[key] = rows["model_alone"].map({x: getattr(asked[x], key, np.nan) for x in asked})
         for each in ("macro_f1" if study.metric == "accuracy" else "accuracy", study.metric):
             metric = Metric(each, entry.positive)
-            scored = _scored(rows, metric, sizes)
+            efficiency = metric.efficiency(tested) if tested else 1.0
+            scored = _scored(rows, metric, sizes).assign(sampled=efficiency * sampled)
             tuned = as_cross_validation_chose(scored, axes)
             data = found[name] = DatasetResults(
                 all_rows=tuned,
@@ -112,14 +128,13 @@ def read_datasets(study: Study, results: Results, store: Store) -> dict[str, Dat
                 metric=metric,
                 score_by_text=partial(score_by_text, metric),
                 unseen_score=partial(test.unseen_score, metric),
-                efficiency=metric.efficiency(tested) if tested else 1.0,
+                efficiency=efficiency,
                 rival=data,
                 checked_rows=checked_rows(results),
                 existing_models=tuple(
                     x.variant for x in study.models_on(entry) if x.kind == "existing"
                 ),
                 recipes=recipes,
-                stopped=any(map(study.precision_of, study.models_on(entry))),
             )
     return found
 

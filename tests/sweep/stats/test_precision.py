@@ -1,15 +1,8 @@
 import numpy as np
-import pytest
 
+from reports.claims.stopping import false_leads, misses, run_until
 from sweep.stats.intervals import Estimate
 from sweep.stats.precision import seeds_to_add
-
-
-def run_until(scores, until=0.5, most=20):
-    seeds = 0
-    while more := seeds_to_add(scores[:seeds], until, most):
-        seeds += more
-    return scores[:seeds]
 
 
 def test_seeds_are_added_until_every_interval_is_narrow_enough_or_most_is_reached():
@@ -26,9 +19,8 @@ def test_a_curve_with_a_failed_cell_gets_no_more_seeds():
     assert seeds_to_add([[0.1, 0.5], [0.9, np.nan], [0.5, 0.5]], 0.5, 20) == 0
 
 
-@pytest.mark.parametrize(("stopped", "low", "high"), [(True, 0.94, 0.98), (False, 0.85, 0.93)])
-def test_only_the_wider_intervals_cover_after_stopping(stopped, low, high):
+def test_intervals_and_tests_hold_after_stopping_where_plain_ones_do_not():
     """A spread of 1.4 times `until` is the worst case."""
-    studies = np.random.default_rng(0).normal(0.8, 0.007, (1500, 20, 1))
-    found = [Estimate.of(run_until(each)[:, 0], stopped=stopped) for each in studies]
-    assert low < np.mean([abs(each.mean - 0.8) <= each.margin for each in found]) < high
+    ours, plain = misses(0.7, studies=1000)
+    assert 0.02 < ours < 0.06 < 0.07 < plain
+    assert false_leads(0.7, studies=150) < 0.07

@@ -5,10 +5,13 @@ from sweep.questions.run.findings import (
     cross_validation,
     noise,
     other_metric,
+    precision,
     ranking,
     remedies,
+    robustness,
     trust,
     tuning,
+    worth,
 )
 from sweep.questions.run.findings.base import Finding
 
@@ -19,6 +22,9 @@ FINDINGS: tuple[type[Finding], ...] = (
     trust.ModelWarning,
     trust.MissingScores,
     trust.NotTrained,
+    precision.StoppedShort,
+    worth.Worth,
+    worth.WorthLimit,
     other_metric.OtherWinner,
     remedies.BestRemedy,
     remedies.RemedyEffects,
@@ -26,6 +32,7 @@ FINDINGS: tuple[type[Finding], ...] = (
     tuning.Tuning,
     tuning.TuningCost,
     ranking.Ranking,
+    robustness.Robustness,
     ranking.Baseline,
     noise.NoiseLoss,
     noise.NoiseComparison,
@@ -35,5 +42,6 @@ FINDINGS: tuple[type[Finding], ...] = (
     cross_validation.CrossValidationChoice,
     cross_validation.RepeatedTexts,
     trust.WrongLabels,
+    precision.OneSample,
     trust.Limit,
 )

@@ -7,10 +7,9 @@ from typing import Self
 import pandas as pd
 
 from sweep.pages.table import Table, with_margin
-from sweep.questions.run.curves import DatasetResults
+from sweep.questions.run.curves import Averaging, DatasetResults
 from sweep.questions.run.findings.base import Finding
-from sweep.questions.run.findings.ranking import in_points, verdict
-from sweep.stats.intervals import Estimate
+from sweep.questions.run.findings.ranking import advice, in_points, verdict
 from sweep.stats.significance import Comparison, compare_with_best
 
 
@@ -35,6 +34,7 @@ class Ablation(Finding):
     lost: pd.DataFrame  # a row for each level and seed; a column for each part, and for the recipe
     worst: str  # the part that costs most at the highest level
     comparison: Comparison  # of that part with the next worst
+    averaging: Averaging
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
@@ -59,8 +59,10 @@ class Ablation(Finding):
             gaps = compare_with_best(
                 means.to_dict(),
                 lambda part: {x: -data.score_by_text(keys[level, x, part]) for x in highest.index},
+                data.stopped,
             )
-            yield cls(data.metric.words, recipe, model, lost, means.index[0], gaps[0])
+            worst, averaging = means.index[0], Averaging.of(rows)
+            yield cls(data.metric.words, recipe, model, lost, worst, gaps[0], averaging)
 
     def sentence(self) -> str:
         level, gap = self.lost.index[-1][0], self.comparison
@@ -68,14 +70,14 @@ class Ablation(Finding):
             f"Of the parts of {self.recipe} at {level:g} that {self.model} was trained with alone"
         )
         cost = self.lost.loc[level, self.worst]
-        lost = f"{with_margin(Estimate.of(cost), 1)} points of clean {self.metric}"
+        lost = f"{with_margin(self.averaging.difference(cost), 1)} points of clean {self.metric}"
         if cost.mean() < 1e-9:
             return f"{where}, none costs anything."
         if not gap.points:
             return f"{where}, {self.worst} and {gap.other} cost the same, {lost}."
         return (
             f"{where}, {self.worst} costs most, {lost}. "
-            f"The gap of {in_points(gap.points)} to {gap.other} {verdict(gap)}."
+            f"The gap of {in_points(gap.points)} to {gap.other} {verdict(gap)}.{advice(gap)}"
         )
 
     @classmethod
@@ -86,6 +88,7 @@ class Ablation(Finding):
                 parts = lost.drop(columns=found.recipe)
                 costs = {**parts, "their sum": parts.sum(axis=1), "together": lost[found.recipe]}
                 cells[dataset, found.recipe, found.model, f"{level:g}"] = {
-                    heading: with_margin(Estimate.of(each), 1) for heading, each in costs.items()
+                    heading: with_margin(found.averaging.difference(each), 1)
+                    for heading, each in costs.items()
                 }
         return Table.of_cells(["dataset", "recipe", "model", "level"], cells, names=3)

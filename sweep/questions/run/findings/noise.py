@@ -22,7 +22,7 @@ from sweep.questions.run.curves import (
 )
 from sweep.questions.run.figures import Drawing, draw_curves
 from sweep.questions.run.findings.base import Finding, Rank
-from sweep.questions.run.findings.ranking import in_points, verdict
+from sweep.questions.run.findings.ranking import advice, in_points, verdict
 from sweep.questions.run.points import points_of
 from sweep.stats.equal_rates import Dose, are_equal, nearest_in_rate
 from sweep.stats.metrics import Metric
@@ -230,7 +230,8 @@ class NoiseComparison(Finding):
             return {seed: np.mean(each, axis=0) for seed, each in by_seed.items()}
 
         if len(doses) > 1:
-            gaps = compare_with_best({x: doses[x].loss / 100 for x in doses}, loss_by_document)
+            losses = {noise: dose.loss / 100 for noise, dose in doses.items()}
+            gaps = compare_with_best(losses, loss_by_document, data.stopped)
             models, left_out = runs.unique("model"), (x for x in curves.levels if x not in doses)
             yield cls(curves.scenario, rate, (*models,), (*doses.values(),), gaps, (*left_out,))
 
@@ -260,8 +261,9 @@ class NoiseComparison(Finding):
                 f"Since {first.noise} also changed more than {listed(unfair)}, these levels do not "
                 "tell which kind costs most at an equal rate."
             )
-        if doubtful := [each.other for each in self.comparisons if not each.is_significant]:
-            return f"Any gap between {first.noise} and {listed(doubtful)} may be chance."
+        if doubtful := [each for each in self.comparisons if not each.is_significant]:
+            named = listed([each.other for each in doubtful])
+            return f"Any gap between {first.noise} and {named} may be chance.{advice(*doubtful)}"
         return f"Of these, {first.noise} costs most, and the gap {verdict(*self.comparisons)}."
 
 

@@ -10,7 +10,6 @@ from sweep.pages.table import Table, with_margin
 from sweep.questions.run.curves import (
     SCORED_ON,
     TRAINED_AND_TESTED,
-    Curves,
     DatasetResults,
     Scenario,
     on_test_set,
@@ -19,7 +18,7 @@ from sweep.questions.run.figures import Drawing, draw_ranking
 from sweep.questions.run.findings.base import Finding, Rank
 from sweep.stats.intervals import Estimate
 from sweep.stats.metrics import Metric
-from sweep.stats.significance import Comparison, compare_with_best
+from sweep.stats.significance import Comparison
 from sweep.wording import counted, listed, shortened, signed
 
 
@@ -64,7 +63,7 @@ class Ranking(Finding):
                 means=curves.means,
                 seconds=curves.rows.groupby("model")["seconds"].mean().to_dict(),
                 baseline=data.baseline,
-                comparisons=_comparisons(curves, data),
+                comparisons=data.ranked_pairs[curves.scenario][: len(curves.means) - 1],
                 left_out=tuple(model for model in data.models if model not in curves.means),
                 leaves_out_seeds=len(curves.on_shared_seeds) < len(curves.complete),
                 may_be_memorised=data.overlap_matters,
@@ -112,7 +111,7 @@ class Ranking(Finding):
     def _lead(self) -> str:
         if doubtful := [each for each in self.comparisons if not each.is_significant]:
             named = listed([f"{each.other} ({in_points(each.points)})" for each in doubtful])
-            return f"Its lead over {named} may be chance."
+            return f"Its lead over {named} may be chance.{advice(*doubtful)}"
         nearest = self.comparisons[0]
         lead = f"Its lead of {in_points(nearest.points)} over {nearest.other}"
         if self.may_be_memorised:
@@ -134,11 +133,6 @@ class Ranking(Finding):
         score = "mean " * any(x.is_average for x in every) + (every[0].metric if every else "")
         header = ["dataset", "scored on", "model", score, "baseline", "seeds", "seconds a fit"]
         return Table(header, rows, names=3)
-
-
-def _comparisons(curves: Curves, data: DatasetResults) -> tuple[Comparison, ...]:
-    means = {model: each.mean for model, each in curves.means.items()}
-    return compare_with_best(means, lambda x: curves.by_text(x, data.score_by_text), data.stopped)
 
 
 @dataclass(frozen=True)
@@ -188,6 +182,19 @@ def verdict(*comparisons: Comparison) -> str:
     if all(each.seeds > 1 for each in comparisons):
         return "is beyond the chance of seeds and test rows"
     return "is beyond the chance of test rows, on one seed"
+
+
+def advice(nearest: Comparison, *others: Comparison) -> str:
+    """Say what it would take to decide the smallest of some gaps that may be chance."""
+    if not (need := nearest.need):
+        return ""
+    gap = f"the gap to {nearest.other}" if others else "the gap"
+    if need.seeds:
+        more = counted(need.seeds, "more seed")
+        return f" If {gap} is as large as it looks, about {more} would show it."
+    if need.may_grow:
+        return f" To show {gap} would take more test rows, unless more seeds find it larger."
+    return f" No number of seeds would show {gap}: the test set is too small."
 
 
 def in_points(points: float) -> str:
