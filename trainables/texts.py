@@ -75,6 +75,10 @@ class Texts:
         """Keep only these rows, in this order. No text is copied."""
         return replace(self, _rows=self._rows[rows])
 
+    def others(self, strings: list[str]) -> "Texts":
+        """Give other texts, whose sentence vectors come from the same source."""
+        return Texts.of(strings, self._whole.source)
+
     @property
     def tokens(self) -> Tokens:
         return self._whole.tokens.take(self._rows)

@@ -786,7 +786,7 @@ _WHOLE_DEFAULTS = {
 
 
 # From this version on, these read characters in scripts without case, and compose all letters.
-_READ_CHARACTERS = {"svm": 3, "ngram-svm": 2, "committee": 2, "prune": 2, "relabel": 2}
+_READ_CHARACTERS = {"svm": 3, "ngram-svm": 2, "committee": 2, "prune": 2}
 
 
 def _keep_under_todays_keys(cell: Cell, corpus: Corpus, versions: Json, store: Store) -> None:

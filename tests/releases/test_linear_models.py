@@ -27,14 +27,14 @@ def test_only_chinese_is_fitted_again_and_english_keeps_its_scores_and_models(re
     )
     before = pd.read_csv(table)
     notes = said("run", *study)
-    assert "9 done already, 9 to run" in notes
+    assert "6 done already, 12 to run" in notes
     changed = {"svm", "ngram-svm", "committee", "prune", "relabel"}
     assert set(re.findall(r"Cells with (\S+) are computed again", notes)) == changed
 
     after, same = pd.read_csv(table), ["accuracy", "seconds", "saved_model"]
-    is_english = before["dataset"] == "tickets"
-    pd.testing.assert_frame_equal(after[same][is_english], before[same][is_english])
-    assert not set(after["saved_model"][~is_english]) & set(before["saved_model"])
+    is_kept = (before["dataset"] == "tickets") & (before["remedy"] != "relabel")
+    pd.testing.assert_frame_equal(after[same][is_kept], before[same][is_kept])
+    assert not set(after["saved_model"][~is_kept]) & set(before["saved_model"])
     assert "18 done already, 0 to run" in printed("run", *study, "--dry-run")
 
 

@@ -4,13 +4,17 @@ import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct, WhiteKernel
+from sklearn.neighbors import kneighbors_graph
+from sklearn.preprocessing import normalize
 
 from tests.support import tickets
 from trainables.model import Training
 from trainables.models import MODELS
-from trainables.remedies import REMEDIES
+from trainables.remedies import REMEDIES, neighbours
 from trainables.remedies.base import NO_CLASS, CheckedRows
+from trainables.remedies.centres import class_shares
 from trainables.remedies.gaussian_process import View, regress
+from trainables.remedies.true_labels import true_label_chances
 from trainables.texts import Texts
 from trainables.vocabulary import Vocabulary
 
@@ -30,7 +34,8 @@ def test_a_habit_is_undone_in_rows_that_were_not_checked():
     repaired = relabelled(HABIT, ROWS[:100])
     assert (HABIT == TRUE).mean() < 0.75
     assert (repaired.labels == TRUE)[100:].mean() > 0.9
-    assert (repaired.labels == TRUE)[:100].all() and (repaired.weights[:100] == 3).all()
+    assert (repaired.labels == TRUE)[:100].all()
+    assert repaired.weights[:100].min() > repaired.weights[100:].max()
 
 
 def test_nothing_changes_when_no_checked_label_is_wrong():
@@ -38,11 +43,89 @@ def test_nothing_changes_when_no_checked_label_is_wrong():
     assert (repaired.labels == HABIT).all() and (repaired.weights == 1).all()
 
 
-def test_a_class_with_few_checked_rows_keeps_its_labels_and_its_weight():
-    given = np.where(ROWS >= 570, 3, HABIT)
-    repaired = relabelled(given, np.append(ROWS[:100], 570), classes=4)
-    assert (repaired.labels[571:] == 3).all() and repaired.labels[570] == TRUE[570]
-    assert 0.8 < repaired.weights[571:].mean() < 1.2
+def intents(sizes, seed=0):
+    """Each class has six words of its own. A text has two of them, and two of any class."""
+    random, true = np.random.default_rng(seed), np.repeat(np.arange(len(sizes)), sizes)
+    random.shuffle(true)
+    owners = np.c_[true, true, random.integers(len(sizes), size=(len(true), 2))]
+    vocabulary = ["".join(random.choice(list("abcdefghij"), 5)) for _ in range(6 * len(sizes))]
+    words = np.array(vocabulary)[6 * owners + random.integers(6, size=owners.shape)]
+    return (
+        Texts.of([" ".join(each) for each in words]),
+        true,
+        [" ".join(vocabulary[n : n + 4]) for n in range(0, len(vocabulary), 6)],
+    )
+
+
+def repaired_from(rows, true, training, **parameters):
+    checked = CheckedRows(rows, true[rows])
+    return REMEDIES["relabel"](**parameters).apply(training, checked, MODELS["svm"]())
+
+
+def test_classes_that_no_label_and_no_answer_has_are_found_by_their_names():
+    texts, true, names = intents([30] * 30)
+    random = np.random.default_rng(0)
+    given = np.where((true < 2) | (random.random(900) < 0.4), random.integers(2, 30, 900), true)
+    rows = np.flatnonzero(true >= 2)[:60]
+    repaired = repaired_from(rows, true, Training(texts, given, 30, names=tuple(names)))
+    assert (given == true).mean() < 0.65 and (repaired.labels == true).mean() > 0.85
+    assert (repaired.labels == true)[true < 2].mean() > 0.5
+
+
+def test_skewed_classes_are_not_evened_out_and_one_that_the_sample_missed_stays():
+    texts, true, _ = intents([500, 40, 40, 20])
+    given = np.where((true == 1) & (ROWS % 2 == 0), 0, true)
+    rows, training = np.flatnonzero(true < 3)[:100], Training(texts, given, 4)
+    plain = repaired_from(rows, true, training)
+    aimed = repaired_from(rows, true, training, aim="macro_f1")
+    assert (plain.labels == true)[true == 0].mean() > 0.95
+    assert (plain.labels == true)[true == 3].mean() > 0.7
+    shares = [each.weights[true > 0].sum() / each.weights.sum() for each in (plain, aimed)]
+    assert (true > 0).mean() < shares[0] < shares[1]
+
+
+def test_the_classes_are_taken_for_even_only_where_the_sample_is():
+    given, random = np.array([900.0] + [10.0] * 19), np.random.default_rng(0)
+    even = class_shares(given, random.multinomial(100, np.full(20, 1 / 20)))
+    skewed = class_shares(given, random.multinomial(100, given / given.sum()))
+    assert np.abs(even - 1 / 20).max() < 0.02 and skewed[0] > 0.75
+
+
+def test_rows_with_no_label_get_one_even_if_no_given_label_is_wrong():
+    repaired = relabelled(np.where(ROWS >= 300, NO_CLASS, TRUE), ROWS[:100])
+    assert (repaired.labels == TRUE)[300:].mean() > 0.9 and (repaired.weights > 0).all()
+    assert (repaired.labels == TRUE)[:300].all()
+
+
+def test_a_checked_rows_guess_does_not_know_its_answer():
+    texts, true, _ = intents([30] * 10)
+    training = Training(texts, np.where(ROWS[:300] % 3, true, (true + 1) % 10), 10)
+    other = np.r_[(true[0] + 5) % 10, true[1:60]]
+    first, second = (
+        true_label_chances(training, CheckedRows(ROWS[:60], x)) for x in (true[:60], other)
+    )
+    assert first[0].argmax() == second[0].argmax() and second[0, other[0]] < 0.05
+
+
+def test_corrections_with_no_sample_change_no_other_label():
+    rows = np.flatnonzero(HABIT != TRUE)[:60]
+    repaired = relabelled(HABIT, rows, chosen=np.ones(60, bool))
+    assert (np.delete(repaired.labels, rows) == np.delete(HABIT, rows)).all()
+
+
+def test_trusted_rows_that_are_like_the_others_teach_with_no_sample():
+    repaired = relabelled(HABIT, ROWS[:100], chosen=np.ones(100, bool))
+    assert (repaired.labels == TRUE)[100:].mean() > 0.9
+
+
+def test_neighbours_are_scikit_learns_and_large_sets_are_searched_by_region(monkeypatch):
+    random = np.random.default_rng(0)
+    rows = normalize(np.eye(8)[ROWS % 8] + random.normal(size=(600, 8)) / 9).astype(np.float32)
+    links = kneighbors_graph(rows, 10, metric="cosine")
+    expected = normalize(links + links.T, "l1").toarray()
+    np.testing.assert_allclose(neighbours.neighbour_means(rows).toarray(), expected, atol=1e-6)
+    monkeypatch.setattr(neighbours, "_MOST_COMPARED", 150)
+    assert (neighbours.neighbour_means(rows).toarray()[expected > 0] > 0).mean() > 0.7
 
 
 def test_a_row_of_no_class_gets_weight_0():
@@ -69,7 +152,10 @@ def test_the_regression_is_scikit_learns_gaussian_process():
     kernel = 1.0 * DotProduct(0, "fixed") + WhiteKernel()
     with np.errstate(divide="ignore"):
         expected = GaussianProcessRegressor(kernel).fit(features[:60], values[:60])
-    np.testing.assert_allclose(found[:, 0], expected.predict(features), atol=1e-3)
+    np.testing.assert_allclose(found[60:, 0], expected.predict(features[60:]), atol=1e-3)
+    without_first = GaussianProcessRegressor(expected.kernel_, optimizer=None)
+    without_first.fit(features[1:60], values[1:60])
+    np.testing.assert_allclose(found[0, 0], without_first.predict(features[:1]), atol=1e-3)
 
 
 def test_a_view_by_group_predicts_with_its_own_kernel():

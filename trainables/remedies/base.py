@@ -12,6 +12,8 @@ from trainables.model import Model, Size, Training, require_positive
 NO_CLASS = -1
 """The given label of a row that has none, or the true label of one that fits no class."""
 
+_FEWEST_TYPICAL = 50
+
 
 @dataclass(frozen=True)
 class CheckedRows:
@@ -28,6 +30,15 @@ class CheckedRows:
     @property
     def was_chosen(self) -> NDArray[np.bool_]:
         return np.zeros(len(self), bool) if self.chosen is None else self.chosen
+
+    @property
+    def most_typical(self) -> NDArray[np.int64]:
+        """The places of the random rows. If those are few, chosen rows make up their number."""
+        count = max(np.count_nonzero(~self.was_chosen), _FEWEST_TYPICAL)
+        return np.argsort(self.was_chosen, kind="stable")[:count]
+
+    def take(self, places: NDArray[np.int64 | np.bool_] | slice) -> "CheckedRows":
+        return CheckedRows(self.rows[places], self.labels[places], self.was_chosen[places])
 
     def __len__(self) -> int:
         return len(self.rows)

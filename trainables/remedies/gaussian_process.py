@@ -54,17 +54,33 @@ def regress(
 
     `trends[t]` is a guess at the targets. It gets one coefficient for all classes, so it can be
     learnt even where each class has few rows. Gives those coefficients, and what the views add to
-    the trends for every row.
+    the trends for every row. For one of `rows`, that leaves out its own target.
     """
     kernels = np.array([view.kernel(rows) for view in views])
     few = slice(_ROWS_FOR_WEIGHTS)
     weights, noise = _weights(kernels[:, few, few], trends[:, few], targets[few])
-    coefficients, duals = _solve(_inverse(kernels, weights, noise), trends, targets)
-    added = (
+    inverse = _inverse(kernels, weights, noise)
+    coefficients, duals = _solve(inverse, trends, targets)
+    parts = (
         view.predict(rows, (weight * duals).astype(np.float32))
         for view, weight in zip(views, weights, strict=True)
     )
-    return coefficients, sum(added, np.zeros(1, np.float32))
+    added = sum(parts, np.zeros(1, np.float32))
+    unseen = targets - _unseen_errors(inverse, trends, targets)
+    added[rows] = unseen - np.tensordot(coefficients, trends, 1)
+    return coefficients, added
+
+
+def _unseen_errors(inverse: Matrix, trends: Matrix, targets: Matrix) -> Matrix:
+    """Give each row's error if kernel and trends were fitted without it (section 5.4.2)."""
+    both = np.concatenate([trends, targets[None]])
+    scaled, own = inverse @ both, inverse.diagonal()
+    products = np.tensordot(scaled, both, ((1, 2), (1, 2)))
+    without = products - np.einsum("trk,urk,r->rtu", scaled, scaled, 1 / own)
+    normal = without[:, :-1, :-1] + _TREND_PRECISION * np.eye(len(trends))
+    coefficients = np.linalg.solve(normal, without[:, :-1, -1:])[..., 0]
+    errors = scaled[-1] - np.einsum("rt,trk->rk", coefficients, scaled[:-1])
+    return np.asarray(errors / own[:, None])
 
 
 def _weights(kernels: Matrix, trends: Matrix, targets: Matrix) -> tuple[Matrix, float]:

@@ -1,21 +1,25 @@
 """Estimating every row's true label from the few rows that were checked.
 
-There are three kinds of evidence: the row's given label, what the given labels of the other rows
-say about its text, and the text itself. The checked rows show what each is worth.
+The evidence is the row's given label, what the given labels of the other rows say about its text,
+the class centres that it is near, and the text itself. The checked rows show what each is worth.
 """
 
+import re
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from trainables.model import Training
-from trainables.remedies.base import CheckedRows
+from trainables.remedies.base import NO_CLASS, CheckedRows
+from trainables.remedies.centres import Space, centre_chances
 from trainables.remedies.gaussian_process import Matrix, View, regress
+from trainables.remedies.neighbours import neighbour_means
+from trainables.sentence_encoder import SentenceEncoder
 from trainables.svm_solver import fit_margins
 from trainables.term_features import Terms, needs_characters, side_by_side
 from trainables.tf_idf import weighed
 from trainables.tokens import Tokens
+from trainables.utf8 import Indices
 from trainables.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -25,47 +29,112 @@ _C = 0.5  # of the SVM on the given labels
 _TOLERANCE = 0.4
 _CHARACTERS_SHARE = 6  # of that SVM's features, where words and pairs have 1 each
 _OWN_SHARE = 0.8  # of a row's dual. Taking out all of it goes too far, as other rows offset it.
+_COMMON = 0.1  # a word in more of the texts than this makes none of them neighbours
+_TRUST_IN_TERMS, _TRUST_IN_VECTORS = (2.2, 0.6), (3, 0.85)  # the last two fields of a `Space`
+_MOST_TEACHERS = 2000  # the regression takes cubic time in the checked rows
+_FEWEST_RANDOM = 20
+_MOST_UNLIKE = 0.25  # standard deviations
+_LEAST_CONFIRMED = 0.2
+_USUAL_CALIBRATION = np.array([0.5, 0.3])
+_BETWEEN_WORDS = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
 
 def true_label_chances(
-    training: Training, checked: CheckedRows, vectors: NDArray[np.float32] | None = None
-) -> Matrix:
-    """Estimate each row's chance of being in each class. A row's estimates sum to 1.
+    training: Training, checked: CheckedRows, encoder: SentenceEncoder | None = None
+) -> Matrix | None:
+    """Give each row's probability of being in each class. A checked row's is without its answer.
 
-    They come from a linear regression, so some lie a little below 0 or above 1. Every checked row
-    must have a class. `vectors` are the texts' sentence vectors, where the model has any.
+    Every checked row must have a class, and those of the random sample must come first. Gives None
+    if the checked rows are too unlike the others to speak for them.
     """
     from scipy.sparse import csr_matrix
     from scipy.special import softmax
 
-    texts, given, classes = training.texts.composed, training.labels, training.classes
-    rare_words, rare_pairs = Terms.learn("words", texts)[1], Terms.learn("pairs", texts, 2)[1]
+    texts, classes = training.texts.composed, training.classes
+    given = np.eye(classes + 1, classes, dtype=np.float32)[training.labels]  # 0 with no label
+    names = texts.others([_BETWEEN_WORDS.sub(" ", x) for x in training.names or [""] * classes])
+    kinds = {"words": 1, "pairs": 2, "characters" if needs_characters(texts) else "parts": 2}
+    terms, blocks = zip(*(Terms.learn(x, texts, y) for x, y in kinds.items()), strict=True)
+    rare_words, rare_pairs = blocks[:2]
+    characters = [blocks[2]] if "characters" in kinds else []
+    of_names = side_by_side([each.of(names.composed) for each in terms], [1, 1, 1]).toarray()
+    nearest = neighbour_means(Terms.learn("words", texts, 1, _COMMON)[1])
+    spaces, dense = (
+        [Space(side_by_side(blocks, [1, 1, 1]), of_names, nearest, *_TRUST_IN_TERMS)],
+        [],
+    )
+    if encoder:
+        vectors = training.texts.sentence_vectors(encoder)
+        dense = [_unit_on_average(vectors - vectors.mean(0))]
+        nearest = 0.3 * nearest + 0.7 * neighbour_means(vectors)
+        spaces.append(Space(vectors, names.sentence_vectors(encoder), nearest, *_TRUST_IN_VECTORS))
+
+    for_svm = [rare_words, rare_pairs, *map(csr_matrix, dense)]
+    shares = [1] * len(for_svm) + [_CHARACTERS_SHARE] * len(characters)
+    scores = _scores_from_other_rows(side_by_side(for_svm + characters, shares), training)
+    if not _speak_for_all(checked, training.labels, (scores * given).sum(1)):
+        return None
+    guesses = [given, scores / 2, softmax(2 * scores / (scores.std() or 1), axis=1)]
+    guesses += [centre_chances(space, given, checked) for space in spaces]
+
     # Without IDF too, since common words such as "who" are all that 200 rows can teach.
     common_words = _without_idf(texts.punctuated_tokens)
     common_pairs = _without_idf(texts.token_pairs, min_df=2)
-    characters = [Terms.learn("characters", texts)[1]] if needs_characters(texts) else []
-    dense = [] if vectors is None else [_unit_on_average(vectors - vectors.mean(0))]
-    blocks = [rare_words, rare_pairs, *map(csr_matrix, dense)]
-    shares = [1] * len(blocks) + [_CHARACTERS_SHARE] * len(characters)
-
-    scores = _scores_from_other_rows(side_by_side(blocks + characters, shares), training)
-    one_hot = np.eye(classes, dtype=np.float32) - np.float32(1 / classes)
-    chances = softmax(2 * scores / (scores.std() or 1), axis=1) - np.float32(1 / classes)
-    trends = np.array([one_hot[given], scores / 2, chances])
-
     for_all = (np.ones((len(given), 1), np.float32), _unit_on_average(scores), common_words)
-    views = [View(each, groups) for each in for_all for groups in (None, given)]
+    views = [View(each, groups) for each in for_all for groups in (None, training.labels)]
     views += map(View, (rare_words, common_pairs, *characters, *dense))
+    estimates = _regressed(np.array(guesses), views, checked.take(slice(_MOST_TEACHERS)))
+    return _calibrated(estimates, checked.take(checked.most_typical))
 
+
+def _speak_for_all(checked: CheckedRows, given: Indices, support: Matrix) -> bool:
+    """Rows that were picked as wrong or suspect would teach that most labels are wrong.
+
+    A random sample sets that right. Without one, the chosen rows must confirm some labels, and
+    their labels must have about as much `support` from the texts as all labels have.
+    """
+    chosen = checked.take(checked.was_chosen & (given[checked.rows] != NO_CLASS))
+    if not len(chosen) or np.count_nonzero(~checked.was_chosen) >= _FEWEST_RANDOM:
+        return True
+    usual = support[given != NO_CLASS]
+    allowed = usual.std() * max(3 / np.sqrt(len(chosen)), _MOST_UNLIKE)
+    is_alike = abs(support[chosen.rows].mean() - usual.mean()) <= allowed
+    return bool(is_alike and (given[chosen.rows] == chosen.labels).mean() >= _LEAST_CONFIRMED)
+
+
+def _regressed(guesses: Matrix, views: list[View], checked: CheckedRows) -> Matrix:
+    """Learn the answers from the guesses and the views. Some estimates lie outside 0 and 1."""
+    classes = guesses.shape[2]
+    guesses -= guesses.mean(2, keepdims=True)
+    answers = np.eye(classes, dtype=np.float32)[checked.labels] - np.float32(1 / classes)
     # A chosen row may have been handed in just because its label was wrong. So such rows get
     # trends of their own, and do not teach how far the other rows' labels can be trusted.
-    of_checked = trends[:, checked.rows]
+    of_checked = guesses[:, checked.rows]
     of_chosen = of_checked[:2] * checked.was_chosen[:, None]
-    coefficients, added = regress(
-        views, np.concatenate([of_checked, of_chosen]), checked.rows, one_hot[checked.labels]
-    )
-    shared = coefficients[: len(trends)].astype(np.float32)
-    return np.asarray(np.tensordot(shared, trends, 1) + added + np.float32(1 / classes))
+    trends = np.concatenate([of_checked, of_chosen])
+    coefficients, added = regress(views, trends, checked.rows, answers)
+    shared = coefficients[: len(guesses)].astype(np.float32)
+    return np.asarray(np.tensordot(shared, guesses, 1) + added + np.float32(1 / classes))
+
+
+def _calibrated(estimates: Matrix, checked: CheckedRows) -> Matrix:
+    """Make probabilities of the estimates, by the rising curve that suits the checked rows best."""
+    from scipy.optimize import minimize
+    from scipy.special import log_softmax, softmax
+
+    shapes = np.array([5 * estimates, np.log(estimates.clip(0) + 0.1 / estimates.shape[1])])
+    known, answers = shapes[:, checked.rows], np.eye(estimates.shape[1])[checked.labels]
+
+    def loss(slopes: Matrix) -> tuple[float, Matrix]:
+        logs, away = (
+            log_softmax(np.tensordot(slopes, known, 1), axis=1),
+            slopes - _USUAL_CALIBRATION,
+        )
+        gradient = np.tensordot(known, np.exp(logs) - answers, 2) + away
+        return away @ away / 2 - (logs * answers).sum(), gradient
+
+    slopes = minimize(loss, _USUAL_CALIBRATION, jac=True, bounds=[(0.01, None), (0, None)]).x
+    return np.asarray(softmax(np.tensordot(slopes.astype(np.float32), shapes, 1), axis=1))
 
 
 def _scores_from_other_rows(features: "csr_matrix", training: Training) -> Matrix:
@@ -74,13 +143,14 @@ def _scores_from_other_rows(features: "csr_matrix", training: Training) -> Matri
     A row adds its dual variable to its own score. With the squared hinge loss, that variable is
     2C times the row's slack, so it can be taken out again.
     """
-    labels, classes = training.labels, training.classes
+    rows: Indices = np.flatnonzero(training.labels != NO_CLASS)
+    labels, classes = training.labels[rows], training.classes
     if len(np.unique(labels)) < 2:
-        return np.zeros((len(labels), classes), np.float32)
-    margins = fit_margins(features, labels, classes, _C, training.seed, _TOLERANCE)
+        return np.zeros((len(training.labels), classes), np.float32)
+    margins = fit_margins(features[rows], labels, classes, _C, training.seed, _TOLERANCE)
     scores = np.nan_to_num(margins.of(features), neginf=-1)
     signs = 2 * np.eye(classes, dtype=np.float32)[labels] - 1
-    scores -= _OWN_SHARE * 2 * _C * signs * np.maximum(1 - signs * scores, 0)
+    scores[rows] -= _OWN_SHARE * 2 * _C * signs * np.maximum(1 - signs * scores[rows], 0)
     return np.asarray(scores - scores.mean(1, keepdims=True))
 
 
