@@ -3,7 +3,7 @@
 Routing takes the texts of the highest scores. How many may be taken at a given precision is found
 by fixed-sequence testing ("Learn then Test", Angelopoulos et al. 2021): exact binomial tests on
 more and more of the sample's rows, up to the first that fails. The order of the tests does not
-depend on the answers, so each may use the whole risk.
+depend on the answers, so they need no correction for their number.
 """
 
 import math
@@ -16,6 +16,8 @@ from sweep.store.records import Record
 
 CONFIDENCE = 0.95
 
+# The other half is for the saved model, which differs from the folds' and was picked on these rows.
+_RISK = (1 - CONFIDENCE) / 2
 _FIRST_TEST = 0.25  # of the sample. On fewer rows, one miss would end the sequence.
 _MORE_ROWS = (20, 50, 100, 200, 300, 500, 1000, 2000)
 
@@ -38,7 +40,7 @@ class Calibration(Record):
         for rows, _ in self._tests(len(scores), precision):
             taken = scores >= scores[rows - 1]  # with all that tie
             misses, hits = (self.worth * (taken & each).sum() for each in (wrong, ~wrong))
-            if not hits or betainc(hits, misses + 1, precision) > 1 - CONFIDENCE:
+            if not hits or betainc(hits, misses + 1, precision) > _RISK:
                 break
             least = -math.inf if taken.all() else scores[rows - 1]
         return float(least)
@@ -59,7 +61,7 @@ class Calibration(Record):
     def _tests(self, size: int, precision: float) -> list[tuple[int, int]]:
         """Give the fewest rows that pass with each number of misses, and at last all rows."""
         misses = np.arange(size)[: math.ceil(size * (1 - precision))]
-        rows = np.ceil(bdtrin(misses * self.worth, 1 - CONFIDENCE, 1 - precision) / self.worth)
+        rows = np.ceil(bdtrin(misses * self.worth, _RISK, 1 - precision) / self.worth)
         used = (rows >= _FIRST_TEST * size) & (rows < size)
         tests = zip(rows[used].astype(int).tolist(), misses[used].tolist(), strict=True)
         return [*tests, (size, int((rows <= size).sum()) - 1)]

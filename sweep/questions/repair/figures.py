@@ -25,8 +25,9 @@ from sweep.questions.repair.request import BASELINE
 from sweep.stats.intervals import Interval, Z, share
 
 _FEWEST_DIFFERENT = 0.8  # of the sample's texts. With fewer, its rows are far from independent.
-_FIRST_ROWS = 10  # from about this many checked rows on, each doubling adds the same
-_UNSTEADY = 0.3  # the variance that a row adds if it is right with some answers and not with others
+# For each row that is right with half of the answers and not with most of them, or the reverse:
+_MOST_ADDED = 0.15  # the right rows that the remaining answers may add
+_LUCK = 0.3  # the variance that it adds
 
 
 def repair_figures(
@@ -127,27 +128,26 @@ class CheckingCurve:
     def allowing_for_all_answers(self, outcome: Outcome) -> Outcome:
         """Make intervals that were measured on the folds' models hold for the saved one.
 
-        It has the answers that each fold left out, which add what the curve's slope says. It also
-        has other luck with its answers, the more so the more rows turn on which answers a fit has.
-        The first only helps, and at the low end it makes up for the second.
+        It has the answers that each fold left out. They add what the curve says, as accuracy grows
+        with about the root of the answers, unless few rows still turn on which answers a fit has.
+        The more rows do, the more the saved model's own luck with its answers counts too.
         """
         *_, half, most = sizes = sorted(self.right)
-        scores = [self.right[size].mean() for size in sizes]
-        slope = max(float(np.polyfit(list(map(_scaled, sizes)), scores, 1)[0]), 0)
-        more = slope * (_scaled(self.now) - _scaled(most))
-        turning = self.right[half] != self.right[most]
-        luck = Z * math.sqrt(_UNSTEADY * turning.mean() / len(turning))
+        turning = (self.right[half] != self.right[most]).mean()
+        slope = np.polyfit(np.sqrt(sizes), [self.right[size].mean() for size in sizes], 1)[0]
+        more = np.clip(slope * (self.now**0.5 - most**0.5), 0, _MOST_ADDED * turning)
+        luck = Z * math.sqrt(_LUCK * turning / len(self.right[most]))
 
-        def raised(ends: Interval) -> Interval:
-            high = ends.estimate + more + math.hypot(ends.high - ends.estimate, luck)
-            return replace(ends, high=min(high, 1))
+        def of_saved(ends: Interval, least: float) -> Interval:
+            below, above = (math.hypot(x - ends.estimate, luck) for x in (ends.low, ends.high))
+            low = min(ends.low, ends.estimate + more - below)
+            return replace(ends, low=max(low, least), high=min(ends.estimate + more + above, 1))
 
         def both(scores: Outcome | Change) -> dict[str, Interval]:
-            return {name: raised(getattr(scores, name)) for name in ("after", "gain")}
+            return {
+                x: of_saved(getattr(scores, x), least)
+                for x, least in {"after": 0, "gain": -1}.items()
+            }
 
         macro_f1 = outcome.macro_f1 and outcome.macro_f1.model_copy(update=both(outcome.macro_f1))
         return outcome.model_copy(update={**both(outcome), "macro_f1": macro_f1})
-
-
-def _scaled(checked: int) -> float:
-    return math.log(_FIRST_ROWS + checked)

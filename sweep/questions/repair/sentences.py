@@ -22,6 +22,7 @@ MEANINGS = {
 
 _USUAL_PRECISION = 0.95
 _SAFE_TO_WRITE = 0.9  # the share of new labels that must be right, at the low end
+_VAGUE = 0.7  # an interval of that share that is wider says nothing
 
 Ranked = Iterator[tuple[Rank, str]]
 
@@ -135,8 +136,8 @@ def _on_routing(routing: Routing) -> str:
 def _on_new_labels(labels: NewLabels, had_labels: bool) -> str:
     rows = counted(labels.rows, "row")
     done = f"The repair relabelled {rows}" if had_labels else f"The repair gave a label to {rows}"
-    if not (labels.right and labels.were_right):
-        return f"{done}. None like them is checked, so do not write them back unchecked."
+    if not (labels.right and labels.were_right) or labels.right.high - labels.right.low > _VAGUE:
+        return f"{done}. The sample cannot tell if rightly, so do not write them back unchecked."
     old = f", against {labels.were_right.estimate:.0%} of the old ones" * had_labels
     if labels.right.low >= _SAFE_TO_WRITE:
         advice = "They are safe to write back."

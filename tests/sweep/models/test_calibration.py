@@ -15,10 +15,10 @@ def sample(right, scores=None, **more):
 
 
 def test_a_promise_takes_the_rows_that_an_exact_test_needs_and_says_how_many_are_lacking():
-    needed = int(np.ceil(np.log(0.05) / np.log(0.95)))
+    needed = int(np.ceil(np.log(0.025) / np.log(0.95)))
     assert sample([1] * needed).least_score(0.95) == -np.inf
     assert sample([1] * (needed - 1)).least_score(0.95) == np.inf
-    assert sample([1] * 20).more_rows(0.95) == 50
+    assert sample([1] * 20).more_rows(0.95) == 100
     assert sample([1, 1, 1, 0] * 50).more_rows(0.95) is None
 
 

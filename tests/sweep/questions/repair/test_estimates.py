@@ -81,14 +81,14 @@ def test_the_high_end_allows_for_the_answers_that_folds_leave_out_and_for_their_
     def raised(right):
         curve = CheckingCurve({size: x.astype(int) for size, x in right.items()}, 0, now=155)
         after = curve.allowing_for_all_answers(outcome).after
-        assert (after.estimate, after.low) == (0.7, outcome.after.low)
+        assert after.estimate == 0.7 and after.low <= outcome.after.low
         assert [point.checked for point in curve.points] == [30, 70, 150]
         return after.high - outcome.after.high
 
     assert raised(dict.fromkeys((30, 70, 150), first(140))) == pytest.approx(0)
-    rising = raised({30: first(130), 70: first(140), 150: first(140)})
-    assert rising == pytest.approx(0.025 * np.log2(165 / 160))
-    assert raised({30: first(140), 70: first(140)[::-1], 150: first(140)}) > 0.01
+    assert raised({30: first(30), 70: first(140), 150: first(140)}) == pytest.approx(0)  # a plateau
+    unsteady = raised({30: first(140), 70: first(140)[::-1], 150: first(140)})
+    assert 0.01 < unsteady < raised({30: first(30), 70: first(140)[::-1], 150: first(140)})
 
 
 def of_labels(truth, before, after):
