@@ -48,11 +48,17 @@ SKIPPED = {  # no figure depends on these
 }
 
 
-def recorded(result: RepairResult, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
-    """Set a repair's claims beside the truth. Both frames have `text` and the true `label`."""
+def recorded(
+    result: RepairResult, train: pd.DataFrame, test: pd.DataFrame, texts: Texts | None = None
+) -> dict[str, float]:
+    """Set a repair's claims beside the truth. Both frames have `text` and the true `label`.
+
+    Give the test rows' `texts` too if their sentence vectors are stored.
+    """
     model, truth = SavedModel.load(result.model), test["label"].to_numpy(str)
-    found = model.predict(test["text"], {"scores": True})
-    before, after = _baseline(result, train, test), found["predicted"].to_numpy(str)
+    texts = Texts.of(test["text"].tolist()) if texts is None else texts
+    scores = model.classifier.scores(texts)
+    before, after = _baseline(result, train, texts), np.array(model.card.classes)[scores.argmax(1)]
     right, changes = after == truth, (after == truth).astype(int) - (before == truth)
     old_f1, new_f1 = (
         f1_score(truth, each, labels=np.unique(truth), average="macro") for each in (before, after)
@@ -64,10 +70,12 @@ def recorded(result: RepairResult, train: pd.DataFrame, test: pd.DataFrame) -> d
         **_claim("f1", result.macro_f1.after, new_f1),
         **_claim("f1_gain", result.macro_f1.gain, new_f1 - old_f1),
         "wilson_width": high - low,
-        "model_calibration": _calibration_error(found["probability"].to_numpy(), right),
+        "model_calibration": _calibration_error(
+            model.calibration.probability(scores.max(1)), right
+        ),
     }
     for precision in PRECISIONS:
-        routed = found["score"].to_numpy() >= model.calibration.least_score(precision)
+        routed = scores.max(1) >= model.calibration.least_score(precision)
         record[f"routed_{precision}"] = routed.mean()
         record[f"precision_{precision}"] = right[routed].mean() if routed.any() else None
     rows = result.repaired.assign(right=result.repaired["label"] == train["label"])
@@ -79,11 +87,11 @@ def recorded(result: RepairResult, train: pd.DataFrame, test: pd.DataFrame) -> d
     return {f"claim_{name}": x for name, x in (record | {"row_calibration": error}).items()}
 
 
-def _baseline(result: RepairResult, train: pd.DataFrame, test: pd.DataFrame) -> np.ndarray:
+def _baseline(result: RepairResult, train: pd.DataFrame, texts: Texts) -> np.ndarray:
     given = result.repaired["given_label"].dropna()
     numbers, classes = given.factorize(sort=True)
     training = Training(Texts.of(train["text"][given.index].tolist()), numbers, len(classes))
-    scores = MODELS["svm"]().fit(training).scores(Texts.of(test["text"].tolist()))
+    scores = MODELS["svm"]().fit(training).scores(texts)
     return classes.to_numpy(str)[scores.argmax(1)]
 
 
