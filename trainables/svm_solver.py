@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from trainables.kernels import njit
+from trainables.lanes import LANES, load, prefetch, store
 from trainables.utf8 import Indices
 
 if TYPE_CHECKING:
@@ -22,7 +23,8 @@ Floats = NDArray[np.float32]
 MOST_PASSES = 1000
 # liblinear's own. scikit-learn's 1e-4 takes far longer on noisy labels, and scores the same.
 TOLERANCE = 0.1
-_LANES = 8  # of a vector instruction
+_MARGINS, _STEPS = 0, 1  # the rows of the scratch array
+_CACHE_LINE = 64  # bytes
 
 
 class Margins(NamedTuple):
@@ -66,8 +68,9 @@ def fit_margins(
     """
     present, numbers = np.unique(labels, return_inverse=True)
     solved = 1 if len(present) == 2 else len(present)  # two classes have one margin
-    width = 1 if solved == 1 else -(-solved // _LANES) * _LANES
-    weights = np.zeros((features.shape[1] + 1, width), np.float32)  # the last row is the bias
+    blocks = (1,) if solved == 1 else (-(-solved // LANES), LANES)
+    blocked = _aligned_zeros((features.shape[1] + 1, *blocks))  # the last row is the bias
+    scratch = np.zeros((2, *blocks), np.float32)
     duals = np.zeros((len(labels), solved), np.float32)
     # This comes before `rows`, since `power` sorts the entries of `features` in place.
     squares = np.diff(features.indptr) > 0 if unit_rows else features.power(2).sum(1).A1
@@ -76,14 +79,23 @@ def fit_margins(
     steepness = diagonals.astype(np.float64), 1 + diagonals.astype(np.float64) + squares
     random, spread = np.random.default_rng(seed), np.inf
     for _ in range(MOST_PASSES):
-        spread = _pass(*rows, numbers, random.permutation(len(labels)), weights, duals, *steepness)
+        order = random.permutation(len(labels))
+        spread = _pass(*rows, numbers, order, blocked, scratch, duals, *steepness)
         if spread <= tolerance:
             break
 
+    weights = blocked.reshape(len(blocked), -1)
     every = np.zeros((len(weights), classes), np.float32)
     every[-1] = -np.inf
     every[:, present] = np.hstack([weights, -weights]) if solved == 1 else weights[:, :solved]
     return Margins(every[:-1], every[-1], bool(spread <= tolerance))
+
+
+def _aligned_zeros(shape: tuple[int, ...]) -> Floats:
+    """A block of lanes that lay across two cache lines would cost two reads."""
+    size = int(np.prod(shape))
+    memory = np.zeros(size + _CACHE_LINE // 4, np.float32)
+    return memory[-memory.ctypes.data % _CACHE_LINE // 4 :][:size].reshape(shape)
 
 
 @njit(cache=True, nogil=True)
@@ -94,17 +106,20 @@ def _pass(
     labels: Indices,
     order: Indices,
     weights: Floats,
+    scratch: Floats,
     duals: Floats,
     diagonals: NDArray[np.float64],
     curvatures: NDArray[np.float64],
 ) -> float:
     """Gives the widest spread of a class's projected gradients, which is 0 at the optimum."""
-    classes, width = duals.shape[1], weights.shape[1]
+    classes = duals.shape[1]
     lowest, highest = np.zeros(classes), np.zeros(classes)
-    margins, steps = np.empty(width, np.float32), np.zeros(width, np.float32)
-    for row in order:
+    margins, steps = scratch[_MARGINS].ravel(), scratch[_STEPS].ravel()
+    for at, row in enumerate(order):
+        following = order[min(at + 1, len(order) - 1)]
+        _fetch_rows(weights, columns[bounds[following] : bounds[following + 1]])
         own, words = values[bounds[row] : bounds[row + 1]], columns[bounds[row] : bounds[row + 1]]
-        _sum_rows(weights, words, own, margins)
+        _sum_rows(weights, words, own, scratch)
         diagonal, curvature = diagonals[row], curvatures[row]
         moved = False
         for each in range(classes):
@@ -119,33 +134,40 @@ def _pass(
             steps[each] = sign * (duals[row, each] - dual)
             moved |= steps[each] != 0
         if moved:
-            _move_rows(weights, words, own, steps)
+            _move_rows(weights, words, own, scratch)
     return float((highest - lowest).max())
 
 
 @njit(cache=True)
-def _sum_rows(weights: Floats, words: NDArray[np.uint32], values: Floats, sums: Floats) -> None:
-    """Four words at a time, so that four reads from memory are under way at once."""
-    for k in range(len(sums)):  # assigning a slice takes Numba seconds to compile
-        sums[k] = weights[-1, k]
-    whole = len(words) - len(words) % 4
-    for at in range(0, whole, 4):
-        a, b, c, d = words[at], words[at + 1], words[at + 2], words[at + 3]
-        p, q, r, s = values[at], values[at + 1], values[at + 2], values[at + 3]
-        for k in range(len(sums)):
-            sums[k] += (p * weights[a, k] + q * weights[b, k]) + (
-                r * weights[c, k] + s * weights[d, k]
-            )
-    for at in range(whole, len(words)):
-        for k in range(len(sums)):
-            sums[k] += values[at] * weights[words[at], k]
+def _fetch_rows(weights: Floats, words: NDArray[np.uint32]) -> None:
+    """The weights of rare words are in no cache, so they are asked for one row ahead."""
+    for word in words:
+        prefetch(weights, word, 0)
+        prefetch(weights, word, weights.shape[1] - 1)
 
 
 @njit(cache=True)
-def _move_rows(weights: Floats, words: NDArray[np.uint32], values: Floats, steps: Floats) -> None:
-    for k in range(len(steps)):
-        weights[-1, k] += steps[k]
-    for at in range(len(words)):
-        word, value = words[at], values[at]
-        for k in range(len(steps)):
-            weights[word, k] += value * steps[k]
+def _sum_rows(weights: Floats, words: NDArray[np.uint32], values: Floats, scratch: Floats) -> None:
+    """Four words at a time, so that each addition need not wait for the one before it."""
+    whole = len(words) - len(words) % 4
+    for k in range(weights.shape[1]):
+        sums = load(weights, len(weights) - 1, k)
+        for at in range(0, whole, 4):
+            a = values[at] * load(weights, words[at], k)
+            b = values[at + 1] * load(weights, words[at + 1], k)
+            c = values[at + 2] * load(weights, words[at + 2], k)
+            d = values[at + 3] * load(weights, words[at + 3], k)
+            sums = sums + ((a + b) + (c + d))
+        for at in range(whole, len(words)):
+            sums = sums + values[at] * load(weights, words[at], k)
+        store(scratch, _MARGINS, k, sums)
+
+
+@njit(cache=True)
+def _move_rows(weights: Floats, words: NDArray[np.uint32], values: Floats, scratch: Floats) -> None:
+    bias = len(weights) - 1
+    for k in range(weights.shape[1]):
+        steps = load(scratch, _STEPS, k)
+        store(weights, bias, k, load(weights, bias, k) + steps)
+        for at in range(len(words)):
+            store(weights, words[at], k, load(weights, words[at], k) + values[at] * steps)
