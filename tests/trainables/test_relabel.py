@@ -65,7 +65,7 @@ def repaired_from(rows, true, training, **parameters):
 def test_classes_that_no_label_and_no_answer_has_are_found_by_their_names():
     texts, true, names = intents([30] * 30)
     random = np.random.default_rng(0)
-    given = np.where((true < 2) | (random.random(900) < 0.4), random.integers(2, 30, 900), true)
+    given = np.where((true < 8) | (random.random(900) < 0.2), random.integers(8, 30, 900), true)
     rows = np.flatnonzero(true >= 2)[:60]
     repaired = repaired_from(rows, true, Training(texts, given, 30, names=tuple(names)))
     assert (given == true).mean() < 0.65 and (repaired.labels == true).mean() > 0.85
