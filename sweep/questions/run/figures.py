@@ -216,6 +216,27 @@ def draw_settings(
         return Drawing.of(figure)
 
 
+def draw_scores(grids: Mapping[str, pd.DataFrame], across: str, down: str, note: str) -> Drawing:
+    """Draw grids of scores in one row, on one scale of grey. Their axes have names or levels."""
+    scores, (width, height) = pd.concat(grids.values()), _size_for(grids.values())
+    has_names = any(isinstance(name, str) for name in scores.columns)
+    size = (width + 0.8 * has_names, height + 0.4 * has_names)
+    with panels(1, len(grids), size, shared=False) as (figure, [row]):
+        for axes, (name, grid) in zip(row, grids.items(), strict=True):
+            show_panel(axes, name)
+            axes.pcolormesh(
+                grid, cmap=_SHADES, vmin=scores.min(axis=None), vmax=scores.max(axis=None)
+            )
+            _write_squares(axes, grid, grid > 1)
+            axes.set(xlabel=_wrapped(across), ylabel=_wrapped(down))
+            axes.yaxis.set_inverted(has_names)
+            axes.tick_params(
+                "x", rotation=30 * has_names, labelrotation_mode="xtick" if has_names else "default"
+            )
+        figure.supxlabel(note, fontsize=8, color=colours.GREY)
+        return Drawing.of(figure)
+
+
 def _size_for(grids: Iterable[pd.DataFrame]) -> tuple[float, float]:
     height, width = np.max([grid.shape for grid in grids], axis=0)
     return max(2.9, 0.9 + _INCHES_A_SQUARE * width), max(2, 0.7 + 0.7 * _INCHES_A_SQUARE * height)

@@ -120,7 +120,8 @@ def _corpora(datasets: Mapping[str, DatasetResults]) -> Table:
     rows = []
     for name, data in datasets.items():
         corpus, clean = data.corpus, data.rows[data.rows["evaluation"] == "clean"]
-        counts = (len(corpus.classes), corpus.train.documents, corpus.test.documents)
+        trained = data.rows["cell"].iloc[0].train_size or corpus.train.documents
+        counts = (len(corpus.classes), trained, corpus.test.documents)
         best = max(clean["score"].dropna(), default=0.5)
         errors = " to ".join(dict.fromkeys(f"± {data.sampling_error(x):.3f}" for x in (best, 0.5)))
         rows.append([name, _SPLITS[corpus.split], *(f"{count:,}" for count in counts), errors])

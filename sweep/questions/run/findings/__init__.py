@@ -11,6 +11,7 @@ from sweep.questions.run.findings import (
     robustness,
     trust,
     tuning,
+    two_noises,
     worth,
 )
 from sweep.questions.run.findings.base import Finding
@@ -29,6 +30,8 @@ FINDINGS: tuple[type[Finding], ...] = (
     remedies.BestRemedy,
     remedies.RemedyEffects,
     remedies.RemedyLimit,
+    two_noises.Transfer,
+    two_noises.Interaction,
     tuning.Tuning,
     tuning.TuningCost,
     ranking.Ranking,
