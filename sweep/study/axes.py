@@ -105,9 +105,10 @@ def grids_in(given: Any, place: Place = ()) -> Iterator[tuple[Place, Collection[
     if not isinstance(given, Mapping):
         return
     where = ".".join(map(str, place)) + ": " * bool(place)
-    if GRID not in given:
+    # A class, or a switch of the user's own code, may happen to have such a name.
+    if GRID not in given or (len(given) > 1 and isinstance(given[GRID], str | int)):
         for key, value in given.items():
-            if isinstance(key, str) and get_close_matches(key.lower(), [GRID], cutoff=0.85):
+            if isinstance(value, list) and get_close_matches(str(key).lower(), [GRID], cutoff=0.85):
                 raise ValueError(f'{where}there is no key "{key}". Did you mean "{GRID}"?')
             yield from grids_in(value, (*place, key))
         return

@@ -89,6 +89,12 @@ def test_the_json_schema_allows_grids_of_the_right_type():
         assert not editor.is_valid(study | {"models": [{"kind": "svm", "c": grid(values)}]})
 
 
+def test_a_class_or_a_switch_that_is_called_grid_search_is_no_grid():
+    dataset = {"path": "a.csv", "label_map": {"grid-search": "tuning"}}
+    study = load_study({"datasets": dataset, "models": {"kind": "mine:Model", "grid_search": True}})
+    assert (study.models[0].parameters, study.datasets[0].settings) == ({"grid_search": True}, {})
+
+
 def test_the_other_commands_refuse_a_grid(file):
     with pytest.raises(BadInput, match="audit cannot take grid_search"):
         load_study(file).as_plain("audit")
