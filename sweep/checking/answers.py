@@ -60,9 +60,9 @@ class Answers:
 
     @property
     def numbered_data(self) -> LabelledFile:
-        """The data as cells are to see it: under the sample's numbers, and with all its rows."""
+        """The data as cells are to see it: under the sample's numbers, and with unlabelled rows."""
         numbers = pd.Series(np.array(self.sample.numbers)[self.known])
-        return replace(self.data, numbers=numbers, asked=self.drawn)
+        return replace(self.data, numbers=numbers, asked=self.data.audited_rows)
 
     @cached_property
     def checked(self) -> pd.Series:
@@ -151,11 +151,10 @@ class Answers:
         """The data as a remedy is to see it, and the true labels that it learns from.
 
         A remedy learns how labels go wrong, so it sees labels and votes as they were before any
-        copying. It also gets the rows with no label, and the trusted rows that the data lacks.
+        copying. It also gets the votes, and the trusted rows that the data lacks.
         """
         data, elsewhere = self.numbered_data, self.trusted_elsewhere
-        file = replace(data.with_labels(self.judged.before_copying), asked=data.audited_rows)
-        file = file.with_texts(elsewhere["text"])
+        file = data.with_labels(self.judged.before_copying).with_texts(elsewhere["text"])
         if votes := self.judged_votes:
             lists = votes.as_lists(len(file.table), self.classes)
             file = replace(file, table=file.table.append_column("votes", lists))

@@ -1,5 +1,8 @@
 """Applying a remedy before a fit. In a study, the true labels play the person who checks rows."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +14,9 @@ from sweep.store.copies import first_copies
 from trainables.model import Training
 from trainables.remedies.base import NO_CLASS, CheckedRows, Repaired
 from trainables.texts import Texts
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 def with_remedy(
@@ -24,6 +30,9 @@ def with_remedy(
         return Repaired.unchanged(training), ""
     if trial.answers:
         checked = _answered_rows(trial.answers, documents["id"].filter(~left_out), trial.classes)
+        if "votes" in documents.column_names:
+            votes = _as_matrix(documents["votes"].filter(~left_out), len(trial.classes))
+            training = replace(training, votes=votes)
         return trial.remedy.apply(training, checked, trial.model), ""
     asked, checked = trial.remedy.rows_to_check, CheckedRows.none()
     if count := len(documents) if trial.remedy.checks_every_row else asked:
@@ -71,3 +80,13 @@ def _answered_rows(
     numbers = {None: NO_CLASS} | {name: number for number, name in enumerate(classes)}
     labels = np.array([numbers[label] for label in answers.labels], np.int64)
     return CheckedRows(rows, labels[kept], np.array(answers.chosen, bool)[kept])
+
+
+def _as_matrix(votes: pa.ChunkedArray, classes: int) -> "csr_array":
+    """Count each row's votes, which the store lists by their columns."""
+    from scipy.sparse import csr_array
+
+    columns = pc.list_flatten(votes).to_numpy()
+    starts = np.r_[0, pc.list_value_length(votes).to_numpy().cumsum()].astype(columns.dtype)
+    shape = (len(votes), (columns.max(initial=0) // classes + 1) * classes)
+    return csr_array((np.ones(len(columns), np.float32), columns, starts), shape)

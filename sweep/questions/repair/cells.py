@@ -56,13 +56,8 @@ class RepairGrid:
     def prepare(cls, request: RepairRequest, checking: Checking, store: Store) -> "RepairGrid":
         """Describe the cells that the repair may run, and copy their rows into the store."""
         data, answers = checking.data, checking.answers
-        # A remedy learns how labels go wrong, so it must see them as they were before any copying.
-        # A row with no label takes its answer for one, and says nothing of how labels go wrong.
-        given, labels = answers.judged.before_copying, answers.by_person
-        seen = given.fillna(labels)
-        is_same = seen.equals(data.labels[seen.index])
-        versions = [data] if is_same else [data, data.with_labels(seen)]
-        labels = labels[labels.index.isin(versions[-1].usable.index)]
+        seen, labels = answers.for_remedies
+        versions = [data] if seen.corpus == data.corpus else [data, seen]
         count = min(len(labels), len(data.usable))
         study = request.study(answers.sample.seed, checking.folds, count, len(versions) > 1)
         corpora = {
@@ -73,12 +68,11 @@ class RepairGrid:
         plan = plan.model_copy(update={"question": "repair"})
         for file in versions:
             file.ingest(store)
-        labels = labels[data.numbers[labels.index].sort_values().index]
-        is_random = labels.index.isin(answers.checked.index) & given[labels.index].notna()
+        labels = labels[seen.numbers[labels.index].sort_values().index]
         answered = Answered(
-            rows=tuple(data.numbers[labels.index].tolist()),
+            rows=tuple(seen.numbers[labels.index].tolist()),
             labels=tuple(None if pd.isna(label) else label for label in labels),
-            chosen=tuple((~is_random).tolist()),
+            chosen=tuple((~labels.index.isin(answers.checked.index)).tolist()),
         )
         sample = data.stored.loc[[] if answers.truth is None else answers.truth.index]
         texts = sample["source_id"].unique()

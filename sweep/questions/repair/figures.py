@@ -48,7 +48,10 @@ def repair_figures(
         "relabelled": new_labels(answers, guesses[has_label].query("guess != given")),
         "labelled": new_labels(answers, guesses[~has_label]),
     }
-    figures = _of_rows(choice.method, rows).model_copy(update=of_answers)
+    figures = _of_rows(choice.method, rows)
+    figures = figures.model_copy(
+        update=of_answers | {"fixes": figures.fixes + len(answers.trusted_elsewhere)}
+    )
     if not (contest := choice.contest):
         return figures
     texts = checking.data.stored["source_id"][contest.truth.index].nunique()

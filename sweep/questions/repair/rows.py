@@ -30,7 +30,7 @@ class Repaired:
         rows = repaired_rows(checking, trained_on)
         if found is None:
             names = {"label": "predicted", "weight": "label_score"}
-            found = rows.loc[checking.data.usable.index].rename(columns=names)
+            found = rows.loc[checking.data.audited_rows].rename(columns=names)
         return cls(rows, _repaired_table(checking, rows), _to_check_next(checking, found))
 
     def as_frame(self, checking: Checking) -> pd.DataFrame:
@@ -68,7 +68,8 @@ def repaired_rows(checking: Checking, trained_on: pd.DataFrame) -> pd.DataFrame:
             (~checking.data.index["has_text"], "no text"),
             (given.index.isin(checking.answers.checked.index), "checked"),
             (given.index.isin(by_person.index), "fixed"),
-            (given.isna(), "no label"),
+            (labels.isna(), "no label"),
+            (given.isna(), "labelled"),
             (weights == 0, "dropped"),
             (labels != given, "relabelled"),
         ]
