@@ -60,10 +60,6 @@ class _Documents:
     def texts(self) -> Texts:
         return self.with_copies.take(np.arange(len(self.table)))
 
-    @property
-    def lacks_label(self) -> NDArray[np.bool_]:
-        return np.asarray(self.table["label"].is_null())
-
     def take(self, chosen: NDArray[np.bool_]) -> "_Documents":
         return _Documents(self.table.filter(chosen), self.texts.take(np.flatnonzero(chosen)))
 
@@ -91,10 +87,9 @@ class Fitter:
             started = time.perf_counter()
             whole = self._training_set(*trial.text_sets)
             left_out = held_out(whole.table, fold, trial.seed, self._store)
-            unused = left_out | whole.lacks_label  # such a row is there only to be predicted
-            used = np.flatnonzero(np.tile(~unused, len(trial.text_sets)))
+            used = np.flatnonzero(np.tile(~left_out, len(trial.text_sets)))
             training = self._training(trial, whole, device).take(used)
-            repaired, shortfall = with_remedy(trial, training, whole.table, whole.texts, unused)
+            repaired, shortfall = with_remedy(trial, training, whole.table, whole.texts, left_out)
             training = repaired.applied_to(training)
             saved = self._store.checkpoints / f"{key_of(trial.key, fold and fold.definition)}.npz"
             classifier = trial.model.fit(replace(training, checkpoint=StoredCheckpoint(saved)))
@@ -105,12 +100,14 @@ class Fitter:
                 if isinstance(scoring.on, Fold):
                     test = whole.take(left_out)
                 elif scoring.on == trial.train_set:
-                    test = whole.take(~unused) if unused.any() else whole
+                    test = whole
                 else:
                     test = self._test_set(scoring.on)
                 predictions = _predictions(test.table, classifier.scores(test.texts), classes)
                 if scoring.on == trial.train_set:  # a repair reads what its remedy made of them
-                    labels, weights = classes.take(repaired.labels), [repaired.weights]
+                    labels = classes.take(pa.array(repaired.labels, mask=repaired.labels < 0))
+                    labels = pc.coalesce(labels, predictions["predicted"])  # with weight 0
+                    weights = [repaired.weights]
                     predictions = predictions.append_column("repaired_label", labels)
                     predictions = predictions.append_column("weight", weights)
                     guess = repaired.guesses or Guesses(repaired.labels, np.ones_like(weights[0]))
