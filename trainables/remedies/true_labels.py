@@ -14,6 +14,7 @@ from trainables.remedies.base import NO_CLASS, CheckedRows
 from trainables.remedies.centres import Space, centre_chances
 from trainables.remedies.gaussian_process import Matrix, View, regress
 from trainables.remedies.neighbours import neighbour_means
+from trainables.remedies.sources import source_chances
 from trainables.sentence_encoder import SentenceEncoder
 from trainables.svm_solver import fit_margins
 from trainables.term_features import Terms, needs_characters, side_by_side
@@ -76,6 +77,8 @@ def true_label_chances(
         return None
     guesses = [given, scores / 2, softmax(2 * scores / (scores.std() or 1), axis=1)]
     guesses += [centre_chances(space, given, checked) for space in spaces]
+    if training.votes is not None:
+        guesses.append(source_chances(training.votes, checked, classes))
 
     # Without IDF too, since common words such as "who" are all that 200 rows can teach.
     common_words = _without_idf(texts.punctuated_tokens)
