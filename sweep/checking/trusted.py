@@ -60,10 +60,18 @@ def _read(path: Path, data: LabelledFile, notes: list[str]) -> pd.DataFrame:
     entry = data.entry.model_copy(update={"test": TableEntry.model_validate({"path": path})})
     entry = entry.model_copy(update={"label_map": None})
     table = entry_of_test_file(entry, data.columns)
-    table = table.model_copy(update={"label": open_entry(table).find("true_label") or table.label})
+    file = open_entry(table)
+    table = table.model_copy(update={"label": file.find("true_label") or table.label})
     source = source_of(DatasetEntry(**table.model_dump(exclude_none=True)))
-    columns, batches = source.columns(), list(source.batches())
+    try:
+        columns = source.columns()
+    except BadInput:  # whose advice would be options that describe the data, and not this file
+        raise BadInput(
+            f"{path.name} needs the columns text and true_label, or those of {data.name}. "
+            f"Its columns: {', '.join(file.columns)[:300]}. Give labels by id as --fixes."
+        ) from None
     assert columns
+    batches = list(source.batches())
     notes += (f"in {path.name}, {note}" for note in columns.notes)
     index = index_of(batches)
     if not (is_whole := index["has_text"] & index["label"].notna()).any():

@@ -61,8 +61,10 @@ Column = Annotated[str, BeforeValidator(_number_as_name)]
 
 def _one_as_itself(given: Any) -> Any:
     """Take a list of one for its name, and a DataFrame's `columns` for a list."""
-    names = [*given] if isinstance(given, Iterable) and not isinstance(given, str | Mapping) else []
-    return names[0] if len(names) == 1 else names or given
+    if not isinstance(given, Iterable) or isinstance(given, str | Mapping):
+        return given
+    names = [*dict.fromkeys(map(str, given))]
+    return names if len(names) > 1 else next(iter(names), None)
 
 
 def _dropping_none(given: Any) -> Any:
