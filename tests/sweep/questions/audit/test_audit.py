@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from unittest.mock import patch
 
 import pandas as pd
@@ -47,8 +48,9 @@ def folder(first_step, tmp_path):
     return shutil.copytree(first_step, tmp_path / "copy")
 
 
-def audit(folder, *options):
-    return printed("audit", folder / "tickets.csv", "--out", folder / "out", *MODELS, *options)
+def audit(folder, *options, with_mlflow=False):
+    with nullcontext() if with_mlflow else patch("sweep.questions.audit.stages.mirroring"):
+        return printed("audit", folder / "tickets.csv", "--out", folder / "out", *MODELS, *options)
 
 
 def read(path):
@@ -124,7 +126,7 @@ def test_the_sample_shows_no_label_and_a_larger_one_extends_it_without_touching_
 
 def test_checked_rows_give_wilsons_intervals_and_a_verdict(folder):
     (check := filled(folder, 150)).to_csv(folder / "mine.csv", index=False)
-    words = audit(folder, "--checked", folder / "mine.csv")
+    words = audit(folder, "--checked", folder / "mine.csv", with_mlflow=True)
     rows, found = check["row"][:150], figures(folder)
     assert found["true_accuracy"] == wilson(
         (predictions(folder)["predicted"][rows] == TRUTH[rows]).sum(), 150

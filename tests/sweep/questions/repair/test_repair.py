@@ -45,7 +45,10 @@ def folder(first_round, tmp_path):
 
 @pytest.fixture
 def without_mlflow():
-    with patch("sweep.questions.repair.stages.mirroring"):
+    with (
+        patch("sweep.questions.repair.stages.mirroring"),
+        patch("sweep.questions.audit.stages.mirroring"),
+    ):
         yield
 
 
@@ -125,10 +128,11 @@ def test_the_repaired_file_has_every_row_and_column(first_round):
     assert "'=1+1 <b>" in (first_round / "out/repaired.csv").read_text()
 
 
-def test_the_audit_stays_as_it_was_and_both_reports_can_be_rebuilt(folder):
-    names = ("report.html", "audit.json", "check.csv", "results.csv")
-    for name in names:
+def test_the_audit_is_brought_up_to_date_and_both_reports_can_be_rebuilt(folder):
+    for name in ("check.csv", "results.csv"):
         assert (folder / "out" / name).read_bytes() == (folder / "audited" / name).read_bytes()
+    audit = json.loads((folder / "out/audit.json").read_text())
+    assert audit["label_error_rate"] == figures(folder)["label_error_rate"]
     page = (folder / "out/repair.html").read_text()
     (folder / "out/repair.html").unlink()
     assert printed("report", folder / "out").count(".html") == 2
