@@ -21,7 +21,7 @@ for name in ("historical-noise", "typo-noise", "typo-noise-30-epochs"):
         kind, _, noise = path.stem.partition("-")
         path.write_bytes(sections[noise].figures[kind].png)
 
-for script in ("real-noise/summarise.py", "repair/figure.py"):
+for script in ("real-noise/summarise.py", "repair/figure.py", "defences/figure.py"):
     runpy.run_path(str(REPORTS / script), run_name="__main__")
 
 table = pd.read_csv(REPORTS / "historical-noise/results.csv")

@@ -168,6 +168,7 @@ class DatasetResults:
     metric: Metric = field(default_factory=Metric)
     efficiency: float = 1.0  # of that metric on the test set
     unseen_score: Callable[[str], float] = lambda key: math.nan  # on the texts that are new
+    new_texts: Callable[[], NDArray[np.bool_]] = lambda: np.zeros(0, bool)  # marks those
     rival: "DatasetResults | None" = None  # the same by macro-F1, or by accuracy if that is not it
     axes: tuple[str, ...] = ()  # the columns of the settings that have a grid
     untuned_rows: pd.DataFrame | None = None  # `all_rows` before cross-validation chose, if it did

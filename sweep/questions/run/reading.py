@@ -70,6 +70,11 @@ class _TestSet:
     def score_by_text(self, metric: Metric, key: str) -> NDArray[np.float64]:
         return by_text(_by_row(metric, self.store.predictions([key], _READ)), self.copies)
 
+    def new_texts(self) -> NDArray[np.bool_]:
+        """Mark the texts of `score_by_text` that are not training texts."""
+        tested, trained = self._first_copies
+        return by_text(1.0 * ~tested.isin(trained).to_numpy(), self.copies) > 0
+
     def unseen_score(self, metric: Metric, key: str) -> float:
         """Give the score on the test texts that are not training texts."""
         tested, trained = self._first_copies
@@ -127,6 +132,7 @@ def read_datasets(study: Study, results: Results, store: Store) -> dict[str, Dat
                 shares_test_rows=all(test.is_like(tests[x.corpus_name]) for x in others),
                 metric=metric,
                 score_by_text=partial(score_by_text, metric),
+                new_texts=test.new_texts,
                 unseen_score=partial(test.unseen_score, metric),
                 efficiency=efficiency,
                 rival=data,

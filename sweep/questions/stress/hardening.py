@@ -88,19 +88,16 @@ class Retraining(Record):
                 "Hardening a model takes labelled rows, and this file has none. Give stress a "
                 f"file with labels, and it writes a study that tries defences against {kinds}."
             ]
-        name, data = self.model.get("name", kind), self.dataset["name"]
-        said = [f"The study {HARDENING} tries defences against {kinds}."]
-        if self.is_own_model:
-            said.append(f"It trains {name} again on {data}, and saves models that you can stress.")
-        else:
-            said.append(
-                f"We cannot retrain your model, so it trains {kind} in its place, and a defence "
-                "may do more or less for yours. If augment helps, add copies from noisesweep "
-                "inject to your own training rows."
-            )
+        data = self.dataset["name"]
         if not self.is_own_data:
-            said.append("It learns from the file that was tested: give it your training rows.")
-        return said
+            data = "the tested file, which you should replace with your training rows"
+        how = f"It trains {self.model.get('name', kind)} again on {data}, and saves the models."
+        if not self.is_own_model:
+            how = (
+                f"We cannot retrain your model, so it trains {kind} on {data}. A defence may do "
+                "more or less for yours. To augment your own rows, use noisesweep inject."
+            )
+        return [f"The study {HARDENING} tries defences against {kinds}.", how]
 
 
 def _origin(saved: Path) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:

@@ -39,6 +39,7 @@ _TEST_TEXTS = {
 }
 _UNDEFENDED = {"model.loss": "ce", "model.label_smoothing": 0, "noise.fresh": False}
 _NOTHING = 0.01  # a defence that surely changes the score by less does nothing
+_MARKS = {"helps": "* ", "harms": "* ", "nothing": "= ", "unproven": ""}
 _MOST_DRAWN = 12  # lines and columns
 
 
@@ -93,7 +94,7 @@ class RemedyEffect:
 
     @property
     def mark(self) -> str:
-        return "* " if self.is_significant else "= " if self.is_nothing else ""
+        return _MARKS[self.verdict]
 
     def after(self, words: str) -> str:
         return f"{words} ({signed(self.points.mean, plus=True)} points)"
@@ -115,7 +116,6 @@ class RemedyEffects(Finding):
     metric: str
     effects: tuple[RemedyEffect, ...]
     checked_rows: int  # how many true labels the first one's remedy is told
-    may_be_memorised: bool  # many test texts are training texts, so no effect proves anything
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
@@ -125,15 +125,11 @@ class RemedyEffects(Finding):
             remedy = each.remedy if each.place.test_level is None else ""
             families[each.model, remedy, each.place.test].append(each)
         for (_, remedy, _), own in sorted(families.items(), key=lambda pair: bool(pair[0][1])):
-            judged = own if data.overlap_matters else _judged(own)
-            checked = data.checked_rows.get(remedy, 0)
-            yield cls(data.metric.words, tuple(judged), checked, data.overlap_matters)
+            yield cls(data.metric.words, tuple(_judged(own)), data.checked_rows.get(remedy, 0))
 
     def sentence(self) -> str:
         is_of_one = self.effects[0].place.test_level is None
         told, said = self._on_one_defence() if is_of_one else self._on_a_test_noise()
-        if self.may_be_memorised:
-            said.append("Any change may come from the test texts that are also training texts.")
         if any(each.points.seeds == 1 and each.mark for each in told):
             said.append("Some or all of this rests on one seed.")
         return " ".join(said)
@@ -253,7 +249,8 @@ class BestRemedy(Finding):
         columns = _first_few(places.values(), self.effect.place)
         lines = _first_few(map(_method, self.effects), _method(self.effect))
         shown = [x for x in self.effects if x.place in columns and _method(x) in lines]
-        return draw_effects({(_method(x), _heading(x.place)): x for x in shown}, self.metric.words)
+        gains = {(_method(x), _heading(x.place)): (x.points.mean, x.verdict) for x in shown}
+        return draw_effects(gains, self.metric.words)
 
 
 class RemedyLimit(Limit):
@@ -275,20 +272,20 @@ class RemedyLimit(Limit):
             )
 
 
-def draw_effects(effects: Mapping[tuple[str, str], RemedyEffect], metric: str) -> Drawing:
-    """Draw a grid of gains, by the names of their lines and columns. Only sure ones have colour."""
-    lines, columns = (list(dict.fromkeys(names)) for names in zip(*effects, strict=True))
-    largest = max(5, *(abs(each.points.mean) for each in effects.values()))
+def draw_effects(gains: Mapping[tuple[str, str], tuple[float, str]], metric: str) -> Drawing:
+    """Draw a grid of points and verdicts, by the names of their lines and columns."""
+    lines, columns = (list(dict.fromkeys(names)) for names in zip(*gains, strict=True))
+    largest = max(5, *(abs(gain) for gain, _ in gains.values()))
     size = (2.2 + 0.95 * len(columns), 0.5 + 0.3 * len(lines))
     with panels(1, 1, size) as (figure, [[axes]]):
-        for (line, column), each in effects.items():
-            x, y, gain = columns.index(column), lines.index(line), each.points.mean
-            colour, shade = colours.GREY, 0.15 * each.is_nothing
-            if each.is_significant:
+        for (line, column), (gain, verdict) in gains.items():
+            x, y = columns.index(column), lines.index(line)
+            colour, shade = colours.GREY, 0.15 * (verdict == "nothing")
+            if verdict in ("helps", "harms"):
                 colour = colours.MODELS[0 if gain > 0 else 5]
                 shade = 0.25 + 0.55 * abs(gain) / largest
             axes.bar(x, 0.92, 0.96, y - 0.46, color=colour, alpha=shade)
-            axes.text(x, y, each.mark + signed(gain, plus=True), ha="center", va="center")
+            axes.text(x, y, _MARKS[verdict] + signed(gain, plus=True), ha="center", va="center")
         axes.set_axis_on()
         axes.grid(False)
         axes.spines[:].set_visible(False)
@@ -342,11 +339,17 @@ def _effects(data: DatasetResults) -> Iterator[RemedyEffect]:
     def by_seed(rows: pd.DataFrame) -> dict[int, NDArray[np.float64]]:
         return dict(zip(rows["seed"], map(data.score_by_text, rows["score_keys"]), strict=True))
 
+    # A change must show on the texts that the model cannot have memorised.
+    new = data.new_texts() if data.overlap_matters else slice(None)
     for model, remedy, defended, plain in _pairs(data) if data.has_honest_scores else ():
         for place in (each for each in plain if each in defended):
             gaps = gaps_between(by_seed(defended[place]), by_seed(plain[place]))
             if len(gaps) and (points := Estimate.of(100 * gaps.mean(1), stopped=data.stopped)):
-                p = 1.0 if data.overlap_matters else p_value(gaps, data.stopped)
+                p = (
+                    p_value(gaps[:, new], data.stopped)
+                    if gaps[:, new].sum() * gaps.sum() > 0
+                    else 1.0
+                )
                 without, spread = plain[place]["score"].mean(), Spread.of(gaps, data.stopped)
                 yield RemedyEffect(model, remedy, place, without, points, p, spread)
 

@@ -82,13 +82,12 @@ def test_a_gain_of_six_documents_is_proven_alone_but_not_as_one_of_two_tests(noi
     assert ("rests on one seed" in said) == (verdict == "raises accuracy")
 
 
-def test_no_effect_is_proven_on_a_test_set_that_overlaps_the_training_set():
-    [said] = on_remedies(with_remedies(SCORES, seen_test_rows=400))
-    assert (
-        "raises accuracy" not in said
-        and "lowers accuracy" not in said
-        and "also training texts" in said
-    )
+def test_an_effect_is_proven_only_on_the_test_texts_that_are_not_training_texts():
+    data = with_remedies(SCORES, seen_test_rows=400)
+    [said] = on_remedies(replace(data, new_texts=lambda: np.arange(1000) < 600))
+    assert "raises accuracy" not in said and "lowers accuracy" not in said
+    [said] = on_remedies(replace(data, new_texts=lambda: np.arange(1000) >= 400))
+    assert "raises accuracy under flip at 0.5" in said
     assert not on_remedies(with_remedies(SCORES, seen_test_rows=1000))
 
 
