@@ -102,7 +102,7 @@ class Retraining(Record):
 
 def _origin(saved: Path) -> tuple[dict[str, Any] | None, dict[str, Any] | None]:
     """Give the entries of a saved model and of its dataset, where they can still be found."""
-    with suppress(BadInput):  # the folder around it has lost its store
+    with suppress(BadInput, OSError):  # the folder around it has lost its store, or is not ours
         if entries := _in_a_study(Folder(saved.parent.parent), saved):
             return entries
     described = json.loads((saved / DESCRIPTION).read_bytes())
