@@ -196,7 +196,7 @@ class Study(Strict):
         if not isinstance(given, Mapping):
             return validate(given)
         for key, value in given.items():
-            if key in cls.model_fields and isinstance(value, Mapping) and GRID in value:
+            if key in cls.model_fields and isinstance(value, Mapping) and {*value} == {GRID}:
                 raise ValueError(misplaced(key, is_list=key in LISTS_OF_ENTRIES))
         lists = {key: as_list(given.get(key)) for key in LISTS_OF_ENTRIES}
         firsts = {
