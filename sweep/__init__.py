@@ -268,6 +268,7 @@ def repair(
     fixes: "Data | Sequence[Data] | None" = None,
     trusted: "Data | Sequence[Data] | None" = None,
     models: Any = (),
+    metric: str = "accuracy",
     new_classes: str | Sequence[str] = (),
     sample: int | None = None,
     seed: int | None = None,
@@ -291,6 +292,7 @@ def repair(
         trusted: Texts with true labels, in `data` or not. They train, and never estimate.
         models: The model to train, or a list to choose from. Each is written as in a study. By
             default the choice is between `ngram-svm` and `svm`.
+        metric: What to aim at, "accuracy" or "macro_f1", which favours rare classes more.
         new_classes: Classes that only your answers have.
         sample: How many rows to draw for checking. The default is the folder's, or else 200.
         seed: The seed of the folds and the sample. The default is the folder's, or else 0.
@@ -339,6 +341,7 @@ def repair(
             settings=one_or_more(settings),
             frame=frame_of(data),
             afterwards=update_audit,
+            metric=metric,
         )
         return run_repair(request, space)
 

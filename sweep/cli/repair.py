@@ -44,6 +44,9 @@ def repair(
             autocompletion=model_kinds,
         ),
     ] = None,
+    metric: Annotated[
+        str, Option(metavar="NAME", help="What to aim at: accuracy, or macro_f1 for rare classes.")
+    ] = "accuracy",
     settings: Settings = None,
     new_class: NewClasses = None,
     sample: Sample = None,
@@ -68,6 +71,7 @@ def repair(
         fixes=fixes,
         trusted=trusted,
         models=[*dict.fromkeys(model or ())],
+        metric=metric,
         new_classes=new_class or (),
         sample=sample,
         seed=seed,

@@ -13,7 +13,7 @@ from trainables.remedies.true_labels import true_label_chances
 from trainables.term_features import with_characters
 from trainables.utf8 import Indices
 
-FEWEST_CHECKED = 5
+_FEWEST_SEEN = 20
 _CHECKED_WEIGHT = 3
 _LEAST_WEIGHT = 0.01
 # How far rare classes are favoured, from 0 (not at all) to 1 (as if all classes were of one size).
@@ -39,9 +39,8 @@ class Relabel(CheckingRemedy):
 
     def apply(self, training: Training, checked: CheckedRows, model: Model) -> Repaired:
         given, teachers = training.labels, _teachers(checked, training.seed)
-        repaired, seen = Repaired.unchanged(training), given[teachers.rows]
-        is_clean = (seen == teachers.labels).all()  # nothing shows a label to be wrong
-        free = (given == NO_CLASS) | ~is_clean
+        repaired, is_clean = Repaired.unchanged(training), _look_clean(given, teachers)
+        free = (given == NO_CLASS) | (not is_clean)
         chances = None
         if len(teachers) and free.any():
             chances = true_label_chances(training, teachers, model.sentence_encoder)
@@ -67,6 +66,13 @@ def _teachers(checked: CheckedRows, seed: int) -> CheckedRows:
     """Give the checked rows to learn from: those that have a class, the random ones first."""
     order = np.random.default_rng(seed).permutation(np.flatnonzero(checked.labels != NO_CLASS))
     return checked.take(order[np.argsort(checked.was_chosen[order], kind="stable")])
+
+
+def _look_clean(given: Indices, checked: CheckedRows) -> bool:
+    """Whether no checked label is wrong, unless that is only because the rows have no labels."""
+    seen = given[checked.rows]
+    confirmed, unlabelled = (seen == checked.labels).sum(), (seen == NO_CLASS).sum()
+    return bool(confirmed + unlabelled == len(seen) and confirmed >= min(unlabelled, _FEWEST_SEEN))
 
 
 def _most_likely(chances: Matrix, favour: float) -> tuple[Indices, NDArray[np.float32]]:

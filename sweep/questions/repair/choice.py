@@ -3,6 +3,7 @@
 `Methods` says which are tried and which may be chosen. `Contest.winner` picks among those.
 """
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,7 +21,7 @@ from sweep.questions.repair.request import (
     TRIED_REMEDIES,
     RepairRequest,
 )
-from trainables.remedies.relabel import FEWEST_CHECKED
+from sweep.stats.metrics import Metric
 
 ENOUGH_ROWS = 50
 """A sample with fewer checked rows is too small to compare remedies, or to draw a curve."""
@@ -31,7 +32,9 @@ _ROWS_BEHIND = {"relabel": 0, "none": 4, "fix": 4, "prune": 7, "checked-only": 8
 _ROWS_BEHIND_IN_A_SMALL_SAMPLE = {"relabel": 5}  # from so few rows, it harms as often as it helps
 _ROWS_BEHIND_FIRST_MODEL = 2
 _COULD_HAVE_WON = 3  # standard errors behind the winner
-_FEWEST_TO_TRAIN_ON = 20
+_FEWEST_TO_TRAIN_ON, _FEWEST_FOR_A_CLASS = 20, 5
+# How much of a method's merit is its macro-F1. Even by default, a little accuracy buys no class.
+_SHARE_OF_F1 = {"accuracy": 0.2, "macro_f1": 1}
 
 
 @dataclass(frozen=True)
@@ -51,14 +54,21 @@ class Methods:
     answers: Answers
 
     def choose(self, predictions: Mapping[Method, pd.Series]) -> Choice:
-        """Choose by the methods' predictions for the sample. With no sample, take `fallback`."""
+        """Choose by the methods' predictions for the sample. With no sample, by the answers."""
         method, contest, first_model = self.fallback, None, self.fallback.model
+        relabel = Method(model=first_model, remedy="relabel")
+        # Fixes were picked for being wrong or doubtful, so only trusted rows can replace a sample.
+        trusted = len(self.answers.trusted) + len(self.answers.trusted_elsewhere)
         if (truth := self.answers.truth) is not None:
             eligible = set(filter(self._may_choose, predictions))
             copies = self.answers.data.index["copy_of"]
-            contest = Contest(predictions, truth, self.baseline, eligible, first_model, copies)
+            aim = self.request.metric
+            contest = Contest(
+                predictions, truth, self.baseline, eligible, first_model, copies, aim, trusted
+            )
             method = contest.winner
-        relabel = Method(model=first_model, remedy="relabel")
+        elif trusted >= ENOUGH_ROWS:
+            method = relabel
         return Choice(method, method if method.remedy in LEARNING_REMEDIES else relabel, contest)
 
     @property
@@ -68,8 +78,8 @@ class Methods:
     @cached_property
     def fallback(self) -> Method:
         """The method that uses the answers and guesses nothing."""
-        answers, given = self.answers.by_person, self.answers.judged.before_copying
-        changes = answers.fillna("") != given[answers.index].fillna("")
+        answers, given = self.answers.for_remedies[1], self.answers.judged.before_copying
+        changes = answers.fillna("") != given.reindex(answers.index).fillna("")
         return Method(model=self.request.contenders[0], remedy="fix" if changes.any() else "none")
 
     @cached_property
@@ -90,10 +100,11 @@ class Methods:
         if self.request.models and method.model not in self.request.contenders:
             return False
         if method.remedy == "checked-only":
-            counts = self.answers.by_person.value_counts()
-            return all(counts.get(name, 0) >= FEWEST_CHECKED for name in self.answers.classes)
-        if self.fallback.remedy == "none":  # then fix and relabel change nothing
-            return method.remedy in ("none", "prune")
+            counts = self.answers.for_remedies[1].value_counts()
+            return all(counts.get(name, 0) >= _FEWEST_FOR_A_CLASS for name in self.answers.classes)
+        if self.fallback.remedy == "none":  # then fix changes nothing, and relabel changes no label
+            weighs_classes = method.remedy == "relabel" and self.request.metric == "macro_f1"
+            return weighs_classes or method.remedy in ("none", "prune")
         return method.remedy != "none"
 
 
@@ -107,22 +118,39 @@ class Contest:
     eligible: Collection[Method]  # those that may be chosen
     first_model: str
     copies: pd.Series  # by row, a number that the copies of a text share. They are one unit.
+    aim: str = "accuracy"
+    trusted: int = 0  # rows that the methods learn from besides the sample
 
     @cached_property
     def winner(self) -> Method:
-        """The method of the best expected accuracy, whether or not its lead is proven."""
+        """The method of the best expected score, whether or not its lead is proven."""
         return max(self._eligible, key=self._merit)
 
     def right(self, method: Method) -> NDArray[np.int64]:
         """Give 1 for each checked row that the method has right, and else 0."""
         return self._right[method]
 
-    def _merit(self, method: Method) -> int:
+    def _merit(self, method: Method) -> float:
+        """The method's score as a number of rows, less its handicap."""
         behind = _ROWS_BEHIND_FIRST_MODEL * (method.model != self.first_model)
-        priors = _ROWS_BEHIND | (
-            _ROWS_BEHIND_IN_A_SMALL_SAMPLE if self._filled < ENOUGH_ROWS else {}
-        )
-        return int(self.right(method).sum()) - priors[method.remedy] - behind
+        is_small = self.truth.count() + self.trusted < ENOUGH_ROWS
+        priors = _ROWS_BEHIND | (_ROWS_BEHIND_IN_A_SMALL_SAMPLE if is_small else {})
+        return self._scores[method] - priors[method.remedy] - behind
+
+    @cached_property
+    def _scores(self) -> dict[Method, float]:
+        """Macro-F1 rests on the few rows of rare classes, so a lead in it counts for less."""
+        truth, share = self.truth.dropna(), _SHARE_OF_F1[self.aim]
+        sizes = truth.value_counts()
+        luck = 1 - share + share / Metric("macro_f1").efficiency(Counter(truth)) ** 0.5
+
+        def score(method: Method) -> float:
+            hits = pd.Series(self.right(method), truth.index).groupby(truth).sum()
+            said = self.predictions[method].reindex(truth.index).value_counts()
+            f1 = (2 * hits / (sizes + said.reindex(sizes.index, fill_value=0))).mean()
+            return float((1 - share) * hits.sum() + share * f1 * len(truth))
+
+        return {method: score(method) / luck for method in self._eligible}
 
     @cached_property
     def rivals(self) -> list[Method]:
@@ -142,7 +170,3 @@ class Contest:
     @property
     def _eligible(self) -> list[Method]:
         return [method for method in self.predictions if method in self.eligible]
-
-    @property
-    def _filled(self) -> int:
-        return int(self.truth.count())

@@ -18,7 +18,11 @@ LEARNING_REMEDIES = ("relabel", "checked-only")  # all that these do rests on th
 class RepairRequest(Request):
     """The options of `repair`. Making one validates the models."""
 
+    metric: str = "accuracy"
+
     def __post_init__(self) -> None:
+        if self.metric not in ("accuracy", "macro_f1"):
+            raise BadInput(f'--metric is accuracy or macro_f1, not "{self.metric}".')
         for setting in self.settings:
             if not setting.startswith("models."):
                 raise BadInput(
@@ -46,14 +50,13 @@ class RepairRequest(Request):
         names = [model.name for model in self._asked.models]
         further = dict.fromkeys((*self.contenders, BASELINE, FINDER))
         checked = {"checked": max(answers, 1)}
+        options = {"none": {}, "prune": {}, "relabel": checked | {"aim": self.metric}}
         return self.cross_validation(
             "repair",
             "with new rows" if with_new_rows else None,
             self.settings,
             models=[*self._entries, *(name for name in further if name not in names)],
-            remedies=[
-                x if x in ("none", "prune") else {"kind": x, **checked} for x in TRIED_REMEDIES
-            ],
+            remedies=[{"kind": x, **options.get(x, checked)} for x in TRIED_REMEDIES],
             seeds=[seed],
             folds=folds,
             save_models=True,

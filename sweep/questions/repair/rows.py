@@ -11,6 +11,7 @@ from sweep.checking.rounds import Checking
 from sweep.spreadsheet import for_excel
 
 _NEXT_ROWS = 200
+_ANSWERS_FOR_A_CLASS = 2
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,9 @@ class Repaired:
         """
         rows = repaired_rows(checking, trained_on)
         if found is None:
-            names = {"label": "predicted", "weight": "label_score"}
-            found = rows.loc[checking.data.audited_rows].rename(columns=names)
+            sure = rows["probability"].fillna(rows["weight"])  # with no sample there is none
+            found = rows.assign(predicted=rows["label"], label_score=sure)
+            found = found.loc[checking.data.audited_rows]
         return cls(rows, _repaired_table(checking, rows), _to_check_next(checking, found))
 
     def as_frame(self, checking: Checking) -> pd.DataFrame:
@@ -102,7 +104,7 @@ def _repaired_table(checking: Checking, rows: pd.DataFrame) -> pa.Table:
 
 
 def _to_check_next(checking: Checking, scored: pd.DataFrame) -> pd.DataFrame:
-    """List the rows of the lowest `label_score`, in the form that `--fixes` takes.
+    """List the rows that are most worth checking, in the form that `--fixes` takes.
 
     Each text comes once. Texts that are answered, or that belong to the sample, are left out.
     """
@@ -111,6 +113,19 @@ def _to_check_next(checking: Checking, scored: pd.DataFrame) -> pd.DataFrame:
     taken = texts[answers.by_person.index.union(answers.drawn)]
     scored = scored.assign(number=data.numbers).sort_values(["label_score", "number"])
     ranked = texts[scored.index].drop_duplicates()
-    rows = ranked.index[~ranked.isin(taken)][:_NEXT_ROWS]
+    rows = worth_checking(scored.loc[ranked.index[~ranked.isin(taken)]], answers.for_remedies[1])
     form = forms.rank_suspects(data, scored.loc[rows]).loc[rows].drop(columns="score")
     return form.assign(true_label=None)
+
+
+def worth_checking(scored: pd.DataFrame, answers: pd.Series) -> pd.Index:
+    """Pick from rows that come least sure first. Up to half go to classes that have few answers.
+
+    For those classes it takes rows of middling doubt, since the least sure belong to other classes.
+    """
+    by_class = scored.groupby("predicted")["label_score"]
+    off_middle = (scored["label_score"] - by_class.transform("median")).abs()
+    turn = off_middle.groupby(scored["predicted"]).rank("first")
+    turn += answers.value_counts().reindex(scored["predicted"], fill_value=0).to_numpy()
+    covering = turn[turn <= _ANSWERS_FOR_A_CLASS].sort_values(kind="stable")[: _NEXT_ROWS // 2]
+    return covering.index.append(scored.index).unique()[:_NEXT_ROWS]

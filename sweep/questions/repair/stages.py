@@ -46,7 +46,7 @@ def run_repair(request: RepairRequest, workspace: Workspace) -> RepairResult:
             choice = methods.choose({name: trainer.predicted(x) for name, x in scored.items()})
             trained = trainer.train(choice, scored)
             progress.stage("Writing the report")
-            repair = _save(checking, choice, trained, folder)
+            repair = _save(checking, choice, trained, request.metric, folder)
             publish(checking, trained.results, repair, conclude, workspace, mirror)
     return RepairResult.of(repair, checking, trained.repaired, folder)
 
@@ -145,13 +145,15 @@ def _is_done(candidate: Candidate, results: Results) -> bool:
     return all(each.cell.key != candidate.cell.key for each in results.unfinished)
 
 
-def _save(checking: Checking, choice: Choice, trained: _Trained, folder: Folder) -> Repair:
+def _save(
+    checking: Checking, choice: Choice, trained: _Trained, metric: str, folder: Folder
+) -> Repair:
     """Put the model and the repaired rows into the folder, unless it has better ones."""
     figures = repair_figures(
         checking, choice, trained.repaired.rows, trained.guesses, trained.curve
     )
     routing = trained.calibration and routing_of(trained.calibration)
-    figures = figures.model_copy(update={"routing": routing})
+    figures = figures.model_copy(update={"routing": routing, "metric": metric})
     if kept := _better_basis(folder, figures):
         figures = figures.model_copy(update={"kept_model": kept})
         checking.files.keep("repaired.csv", "repaired.parquet")
