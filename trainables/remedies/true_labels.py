@@ -5,7 +5,10 @@ the class centres that it is near, and the text itself. The checked rows show wh
 """
 
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -18,6 +21,7 @@ from trainables.remedies.sources import source_chances
 from trainables.sentence_encoder import SentenceEncoder
 from trainables.svm_solver import fit_margins
 from trainables.term_features import Terms, needs_characters, side_by_side
+from trainables.texts import Texts
 from trainables.tf_idf import weighed
 from trainables.tokens import Tokens
 from trainables.utf8 import Indices
@@ -31,7 +35,6 @@ _TOLERANCE = 0.4
 _CHARACTERS_SHARE = 6  # of that SVM's features, where words and pairs have 1 each
 _OWN_SHARE = 0.8  # of a row's dual. Taking out all of it goes too far, as other rows offset it.
 _COMMON = 0.1  # a word in more of the texts than this makes none of them neighbours
-_TRUST_IN_TERMS, _TRUST_IN_VECTORS = (2.2, 0.6), (3, 0.85)  # the last two fields of a `Space`
 _MOST_TEACHERS = 2000  # the regression takes cubic time in the checked rows
 _FEWEST_RANDOM = 20
 _MOST_UNLIKE = 0.25  # standard deviations
@@ -48,46 +51,80 @@ def true_label_chances(
     Every checked row must have a class, and those of the random sample must come first. Gives None
     if the checked rows are too unlike the others to speak for them.
     """
-    from scipy.sparse import csr_matrix
     from scipy.special import softmax
 
-    texts, classes = training.texts.composed, training.classes
-    given = np.eye(classes + 1, classes, dtype=np.float32)[training.labels]  # 0 with no label
-    names = texts.others([_BETWEEN_WORDS.sub(" ", x) for x in training.names or [""] * classes])
-    kinds = {"words": 1, "pairs": 2, "characters" if needs_characters(texts) else "parts": 2}
-    terms, blocks = zip(*(Terms.learn(x, texts, y) for x, y in kinds.items()), strict=True)
-    rare_words, rare_pairs = blocks[:2]
-    characters = [blocks[2]] if "characters" in kinds else []
-    of_names = side_by_side([each.of(names.composed) for each in terms], [1, 1, 1]).toarray()
-    nearest = neighbour_means(Terms.learn("words", texts, 1, _COMMON)[1])
-    spaces, dense = (
-        [Space(side_by_side(blocks, [1, 1, 1]), of_names, nearest, *_TRUST_IN_TERMS)],
-        [],
-    )
-    if encoder:
-        vectors = training.texts.sentence_vectors(encoder)
-        dense = [_unit_on_average(vectors - vectors.mean(0))]
-        nearest = 0.3 * nearest + 0.7 * neighbour_means(vectors)
-        spaces.append(Space(vectors, names.sentence_vectors(encoder), nearest, *_TRUST_IN_VECTORS))
-
-    for_svm = [rare_words, rare_pairs, *map(csr_matrix, dense)]
-    shares = [1] * len(for_svm) + [_CHARACTERS_SHARE] * len(characters)
-    scores = _scores_from_other_rows(side_by_side(for_svm + characters, shares), training)
-    if not _speak_for_all(checked, training.labels, (scores * given).sum(1)):
+    labels, classes = training.labels, training.classes
+    given = np.eye(classes + 1, classes, dtype=np.float32)[labels]  # all 0 with no label
+    features = _Features.of(training, encoder)
+    scores = _scores_from_other_rows(features.for_svm(), training)
+    if not _speak_for_all(checked, labels, (scores * given).sum(1)):
         return None
+
     guesses = [given, scores / 2, softmax(2 * scores / (scores.std() or 1), axis=1)]
-    guesses += [centre_chances(space, given, checked) for space in spaces]
+    guesses += [centre_chances(space, given, checked) for space in features.spaces()]
     if training.votes is not None:
         guesses.append(source_chances(training.votes, checked, classes))
-
-    # Without IDF too, since common words such as "who" are all that 200 rows can teach.
-    common_words = _without_idf(texts.punctuated_tokens)
-    common_pairs = _without_idf(texts.token_pairs, min_df=2)
-    for_all = (np.ones((len(given), 1), np.float32), _unit_on_average(scores), common_words)
-    views = [View(each, groups) for each in for_all for groups in (None, training.labels)]
-    views += map(View, (rare_words, common_pairs, *characters, *dense))
+    # A row with no label joins the rows that have the label that it would probably have got.
+    views = features.views(scores, groups=np.where(labels == NO_CLASS, scores.argmax(1), labels))
     estimates = _regressed(np.array(guesses), views, checked.take(slice(_MOST_TEACHERS)))
     return _calibrated(estimates, checked.take(checked.most_typical))
+
+
+@dataclass(frozen=True)
+class _Features:
+    """The texts and the class names, as each kind of evidence reads them."""
+
+    texts: Texts
+    names: Texts
+    terms: tuple[Terms, ...]  # words, pairs, and then characters or else parts of words
+    tf_idf: tuple["csr_matrix", ...]  # of those terms
+    encoder: SentenceEncoder | None
+
+    @classmethod
+    def of(cls, training: Training, encoder: SentenceEncoder | None) -> Self:
+        texts, names = training.texts, training.names or ("",) * training.classes
+        kinds = {"words": 1, "pairs": 2, "characters" if needs_characters(texts) else "parts": 2}
+        learnt = (Terms.learn(kind, texts.composed, min_df) for kind, min_df in kinds.items())
+        terms, tf_idf = zip(*learnt, strict=True)
+        spelt_out = texts.others([_BETWEEN_WORDS.sub(" ", name) for name in names])
+        return cls(texts, spelt_out, terms, tf_idf, encoder)
+
+    def for_svm(self) -> "csr_matrix":
+        from scipy.sparse import csr_matrix
+
+        blocks = [*self.tf_idf[:2], *map(csr_matrix, self._vectors)]
+        shares = [1] * len(blocks) + [_CHARACTERS_SHARE] * len(self._characters)
+        return side_by_side(blocks + self._characters, shares)
+
+    def spaces(self) -> Iterator[Space]:
+        """Give the spaces in which classes have centres. Sentence vectors are trusted further."""
+        of_names = [terms.of(self.names.composed) for terms in self.terms]
+        rows, names = (side_by_side(blocks, [1, 1, 1]) for blocks in (self.tf_idf, of_names))
+        nearest = neighbour_means(Terms.learn("words", self.texts.composed, max_df=_COMMON)[1])
+        yield Space(rows, names.toarray(), nearest, sharpness=2.2, from_neighbours=0.6)
+        if self.encoder:
+            rows, names = (x.sentence_vectors(self.encoder) for x in (self.texts, self.names))
+            nearest = 0.3 * nearest + 0.7 * neighbour_means(rows)
+            yield Space(rows, names, nearest, sharpness=3, from_neighbours=0.85)
+
+    def views(self, scores: Matrix, groups: Indices) -> list[View]:
+        """Words come without IDF too, since 200 rows can teach only common ones, such as "who"."""
+        common_words = _without_idf(self.texts.composed.punctuated_tokens)
+        common_pairs = _without_idf(self.texts.composed.token_pairs, min_df=2)
+        by_group = (np.ones((len(groups), 1), np.float32), _unit_on_average(scores), common_words)
+        for_all = (*by_group, self.tf_idf[0], common_pairs, *self._characters, *self._vectors)
+        return [*map(View, for_all), *(View(each, groups) for each in by_group)]
+
+    @property
+    def _characters(self) -> list["csr_matrix"]:
+        return [self.tf_idf[2]] if self.terms[2].kind == "characters" else []
+
+    @cached_property
+    def _vectors(self) -> list[Matrix]:
+        if not self.encoder:
+            return []
+        vectors = self.texts.sentence_vectors(self.encoder)
+        return [_unit_on_average(vectors - vectors.mean(0))]
 
 
 def _speak_for_all(checked: CheckedRows, given: Indices, support: Matrix) -> bool:
