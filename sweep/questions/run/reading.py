@@ -165,13 +165,14 @@ def as_cross_validation_chose(rows: pd.DataFrame, axes: Sequence[str]) -> pd.Dat
 
     Each cell chooses for itself, as someone who had only its training rows would. Grouped folds
     choose if there are any, and a tie goes to the first setting. A test score has no say.
+    With no test score to stand for, the settings stay apart.
     """
     parts = []
     place = [*(axis for axis in axes if axis.startswith("dataset.")), "noise", "level", "seed"]
     for name, own in rows.groupby("whole_grid", sort=False):
         evaluations, settings = set(own["evaluation"]), own["model"].nunique()
         chooser = next((x for x in ("dirty-cv-grouped", "dirty-cv") if x in evaluations), None)
-        if chooser and settings > 1:
+        if chooser and settings > 1 and len(on_test_set(own)):
             scores = own[own["evaluation"] == chooser].assign(score=lambda x: x["score"].round(12))
             # A setting may have more seeds than the others, where it would win for want of rivals.
             scores = scores[

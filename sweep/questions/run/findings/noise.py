@@ -58,12 +58,12 @@ class ModelLoss:
         reaches = next((x for x in spans if round(100 * (start - curve[x[1]]), 9) >= POINTS), None)
         return cls(model, start, end, reaches, round(end - baseline, 9) > 0)
 
-    def in_words(self) -> str:
+    def in_words(self, unit: str = "") -> str:
         if self.start is None:
-            return f"{self.model} scores {self.end:.1%}"
+            return f"{self.model} scores {self.end:.1%}{unit}"
         if f"{self.start:.1%}" == f"{self.end:.1%}":
-            return f"{self.model} scores {self.end:.1%} as before"
-        return f"{self.model} goes from {self.start:.1%} to {self.end:.1%}"
+            return f"{self.model} scores {self.end:.1%}{unit} as before"
+        return f"{self.model} goes from {self.start:.1%} to {self.end:.1%}{unit}"
 
 
 @dataclass(frozen=True)
@@ -85,6 +85,7 @@ class NoiseLoss(Finding):
     models: tuple[ModelLoss, ...]  # those with a whole curve. The greatest loss comes first
     plain_models: tuple[str, ...]  # the sentence leaves the others, with a remedy, to the table
     rows: pd.DataFrame  # of these curves, and of any cross-validation of the same cells
+    untouched: tuple[str, ...]  # trained elsewhere, so that this noise never reached them
     is_greatest: bool = False  # no other noise or scenario costs the leading model more
 
     @classmethod
@@ -105,7 +106,17 @@ class NoiseLoss(Finding):
                 models.sort(key=lambda each: each.end - (each.start or 0))
                 rows = _with_validation(curves.only(noise=[noise]), data)
                 plain = tuple(data.plain_models)
-                yield cls(data.metric, curves.scenario, noise, level, tuple(models), plain, rows)
+                untouched = () if curves.scenario == "noisy-test" else data.existing_models
+                yield cls(
+                    data.metric,
+                    curves.scenario,
+                    noise,
+                    level,
+                    tuple(models),
+                    plain,
+                    rows,
+                    untouched,
+                )
 
     @property
     def rank(self) -> Rank:
@@ -118,7 +129,8 @@ class NoiseLoss(Finding):
     @property
     def leader(self) -> ModelLoss:
         """The model that scores highest at level 0, which is the one that a reader would use."""
-        return max(self.told, key=lambda each: each.end if each.start is None else each.start)
+        reached = [each for each in self.told if each.model not in self.untouched] or self.told
+        return max(reached, key=lambda each: each.end if each.start is None else each.start)
 
     @property
     def where(self) -> str:
@@ -126,7 +138,7 @@ class NoiseLoss(Finding):
 
     def headline(self) -> str:
         leader, rows = self.leader, self.rows.dropna(subset="score")
-        said = f"{self.where}, {leader.in_words()} in {self.metric.words}"
+        said = f"{self.where}, {leader.in_words(f' in {self.metric.words}')}"
         own = rows[(rows["model"] == leader.model) & (rows["level"] == self.level)]
         validated = own.loc[own["evaluation"].str.startswith("dirty"), "score"]
         if len(validated):

@@ -30,7 +30,7 @@ def with_grid(clean, validated=None, axis="model.c", **options):
     data = made_up(curves(scores, levels=(0, 0.4)), **options)
     rows, same = data.all_rows, {"dataset": "d", "model": "svm", "noise": "flip"}
     cells = [
-        Cell.model_construct(**same, level=level, seed=seed, settings={axis: value})
+        Cell.model_construct(**same, level=level, seed=seed, settings={axis: value}, parameters={})
         for value, level, seed in rows[["model", "level", "seed"]].itertuples(index=False)
     ]
     rows = named(rows.assign(**{axis: rows["model"]}), cells)
