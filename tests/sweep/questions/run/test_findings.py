@@ -274,15 +274,16 @@ def test_each_model_that_gave_a_warning_is_named():
 
 
 def test_a_plain_study_opens_with_the_leading_models_greatest_loss_and_three_more_findings():
-    told = outline(made_up(TWO | curves({(x, "mild", "clean"): [y] * 3 for x, y in (("a", 0.9), ("b", 0.8))})))  # fmt: skip
+    mild = curves({("a", "mild", "clean"): [0.9] * 3, ("b", "mild", "clean"): [0.8] * 3})
+    told = outline(made_up({place: own[:1] for place, own in (mild | TWO).items()}))
     assert told.answer == (
-        "Trained with flip at 0.5 and tested on clean text, a goes from 90.0% to 76.1% in accuracy, "
-        "while cross-validation says 40.1%. At that level, b scores 78.0%."
+        "Trained with flip at 0.5 and tested on clean text, a goes from 90.0% to 76.0% in accuracy, "
+        "while cross-validation says 40.0%. At that level, b scores 78.0%."
     )
     assert len(told.further) == 3 and not told.doubts and told.checks[0].startswith("Always guess")
     assert ", b goes from" in outline(replace(made_up(TWO), existing_models=("a",))).answer
 
 
 def test_a_study_of_cross_validation_alone_opens_with_that():
-    told = outline(made_up({place: x for place, x in TWO.items() if place[3] == "dirty-cv"}))
+    told = outline(made_up({place: x[:1] for place, x in TWO.items() if place[3] == "dirty-cv"}))
     assert told.answer.startswith("By dirty-cv under flip at 0.5, the accuracy is 50.0% for b and")
