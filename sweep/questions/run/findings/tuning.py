@@ -72,7 +72,9 @@ class Tuning(Finding):
     def find(cls, data: DatasetResults) -> Iterator[Self]:
         axes = data.axes if data.has_honest_scores else ()
         found = [each for axis in axes if (each := cls._of_axis(axis, data)).curves]
-        yield from sorted(found, key=lambda each: not each.curves[0].move)
+        yield from sorted(
+            found, key=lambda each: (each.rank is Rank.DETAIL, not each.curves[0].move)
+        )
 
     @classmethod
     def _of_axis(cls, axis: str, data: DatasetResults) -> Self:
