@@ -11,7 +11,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -23,11 +23,12 @@ class _Lanes(types.Type):  # type: ignore[misc]
         super().__init__("lanes")
 
 
+_LANES = _Lanes()
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
 def _element(array: Any) -> Any:
-    return types.float32 if array.ndim == 2 else _Lanes()
+    return types.float32 if array.ndim == 2 else _LANES
 
 
 def _pointer(context: Any, builder: Any, kind: Any, given: Any) -> Any:
@@ -71,30 +72,17 @@ def prefetch(typing: Any, array: Any, row: Any, block: Any) -> Any:
     return types.void(array, types.intp, types.intp), emit
 
 
-@intrinsic
-def _sum(typing: Any, left: Any, right: Any) -> Any:
-    return left(left, right), lambda context, builder, signature, given: builder.fadd(*given)
+@lower_builtin(operator.add, _LANES, _LANES)
+def _sum(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+    return builder.fadd(*given)
 
 
-@intrinsic
-def _scaled(typing: Any, factor: Any, lanes: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), given[0], _INT(0))
-        each = builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
-        return builder.fmul(each, given[1])
-
-    return lanes(types.float32, lanes), emit
+@lower_builtin(operator.mul, types.float32, _LANES)
+def _scaled(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+    first = builder.insert_element(_VECTOR(None), given[0], _INT(0))
+    in_each_lane = builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))
+    return builder.fmul(in_each_lane, given[1])
 
 
-@overload(operator.add)
-def _add(left, right):  # type: ignore[no-untyped-def]  # Numba wants the lambda's own signature
-    if isinstance(left, _Lanes):
-        return lambda left, right: _sum(left, right)
-    return None
-
-
-@overload(operator.mul)
-def _multiply(left, right):  # type: ignore[no-untyped-def]
-    if isinstance(right, _Lanes):
-        return lambda left, right: _scaled(left, right)
-    return None
+for _operator in (operator.add, operator.mul):
+    type_callable(_operator)(lambda _: lambda left, right: _LANES if right == _LANES else None)
