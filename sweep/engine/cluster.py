@@ -26,7 +26,7 @@ from ray.job_config import JobConfig
 from ray.util.annotations import RayDeprecationWarning
 
 from sweep.engine.allotment import allotment
-from sweep.engine.scratch import scratch_folder
+from sweep.engine.scratch import end_ray_processes, scratch_folder
 from sweep.engine.starting import resources_of, starting_node
 from sweep.errors import BadInput
 from sweep.privacy import cluster_address, environment, no_cloud_probe
@@ -54,6 +54,7 @@ def cluster(
             warnings.catch_warnings(action="ignore", category=RayDeprecationWarning)
         )
         if not ray.is_initialized():
+            stack.callback(end_ray_processes, scratch)
             stack.callback(_shut_down)
             with _keeping_sigterm():
                 if remote := cluster_address(address):

@@ -35,6 +35,12 @@ def scratch_folder(within: str | None = None) -> Iterator[Path]:
 def _watch(folder: str) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # which Slurm sends to all processes of a job
     sys.stdin.read()  # which returns when the process that started this one has died
+    end_ray_processes(folder)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def end_ray_processes(folder: str | Path) -> None:
+    """Kill the Ray whose temporary folder this is. An agent can outlive Ray's own shutdown."""
     import psutil
 
     doomed = []
@@ -49,7 +55,6 @@ def _watch(folder: str) -> None:
         with suppress(psutil.Error):
             process.kill()
     psutil.wait_procs(doomed, timeout=1)
-    shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

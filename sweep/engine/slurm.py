@@ -8,13 +8,14 @@ its own processes, since `ray stop` would end those of the user's other jobs too
 import os
 import secrets
 import signal
+import socket
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sweep.engine.allotment import allotment
-from sweep.engine.scratch import scratch_folder
+from sweep.engine.scratch import end_ray_processes, scratch_folder
 from sweep.errors import BadInput
 from sweep.privacy import environment, private
 
@@ -28,7 +29,9 @@ def run_on_all_nodes(arguments: list[str]) -> int:
     if len(hosts) == 1:
         return _run(arguments, "")
     os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
-    with _node(f"{hosts[1]}:1", is_head=True) as address, _workers(address, hosts[1:]):
+    asking = ["sinfo", "--noheader", f"--nodes={hosts[1]}", "--format=%o"]  # its network address
+    peer = subprocess.check_output(asking, text=True).split()[0]
+    with _node(peer, is_head=True) as address, _workers(address, hosts[1:]):
         print(f"Ray is up on {len(hosts)} nodes, with its head at {address}.", flush=True)
         return _run(arguments, address)
 
@@ -72,22 +75,29 @@ def _node(peer: str, is_head: bool) -> Iterator[str]:
     with private(peer), scratch_folder(within="/tmp") as sockets, scratch_folder() as scratch:
         from ray._private.node import Node
         from ray._private.parameter import RayParams
-        from ray._private.services import get_node_ip_address
 
         from sweep.engine.starting import resources_of, starting_node
 
-        with starting_node(), environment({"TMPDIR": str(scratch)}):
-            settings = RayParams(
-                node_ip_address=get_node_ip_address(peer),
-                gcs_address=None if is_head else peer,
-                temp_dir=str(sockets),
-                **resources_of(allotment()),
-            )
-            node = Node(settings, head=is_head, shutdown_at_exit=False, spawn_reaper=False)
         try:
+            with starting_node(), environment({"TMPDIR": str(scratch)}):
+                settings = RayParams(
+                    node_ip_address=_own_address(towards=peer.partition(":")[0]),
+                    gcs_address=None if is_head else peer,
+                    temp_dir=str(sockets),
+                    **resources_of(allotment()),
+                )
+                node = Node(settings, head=is_head, shutdown_at_exit=False, spawn_reaper=False)
             yield node.gcs_address
         finally:
-            node.kill_all_processes(check_alive=False, allow_graceful=True, wait=True)
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)  # Slurm may send it more than once
+            end_ray_processes(sockets)
+
+
+def _own_address(towards: str) -> str:
+    """Nothing is sent. The system only chooses a route."""
+    with socket.socket(type=socket.SOCK_DGRAM) as route:
+        route.connect((towards, 1))
+        return str(route.getsockname()[0])
 
 
 def main(arguments: list[str]) -> int:

@@ -8,12 +8,14 @@ import subprocess
 import sys
 
 import pandas as pd
+import yaml
 
 from sweep.privacy import no_cloud_probe, private
 from tests.support import COMMAND, noisesweep, write_study
 from tests.sweep.reading import scores
 
 GB = 2**30
+PRETENDED = ("use_node_id_as_ip", "disable_node_updaters", "disable_launch_config_check")
 
 
 def kind(**resources):
@@ -22,21 +24,31 @@ def kind(**resources):
 
 
 def test_a_submitted_job_works_on_the_workers_and_has_a_gpu_node_started(tmp_path):
-    # Ray's test cluster calls `ray stop`, so it must see no other processes.
+    # Nothing needs stopping: all processes end with this one's PID namespace, and /mnt with them.
     assert os.getpid() == 1, "start this with `make rehearse-job`"
     subprocess.check_call(["ip", "link", "set", "lo", "up"])
+    subprocess.check_call(["mount", "-t", "tmpfs", "none", "/mnt"])
     models = ["svm", {"kind": "word-cnn", "epochs": 2}]
     study = write_study(tmp_path, models=models, levels=[0.5], seeds=[0], evaluate=["clean"])
     with private(), no_cloud_probe(tmp_path):
         os.environ["PATH"] = f"{sys.prefix}/bin:{os.environ['PATH']}"
         import ray
-        from ray.cluster_utils import AutoscalingCluster
+        from ray.autoscaler._private.fake_multi_node.node_provider import FAKE_HEAD_NODE_ID as HEAD
 
         from sweep.engine.waiting import can_start
 
         kinds = {"cpu": kind(**{"cpu-node": 1}), "gpu": kind(GPU=1)}
-        cluster = AutoscalingCluster({"CPU": 0, "object_store_memory": 2**27}, kinds, True)
-        cluster.start()
+        kinds["ray.head.default"] = {"resources": {"CPU": 0}, "node_config": {}, "max_workers": 0}
+        provider = {"type": "fake_multinode", "head_node_id": HEAD, "launch_multiple": True}
+        provider |= dict.fromkeys(PRETENDED, True)
+        config = {"provider": provider, "available_node_types": kinds, "max_workers": 2}
+        config |= {"cluster_name": "job", "head_node_type": "ray.head.default", "auth": {}}
+        (tmp_path / "nodes.yaml").write_text(yaml.safe_dump(config))
+        os.environ.update(RAY_enable_autoscaler_v2="1", RAY_TMPDIR="/mnt", RAY_worker_niceness="0")
+        start = ["ray", "start", "--head", "--num-cpus=0", f"--object-store-memory={2**27}"]
+        start.append(f"--autoscaling-config={tmp_path}/nodes.yaml")
+        as_head = {"RAY_FAKE_CLUSTER": "1", "RAY_CLOUD_INSTANCE_ID": HEAD}
+        subprocess.check_call(start, env=os.environ | as_head)
         submit = ["ray", "job", "submit", "--", *COMMAND, "run", study, "--out", tmp_path / "job"]
         job = subprocess.run(submit, capture_output=True, text=True)
         print(said := " ".join(job.stdout.split()), job.stderr)
@@ -48,6 +60,5 @@ def test_a_submitted_job_works_on_the_workers_and_has_a_gpu_node_started(tmp_pat
         assert len(ray.nodes()) == 3
         assert not can_start({"CPU": 2, "GPU": 1, "memory": GB})
         ray.shutdown()
-        cluster.shutdown()
     assert noisesweep("run", study, "--out", tmp_path / "alone", "--cpus", 1).returncode == 0
     pd.testing.assert_frame_equal(scores(tmp_path / "job"), scores(tmp_path / "alone"))

@@ -22,6 +22,7 @@ from tests.support import noisesweep, write_study
 from tests.sweep.reading import mlflow_runs, scores
 from tests.sweep.running.test_own_code import CODE
 
+DAEMONS = ("pytest", "unshare", "bash", "slurmd", "slurmctld", "slurmscriptd")
 SHARED, SEEDS = Path("/mnt"), 8
 # The nodes claim 64 cores, and nothing holds a job to its one. So the job must do that itself.
 SETTINGS = """
@@ -73,8 +74,9 @@ def slurm(tmp_path, monkeypatch):
     monkeypatch.setenv("SLURM_CONF", str(settings))
     monkeypatch.setenv("PATH", f"{sys.prefix}/bin:{os.environ['PATH']}")
     monkeypatch.setenv("HOME", str(SHARED / "home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(SHARED / "home/.cache"))
     monkeypatch.chdir(SHARED)
-    boot(tmp_path, "mkdir /run/slurmd; slurmd -D", port=6818)
+    boot(tmp_path, "cd /; mkdir /run/slurmd; slurmd -D", port=6818)
     subprocess.check_call(["mount", "--bind", tmp_path / "hosts", "/etc/hosts"])
     with (tmp_path / "slurmctld.log").open("w") as log:
         subprocess.Popen(["slurmctld", "-D"], stdout=log, stderr=log)
@@ -147,16 +149,15 @@ def test_jobs_that_share_a_node_or_are_cut_short_equal_a_local_run_and_leave_not
     assert ended(second) == "CANCELLED"
     third = submit("head,worker-2", "cut")
     assert completed(third)
+    names = {each.name() for each in psutil.process_iter() if each.status() != "zombie"}
+    assert all(name in DAEMONS for name in names), names
     # Only the fits that were under way at the two stops were begun again.
     begun = Counter(seed for job in (first, second, third) for node in fits(job) for seed in node)
     assert (len(begun), begun.total()) == (SEEDS, SEEDS + 4)
-
-    names = {each.name() for each in psutil.process_iter() if each.status() != "zombie"}
-    print(names, left := [*tmp_path.glob("*/tmp/*"), *SHARED.glob("*/store/outbox/*")])
-    assert names <= {"pytest", "unshare", "bash", "slurmd", "slurmctld", "slurmscriptd"}
-    assert not left and not (SHARED / "home/.ray").exists()
 
     assert noisesweep("run", study, "--out", "alone", "--cpus", 1).returncode == 0
     for out in (SHARED / "cut", SHARED / "whole"):
         pd.testing.assert_frame_equal(scores(out), scores(SHARED / "alone"), check_exact=True)
         assert [run.info.status for run in mlflow_runs(out)[2]] == ["FINISHED"] * (SEEDS + 1)
+    left = [*tmp_path.glob("*/tmp/*"), *SHARED.glob("*/store/outbox/*"), *SHARED.glob("home/.ray")]
+    assert not left
