@@ -12,7 +12,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from sweep.engine.allotment import allotment
 from sweep.engine.scratch import end_ray_processes, scratch_folder
@@ -21,6 +21,7 @@ from sweep.privacy import environment, private
 
 _COMMAND = [sys.executable, "-P", "-m", "sweep"]
 _JOIN = "--join"
+_SECONDS_TO_STOP = 15  # after 30, Slurm kills us too, and nothing could be tidied
 
 
 def run_on_all_nodes(arguments: list[str]) -> int:
@@ -43,7 +44,10 @@ def _run(arguments: list[str], address: str) -> int:
             return command.wait()
         except KeyboardInterrupt:
             command.terminate()
-            command.wait()  # It stops as on Ctrl-C, for which Ray must still be up.
+            # It stops as on Ctrl-C. But `scancel` ends Ray too, for which it would wait in vain.
+            with suppress(subprocess.TimeoutExpired):
+                command.wait(_SECONDS_TO_STOP)
+            command.kill()
             raise
 
 

@@ -4,8 +4,10 @@ The autoscaler is Ray's real one. Its nodes are processes on this machine, with 
 """
 
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import yaml
@@ -15,6 +17,8 @@ from tests.support import COMMAND, noisesweep, write_study
 from tests.sweep.reading import scores
 
 GB = 2**30
+COMMANDS = ["initialization", "setup", "head_setup", "worker_setup"]
+COMMANDS += ["head_start_ray", "worker_start_ray"]
 PRETENDED = ("use_node_id_as_ip", "disable_node_updaters", "disable_launch_config_check")
 
 
@@ -43,10 +47,16 @@ def test_a_submitted_job_works_on_the_workers_and_has_a_gpu_node_started(tmp_pat
         provider |= dict.fromkeys(PRETENDED, True)
         config = {"provider": provider, "available_node_types": kinds, "max_workers": 2}
         config |= {"cluster_name": "job", "head_node_type": "ray.head.default", "auth": {}}
-        (tmp_path / "nodes.yaml").write_text(yaml.safe_dump(config))
+        config |= {"file_mounts": {}, "cluster_synced_files": [], "idle_timeout_minutes": 30}
+        config |= {f"{name}_commands": [] for name in COMMANDS}
+        # The provider reads its defaults from this file, which Ray's package lacks.
+        package = Path(ray.__file__).with_name("autoscaler") / "_private/fake_multi_node"
+        shutil.copytree(package, "/mnt/provider")
+        Path("/mnt/provider/example.yaml").write_text(yaml.safe_dump(config))
+        subprocess.check_call(["mount", "--bind", "/mnt/provider", package])
         os.environ.update(RAY_enable_autoscaler_v2="1", RAY_TMPDIR="/mnt", RAY_worker_niceness="0")
         start = ["ray", "start", "--head", "--num-cpus=0", f"--object-store-memory={2**27}"]
-        start.append(f"--autoscaling-config={tmp_path}/nodes.yaml")
+        start.append("--autoscaling-config=/mnt/provider/example.yaml")
         as_head = {"RAY_FAKE_CLUSTER": "1", "RAY_CLOUD_INSTANCE_ID": HEAD}
         subprocess.check_call(start, env=os.environ | as_head)
         submit = ["ray", "job", "submit", "--", *COMMAND, "run", study, "--out", tmp_path / "job"]
