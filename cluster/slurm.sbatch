@@ -12,6 +12,6 @@
 #SBATCH --mem=32G
 #SBATCH --time=4:00:00
 # The run stops in good order a minute before the time limit, and outlives the loss of a worker.
-#SBATCH --signal=B:TERM@60
+#SBATCH --signal=B:USR1@60
 #SBATCH --no-kill
 exec python -P -m sweep.engine.slurm "$@"

@@ -24,6 +24,14 @@ _JOIN = "--join"
 _SECONDS_TO_STOP = 15  # after 30, Slurm kills us too, and nothing could be tidied
 
 
+class _TimeIsUp(KeyboardInterrupt):
+    """The job's time limit is near."""
+
+
+def _time_is_up(*_: object) -> None:
+    raise _TimeIsUp
+
+
 def run_on_all_nodes(arguments: list[str]) -> int:
     """Run noisesweep with these arguments, and give its exit status."""
     hosts = subprocess.check_output(["scontrol", "show", "hostnames"], text=True).split()
@@ -42,8 +50,9 @@ def _run(arguments: list[str], address: str) -> int:
     with subprocess.Popen([*_COMMAND, *arguments], env=variables) as command:
         try:
             return command.wait()
-        except KeyboardInterrupt:
-            command.terminate()
+        except KeyboardInterrupt as stop:
+            if isinstance(stop, _TimeIsUp):  # Slurm sends any other signal to the command as well
+                command.terminate()
             # It stops as on Ctrl-C. But `scancel` ends Ray too, for which it would wait in vain.
             with suppress(subprocess.TimeoutExpired):
                 command.wait(_SECONDS_TO_STOP)
@@ -106,6 +115,7 @@ def _own_address(towards: str) -> str:
 
 def main(arguments: list[str]) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGUSR1, _time_is_up)  # which the sbatch file asks for
     try:
         return _join(arguments[1]) if arguments[:1] == [_JOIN] else run_on_all_nodes(arguments)
     except BadInput as error:

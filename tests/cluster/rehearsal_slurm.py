@@ -94,7 +94,8 @@ def state(job):
 def ended(job):
     until(lambda: state(job) not in ("PENDING", "RUNNING", "COMPLETING"))
     print(time.strftime("%X"), "job", job, state(job), said := Path(f"slurm-{job}.out").read_text())
-    assert "Traceback" not in said
+    # `scancel` ends Ray under the command, and Ray's own code may complain of that.
+    assert "Traceback" not in said or state(job) == "CANCELLED"
     return state(job)
 
 
