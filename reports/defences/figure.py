@@ -1,6 +1,5 @@
 """The headline figure. With a folder that the preset ran into, first copy its results here."""
 
-import shutil
 import sys
 from pathlib import Path
 
@@ -38,7 +37,7 @@ def copy_results(folder: Folder) -> None:
         for x in found.effects
     ]
     pd.DataFrame(effects).round(4).to_csv(HERE / "effects.csv", index=False)
-    shutil.copy(folder.results, HERE)
+    results.table.drop(columns=["score_keys"]).round(4).to_csv(HERE / "results.csv", index=False)
 
 
 if __name__ == "__main__":
