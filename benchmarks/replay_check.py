@@ -35,6 +35,9 @@ _NODE = {"object_store_memory": 2**27, "include_dashboard": False}
 class _Clock:
     """Notes when the last trial ends."""
 
+    def started(self, trial: Trial) -> None:
+        pass
+
     def fitted(self, trial: Trial) -> None:
         pass
 

@@ -9,7 +9,7 @@ from rich.progress import BarColumn, ProgressColumn, SpinnerColumn, Task, TextCo
 from rich.progress import Progress as ProgressBar
 from rich.text import Text
 
-from sweep.progress import Progress
+from sweep.progress import Progress, seconds_left
 from sweep.wording import printable
 
 _SECONDS_BETWEEN_LINES = 1
@@ -98,12 +98,7 @@ class _Times(ProgressColumn):
 
 
 def _time_left(task: Task) -> str:
-    """From the mean pace so far. A recent pace, as rich uses, swings when a fit takes minutes."""
-    if not (task.completed and task.elapsed and task.remaining and task.remaining > 1e-6):
-        return ""
-    if task.percentage < 10 and task.elapsed < 120:  # so far, that is the start of the workers
-        return ""
-    seconds = round(task.elapsed * task.remaining / task.completed)
+    seconds = round(seconds_left(task.completed, task.total or 0, task.elapsed or 0) or 0)
     if seconds < _FEWEST_SECONDS_WORTH_SAYING:
         return ""
     return f", about {timedelta(seconds=seconds)} more in this step"

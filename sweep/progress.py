@@ -43,3 +43,12 @@ class Silent(Progress):
     def note(self, text: str) -> None: ...
 
     def warn(self, text: str) -> None: ...
+
+
+def seconds_left(done: float, total: float, elapsed: float) -> float | None:
+    """Give the time left at the mean pace so far. A recent pace swings when a fit takes minutes."""
+    if not done or total - done < 1e-6:
+        return None
+    if done < total / 10 and elapsed < 120:  # so far, that is the start of the workers
+        return None
+    return elapsed * (total - done) / done

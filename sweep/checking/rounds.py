@@ -43,7 +43,7 @@ def round_of_checking(
     require_outside(folder.path, file := Path(entry.path or ""))
     data, given = LabelledFile.read(entry), request.round
     progress.notes(entry.name, data.notes)
-    with folder.claimed(*own_files):
+    with workspace.claimed(*own_files):
         inputs = [file, *given.checked, *given.fixes, *given.trusted]
         files, notes = ReviewFiles(folder, inputs), list[str]()
         if files.earlier("check.html") and not folder.answers.exists():

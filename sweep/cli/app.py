@@ -14,7 +14,7 @@ import typer
 
 from sweep.cli.audit import audit
 from sweep.cli.catalogue import fetch, list_all, schema
-from sweep.cli.folders import report, sync, ui
+from sweep.cli.folders import free_space, report, status, sync, ui
 from sweep.cli.help import Command, Commands
 from sweep.cli.noising import inject, preview
 from sweep.cli.predict import predict
@@ -31,7 +31,13 @@ _COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Can I get a better model from a few checked rows?": {"repair": repair, "predict": predict},
     "Will the model that I have survive messy input?": {"stress": stress},
     "What does noise do to training?": {"run": run, "preview": preview, "inject": inject},
-    "Where are my results?": {"report": report, "ui": ui, "sync": sync},
+    "Where are my results?": {
+        "status": status,
+        "report": report,
+        "ui": ui,
+        "sync": sync,
+        "gc": free_space,
+    },
     "What can I use in a study?": {"list": list_all, "fetch": fetch, "schema": schema},
 }
 

@@ -1,22 +1,69 @@
-"""The commands that work on an output folder: `report`, `ui` and `sync`."""
+"""The commands that work on an output folder: `status`, `report`, `ui`, `sync` and `gc`."""
 
+import sys
 import time
 import webbrowser
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.filesize import decimal
 from typer import Option
 
+from sweep.cli.ending import Ending, Summary, gives_findings
 from sweep.cli.next_step import NextStep, browsing
-from sweep.cli.options import Dir, SendTexts, Store, Tracking
+from sweep.cli.options import Dir, Json, SendTexts, Store, Tracking
 from sweep.display import Display, console
 from sweep.errors import BadInput
-from sweep.wording import counted
+from sweep.wording import counted, first_few, shortened
 
 if TYPE_CHECKING:
     from sweep.store.plans import Plan
+    from sweep.tools.status import Status
+
+_MOST_LINES = 10
+
+
+@gives_findings
+def status(path: Dir, store: Store = None, as_json: Json = False) -> Ending:
+    """Show what is done, running and failed, and the time left.
+
+    Examples:
+        noisesweep status out/demo
+    """
+    from sweep.store.folder import Folder
+    from sweep.tools.status import status_of
+
+    found = status_of(Folder(path, store))
+    now, left = found.activity, found.seconds_left
+    fields = {"study": found.name, "cells": found.cells, "done": found.done, "left": found.left}
+    fields |= {"failures": found.failures, "running": now.titles if now else ()}
+    fields |= {"stage": now and now.stage, "seconds_left": left}
+    step = NextStep("Next, for the report of what is done, run:", ["report", path])
+    step.words.extend(["--store", store] if store else [])
+    return Ending(Summary(lambda: console().print("\n".join(_lines(found))), fields, {}), step)
+
+
+def _lines(found: "Status") -> Iterator[str]:
+    now, failed = found.activity, len(found.failures)
+    done = f"{found.done:,} of {counted(found.cells, 'cell')} done"
+    yield f"{found.name}: {done}, {failed:,} failed, {found.left:,} left."
+    if now:
+        left = found.seconds_left
+        more = f", with about {timedelta(seconds=round(left))} left in this step" if left else ""
+        yield f"Running on {now.host}: {now.stage}{more}."
+        yield from _first_of("Running", now.titles, now.running)
+    elif found.left:
+        yield "Nothing is running. Run the same command again to go on."
+    yield from _first_of("Failed", found.failures, failed)
+
+
+def _first_of(heading: str, lines: Sequence[str], count: int) -> Iterator[str]:
+    yield from (f"  {heading}: {shortened(line)}" for line in lines[:_MOST_LINES])
+    if count > _MOST_LINES:
+        yield f"  {heading}: {count - _MOST_LINES:,} more"
 
 
 def report(
@@ -102,6 +149,37 @@ def sync(
         raise typer.Exit(1)
     console().print(f"{'MLflow at that URI' if tracking_uri else folder.database} is up to date.")
     NextStep("Next, to browse the runs on this machine, run:", ["ui", path]).show()
+
+
+def free_space(
+    path: Dir,
+    store: Store = None,
+    yes: Annotated[bool, Option("--yes", help="Delete without asking.")] = False,
+) -> None:
+    """Free what no current study in a folder's store needs.
+
+    It lists that first, and asks. Answers, saved models and other folders' results stay.
+
+    Examples:
+        noisesweep gc out/demo
+    """
+    from sweep.store.folder import Folder
+    from sweep.tools.gc import KINDS, find_garbage, free
+
+    folder = Folder(path, store)
+    garbage = find_garbage(folder)
+    current = f"the current studies in {folder.store.uri} ({first_few(list(garbage.kept))})"
+    if not garbage.sizes:
+        console().print(f"There is nothing to free: {current} need all of it.")
+        return
+    console().print(f"{decimal(garbage.size)} can be freed, which {current} do not need:")
+    for kind, sizes in garbage.sizes.items():
+        count = len({name.partition(".")[0] or name for name in sizes})
+        console().print(f"  {decimal(sum(sizes.values())):>10}  {KINDS[kind]} ({count:,})")
+    if yes or (sys.stdin.isatty() and typer.confirm("Delete them?")):
+        console().print(f"Freed {decimal(free(garbage, folder).size)}.")
+    else:
+        console().print("Nothing was deleted. To delete them without being asked, add --yes.")
 
 
 def _print_studies(plans: Mapping[str, "Plan"]) -> None:

@@ -101,6 +101,7 @@ class InProcess(Engine):
     def run_trials(self, trials: Sequence[Trial], store: Store, listener: TrialListener) -> None:
         fitter = Fitter(store)
         for trial in trials:
+            listener.started(trial)
             failure = None
             try:
                 for _ in fitter.fits(trial, "cpu"):

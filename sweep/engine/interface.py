@@ -14,6 +14,9 @@ from trainables.model import Needs
 
 
 class TrialListener(Protocol):
+    def started(self, trial: Trial) -> None:
+        """A worker has begun on the trial. This may be said more than once."""
+
     def fitted(self, trial: Trial) -> None:
         """One of the trial's fits has been scored."""
 

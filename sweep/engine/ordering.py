@@ -113,6 +113,9 @@ class WholeTrials(TrialListener):
         self._units_left = Counter(unit.key for bundle in bundles for unit in bundle.units)
         self._listener, self._failures = listener, dict[str, Failure]()
 
+    def started(self, trial: Trial) -> None:
+        self._listener.started(trial)
+
     def fitted(self, trial: Trial) -> None:
         self._listener.fitted(trial)
 

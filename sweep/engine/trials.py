@@ -139,8 +139,10 @@ class _Relay(tune.Callback):
         return {}  # Tune pickles its callbacks, for a restore that is never asked of it
 
     def on_trial_start(self, trial: Any, **_: Any) -> None:
-        if limit := self._bundles[trial.config["bundle"]].units[0].time_limit:
-            self._deadlines[trial] = time.monotonic() + limit
+        if unit := next(iter(self._open[trial.config["bundle"]].values()), None):
+            self._listener.started(unit)
+            if unit.time_limit:
+                self._deadlines[trial] = time.monotonic() + unit.time_limit
 
     def on_trial_recover(self, trial: Any, **_: Any) -> None:
         self._deadlines.pop(trial, None)

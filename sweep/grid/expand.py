@@ -74,15 +74,7 @@ def expand(
         encodings += builder.encodings()
         shared = trials.get(trial.key, trial).scorings
         trials[trial.key] = replace(trial, scorings=tuple(dict.fromkeys(shared + trial.scorings)))
-    plan = Plan(
-        name=study.name,
-        study=as_yaml(ingredients.study),
-        corpora=dict(corpora),
-        spell_checked=spell_checked_keys,
-        cells=tuple(cells),
-        started=time.time(),
-    )
-    return plan, Work(
+    work = Work(
         spell_checked=tuple(spell_checked.values()),
         subsamples=tuple(dict.fromkeys(subsamples)),
         sets=tuple(sets.values()),
@@ -90,3 +82,13 @@ def expand(
         encodings=tuple(dict.fromkeys(encodings)),
         trials=tuple(trials.values()),
     )
+    plan = Plan(
+        name=study.name,
+        study=as_yaml(ingredients.study),
+        corpora=dict(corpora),
+        spell_checked=spell_checked_keys,
+        cells=tuple(cells),
+        uses=work.uses,
+        started=time.time(),
+    )
+    return plan, work

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from noise.context import stock_texts
 from noise.operation import Step, text_steps
 from sweep.data.spelling.operation import SpellCheck
+from sweep.data.vectors.sentences import encoder_key
 from sweep.data.vectors.stored import LearntVectors
 from sweep.grid.encoding import Encoding
 from sweep.grid.subsample import Subsample
@@ -191,6 +192,15 @@ class Work:
     def existing_models(self) -> list[ExistingModel]:
         """The model of each trial that only predicts."""
         return [trial.model for trial in self.trials if isinstance(trial.model, ExistingModel)]
+
+    @property
+    def uses(self) -> tuple[str, ...]:
+        """The keys of all that the trials read from the store, besides their corpora."""
+        keys = {each.key for each in (*self.spell_checked, *self.sets)}
+        keys |= {each.part.key for each in self.subsamples}
+        keys |= {trial.vectors for trial in self.trials if trial.vectors}
+        keys |= {encoder_key(each.encoder) for each in self.encodings}
+        return tuple(sorted(keys | {model.location.version for model in self.existing_models}))
 
     @property
     def workload(self) -> Workload:

@@ -82,7 +82,9 @@ def run_rounds(
                         left.workload, workspace.address, progress, folder.log, workspace.cpus
                     )
                 )
-            _compute(left, engine, progress, _Recorder(store, counter, mirror), stage)
+            _compute(
+                left, engine, progress, _Recorder(store, counter, mirror, progress.running), stage
+            )
             collect_models(folder, plan)
     return Results.read(plan, store, saved_models(folder, plan))
 
@@ -171,6 +173,10 @@ class _Recorder:
     store: Store
     counter: CellCounter
     mirror: Mirror
+    running: dict[str, str]  # as `Heartbeat` has it
+
+    def started(self, trial: Trial) -> None:
+        self.running[trial.key] = self.counter.cells_of(trial)[0].title
 
     def fitted(self, trial: Trial) -> None:
         self.counter.fitted(trial)
@@ -178,6 +184,7 @@ class _Recorder:
     def ended(self, trial: Trial, failure: Failure | None) -> None:
         if failure:
             self.store.failures[trial.key] = failure
+        self.running.pop(trial.key, None)
         self.counter.ended(trial, failure)
         for cell in self.counter.cells_of(trial):
             self.mirror.update(cell)

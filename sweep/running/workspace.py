@@ -9,6 +9,7 @@ from sweep.engine.allotment import allotment
 from sweep.errors import require_own_packages
 from sweep.privacy import private
 from sweep.progress import Progress
+from sweep.running.heartbeat import Heartbeat
 from sweep.store.folder import Folder
 from sweep.study.own.code import restoring_imports
 from sweep.tracking.process import TrackerProcess
@@ -20,10 +21,17 @@ class Workspace:
     """Where a command writes, where it computes, and whom it tells."""
 
     folder: Folder
-    progress: Progress
+    progress: Heartbeat
     address: str | None
     tracker: TrackerProcess
     cpus: int | None = None
+
+    @contextmanager
+    def claimed(self, *own_files: str) -> Iterator[None]:
+        """Lock the folder as `Folder.claimed` does, and tell the store that work goes on in it."""
+        with self.folder.claimed(*own_files), self.progress.beating(self.folder.key):
+            self.progress.wait_for_gc()
+            yield
 
 
 @contextmanager
@@ -48,4 +56,4 @@ def open_workspace(
         from sweep.running.compiling import explaining_compilation
 
         with explaining_compilation(progress), allotment(cpus).limiting_threads():
-            yield Workspace(folder, progress, address, tracker, cpus)
+            yield Workspace(folder, Heartbeat(progress, folder), address, tracker, cpus)

@@ -18,7 +18,7 @@ from sweep.store import migration
 from sweep.store.keys import key_of
 from sweep.store.path import StorePath
 from sweep.store.plans import Plan
-from sweep.store.records import Record
+from sweep.store.records import Holdings, Record
 
 
 class InUse(BadInput):
@@ -36,7 +36,7 @@ def require_outside(out: Path, source: Path) -> None:
 
 
 def _key(plan: Plan) -> str:
-    return key_of(plan.model_dump(exclude={"started"}))
+    return key_of(plan.model_dump(exclude={"started", "uses"}))
 
 
 class Marker(Record):
@@ -69,9 +69,10 @@ class Folder:
         self._store_uri = str(absolute) if absolute else self._marked_store()
         # A Slurm job that is submitted again finds this folder from another node.
         machine = os.getenv("SLURM_CLUSTER_NAME") or socket.gethostname()
-        self.store = migration.opened_store(
-            self._store_uri or self.path / "store", key_of(machine, str(self.path))
-        )
+        owner, own_store = key_of(machine, str(self.path)), self.path / "store"
+        self.store = migration.opened_store(self._store_uri or own_store, owner)
+        self.has_own_store = Path(self.store.uri).resolve() == own_store.resolve()
+        self.key = "own" if self.has_own_store else owner  # among the store's folders
 
     @contextmanager
     def claimed(self, *own_files: str) -> Iterator[None]:
@@ -105,6 +106,10 @@ class Folder:
         """The questions whose results the folder holds."""
         return list(self._marked().plans)
 
+    @property
+    def plan_keys(self) -> list[str]:
+        return list(self._marked().plans.values())
+
     def require_only(self, question: str, *companions: str) -> None:
         """Refuse to answer a question here if that would write over another question's results."""
         for other in set(self.questions) - {question, *companions}:
@@ -122,8 +127,13 @@ class Folder:
     def adopt(self, plan: Plan) -> None:
         """Store a plan, and make it the folder's latest for its question."""
         self.store.create()
+        held, latest = self.store.folders.get(self.key) or Holdings(), {plan.question: _key(plan)}
+        earlier = {*held.earlier, *held.plans.values()} - {*(held.plans | latest).values()}
+        self.store.folders[self.key] = Holdings(
+            plans=held.plans | latest, earlier=(*sorted(earlier),)
+        )
         self.store.plans[_key(plan)] = plan
-        self._mark(self._marked().plans | {plan.question: _key(plan)})
+        self._mark(self._marked().plans | latest)
 
     def choose_study(self, study: str | None) -> None:
         """Make one of the store's studies the folder's, by its name or key, or else the latest.
@@ -147,7 +157,7 @@ class Folder:
 
     def plans(self) -> list[Plan]:
         """Give the plans that the folder's reports are made from. None of them may be missing."""
-        keys = self._marked().plans.values() or [self._latest_plan_key()]
+        keys = self.plan_keys or [self._latest_plan_key()]
         if not self.store.plans.keys().issuperset(keys):
             raise BadInput(f"The study of {self.path} is not in the store {self.store.uri}.")
         return [self.store.plans[key] for key in keys]

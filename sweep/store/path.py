@@ -88,6 +88,12 @@ class StorePath:
         listing = self.system.get_file_info(fs.FileSelector(self.path, allow_not_found=True))
         return sorted(entry.base_name for entry in listing)
 
+    def sizes(self) -> dict[str, int]:
+        """Give the bytes of every file under this folder, by its path from here."""
+        selector = fs.FileSelector(self.path, allow_not_found=True, recursive=True)
+        files = (each for each in self.system.get_file_info(selector) if each.is_file)
+        return {each.path.removeprefix(f"{self.path}/"): each.size for each in files}
+
     def read_bytes(self) -> bytes:
         with self.system.open_input_stream(self.path, compression=None) as stream:
             return bytes(stream.read())

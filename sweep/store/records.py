@@ -3,9 +3,14 @@
 A change here is a change of format: see docs/store.md.
 """
 
+import socket
+import time
 from typing import Literal
 
+import psutil
 from pydantic import BaseModel, ConfigDict
+
+_SECONDS_OF_SILENCE = 120  # after which a command counts as dead
 
 Split = Literal["published", "stratified", "file", "date", "group", "none"]
 """With "none", all rows are training rows, and the copies of a text share a `source_id`."""
@@ -119,3 +124,30 @@ class Failure(Record):
 
     cause: str
     traceback: str
+
+
+class Holdings(Record):
+    """The plans that one output folder has run on this store, by their keys."""
+
+    plans: dict[str, str] = {}  # the latest of each question
+    earlier: tuple[str, ...] = ()  # those that they have replaced
+
+
+class Activity(Record):
+    """What a command that is running has last said of itself."""
+
+    folder: str
+    host: str
+    process: int
+    written: float  # Unix time
+    stage: str
+    seconds_left: float | None  # in that stage
+    running: int  # trials
+    titles: tuple[str, ...]  # of the first few
+
+    @property
+    def is_alive(self) -> bool:
+        """A command that was killed leaves its record behind."""
+        if self.host == socket.gethostname() and not psutil.pid_exists(self.process):
+            return False
+        return time.time() - self.written < _SECONDS_OF_SILENCE

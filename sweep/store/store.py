@@ -15,7 +15,17 @@ from pydantic import ValidationError
 from sweep.errors import BadInput, nearest
 from sweep.store.path import Damaged, StorePath
 from sweep.store.plans import Plan
-from sweep.store.records import Corpus, DocumentSet, Failure, Identity, Record, StoredScore, Vectors
+from sweep.store.records import (
+    Activity,
+    Corpus,
+    DocumentSet,
+    Failure,
+    Holdings,
+    Identity,
+    Record,
+    StoredScore,
+    Vectors,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -110,6 +120,8 @@ class Store:
         self.scores = RecordFolder(root / "scores", StoredScore)
         self.failures = RecordFolder(root / "failures", Failure)
         self.plans = RecordFolder(root / "plans", Plan)
+        self.folders = RecordFolder(root / "folders", Holdings)
+        self.activity = RecordFolder(root / "running", Activity)
         self.checkpoints = root / "checkpoints"
         self.outbox = root / "outbox" / owner
         try:
@@ -138,6 +150,11 @@ class Store:
             self._identity["store"] = Identity(format=FORMAT, id=own_id)
         except OSError as error:
             raise BadInput(f"Cannot write to the store {self.uri}: {error}") from None
+
+    def running(self) -> dict[str, Activity]:
+        """Give the commands that are working in this store now, by their folders' keys."""
+        found = ((key, self.activity.get(key)) for key in self.activity.keys())  # noqa: SIM118
+        return {key: activity for key, activity in found if activity and activity.is_alive}
 
     def plans_latest_first(self) -> dict[str, Plan]:
         """Give the plan of every study that has run on this store, by its key."""

@@ -7,17 +7,28 @@ from sweep.errors import BadInput
 from sweep.models.saved_models import saved_models
 from sweep.results.cells import Results
 from sweep.running.workspace import Workspace
-from sweep.store.folder import Folder
+from sweep.store.folder import Folder, InUse
 from sweep.store.plans import Plan
 from sweep.tracking.mirror import Mirror
 from sweep.tracking.run import Conclusion
 
 
 def rebuild_report(folder: Folder) -> list[Path]:
-    """Write the folder's reports again, and give their paths."""
+    """Write the folder's reports again, and give their paths. A study may still be running."""
     plans = _plans(folder)
-    with folder.claimed():
-        return [write_report(plan, folder)[1].files[0] for plan in plans]
+    try:
+        with folder.claimed():
+            return [write_report(plan, folder)[1].files[0] for plan in plans]
+    except InUse:
+        if folder.questions != ["run"]:  # the other questions have no findings until they end
+            raise
+    results, conclusion = write_report(plans[0], folder)
+    [plan] = folder.plans()
+    now = Results.read(plan, folder.store, {})
+    has_ended = not any(cell.status == "missing" for cell in now.cells)
+    if has_ended and len(now.scores) != len(results.scores):  # ours may have replaced the last one
+        write_report(plan, folder)
+    return [conclusion.files[0]]
 
 
 def rebuild_mirror(workspace: Workspace) -> Mirror:

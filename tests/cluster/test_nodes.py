@@ -78,7 +78,7 @@ def test_a_free_worker_takes_the_next_trial_and_leaves_a_starting_worker_its_own
     bundles = [Bundle((SimpleNamespace(time_limit=None),), {"CPU": 1, "cpu-node": 1})] * 4
     with private(), pytest.MonkeyPatch.context() as patch:
         patch.setattr(trials, "Worker", SlowToStart)
-        trials.run_trials(bundles, None, None, tmp_path, print)
+        trials.run_trials(bundles, None, SimpleNamespace(started=print), tmp_path, print)
     first, slow, *later = ((tmp_path / str(number)).read_text() for number in range(4))
     assert slow != first and later == [first, first]
 

@@ -6,6 +6,8 @@ import json
 import pandas as pd
 import pytest
 
+from sweep.results.cells import Results
+from sweep.store.folder import Folder
 from tests.support import printed, said
 from tests.sweep.reading import mlflow_runs
 
@@ -101,3 +103,16 @@ def test_saved_models_predict_the_same(released):
         expected = pd.read_csv(folder / f"predicted/{model.name}.csv")
         found = pd.read_csv(io.StringIO(printed("predict", model, folder / "held-out.csv")))
         pd.testing.assert_frame_equal(found[list(expected)], expected, atol=2e-4)
+
+
+@pytest.mark.parametrize("name", ["study", "checked", "stress"])
+def test_gc_takes_nothing_that_a_folder_of_that_release_needs(released, name):
+    out = released("e14b93d") / name
+    outside = {path: x for path, x in files_of(out).items() if "store" not in path.parts}
+    printed("gc", out, "--yes")
+    assert outside.items() <= files_of(out).items()
+    folder = Folder(out)
+    assert not any(Results.read(plan, folder.store, {}).unfinished for plan in folder.plans())
+    if name == "study":
+        study = [out.parent / "tickets.yaml", "--out", out, "--set", "save_models=false"]
+        assert "8 done already, 0 to run" in printed("run", *study, "--dry-run")

@@ -29,6 +29,10 @@ def hashes_of(strings: pa.Array | pa.ChunkedArray) -> pa.Array:
     return pa.array([hashlib.sha256(text).digest()[: _HASH.byte_width] for text in encoded], _HASH)
 
 
+def encoder_key(encoder: SentenceEncoder) -> str:
+    return key_of(vars(encoder), encoder.version)
+
+
 class StoredVectors:
     """One encoder's shards. Each is a file of vectors, and a small file of their texts' hashes.
 
@@ -36,7 +40,7 @@ class StoredVectors:
     """
 
     def __init__(self, store: Store, encoder: SentenceEncoder) -> None:
-        folder = store.sentence_vectors / key_of(vars(encoder), encoder.version)
+        folder = store.sentence_vectors / encoder_key(encoder)
         self._encoder, self._hashes, self._vectors = encoder, folder / "hashes", folder / "vectors"
 
     def add(self, strings: pa.Array, vectors: SentenceVectors) -> None:

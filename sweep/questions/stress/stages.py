@@ -21,7 +21,7 @@ def run_stress(request: StressRequest, workspace: Workspace) -> StressResult:
     """
     folder, progress = workspace.folder, workspace.progress
     inputs = StressInputs.read(request, workspace)
-    with folder.claimed(HARDENING):
+    with workspace.claimed(HARDENING):
         inputs.file.ingest(folder.store)
         explain_recomputing(inputs.plan, inputs.work, folder, progress)
         folder.begin_study(inputs.plan)

@@ -1,0 +1,116 @@
+"""A running command's news in the store, for `status`, and so that `gc` leaves its work alone."""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from sweep.errors import BadInput
+from sweep.progress import Progress, seconds_left
+from sweep.store.folder import Folder
+from sweep.store.records import Activity
+
+SWEEPER = "gc"  # its key among those of the folders
+_SECONDS_A_BEAT = 5
+_SECONDS_BETWEEN_REPORTS = 60
+_SHARE_FOR_REPORTS = 0.05  # of one core
+_MOST_TITLES = 50
+
+
+class Heartbeat(Progress):
+    """Passes progress on to the user, and keeps the latest of it for the store."""
+
+    def __init__(self, shown: Progress, folder: Folder) -> None:
+        self._shown, self._folder = shown, folder
+        self.running: dict[str, str] = {}  # the title of a cell of each trial, by the trial's key
+        self._stage, self._since, self._done, self._total = "Starting", time.time(), 0.0, 0.0
+
+    def stage(self, name: str, total: float | None = None) -> None:
+        self._stage, self._since, self._done, self._total = name, time.time(), 0, total or 0
+        self._shown.stage(name, total)
+
+    def advance(self, amount: float) -> None:
+        self._done += amount
+        self._shown.advance(amount)
+
+    def tally(self, counts: str, news: str | None = None) -> None:
+        self._shown.tally(counts, news)
+
+    def note(self, text: str) -> None:
+        self._shown.note(text)
+
+    def warn(self, text: str) -> None:
+        self._shown.warn(text)
+
+    @contextmanager
+    def beating(self, key: str) -> Iterator[None]:
+        """Keep the store's record of this command fresh during a `with`."""
+        activity, stop = self._folder.store.activity, threading.Event()
+
+        def beat() -> None:
+            while not stop.wait(_SECONDS_A_BEAT):
+                with suppress(OSError, BadInput):  # the work itself will report a full disk
+                    activity[key] = self._news()
+
+        activity[key] = self._news()
+        thread = threading.Thread(target=beat, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+            with suppress(OSError, BadInput):
+                activity.discard(key)
+
+    def wait_for_gc(self) -> None:
+        """Each of the two writes its record and then looks for the other's, so one must see it."""
+        for tries in range(sys.maxsize):
+            if not ((sweeper := self._folder.store.activity.get(SWEEPER)) and sweeper.is_alive):
+                return
+            if not tries:
+                self.note("Waiting for noisesweep gc, which is tidying this store.")
+            time.sleep(1)
+
+    def _news(self) -> Activity:
+        now, titles = time.time(), list(self.running.copy().values())
+        return Activity(
+            folder=str(self._folder.path),
+            host=socket.gethostname(),
+            process=os.getpid(),
+            written=now,
+            stage=self._stage,
+            seconds_left=seconds_left(self._done, self._total, now - self._since),
+            running=len(titles),
+            titles=tuple(titles[:_MOST_TITLES]),
+        )
+
+
+@contextmanager
+def reporting_meanwhile(folder: Folder) -> Iterator[None]:
+    """Write the report now and then during a `with`, so that a long run's fills in.
+
+    That is done by another process, since drawing would keep the driver from handing out work.
+    """
+    command, stop = [sys.executable, "-P", "-m", "sweep", "report", folder.path], threading.Event()
+
+    def report() -> None:
+        took, stored = 0.0, None
+        while not stop.wait(max(_SECONDS_BETWEEN_REPORTS, took / _SHARE_FOR_REPORTS)):
+            with suppress(OSError):
+                if (now := len(folder.store.scores.keys())) and now != stored:
+                    started, stored = time.monotonic(), now
+                    subprocess.run(command, capture_output=True, check=False)
+                    took = time.monotonic() - started
+
+    thread = threading.Thread(target=report, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+    thread.join()  # or its report could replace the final one
