@@ -95,10 +95,8 @@ def print_outline(
 ) -> None:
     """Print the answer, its figure, the doubts and, unless it must be brief, further findings."""
     width = min(console().width, 100)
-    plain, bullet = (
-        textwrap.TextWrapper(width, *indents, break_on_hyphens=False)
-        for indents in ((), ("- ", "  "))
-    )
+    plain = textwrap.TextWrapper(width, break_on_hyphens=False)
+    bullet = textwrap.TextWrapper(width, "- ", "  ", break_on_hyphens=False)
     console().print(title, style="bold")
     if outline.answer:
         console().print(plain.fill(outline.answer))

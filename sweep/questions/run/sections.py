@@ -42,7 +42,8 @@ class Section:
             rows[["level", "test_level"]].max(axis=1).groupby(rows["dataset"]).transform("max")
         )
         rows = rows[highest > 0] if highest.any() else rows
-        points = {study.metric: (scores := points_of(rows, study.metric))}
+        scores = points_of(rows, study.metric)
+        points: dict[str, list[CurvePoint]] = {study.metric: scores}
         if len(with_f1 := rows[rows["dataset"].isin(rows.dropna(subset="binary_f1")["dataset"])]):
             points["binary_f1"] = points_of(with_f1, "binary_f1")
         reference = study.reference.figures if study.reference else ()

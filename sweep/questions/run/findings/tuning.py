@@ -152,7 +152,7 @@ class Tuning(Finding):
         return said
 
     def figure(self) -> Drawing:
-        shown = {
+        shown: dict[tuple[str, ...], tuple[pd.DataFrame, pd.DataFrame]] = {
             (x.model, x.noise, SCORED_ON[x.scenario]): (
                 x.means,
                 x.may_be_best & (not self.obstacle),
@@ -163,7 +163,7 @@ class Tuning(Finding):
 
     @classmethod
     def table(cls, by_dataset: Mapping[str, Sequence[Self]]) -> Table:
-        cells = {
+        cells: dict[tuple[str, ...], dict[str, str]] = {
             (dataset, found.axis, x.model, x.noise, SCORED_ON[x.scenario], value): {
                 f"at {level:g}": "* " * bool(x.may_be_best[level][value] and not found.obstacle)
                 + f"{x.means[level][value]:.3f}"
