@@ -206,7 +206,10 @@ class BestRemedy(Finding):
             proven = [
                 p < CHANCE and x.points.mean > 0 for p, x in zip(corrected, every, strict=True)
             ]
-            best = max(range(len(every)), key=lambda n: (proven[n], every[n].points.mean))
+            best = max(
+                range(len(every)),
+                key=lambda n: (proven[n], every[n].verdict == "helps", every[n].points.mean),
+            )
             effect, rows = every[best], data.rows[:0]
             for curves in data.curves:
                 is_shown = {x.place.test for x in every} == {curves.scenario}
@@ -219,6 +222,11 @@ class BestRemedy(Finding):
         score = f"the {self.metric.words} of {effect.model} {_where(effect.place)}"
         if effect.points.mean <= 0:
             return f"No defence raises the test {self.metric.words} of a model."
+        if not self.is_proven and effect.verdict == "helps":
+            return (
+                f"The defence {effect.remedy} seems to help: it adds {points} points to {score}. "
+                f"As the best of {len(self.effects)} comparisons, that may still be chance."
+            )
         if not self.is_proven:
             return (
                 f"No defence is proven to help. At most, {effect.remedy} adds {points} points to "
@@ -306,7 +314,7 @@ def _method(effect: RemedyEffect) -> str:
 
 def _heading(place: Place) -> str:
     trained = f"{place.noise} at {place.level:g}" if place.noise else "as given"
-    return "\n".join(fill(x, 16) for x in (f"test: {place.test_text}", f"train: {trained}"))
+    return f"test on\n{fill(place.test_text, 16)}\n" + fill(f"train: {trained}", 16)
 
 
 def _first_few(names: Iterable[_Name], needed: _Name) -> set[_Name]:

@@ -173,3 +173,11 @@ def test_a_robust_loss_is_compared_with_the_same_model_under_cross_entropy():
 
 def test_false_verdicts_on_defences_are_as_rare_as_stated():
     assert false_claims(runs=40, seeds=3, texts=1000, random=np.random.default_rng(0)).false <= 0.1
+
+
+def test_the_headline_does_not_deny_a_gain_that_its_figure_marks():
+    scores = {
+        (x, "x", 0.2, "clean"): [0.8 + 0.006 * (x == "a + r")] for x in ("a", "a + r", "a + s")
+    }
+    [best] = BestRemedy.find(with_remedies(scores))
+    assert "r seems to help" in best.sentence() and "best of 2 comparisons" in best.sentence()
