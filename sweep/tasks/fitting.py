@@ -90,7 +90,7 @@ class Fitter:
             used = np.flatnonzero(np.tile(~left_out, len(trial.text_sets)))
             training = self._training(trial, whole, device).take(used)
             repaired, shortfall = with_remedy(trial, training, whole.table, whole.texts, left_out)
-            training = repaired.applied_to(training)
+            given, training = training.labels, repaired.applied_to(training)
             saved = self._store.checkpoints / f"{key_of(trial.key, fold and fold.definition)}.npz"
             classifier = trial.model.fit(replace(training, checkpoint=StoredCheckpoint(saved)))
             fitting = time.perf_counter() - started
@@ -110,7 +110,7 @@ class Fitter:
                     weights = [repaired.weights]
                     predictions = predictions.append_column("repaired_label", labels)
                     predictions = predictions.append_column("weight", weights)
-                    guess = repaired.guesses or Guesses(repaired.labels, np.ones_like(weights[0]))
+                    guess = repaired.guesses or Guesses(given, np.ones_like(weights[0]))
                     labels = classes.take(pa.array(guess.labels, mask=guess.labels < 0))
                     predictions = predictions.append_column("guess", labels)
                     predictions = predictions.append_column("chance", [guess.probabilities])

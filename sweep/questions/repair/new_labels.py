@@ -12,12 +12,13 @@ from sweep.stats.intervals import Interval, effective_rows, wilson
 from sweep.stats.probabilities import calibrated
 
 
-def guessed(answers: Answers, scored: pd.DataFrame) -> pd.DataFrame:
+def guessed(answers: Answers, scored: pd.DataFrame, by_model: pd.DataFrame) -> pd.DataFrame:
     """Give each row's `given` label, the `guess` at its true one, and that guess's `probability`.
 
     `scored` has a relabeller's own `guess` and its `chance`. Any other remedy keeps the given
-    labels, and `scored` has the predictions of the model that finds suspects. With no sample, no
-    row has a probability.
+    labels, and `scored` has the predictions of the model that finds suspects. A row that still has
+    no label takes the `guess` and the `probability` that it has `by_model`. With no sample, no row
+    has a probability.
     """
     given = answers.judged.before_copying
     if "guess" in scored:
@@ -27,10 +28,11 @@ def guessed(answers: Answers, scored: pd.DataFrame) -> pd.DataFrame:
         guess = given.reindex(scored.index).dropna()
         marked = guess != scored["predicted"][guess.index]
         scores = scored["score"][guess.index].mask(marked, np.negative)
-    rows = pd.DataFrame({"given": given[guess.index], "guess": guess, "probability": np.nan})
+    rows = pd.DataFrame({"guess": guess, "probability": np.nan})
     if answers.truth is not None and len(hits := right(guess, _within(answers.truth, guess))):
         rows["probability"] = calibrated(scores[guess.index], hits, marked)
-    return rows
+    rows = pd.concat([rows, by_model.drop(rows.index, errors="ignore")])
+    return rows.assign(given=given)
 
 
 def new_labels(answers: Answers, changed: pd.DataFrame) -> NewLabels | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from sweep.checking.rounds import Checking, publish, round_of_checking
@@ -108,16 +109,13 @@ class _Trainer:
         finder = [] if choice.method.remedy == "relabel" else [self.grid.finder()]
         cells = [*finder, *scored.values(), *curve, final]
         results = self._run(cells, [*finder, final], "Training the final model")
-        own, found, calibration = [final.trial.scorings[0].key], None, None
+        own, found = [final.trial.scorings[0].key], None
         if finder:
             found = self._read(finder[0].cell.score_keys, "predicted", "score", "label_score")
-        guesses = guessed(
-            self.checking.answers, self._read(own, "guess", "chance") if found is None else found
-        )
+        calibration, by_model = self._calibrated(choice, scored, own)
+        of_remedy = self._read(own, "guess", "chance") if found is None else found
+        guesses = guessed(self.checking.answers, of_remedy, by_model)
         trained_on = self._read(own, "repaired_label", "weight").join(guesses["probability"])
-        if choice.contest:
-            scores = self._read(scored[choice.method].cell.score_keys, "score")["score"]
-            calibration = calibration_of(choice.contest, scores)
         curve = [each for each in curve if _is_done(each, results)]
         return _Trained(
             results,
@@ -127,6 +125,21 @@ class _Trainer:
             calibration,
             {round(each.mean_answers_per_fit): self.predicted(each) for each in curve},
         )
+
+    def _calibrated(
+        self, choice: Choice, scored: Mapping[Method, Candidate], own: list[str]
+    ) -> tuple[Calibration | None, pd.DataFrame]:
+        """Give the saved model's calibration, and its `guess` and `probability` for each row.
+
+        A row of the sample has those of the fit that has not seen it.
+        """
+        rows, calibration = self._read(own, "predicted", "score"), None
+        if choice.contest:
+            held_out = self._read(scored[choice.method].cell.score_keys, "predicted", "score")
+            calibration = calibration_of(choice.contest, held_out["score"])
+            rows.update(held_out.reindex(choice.contest.truth.index))
+        probability = calibration.probability(rows["score"].to_numpy()) if calibration else np.nan
+        return calibration, pd.DataFrame({"guess": rows["predicted"], "probability": probability})
 
     def predicted(self, candidate: Candidate) -> pd.Series:
         return self._read(candidate.cell.score_keys, "predicted")["predicted"]

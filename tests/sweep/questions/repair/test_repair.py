@@ -220,6 +220,18 @@ def test_clean_labels_stay_as_they_are(tmp_path, without_mlflow):
     assert result.repaired["label"].tolist() == TRUTH[:300].tolist()
 
 
+def test_first_labels_are_judged_without_the_samples_answers(tmp_path, without_mlflow):
+    """The texts say nothing of these true labels, so no more than a third of guesses are right."""
+    frame, truth = EVERY[:300], TRUTH[:300].copy()
+    truth[:150] = np.random.default_rng(0).permutation(truth[:150])
+    given = frame.assign(label=truth.mask(truth.index < 150))
+    result = from_python(given, truth, tmp_path, sample=100, models="svm")
+    new, said = result.repaired.query("reason == 'labelled'"), result.figures.labelled
+    is_right = (new["label"] == truth[new.index]).mean()
+    assert said.rows == len(new) and said.right.low < is_right < said.right.high < 0.6
+    assert new["probability"].notna().all() and "safe to write" not in repr(result)
+
+
 def test_20_checked_rows_are_called_too_few_for_100_classes(tmp_path, without_mlflow):
     frame = tickets(500, classes=[f"<i>{n}" for n in range(100)])
     given = frame.assign(label=frame["label"].mask(frame.index % 7 == 0, "<i>0"))
