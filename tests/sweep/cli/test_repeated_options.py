@@ -16,7 +16,7 @@ SINGLE = [
 
 def test_every_option_that_takes_one_value_refuses_two():
     commands = get_command(app).commands
-    assert {("run", "--out"), ("audit", "--label")} <= {*SINGLE}
+    assert {("run", "--out"), ("audit", "--annotator")} <= {*SINGLE}
     for name, option in SINGLE:
         with pytest.raises(Exception, match=f"{option} takes one value, and was given 2 times"):
             commands[name].make_context(name, [option, "1", option, "2"])
