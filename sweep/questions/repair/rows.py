@@ -33,6 +33,8 @@ class Repaired:
             sure = rows["probability"].fillna(rows["weight"])  # with no sample there is none
             found = rows.assign(predicted=rows["label"], label_score=sure)
             found = found.loc[checking.data.audited_rows]
+        else:  # a row with no label is as doubtful as its prediction
+            found = found.fillna({"label_score": found["score"]})
         return cls(rows, _repaired_table(checking, rows), _to_check_next(checking, found))
 
     def as_frame(self, checking: Checking) -> pd.DataFrame:
