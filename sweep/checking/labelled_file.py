@@ -14,8 +14,8 @@ from sweep.data.corpus.ingest import ingest_table
 from sweep.data.corpus.labels import nfc_labels
 from sweep.data.corpus.scan import usable_rows
 from sweep.data.corpus.sources import source_of
+from sweep.data.corpus.votes import Votes
 from sweep.data.formats.data_file import as_strings
-from sweep.data.labelling.votes import Votes
 from sweep.errors import BadInput
 from sweep.store.copies import copies_among
 from sweep.store.identity import key_of_labels, text_identities

@@ -10,12 +10,12 @@ from statistics import fmean
 
 from sweep.data.catalogue.locations import datasets_at_hand
 from sweep.data.corpus.labels import with_plain_labels
+from sweep.data.corpus.votes import Votes
 from sweep.data.formats.data_file import DataFile, ReadOptions, column_key, how_to_give
 from sweep.data.formats.huggingface import cached_files_of, open_from_hub
 from sweep.data.formats.opening import files_at, open_file
 from sweep.data.labelling.ballots import Ballots, column_as_question
 from sweep.data.labelling.tools import Export, Question, export_of, records_of
-from sweep.data.labelling.votes import Votes
 from sweep.errors import BadInput
 from sweep.study.datasets import TableEntry
 from sweep.wording import first_few, quoted
