@@ -52,7 +52,7 @@ def test_bash_completes_commands_options_and_names(tmp_path):
             _noisesweep_completion noisesweep
             echo "${COMPREPLY[*]}"
         }
-        tab rep; tab audit a.csv --ch; tab preview --noise ty; tab run de; tab audit a
+        tab rep; tab audit a.csv --ch; tab preview --noise ty; tab run dem; tab audit a
     """
     env = os.environ | {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
     bash = subprocess.run(["bash", "-c", script], cwd=tmp_path, env=env, capture_output=True)
