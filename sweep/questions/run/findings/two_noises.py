@@ -44,7 +44,9 @@ class Contrast:
         gaps = np.tensordot([weight for weight, _ in terms], by_text, 1)
         mean, margin = float(gaps.mean()), _margin(Spread.of(gaps, data.stopped), tests)
         is_known = len(seeds) > 1 and not data.overlap_matters
-        interval = Interval(mean, mean - margin, mean + margin) if is_known else None
+        most = sum(max(weight, 0) for weight, _ in terms)  # since scores are from 0 to 1
+        low, high = max(mean - margin, -most), min(mean + margin, most)
+        interval = Interval(mean, low, high) if is_known else None
         return cls(tuple(by_text.mean((1, 2)).tolist()), mean, interval)
 
     @property
