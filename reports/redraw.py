@@ -21,8 +21,8 @@ for name in ("historical-noise", "typo-noise", "typo-noise-30-epochs"):
         kind, _, noise = path.stem.partition("-")
         path.write_bytes(sections[noise].figures[kind].png)
 
-for script in ("real-noise/summarise.py", "repair/figure.py", "defences/figure.py"):
-    runpy.run_path(str(REPORTS / script), run_name="__main__")
+for script in (REPORTS / "real-noise/summarise.py", *sorted(REPORTS.glob("*/figure.py"))):
+    runpy.run_path(str(script), run_name="__main__")
 
 table = pd.read_csv(REPORTS / "historical-noise/results.csv")
 headline = table.query("dataset == '20news' and evaluation != 'dirty-cv-grouped'")

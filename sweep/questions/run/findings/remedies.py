@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from sweep.pages import colours
 from sweep.pages.table import MISSING, Table, with_margin
 from sweep.questions.run.curves import (
+    Averaging,
     DatasetResults,
     at_main_setting,
     has_fixed_noise,
@@ -30,6 +31,7 @@ from sweep.stats.metrics import Metric
 from sweep.stats.significance import Spread, gaps_between, p_value
 from sweep.store.plans import Cell
 from sweep.wording import counted, listed, method_name, signed
+from trainables.remedies.fix import Oracle
 from trainables.remedies.none import NoRemedy
 
 _TEST_TEXTS = {
@@ -201,7 +203,8 @@ class BestRemedy(Finding):
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
-        if every := _in_order(RemedyEffects.find(data)):
+        # The oracle is a yardstick, and no defence that anyone could choose.
+        if every := [x for x in _in_order(RemedyEffects.find(data)) if x.remedy != Oracle.kind]:
             corrected = holm([each.p_value for each in every])
             proven = [
                 p < CHANCE and x.points.mean > 0 for p, x in zip(corrected, every, strict=True)
@@ -249,7 +252,9 @@ class BestRemedy(Finding):
             return draw_noises(self.rows, self.metric.words, first=self.effect.place.noise)
         if len(self.rows):
             scores = self.rows.drop_duplicates(["model", "seed"]).groupby("model")["score"]
-            means = {name: mean for name, own in scores if (mean := Estimate.of(own))}
+            means = {
+                name: mean for name, own in scores if (mean := Averaging.of(self.rows).score(own))
+            }
             return draw_ranking(means, self.metric.words)
         # Of each test text and training noise, the highest levels are drawn, and the answer's.
         places = {(x.place.test, x.place.noise): x.place for x in self.effects}
@@ -349,10 +354,11 @@ def _effects(data: DatasetResults) -> Iterator[RemedyEffect]:
 
     # A change must show on the texts that the model cannot have memorised.
     new = data.new_texts() if data.overlap_matters else slice(None)
+    averaging = Averaging.of(data.all_rows)
     for model, remedy, defended, plain in _pairs(data) if data.has_honest_scores else ():
         for place in (each for each in plain if each in defended):
             gaps = gaps_between(by_seed(defended[place]), by_seed(plain[place]))
-            if len(gaps) and (points := Estimate.of(100 * gaps.mean(1), stopped=data.stopped)):
+            if len(gaps) and (points := averaging.difference(100 * gaps.mean(1))):
                 p = (
                     p_value(gaps[:, new], data.stopped)
                     if gaps[:, new].sum() * gaps.sum() > 0

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -46,20 +46,21 @@ class Point:
         return 0 < self.worth.estimate < math.inf and not self.is_unknown
 
     def in_words(self, sizes: Sequence[int], ones: str = "", interval: str = "") -> str:
-        """Round the interval outwards, so that it stays true."""
-        about, low, high = self.worth.estimate, self.worth.low, self.worth.high
-        ends = [f"at least {_rounded(low, math.floor)}"] if low else []
-        ends += [f"at most {_rounded(high, math.ceil)}"] if high < math.inf else []
-        if len(ends) == 2:
-            ends = [f"{interval}{_rounded(low, math.floor)} to {_rounded(high, math.ceil)}"]
-        if self.is_placed:
-            return f"about {_rounded(about, round)}{ones} ({ends[0] if ends else 'on one seed'})"
-        if ends:
-            return ends[0].replace("at least", "more than").replace("at most", "fewer than") + ones
+        """Round the interval outwards, so that it stays true, but not a size that was run."""
+        about, low, high = (
+            f"{x:,.0f}" if x in sizes else 0 < x < math.inf and _rounded(x, how)
+            for x, how in zip(astuple(self.worth), (round, math.floor, math.ceil), strict=True)
+        )
+        if low and high:
+            return f"about {about}{ones} ({interval}{low} to {high})"
+        if low or high:
+            bound = f"at least {low}" if low else f"at most {high}"
+            beyond = f"more than {low}" if low else f"fewer than {high}"
+            return f"about {about}{ones} ({bound})" if about else f"{beyond}{ones}"
         if self.is_unknown:
             return f"an unknown number{ones and ' of' + ones}"
-        beyond = f"more than {sizes[-1]:,}" if about else f"fewer than {sizes[0]:,}"
-        return f"{beyond}{ones} (on one seed)"
+        beyond = f"more than {sizes[-1]:,}" if self.worth.estimate else f"fewer than {sizes[0]:,}"
+        return f"{f'about {about}' if about else beyond}{ones} (on one seed)"
 
 
 @dataclass(frozen=True)
