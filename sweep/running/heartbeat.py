@@ -96,7 +96,8 @@ def reporting_meanwhile(folder: Folder) -> Iterator[None]:
 
     That is done by another process, since drawing would keep the driver from handing out work.
     """
-    command, stop = [sys.executable, "-P", "-m", "sweep", "report", folder.path], threading.Event()
+    command = [sys.executable, "-P", "-m", "sweep", "report", str(folder.path)]
+    stop = threading.Event()
 
     def report() -> None:
         took, stored = 0.0, None

@@ -82,9 +82,8 @@ def run_rounds(
                         left.workload, workspace.address, progress, folder.log, workspace.cpus
                     )
                 )
-            _compute(
-                left, engine, progress, _Recorder(store, counter, mirror, progress.running), stage
-            )
+            recorder = _Recorder(store, counter, mirror, workspace.heartbeat.running)
+            _compute(left, engine, progress, recorder, stage)
             collect_models(folder, plan)
     return Results.read(plan, store, saved_models(folder, plan))
 

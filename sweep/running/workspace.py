@@ -21,7 +21,8 @@ class Workspace:
     """Where a command writes, where it computes, and whom it tells."""
 
     folder: Folder
-    progress: Heartbeat
+    progress: Progress
+    heartbeat: Heartbeat
     address: str | None
     tracker: TrackerProcess
     cpus: int | None = None
@@ -29,8 +30,8 @@ class Workspace:
     @contextmanager
     def claimed(self, *own_files: str) -> Iterator[None]:
         """Lock the folder as `Folder.claimed` does, and tell the store that work goes on in it."""
-        with self.folder.claimed(*own_files), self.progress.beating(self.folder.key):
-            self.progress.wait_for_gc()
+        with self.folder.claimed(*own_files), self.heartbeat.beating(self.folder.key):
+            self.heartbeat.wait_for_gc()
             yield
 
 
@@ -56,4 +57,5 @@ def open_workspace(
         from sweep.running.compiling import explaining_compilation
 
         with explaining_compilation(progress), allotment(cpus).limiting_threads():
-            yield Workspace(folder, Heartbeat(progress, folder), address, tracker, cpus)
+            heartbeat = Heartbeat(progress, folder)
+            yield Workspace(folder, heartbeat, heartbeat, address, tracker, cpus)
