@@ -10,14 +10,13 @@ from sweep.questions.run.figures import Drawing, panels, show_panel
 
 HERE = Path(__file__).parent
 
-runs = pd.read_csv(HERE / "runs.csv").query(
-    "labels == 'given' and checked == 200 and draw < 5 and round == 'first' and model == 'default'"
-)
-means = 100 * runs.groupby("set")[["true_before_accuracy", "true_after_accuracy"]].mean()
+runs = pd.read_csv(HERE / "runs.csv")
+runs = runs.query("labels == 'given' and model == 'default' and metric == 'accuracy'")
+means = 100 * runs.groupby("set")[["before_accuracy", "after_accuracy"]].mean()
 means.columns = ["before", "after"]
 means = means.assign(gain=means["after"] - means["before"]).sort_values("gain")
 
-with panels(1, 1, size=(7, 2.9)) as (figure, grid):
+with panels(1, 1, size=(7, 3.8)) as (figure, grid):
     axes, rows = grid[0, 0], np.arange(len(means))
     show_panel(axes, "")
     axes.hlines(rows, means["before"], means["after"], GREY, linewidth=1)

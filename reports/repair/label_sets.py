@@ -1,4 +1,4 @@
-"""The nine label sets with real noise, cut to the study's sizes."""
+"""The fourteen label sets with real noise, cut to the study's sizes."""
 
 import os
 from dataclasses import dataclass
@@ -7,16 +7,25 @@ from pathlib import Path
 
 import pandas as pd
 
-USED_FOR_CHOICES = ("trec-rules", "hausa-topics", "mr-llm", "weather-crowd")
-OTHERS = ("agnews-rules", "chemprot-rules", "semeval-llm", "movies-crowd", "noisy-ag-news")
+USED_FOR_CHOICES = (
+    *("trec-rules", "hausa-topics", "mr-llm", "weather-crowd"),
+    *("banking-sources", "terms-sources"),
+)
+OTHERS = (
+    *("agnews-rules", "chemprot-rules", "semeval-llm", "movies-crowd", "noisy-ag-news"),
+    *("jira-types", "trec-sources", "weather-sources"),
+)
 NAMES = (*USED_FOR_CHOICES, *OTHERS)
+NINE = (*USED_FOR_CHOICES[:4], *OTHERS[:5])  # those that the release e14b93d was measured on
+WITH_SOURCES = tuple(name for name in NAMES if name.endswith("-sources"))
+SKEWED = ("terms-sources", "jira-types")
 
 _MOST_TRAINING_ROWS, _MOST_TEST_ROWS = 4000, 2000
 
 
 @dataclass(frozen=True)
 class LabelSet:
-    """Rows with `text`, the true `label` and the given `noisy_label`."""
+    """Rows with `text`, the true `label` and the given `noisy_label`, and any `by_SOURCE`."""
 
     train: pd.DataFrame
     test: pd.DataFrame

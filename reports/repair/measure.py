@@ -2,63 +2,48 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import product
 from pathlib import Path
 
 import pandas as pd
-from label_sets import NAMES
-from peers import peer_records
-from runs import NO_MLFLOW, Run
+from label_sets import NAMES, SKEWED, WITH_SOURCES
+from peers import Peers
+from runs import Run
 from scoring import Bench
 
-Job = Callable[[Bench], Iterable[dict[str, object]]]
-
-DRAWS, MORE_DRAWS = range(5), range(5, 23)
-RUNS = {
-    "gain": [
-        Run("default", "given", draw, then="next", skipped=NO_MLFLOW if draw else ())
-        for draw in DRAWS
-    ],
-    "encoder": [Run("encoder", "given", draw, skipped=NO_MLFLOW if draw else ()) for draw in DRAWS],
-    "clean": [Run(model, "clean", draw) for draw in DRAWS for model in ("default", "svm")],
-    "curve": [Run("default", "given", draw, then="sample") for draw in DRAWS],
-    "few": [Run("default", "given", draw, checked=20) for draw in DRAWS],
-    "coverage": [Run("default", "given", draw, then="next") for draw in MORE_DRAWS],
+PARTS = {
+    "default": (Run(), NAMES),
+    "macro-f1": (Run(metric="macro_f1"), SKEWED),
+    "sources": (Run(labels="sources"), WITH_SOURCES),
+    "encoder": (Run("encoder"), NAMES),
+    "encoder-sources": (Run("encoder", "sources"), WITH_SOURCES),
+    "peers": (Peers("default"), NAMES),
+    "peers-encoder": (Peers("encoder"), NAMES),
 }
-IDENTITY = ["set", "model", "method", "labels", "draw", "checked", "round"]  # of a line
-MOST_ROWS = {"coverage": 1000}  # so that its many runs are quick
+DRAWS = {Run: 5, Peers: 1}  # cleanlab draws no sample
 
 
-def jobs_of(part: str) -> Iterator[Job]:
-    if part == "peers":
-        for draw, model in product(DRAWS, ("default", "encoder")):
-            yield partial(peer_records, model=model, draw=draw)
-    else:
-        yield from (run.records for run in RUNS[part])
-
-
-def measure(part: str, out: Path) -> None:
+def measure(part: str, out: Path, names: tuple[str, ...] = NAMES) -> None:
+    job, suitable = PARTS[part]
     (out / part).mkdir(parents=True, exist_ok=True)
-    for (number, job), name in product(enumerate(jobs_of(part)), NAMES):
-        if not (file := out / part / f"{name}-{number:02}.json").exists():
-            file.write_text(json.dumps(list(job(_bench(name, out, MOST_ROWS.get(part))))))
+    for draw, name in product(range(DRAWS[type(job)]), names):
+        if name in suitable and not (file := out / part / f"{name}-{draw}.json").exists():
+            file.write_text(json.dumps(list(job.records(_bench(name, out), draw))))
             print(part, file.stem, flush=True)
 
 
 def collect(out: Path) -> None:
-    """Write the two CSVs. A first round that two parts share is kept once."""
-    for name, parts in {"runs": RUNS, "peers": ["peers"]}.items():
+    for kind, table in {Run: "runs.csv", Peers: "peers.csv"}.items():
+        parts = (part for part, (job, _) in PARTS.items() if isinstance(job, kind))
         files = (file for part in parts for file in sorted((out / part).glob("*.json")))
-        table = pd.DataFrame(line for file in files for line in json.loads(file.read_text()))
-        table = table.drop_duplicates(table.columns.intersection(IDENTITY), keep="last")
-        table.round(4).to_csv(Path(__file__).with_name(f"{name}.csv"), index=False)
+        lines = pd.DataFrame(line for file in files for line in json.loads(file.read_text()))
+        lines.round(4).to_csv(Path(__file__).with_name(table), index=False)
 
 
 _bench = cache(Bench)
 
 if __name__ == "__main__":
-    for part in sys.argv[2:] or [*RUNS, "peers"]:
+    for part in sys.argv[2:] or PARTS:
         measure(part, Path(sys.argv[1]))
     collect(Path(sys.argv[1]))

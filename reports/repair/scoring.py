@@ -23,11 +23,10 @@ class Bench:
 
     name: str
     out: Path
-    most_rows: int | None = None  # to train on
 
     @property
     def rows(self) -> pd.DataFrame:
-        return label_set(self.name).train[: self.most_rows]
+        return label_set(self.name).train
 
     @property
     def store(self) -> Path:
@@ -35,7 +34,8 @@ class Bench:
 
     @cached_property
     def classes(self) -> np.ndarray:
-        return np.unique(self.rows[["label", "noisy_label"]].astype(str))
+        labels = self.rows.filter(regex="label$|^by_").stack().dropna()
+        return np.unique(labels.to_numpy(str))
 
     @cached_property
     def texts(self) -> Texts:
@@ -54,12 +54,12 @@ class Bench:
 
     def _scored(self, classifier: Classifier, classes: np.ndarray) -> dict[str, float]:
         truth = label_set(self.name).test["label"].to_numpy(str)
-        predicted = classes[classifier.scores(self._test_texts).argmax(1)]
+        predicted = classes[classifier.scores(self.test_texts).argmax(1)]
         macro_f1 = f1_score(truth, predicted, labels=np.unique(truth), average="macro")
         return {"accuracy": float(np.mean(predicted == truth)), "macro_f1": macro_f1}
 
     @cached_property
-    def _test_texts(self) -> Texts:
+    def test_texts(self) -> Texts:
         return self._texts(label_set(self.name).test)
 
     def _texts(self, rows: pd.DataFrame) -> Texts:

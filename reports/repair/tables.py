@@ -1,93 +1,94 @@
-"""Print the figures of README.md from runs.csv and peers.csv: `python tables.py`."""
+"""Print the tables of README.md from runs.csv and peers.csv: `python tables.py`."""
 
 from pathlib import Path
 
 import pandas as pd
-from label_sets import NAMES, OTHERS, USED_FOR_CHOICES
+from label_sets import NAMES, NINE, OTHERS, USED_FOR_CHOICES
+from promises import figures
 
 HERE = Path(__file__).parent
-FIRST_DRAWS = "labels == 'given' and checked == 200 and draw < 5"
+RUNS, PEERS = pd.read_csv(HERE / "runs.csv"), pd.read_csv(HERE / "peers.csv")
+GROUPS = {
+    "Mean of the six": USED_FOR_CHOICES,
+    "Mean of the other eight": OTHERS,
+    "Mean of the nine earlier sets": NINE,
+}
+CLEANLAB = {
+    "Model alone": "given labels",
+    "cleanlab: drop": "cleanlab: drop its issues",
+    "cleanlab: fix 200": "cleanlab: fix its top 200",
+    "cleanlab: both": "cleanlab: fix its top 200, drop the other issues",
+    "Every label true": "every label true",
+}
 
 
-def read_runs() -> pd.DataFrame:
-    runs = pd.read_csv(HERE / "runs.csv")
-    true_gain = (runs["true_after_accuracy"] - runs["true_before_accuracy"]).round(6)
-    # Where the baseline itself is saved, the two fits differ only in the seed of the solver.
-    true_gain = true_gain.mask((runs["saved"] == "svm") & (runs["remedy"] == "none"), 0)
-    return runs.assign(
-        true_gain=true_gain,
-        f1_gain=runs["true_after_macro_f1"] - runs["true_before_macro_f1"],
-        model_alone=runs["true_model_alone_accuracy"] - runs["true_before_accuracy"],
-        after_covers=runs["true_after_accuracy"].between(runs["after_low"], runs["after_high"]),
-        gain_covers=true_gain.between(runs["gain_low"], runs["gain_high"]),
-        width=(runs["after_high"] - runs["after_low"]) / runs["wilson_width"],
-        claims=runs["gain_low"] > 0,
-    )
+def own(model: str, labels: str = "given", metric: str = "accuracy") -> pd.DataFrame:
+    """Give each set's mean scores, in percent."""
+    runs = RUNS.query("model == @model and labels == @labels and metric == @metric")
+    return 100 * runs.set_index("set").filter(regex="^(before|after)_").groupby("set").mean()
 
 
-def gains(runs: pd.DataFrame, model: str) -> pd.DataFrame:
-    """Give each set's gains in points, with cleanlab's beside them."""
-    own = runs.query(f"{FIRST_DRAWS} and round == 'first' and model == @model").groupby("set")
-    table = own[["true_before_accuracy", "true_gain", "f1_gain", "model_alone"]].mean()
-    peers = pd.read_csv(HERE / "peers.csv").query("model == @model")
-    for measure in ("accuracy", "macro_f1"):
-        scores = peers.pivot_table(measure, "set", "method")
-        gained = scores.sub(own[f"true_before_{measure}"].mean(), axis=0)
-        table = table.join(gained.add_suffix(f" ({measure})"))
-    return 100 * with_means(table)
+def peers(model: str, measure: str = "accuracy") -> pd.DataFrame:
+    return 100 * PEERS.query("model == @model").pivot_table(measure, "set", "method")
 
 
-def with_means(by_set: pd.DataFrame) -> pd.DataFrame:
-    groups = {"the four": USED_FOR_CHOICES, "the other five": OTHERS, "all nine": NAMES}
-    means = {name: by_set.reindex(list(sets)).mean() for name, sets in groups.items()}
-    return pd.concat([by_set.reindex(list(NAMES)), pd.DataFrame(means).T])
+def gains(model: str) -> pd.DataFrame:
+    scores = own(model)
+    before = scores["before_accuracy"]
+    table = pd.DataFrame(
+        {
+            "`svm` on given labels": before,
+            "Gain": scores["after_accuracy"] - before,
+            "Gain in macro-F1": scores["after_macro_f1"] - scores["before_macro_f1"],
+            **{name: peers(model)[method] - before for name, method in CLEANLAB.items()},
+        }
+    ).reindex(NAMES)
+    means = {name: table.loc[list(sets)].mean(skipna=False) for name, sets in GROUPS.items()}
+    return pd.concat([table.rename("`{}`".format), pd.DataFrame(means).T]).dropna(how="all")
 
 
-def intervals(runs: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    grouped = runs.groupby(by)
-    table = 100 * grouped[["after_covers", "gain_covers", "width", "true_gain"]].mean()
-    return table.assign(runs=grouped.size())
+def both(accuracy: pd.Series, macro_f1: pd.Series) -> pd.Series:
+    return accuracy.map("{:.1f}".format) + " / " + macro_f1.map("{:.1f}".format)
 
 
-def claims(runs: pd.DataFrame) -> pd.DataFrame:
-    size = pd.cut(runs["true_gain"], [-1, 0, 0.1, 1])
-    return runs.groupby([size, "labels"], observed=True)["claims"].agg(["sum", "size"])
+def after(model: str, **options: str) -> pd.Series:
+    return both(*(own(model, **options)[f"after_{x}"] for x in ("accuracy", "macro_f1")))
 
 
-def curve(runs: pd.DataFrame) -> pd.DataFrame:
-    """Set what 200 rows predicted beside what 400 gave, in points."""
-    rounds = runs.query(f"{FIRST_DRAWS} and model == 'default'").set_index(["round", "set", "draw"])
-    first, truth = rounds.loc["first"], rounds["true_after_accuracy"]
-    first = first.loc[truth["sample"].index]
-    bought = truth["sample"] - first["true_after_accuracy"]
+def with_sources(model: str) -> pd.DataFrame:
+    names = {"Vote": "given labels", "CROWDLAB": "CROWDLAB"}
+    names["CROWDLAB, and fix 200"] = "CROWDLAB: fix its top 200"
+    accuracy, macro_f1 = peers(model), peers(model, "macro_f1")
+    table = {name: both(accuracy[method], macro_f1[method]) for name, method in names.items()}
+    table["`repair` on the vote"] = after(model)
+    table["`repair` on the sources"] = on_sources = after(model, labels="sources")
+    return pd.DataFrame(table).loc[on_sources.index].rename("`{}`".format)
+
+
+def aiming() -> pd.DataFrame:
+    aimed, scores = after("default", metric="macro_f1"), own("default")
     table = {
-        "predicted": first["doubled_estimate"],
-        "true": truth["sample"],
-        "error": (first["doubled_estimate"] - truth["sample"]).abs(),
-        "covers": truth["sample"].between(first["doubled_low"], first["doubled_high"]),
-        "predicted gain": first["doubled_gain_estimate"],
-        "true gain": bought,
-        "gain error": (first["doubled_gain_estimate"] - bought).abs(),
-        "gain by next.csv": truth["next"] - first["true_after_accuracy"],
+        "`svm` on given labels": both(scores["before_accuracy"], scores["before_macro_f1"]),
+        "By default": after("default"),
+        "`--metric macro_f1`": aimed,
     }
-    return 100 * with_means(pd.DataFrame(table).astype(float).groupby("set").mean())
+    return pd.DataFrame(table).loc[aimed.index].rename("`{}`".format)
+
+
+def markdown(table: pd.DataFrame) -> str:
+    def shown(column: str, value: object) -> str:
+        if pd.isna(value) or isinstance(value, str):
+            return "not run" if pd.isna(value) else str(value)
+        return f"{value:.1f}%" if "svm" in column else f"{value:+.1f}".replace("-", "−")
+
+    lines = [["Set", *table.columns], ["---", *["--:"] * table.shape[1]]]
+    lines += [[name, *map(shown, row.index, row)] for name, row in table.iterrows()]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 if __name__ == "__main__":
-    runs = read_runs()
-    usual = runs.query("labels == 'given' and checked == 200 and model == 'default'")
-    few = runs.query("checked == 20").groupby("set")["true_gain"].agg(["mean", "min"])
-    tables = {
-        "Gain with no download": gains(runs, "default").T,
-        "Gain with the encoder": gains(runs, "encoder").T,
-        "Intervals": intervals(runs, ["labels", "model", "checked", "round"]),
-        "Intervals by set": intervals(usual.query("round != 'sample'"), ["set"]),
-        "Claims": claims(runs),
-        "What was chosen": runs.query("round == 'first' and checked == 200").value_counts(
-            ["labels", "model", "saved", "remedy"], sort=False
-        ),
-        "20 checked rows": 100 * with_means(few),
-        "The curve": curve(runs),
-    }
-    for title, table in tables.items():
-        print(f"\n{title}\n{table.round(1).to_string()}")
+    models = ("default", "encoder")
+    for table in (*map(gains, models), *map(with_sources, models), aiming()):
+        print(markdown(table), end="\n\n")
+    print(RUNS.value_counts(["model", "saved", "remedy"]), end="\n\n")
+    print(pd.Series(figures(RUNS.query("labels == 'given'"))).round(3))
