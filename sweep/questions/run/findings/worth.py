@@ -1,9 +1,9 @@
 """What a dirty row is worth: how many clean rows would train as good a model."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -200,7 +200,7 @@ class Worth(Finding):
         axes.set(xscale="log", xlabel="training rows")
         axes.xaxis.set_minor_locator(NullLocator())
         ticks, room = [max(self.clean)], (max(self.clean) / min(self.clean)) ** 0.15
-        for size in reversed(self.clean):  # leave out the labels that would run into each other
+        for size in sorted(self.clean, reverse=True):  # but no label that would touch the last
             ticks += [size] * (ticks[-1] / size > room)
         axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
 
@@ -312,14 +312,14 @@ def _every_point(
         yield from ((dataset, x, curve, y) for x in own for curve in x.curves for y in curve.points)
 
 
-def _plot(axes: Axes, scores: Mapping[int, Estimate], color: str, **style: object) -> None:
+def _plot(axes: Axes, scores: Mapping[int, Estimate], color: str, **style: Any) -> None:
     means, margins = np.array([(each.mean, each.margin) for each in scores.values()], float).T
     axes.plot(list(scores), means, color=color, **style)
     low, high = (np.clip(means + sign * margins, 0, 1) for sign in (-1, 1))
     axes.vlines(list(scores), low, high, color=color, alpha=0.3, linewidth=5, zorder=1.5)
 
 
-def _rounded(rows: float, how: Callable[[float], int]) -> str:
+def _rounded(rows: float, how: Any) -> str:
     """Keep two digits, since no more are known."""
     unit = 10 ** max(0, math.floor(math.log10(rows)) - 1)
     return f"{how(rows / unit) * unit:,}"
