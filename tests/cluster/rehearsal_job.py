@@ -53,6 +53,11 @@ def test_a_submitted_job_works_on_the_workers_and_has_a_gpu_node_started(tmp_pat
         package = Path(ray.__file__).with_name("autoscaler") / "_private/fake_multi_node"
         shutil.copytree(package, "/mnt/provider")
         Path("/mnt/provider/example.yaml").write_text(yaml.safe_dump(config))
+        # It also cannot start a node whose memory is stated, as that of KubeRay's pods is.
+        source, cpus = Path("/mnt/provider/node_provider.py"), 'num_cpus=resources.pop("CPU", 0),'
+        source.write_text(
+            source.read_text().replace(cpus, cpus + 'memory=resources.pop("memory"),')
+        )
         subprocess.check_call(["mount", "--bind", "/mnt/provider", package])
         os.environ.update(RAY_enable_autoscaler_v2="1", RAY_TMPDIR="/mnt", RAY_worker_niceness="0")
         start = ["ray", "start", "--head", "--num-cpus=0", f"--object-store-memory={2**27}"]
