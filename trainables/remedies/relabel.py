@@ -16,9 +16,9 @@ from trainables.utf8 import Indices
 _FEWEST_SEEN = 20
 _CHECKED_WEIGHT = 3
 _LEAST_WEIGHT = 0.01
+_MATCHING_STEPS = 20
 # How far rare classes are favoured, from 0 (not at all) to 1 (as if all classes were of one size).
-_FAVOUR_IN_LABELS = {"accuracy": 0.25, "macro_f1": 0.4}
-_FAVOUR_IN_WEIGHTS = {"accuracy": 0.5, "macro_f1": 0.75}
+_FAVOUR = {"accuracy": 0.65, "macro_f1": 0.9}
 _UNSEEN_WEIGHT = 3  # added to each class's, so that a class of one row does not get a huge weight
 
 
@@ -29,7 +29,7 @@ class Relabel(CheckingRemedy):
     aim: Literal["accuracy", "macro_f1"] = "accuracy"  # macro-F1 favours rare classes more
 
     kind = "relabel"
-    version = 3
+    version = 4
 
     def seconds(self, size: Size) -> float:
         return _needs(size).seconds
@@ -45,7 +45,7 @@ class Relabel(CheckingRemedy):
         if len(teachers) and free.any():
             chances = true_label_chances(training, teachers, model.sentence_encoder)
         if chances is not None:
-            best, lead = _most_likely(chances, _FAVOUR_IN_LABELS[self.aim])
+            best, lead = _most_likely(chances)
             labels, weights = np.where(free, best, given), np.where(free, lead, np.float32(1))
             weights *= 1 if training.weights is None else training.weights
             guesses = Guesses(labels, chances[np.arange(len(labels)), labels])
@@ -53,7 +53,7 @@ class Relabel(CheckingRemedy):
         repaired = repaired.with_checked(checked, 1 if is_clean else _CHECKED_WEIGHT)
         if is_clean and self.aim == "accuracy":
             return repaired
-        return _balanced(repaired, _FAVOUR_IN_WEIGHTS[self.aim])
+        return _balanced(repaired, _FAVOUR[self.aim])
 
 
 def _needs(size: Size) -> Needs:
@@ -75,14 +75,20 @@ def _look_clean(given: Indices, checked: CheckedRows) -> bool:
     return bool(confirmed + unlabelled == len(seen) and confirmed >= min(unlabelled, _FEWEST_SEEN))
 
 
-def _most_likely(chances: Matrix, favour: float) -> tuple[Indices, NDArray[np.float32]]:
+def _most_likely(chances: Matrix) -> tuple[Indices, NDArray[np.float32]]:
     """Give each row a class, and the lead of that class over the next.
 
-    Taking each row's likeliest class would starve the small classes, so they get a head start.
+    Taking each row's likeliest class would starve the small classes. So each class's chances are
+    scaled until it gets about as many rows as they expect.
     """
-    favoured = chances / (chances.mean(0) + 1 / len(chances)) ** favour
-    second, best = np.partition(favoured, -2)[:, -2:].T
-    return favoured.argmax(1), np.clip((best - second) / favoured.sum(1), _LEAST_WEIGHT, 1)
+    expected = chances.sum(0) + 1
+    scales = expected**-0.25
+    for _ in range(_MATCHING_STEPS):
+        found = np.bincount((chances * scales).argmax(1), minlength=len(scales)) + 1
+        scales *= (expected / found) ** 0.2
+    scaled = chances * scales
+    second, best = np.partition(scaled, -2)[:, -2:].T
+    return scaled.argmax(1), np.clip((best - second) / scaled.sum(1), _LEAST_WEIGHT, 1)
 
 
 def _balanced(repaired: Repaired, favour: float) -> Repaired:
