@@ -3,7 +3,9 @@
 import inspect
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -22,52 +24,77 @@ _INTRODUCTION = """\
 # The Python interface
 
 `sweep` does from Python what the commands do, and takes DataFrames as well as files. `noise` adds
-noise to texts and labels, and trains nothing."""
+noise to texts and labels, and trains nothing. Each example goes on from the one before it.
+
+These parameters mean the same wherever a function's own table leaves them out:"""
 
 _SECTION = re.compile(r"^(Args|Attributes|Returns|Raises|Example):\n", re.M)
-_COLUMNS = {"Args": "Parameter | Meaning", "Attributes": "Attribute | Meaning"}
+
+_FUNCTIONS = {
+    f"{package.__name__}.{name}": found
+    for package in (sweep, noise)
+    for name, found in vars(package).items()
+    if name in package.__all__ and inspect.isfunction(found)
+}
+_CLASSES = {
+    **{each.__name__: each for each in (StudyResult, AuditResult, RepairResult, StressResult)},
+    "sweep.BadInput": sweep.BadInput,
+    "sweep.errors.CellsFailed": CellsFailed,
+}
 
 
 def page() -> str:
-    public = {
-        f"{package.__name__}.{name}": getattr(package, name)
-        for package in (sweep, noise)
-        for name in package.__all__
-    }
-    public |= {
-        each.__name__: each for each in (StudyResult, AuditResult, RepairResult, StressResult)
-    }
-    public["sweep.errors.CellsFailed"] = CellsFailed
-    names = sorted(
-        public, key=lambda name: (_is_error(public[name]), inspect.isclass(public[name]))
+    shared = _shared("Args")
+    parts, earlier_example = [_INTRODUCTION, _table("Parameter", shared)], list[str]()
+    for name, public in (_FUNCTIONS | _CLASSES).items():
+        description, sections = _sections(public)
+        parts.append(f"## {name}")
+        if name in _FUNCTIONS:
+            parts.append(f"```python\n{_call(name, public)}\n```")
+        parts.append(description)
+        if own := [item for item in _items(sections.get("Args", "")) if item not in shared]:
+            parts.append(_table("Parameter", own))
+        if "Attributes" in sections:
+            attributes = [*_items(sections["Attributes"]), *_properties(public)]
+            parts.append(_table("Attribute", attributes))
+        if "Returns" in sections:
+            parts.append(f"**Returns:** {sections['Returns']}")
+        if "Raises" in sections:
+            parts.append(_errors(sections["Raises"]))
+        if example := sections.get("Example", "").splitlines():
+            pairs = zip(earlier_example, example, strict=False)
+            repeated = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+            parts.append("\n".join(["```pycon", *example[repeated:], "```"]))
+            earlier_example = example
+    return "\n\n".join(parts) + "\n"
+
+
+def _sections(public: Any) -> tuple[str, dict[str, str]]:
+    """Give a docstring's description, and each of its sections by title."""
+    description, *rest = _SECTION.split(inspect.getdoc(public) or "")
+    bodies = (textwrap.dedent(indented).strip() for indented in rest[1::2])
+    return description.strip(), dict(zip(rest[::2], bodies, strict=True))
+
+
+def _shared(title: str) -> list[tuple[str, str]]:
+    """Give the items of this section that several functions have in the same words."""
+    bodies = (_sections(each)[1].get(title, "") for each in _FUNCTIONS.values())
+    counts = Counter(item for body in bodies for item in _items(body))
+    return [item for item, count in counts.items() if count > 1]
+
+
+def _table(heading: str, rows: list[tuple[str, str]]) -> str:
+    lines = [f"| `{key}` | {text.replace('|', '&#124;')} |" for key, text in rows]
+    return "\n".join([f"| {heading} | Meaning |", "|---|---|", *lines])
+
+
+def _errors(body: str) -> str:
+    """An error that several functions raise alike is explained in its own entry."""
+    shared = _shared("Raises")
+    errors = (
+        f"`{key}`." if (key, text) in shared else f"`{key}`: {text}" for key, text in _items(body)
     )
-    contents = [f"- [`{name}`](#{name.replace('.', '').lower()})" for name in names]
-    entries = [part for name in names for part in _entry(name, public[name])]
-    return "\n\n".join([_INTRODUCTION, "\n".join(contents), *entries]) + "\n"
-
-
-def _is_error(public: Any) -> bool:
-    return inspect.isclass(public) and issubclass(public, Exception)
-
-
-def _entry(name: str, public: Any) -> Iterator[str]:
-    yield f"## {name}"
-    if inspect.isfunction(public):
-        yield f"```python\n{_call(name, public)}\n```"
-    description, *sections = _SECTION.split(inspect.getdoc(public) or "")
-    yield description.strip()
-    for title, indented in zip(sections[::2], sections[1::2], strict=True):
-        body = textwrap.dedent(indented).strip()
-        if title in _COLUMNS:
-            rows = [*_items(body), *_properties(public)]
-            lines = [f"| `{key}` | {text.replace('|', '&#124;')} |" for key, text in rows]
-            yield "\n".join([f"| {_COLUMNS[title]} |", "|---|---|", *lines])
-        elif title == "Raises":
-            yield "**Raises:**\n\n" + "\n".join(f"- `{key}`: {text}" for key, text in _items(body))
-        elif title == "Returns":
-            yield f"**Returns:** {body}"
-        else:
-            yield f"```pycon\n{body}\n```"
+    return f"**Raises:** {' '.join(errors)}"
 
 
 def _call(name: str, function: Callable[..., Any]) -> str:
@@ -79,14 +106,15 @@ def _call(name: str, function: Callable[..., Any]) -> str:
 
 def _items(body: str) -> Iterator[tuple[str, str]]:
     """Read lines of the form `name: text`, where the text may go on in indented lines."""
-    for item in re.split(r"\n(?=\S)", body):
+    for item in filter(None, re.split(r"\n(?=\S)", body)):
         key, _, text = item.partition(": ")
         yield key, " ".join(text.split())
 
 
 def _properties(public: Any) -> Iterator[tuple[str, str]]:
     for name, member in inspect.getmembers(public, lambda each: isinstance(each, property)):
-        yield name, " ".join((member.__doc__ or "").split())
+        if member.__doc__:
+            yield name, " ".join(member.__doc__.split())
 
 
 if __name__ == "__main__":

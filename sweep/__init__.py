@@ -56,8 +56,7 @@ def run(
             folder computes only what is new.
         settings: Changes such as `"models.svm.c=2"`, as the command's `--set` takes them.
         store: A folder or a URI for all that is computed, in place of `out/store`.
-        address: A running Ray cluster, or "local" for a private Ray on this machine. By default,
-            small work runs in this process and all other work on a private Ray.
+        address: A running Ray cluster, or "local" for a private Ray on this machine.
         cpus: The most cores to use on this machine. By default, all that this process may use.
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
         send_texts: Send examples of your texts to that server too.
@@ -68,7 +67,7 @@ def run(
         raise: it gives a warning, and its rows say "failed" in the column `status`.
 
     Raises:
-        BadInput: The study or its data has a fault. The message names the cause and the fix.
+        BadInput: The input has a fault. The message names the cause and the fix.
 
     Example:
         >>> import pandas as pd
@@ -106,10 +105,10 @@ def run_study(
         **options: `store`, `address`, `cpus`, `tracking_uri`, `send_texts` and `quiet`, likewise.
 
     Returns:
-        The `table` that `run` gives, the report's `findings` as sentences, and any `failures`.
+        A `StudyResult`.
 
     Raises:
-        BadInput: The study or its data has a fault. The message names the cause and the fix.
+        BadInput: The input has a fault. The message names the cause and the fix.
 
     Example:
         >>> import pandas as pd
@@ -195,11 +194,11 @@ def audit(
 
     Args:
         data: A file or a DataFrame, with texts and labels that you distrust.
-        out: The folder for the report and your answers. Use the same one in every round.
+        out: The folder for the reports and your answers. Use the same one in every round.
         checked: The random sample with its `true_label` filled in, as a file or a DataFrame.
             Give a list for several checkers, as you may for `fixes`.
-        fixes: The suspects with their labels corrected, as a file or a DataFrame.
-        trusted: Texts with true labels. Those in `data` count as fixes, and `repair` uses all.
+        fixes: Rows that you chose and corrected, such as a result's `suspects` or `next`.
+        trusted: Texts with true labels, in `data` or not. They train, and never estimate.
         models: The model to score, or a list of them. Each is written as in a study, or is a
             pipeline or a class of your own.
         predictions: Columns of `data` that hold a system's predictions, to be scored as well.
@@ -213,16 +212,14 @@ def audit(
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
         send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
-        **reading: The command's options for reading a file, such as `text="body"`,
-            `label="queue"` or `encoding="cp1252"`. For several sources, `label` takes a list or a
-            pattern such as `"by_*"`, or `annotator` names the column that says who voted.
+        **reading: A dataset's keys, such as `text="body"` or `encoding="cp1252"`. For several
+            sources, `label` takes a list or a pattern, or `annotator` names a column.
 
     Returns:
-        The figures, the random sample as `check`, and the ranked rows as `suspects`. A notebook
-        shows the top of the report.
+        An `AuditResult`, with the figures, the random sample and the suspects.
 
     Raises:
-        BadInput: The data or an answer has a fault. The message names the cause and the fix.
+        BadInput: The input has a fault. The message names the cause and the fix.
         sweep.errors.CellsFailed: A model could not be trained.
 
     Example:
@@ -285,10 +282,10 @@ def repair(
 
     Args:
         data: A file or a DataFrame, with texts and labels that you distrust.
-        out: A new folder, or the audit's. Use the same one in every round, and answers add up.
+        out: The folder for the reports and your answers. Use the same one in every round.
         checked: The random sample with its `true_label` filled in, as a file or a DataFrame.
             Give a list for several checkers, as you may for `fixes`.
-        fixes: Chosen rows with their `true_label` filled in, such as the last result's `next`.
+        fixes: Rows that you chose and corrected, such as a result's `suspects` or `next`.
         trusted: Texts with true labels, in `data` or not. They train, and never estimate.
         models: The model to train, or a list to choose from. Each is written as in a study. By
             default the choice is between `ngram-svm` and `svm`.
@@ -303,14 +300,14 @@ def repair(
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
         send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
-        **reading: The command's options for reading a file, such as `text="body"`.
+        **reading: A dataset's keys, such as `text="body"` or `encoding="cp1252"`. For several
+            sources, `label` takes a list or a pattern, or `annotator` names a column.
 
     Returns:
-        The figures, the `repaired` rows, the saved `model`'s folder, and the rows to `check` and to
-        look at `next`. A notebook shows the top of the report.
+        A `RepairResult`, with the figures, the repaired rows and the saved model.
 
     Raises:
-        BadInput: The data or an answer has a fault. The message names the cause and the fix.
+        BadInput: The input has a fault. The message names the cause and the fix.
         sweep.errors.CellsFailed: A model could not be trained.
 
     Example:
@@ -390,14 +387,14 @@ def stress(
         tracking_uri: An MLflow server or database, in place of `out/mlflow.db`.
         send_texts: Send examples of your texts to that server too.
         quiet: Show no progress.
-        **reading: How to read the data, with a dataset's keys, such as `text` and `label`.
+        **reading: A dataset's keys, such as `text="body"` or `encoding="cp1252"`. For several
+            sources, `label` takes a list or a pattern, or `annotator` names a column.
 
     Returns:
-        The findings, which a notebook shows: `accuracy` at level 0, `damages` from the largest
-        down, `drop` in points, `passed`, and `table` with the rows of `results.csv`.
+        A `StressResult`, with the damage of each noise and the verdict.
 
     Raises:
-        BadInput: The model or the data has a fault. The message names the cause and the fix.
+        BadInput: The input has a fault. The message names the cause and the fix.
         sweep.errors.CellsFailed: The model failed on some texts, so there are no findings.
 
     Example:
