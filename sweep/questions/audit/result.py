@@ -18,13 +18,11 @@ from sweep.store.folder import Folder
 class AuditResult:
     """An audit's findings. A notebook shows the top of its report, and `print` its sentences.
 
-    In the tables, `row` counts the data's rows from 0. If the data was a DataFrame, the tables have
-    its index, so their columns line up with its own. Labels have the type of the data's. The
+    The tables have the index of a DataFrame that you gave, and the type of its labels. The
     accuracies are those of the first column of predictions, or else of the first model.
 
     Attributes:
-        check: The random sample: `row`, `text`, your ids, and `true_label` with the answers so
-            far. Fill that in, and give the table as `checked`.
+        check: The random sample, with the answers so far. Fill in `true_label` for `checked`.
         suspects: All rows, likeliest wrong first. Correct `label`, and give the table as `fixes`.
         report: The path of `report.html`.
         record: What the store keeps, from which the report is made.

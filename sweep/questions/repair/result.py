@@ -17,15 +17,11 @@ from sweep.store.folder import Folder
 
 @dataclass(frozen=True, eq=False)
 class RepairResult:
-    """A repair's findings. A notebook shows the top of its report, and `print` its sentences.
-
-    If the data was a DataFrame, the tables have its index, so their columns line up with its own.
-    Labels have the type of the data's.
+    """A repair's findings. They are shown, and their tables are indexed, as an audit's are.
 
     Attributes:
-        repaired: Every row and column, with the label repaired, and `given_label`, `weight`,
-            `reason` and the `probability` that the label is right.
-        check: The random sample. Fill in its `true_label`, and give the table as `checked`.
+        repaired: The rows of `repaired.csv`.
+        check: The random sample, as in an audit.
         next: The rows most worth checking next. Fill in `true_label`, and give it as `fixes`.
         model: The folder of the saved model.
         report: The path of `repair.html`.
