@@ -29,8 +29,8 @@ def tracked(out: Path) -> bool:
     import mlflow
 
     mlflow.set_tracking_uri(database_uri(out / "mlflow.db"))
-    statuses = mlflow.search_runs(search_all_experiments=True)["status"]
-    return (statuses == "FINISHED").sum() == CELLS + 1
+    cells = mlflow.search_runs(filter_string="metrics.level = 0", search_all_experiments=True)
+    return (cells["status"] == "FINISHED").sum() == CELLS
 
 
 def bare(out: Path) -> bool:

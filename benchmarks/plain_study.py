@@ -16,7 +16,6 @@ import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import KFold
-from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 WORD = re.compile(r"\w+")
@@ -48,9 +47,14 @@ def historical(
     return [text for text, _ in noised], [label for _, label in noised]
 
 
-def svm(texts: list[str], labels: list[str], tested: list[str], tol: float = 1e-4) -> list[str]:
-    model = make_pipeline(TfidfVectorizer(token_pattern=WORD.pattern), LinearSVC(tol=tol))
-    return model.fit(texts, labels).predict(tested)
+def svm(
+    texts: list[str], labels: list[str], tested: list[str], tol: float, c: dict | None = None
+) -> list[list[str]]:
+    """Give the predictions for each value of `c`. The values share their features."""
+    vectorizer = TfidfVectorizer(token_pattern=WORD.pattern)
+    x, x_test = vectorizer.fit_transform(texts), vectorizer.transform(tested)
+    values = c["grid_search"] if c else [1]
+    return [LinearSVC(C=value, tol=tol).fit(x, labels).predict(x_test) for value in values]
 
 
 def fasttext(texts: list[str], labels: list[str], tested: list[str], epochs: int) -> list[str]:
@@ -116,10 +120,12 @@ def cell(job: dict, model: dict, level: float, seed: int) -> list[dict]:
     texts, labels = (np.array(each, object) for each in historical(train, level, seed, job))
     fit = {"svm": svm, "fasttext": fasttext, "word-cnn": word_cnn}[model["kind"]]
     options = {name: value for name, value in model.items() if name != "kind"}
-    clean = np.mean(np.array(fit(texts, labels, list(test["text"]), **options)) == test["label"])
+    predicted = np.array(fit(texts, labels, list(test["text"]), **options))
+    clean = np.mean(predicted == np.array(test["label"], object))
     folds = KFold(5, shuffle=True, random_state=seed).split(texts)
     right = sum(
-        np.sum(fit(texts[a], labels[a], texts[b], **options) == labels[b]) for a, b in folds
+        len(b) * np.mean(np.array(fit(texts[a], labels[a], texts[b], **options)) == labels[b])
+        for a, b in folds
     )
     place = {"model": model["kind"], "level": level, "seed": seed}
     scores = {"clean": clean, "dirty-cv": right / len(texts)}

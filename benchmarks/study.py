@@ -25,8 +25,10 @@ SVM, FASTTEXT, CNN = (
     {"kind": "fasttext", "epochs": 15},
     {"kind": "word-cnn", "epochs": 2},
 )
+FIVE = {"grid_search": [0.01, 0.03, 0.1, 0.3, 1]}
 STUDIES = {
     "svm": {"models": [SVM], "seeds": [0, 1, 2], "levels": LEVELS},
+    "five-c": {"models": [SVM | {"c": FIVE}], "seeds": [0, 1, 2], "levels": LEVELS},
     "three": {"models": [SVM, FASTTEXT, CNN], "seeds": [0], "levels": LEVELS},
 }
 
@@ -70,9 +72,9 @@ def compare(name: str, scratch: Path) -> Iterator[str]:
     ours, _ = command("-m", "sweep", "run", file, "--out", scratch / "out")
     folder = Folder(scratch / "out")
     yield f"{name}: {ours:.0f} s. Cores busy from the first trial to the last: {busy(folder):.1%}"
-    yield from beside_the_script(f"The study {name}", study, folder, ours)
-    fair = study | {"models": [x | {"tol": TOLERANCE} if x is SVM else x for x in study["models"]]}
-    yield from beside_the_script("The same, at our solver's tolerance", fair, folder, ours)
+    # scikit-learn's own tolerance is tighter, takes four times as long, and scores the same.
+    models = [x | {"tol": TOLERANCE} if x["kind"] == "svm" else x for x in study["models"]]
+    yield from beside_the_script(f"The study {name}", study | {"models": models}, folder, ours)
 
 
 def beside_the_script(title: str, study: dict, folder: Folder, ours: float) -> Iterator[str]:
