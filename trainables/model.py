@@ -97,6 +97,10 @@ class Size:
     classes: int
     is_caseless: bool = False  # whether it uses a script without case, such as Chinese
 
+    def times(self, factor: float) -> "Size":
+        documents = round(factor * self.documents)
+        return replace(self, documents=documents, megabytes=factor * self.megabytes)
+
     def gb_for_classes(self, per_word: int = 0, per_document: int = 16) -> float:
         """Estimate the arrays that have a column for each class, from their bytes per entry.
 
@@ -110,7 +114,7 @@ class Size:
 class Needs:
     """What one fit asks of a machine."""
 
-    seconds: float  # on one core, and only good for telling long fits from short ones
+    seconds: float  # on one core, and rough: a dry run corrects it with pilot fits
     memory_gb: float
     cpus: float = 1
     gpu: float = 0  # the share of a card that it would use, if there is one

@@ -40,7 +40,7 @@ def with_characters(needs: Needs, size: Size) -> Needs:
     """Add what it takes to read characters, as measured on Korean reviews."""
     if not size.is_caseless:
         return needs
-    seconds = size.megabytes * (0.2 + 0.05 * size.classes)
+    seconds = size.megabytes * (0.15 + 0.02 * size.classes)
     memory_gb = 0.05 * size.megabytes + size.gb_for_classes(per_word=100)
     return Needs(needs.seconds + seconds, needs.memory_gb + memory_gb)
 

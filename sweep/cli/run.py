@@ -42,7 +42,7 @@ def run(
     ] = None,
     settings: Settings = None,
     dry_run: Annotated[
-        bool, Option("--dry-run", help="Show what would be computed, and compute nothing.")
+        bool, Option("--dry-run", help="Show what would be computed, and its time and memory.")
     ] = False,
     as_json: Json = False,
     *,
@@ -81,7 +81,7 @@ def run(
         from sweep.questions.run.dry_run import dry_run as look_ahead
 
         with Display() as display:
-            outlook = look_ahead(loaded, folder, display)
+            outlook = look_ahead(loaded, folder, display, where.get("cpus"))
         return Ending(dry_run_summary(outlook), NextStep("Next, run the study:", again))
     result = sweep.run_study(loaded, out=folder.path, **where)
     from sweep.cli.summaries.study import study_summary

@@ -290,6 +290,7 @@ class CellBuilder:
             time_limit=self.model_entry.time_limit or self.study.time_limit,
             remedy=self.remedy,
             defended=self.defended,
+            size=self._size(),
         )
         return cell, trial
 
@@ -388,13 +389,14 @@ class CellBuilder:
         }
         return {f"{axis}.{name}": x for axis, own in settings.items() for name, x in own.items()}
 
-    def _needs(self) -> Needs:
+    def _size(self) -> Size:
         train = self.train.part
         is_caseless = any(not letter.islower() for letter in train.letters or "")
-        times = len(self.defended) or 1
-        size = Size(
-            times * train.documents, times * train.megabytes, len(self.corpus.classes), is_caseless
-        )
+        size = Size(train.documents, train.megabytes, len(self.corpus.classes), is_caseless)
+        return size.times(self.train.growth * (len(self.defended) or 1))
+
+    def _needs(self) -> Needs:
+        size = self._size()
         estimate = self.model.needs(size)
         # An entry's GPU is for its encoder, if it has one. The fit on the vectors needs none.
         asked = self.model_entry.resources | ({"gpu": 0} if self.model.sentence_encoder else {})
@@ -402,5 +404,5 @@ class CellBuilder:
         remedy_gb = self.remedy.memory_gb(size) if self.remedy else 0
         memory_gb = math.ceil(max(estimate.memory_gb, remedy_gb))
         seconds = estimate.seconds + (self.remedy.seconds(size) if self.remedy else 0)
-        seconds *= 1 + self.place.level  # noise adds rows, words or passes
+        seconds *= 1 + self.place.level / 4  # noise adds words or passes
         return replace(estimate, **{"seconds": seconds, "memory_gb": memory_gb} | asked)

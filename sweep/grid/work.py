@@ -1,5 +1,6 @@
 """What the engine is asked to compute: sets and vectors, then trials."""
 
+import math
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -18,7 +19,7 @@ from sweep.store.records import Corpus, ModelCard, Part
 from sweep.store.store import Store
 from sweep.study.own.units import OwnNoise, OwnRemedy
 from sweep.study.values import Language
-from trainables.model import Model, Needs
+from trainables.model import Model, Needs, Size
 from trainables.models import MODELS
 from trainables.remedies.base import Remedy
 
@@ -51,6 +52,12 @@ class NoisedSet:
     def texts_key(self) -> str:
         """The key of the earliest set with the same texts. Label noise leaves them as they are."""
         return self.key if text_steps(self.steps) else self.part.key
+
+    @property
+    def growth(self) -> float:
+        """How many rows each of the part's becomes, on average."""
+        rates = (step.operation.asked_rates(step.level) for step in self.steps)
+        return math.prod(1 + each.get("replicated", 0) for each in rates)
 
     @cached_property
     def key(self) -> str:
@@ -124,6 +131,7 @@ class Trial:
     remedy: Remedy | None = None  # applied to the training rows of each fit
     answers: Answered | None = None  # for the remedy, in place of the rows that a study checks
     defended: tuple[NoisedSet, ...] = ()  # what a defence makes of the training set
+    size: Size = Size(0, 0, 0)  # noqa: RUF009  (of the fit on all rows, after noise)
 
     @property
     def text_sets(self) -> tuple[str, ...]:

@@ -54,8 +54,10 @@ class FastText(Model):
         )
 
     def needs(self, size: Size) -> Needs:
-        epoch = 0.04 * self.word_ngrams if self.word_ngrams > 1 else 0.006  # seconds a megabyte
-        seconds = 0.3 + size.megabytes * (0.05 + epoch * self._epochs(size.documents))
+        epoch = size.megabytes * (0.04 * self.word_ngrams if self.word_ngrams > 1 else 0.004)
+        epoch += 3e-9 * size.documents * size.classes * self.dim
+        seconds = 0.1 + 0.02 * size.megabytes + 1e-5 * size.documents
+        seconds += epoch * (self.epochs or self.default_epochs(size.documents))
         ngram_gb = 4e-9 * self.buckets * self.dim if self.word_ngrams > 1 else 0
         return Needs(seconds, 0.6 + 0.005 * size.megabytes + ngram_gb + size.gb_for_classes())
 
@@ -69,7 +71,7 @@ class FastText(Model):
 
         random = np.random.default_rng(training.seed)
         order = random.permutation(len(training.texts))  # the library never shuffles
-        vocabulary, epochs = Vocabulary.of(tokens), self._epochs(len(order))
+        vocabulary, epochs = Vocabulary.of(tokens), self.epochs or self.default_epochs(len(order))
         # Word n-grams are hashed from their spelling, so the library reads and trains those itself.
         has_ngrams = self.word_ngrams > 1
         short = ShortWords(None if has_ngrams else vocabulary)
@@ -111,8 +113,8 @@ class FastText(Model):
             model = fasttext.load_model(file.name)
         return _FastTextClassifier(model, ShortWords.restore(state), classes)
 
-    def _epochs(self, documents: int) -> int:
-        return self.epochs or epochs_for(200_000, documents, fewest=5, most=100)
+    def default_epochs(self, documents: int) -> int:
+        return epochs_for(200_000, documents, fewest=5, most=100)
 
 
 @dataclass

@@ -40,7 +40,7 @@ class Svm(Model):
             raise ValueError("max_df is a share of the documents: above 0 and at most 1")
 
     def needs(self, size: Size) -> Needs:
-        seconds = size.megabytes * (0.02 + 0.002 * size.classes)
+        seconds = size.megabytes * (0.008 + 0.0003 * size.classes) + 1.2e-5 * size.documents
         memory_gb = 0.4 + 0.01 * size.megabytes + size.gb_for_classes(per_word=8)
         return with_characters(Needs(seconds, memory_gb), size)
 

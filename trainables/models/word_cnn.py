@@ -71,7 +71,9 @@ class WordCnn(NeuralModel):
         )
 
     def epoch_seconds(self, size: Size) -> float:
-        return 1e-4 * size.documents + (0.07 + 0.015 * self.window) * size.megabytes
+        # The convolution is paid for each distinct word of a batch, and long texts repeat theirs.
+        words = 5.3e-4 * self.window * (size.documents * size.megabytes) ** 0.5
+        return float(size.documents * (1.5e-5 + 2.5e-3 / self.batch_size) + words)
 
     def default_epochs(self, documents: int) -> int:
         # More than six passes overfit, unless the corpus is so small that they make few steps.

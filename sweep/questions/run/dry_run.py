@@ -1,14 +1,17 @@
-"""`run --dry-run`: what a study would compute. It writes nothing and downloads nothing."""
+"""`run --dry-run`: what a study would compute, and the cost. It keeps and downloads nothing."""
 
+import time
 from collections import Counter
 from dataclasses import dataclass
 
 from sweep.data.catalogue.fetching import to_fetch
 from sweep.data.inputs import Inputs
+from sweep.engine.allotment import allotment
 from sweep.grid.expand import expand, grid_of
 from sweep.models.saved_models import saved_models
 from sweep.privacy import private
 from sweep.progress import Progress
+from sweep.questions.run.estimate import Estimate, estimate
 from sweep.questions.run.seeds import Round
 from sweep.store.folder import Folder
 from sweep.store.plans import CURVE_AXES
@@ -36,11 +39,14 @@ class Outlook:
     to_fetch: list[str]
     axes: list[str]  # that each curve's names are on
     may_add: int  # the cells that a precision may ask for after these, at most
+    estimate: Estimate  # of the cells to run
 
 
-def dry_run(study: Study, folder: Folder, progress: Progress) -> Outlook:
+def dry_run(study: Study, folder: Folder, progress: Progress, cpus: int | None = None) -> Outlook:
+    allotted, started = allotment(cpus), time.process_time()
     with private():
         inputs = Inputs.scan(study, folder.store, progress)
+        reading_seconds = time.process_time() - started
         plan, work = expand(study, inputs.corpora, inputs.vectors, folder.store)
     study = stored_study(plan.study)  # in which a train_size of all is a number
     now = Round.of(study, plan, work, folder.store)
@@ -56,4 +62,14 @@ def dry_run(study: Study, folder: Folder, progress: Progress) -> Outlook:
         for curve, cells in Counter(place.curve for place in (*plan.cells, *to_come)).items()
     ]
     axes = [axis for axis in next(grid_of(study)).axes if axis in CURVE_AXES]
-    return Outlook(curves, left.fits, len(left.sets), to_fetch(study), axes, now.may_add)
+    cost = estimate(
+        inputs.scans,
+        plan,
+        work,
+        left,
+        folder.store,
+        allotted=allotted,
+        reading_seconds=reading_seconds,
+        progress=progress,
+    )
+    return Outlook(curves, left.fits, len(left.sets), to_fetch(study), axes, now.may_add, cost)
