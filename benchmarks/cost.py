@@ -5,7 +5,6 @@ with a shared page counted once.
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 import time

@@ -71,11 +71,15 @@ def _pad(
             added[row] = share_of(original_words[row], level, uniform(state, 1))
         runs = min(most_runs, added[row])
         words = find_words(texts.data, at, stop, spans) if runs else 0
-        places = np.empty(runs, np.int64)
+        places, order = np.empty(runs, np.int64), np.empty(runs, np.int64)
         for run in range(runs):
             word = int(uniform(state, 2 + 2 * run) * (words + 1))
             places[run] = spans[word, 0] if word < words else stop
-        for run in np.argsort(places, kind="mergesort"):
+            rank = run  # An insertion sort, since `argsort` takes three seconds to compile.
+            while rank and places[order[rank - 1]] > places[run]:
+                order[rank], rank = order[rank - 1], rank - 1
+            order[rank] = run
+        for run in order:
             out = with_room(out, size + places[run] - at + 1)
             size = append(out, size, texts.data, at, places[run])
             at = places[run]

@@ -8,6 +8,7 @@ from sweep.questions.run.page import CSV_FILES, study_files, write_study_report
 from sweep.questions.run.result import StudyAnalysis, StudyResult, analyse_study
 from sweep.questions.run.seeds import rounds_of
 from sweep.results.cells import Results
+from sweep.running.compiling import compiling_ahead
 from sweep.running.heartbeat import reporting_meanwhile
 from sweep.running.plan import mirroring, run_rounds
 from sweep.running.recomputing import explain_recomputing
@@ -21,20 +22,21 @@ def run_study(study: Study, workspace: Workspace) -> StudyResult:
     """Compute the cells that the store lacks, then write the report and update MLflow."""
     folder, store, progress = workspace.folder, workspace.folder.store, workspace.progress
     folder.require_only("run")
-    inputs = Inputs.fetch_and_scan(study, store, progress)
-    plan, work = expand(study, inputs.corpora, inputs.vectors, store)
-    with workspace.claimed(*CSV_FILES):
-        inputs.ingest(store, progress)
-        explain_recomputing(plan, work, folder, progress)
-        with mirroring(plan, workspace) as mirror:
-            with reporting_meanwhile(folder):
-                rounds = rounds_of(study, plan, work, folder, progress)
-                results = run_rounds(rounds, workspace, mirror)
-            progress.stage("Writing the report")
-            analysis = analyse_study(results, store)
-            write_study_report(analysis, folder)
-            progress.stage("Updating MLflow")
-            mirror.finish(results, _conclusion(analysis, folder))
+    with compiling_ahead({each.kind for each in (*study.noise, *study.models)}, workspace.cpus):
+        inputs = Inputs.fetch_and_scan(study, store, progress)
+        plan, work = expand(study, inputs.corpora, inputs.vectors, store)
+        with workspace.claimed(*CSV_FILES):
+            inputs.ingest(store, progress)
+            explain_recomputing(plan, work, folder, progress)
+            with mirroring(plan, workspace) as mirror:
+                with reporting_meanwhile(folder):
+                    rounds = rounds_of(study, plan, work, folder, progress)
+                    results = run_rounds(rounds, workspace, mirror)
+                progress.stage("Writing the report")
+                analysis = analyse_study(results, store)
+                write_study_report(analysis, folder)
+                progress.stage("Updating MLflow")
+                mirror.finish(results, _conclusion(analysis, folder))
     return StudyResult(folder.report, analysis)
 
 

@@ -2,6 +2,7 @@
 
 from unittest.mock import Mock, patch
 
+import psutil
 import pytest
 from numba import njit
 from sklearn.feature_extraction.text import CountVectorizer
@@ -9,7 +10,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import sweep
-from sweep.running.compiling import explaining_compilation
+from sweep.running.compiling import compiling_ahead, explaining_compilation
 from sweep.running.plan import CellCounter
 from sweep.store.store import Store
 from sweep.study.loading import load_study
@@ -64,3 +65,22 @@ def test_repair_warns_of_a_fitted_pipeline_before_it_trains(tmp_path, capsys):
     ):
         sweep.repair(frame, out=tmp_path, models=fitted)
     assert capsys.readouterr().err.count("is already fitted") == 1
+
+
+def test_only_a_first_run_compiles_ahead_and_its_helper_ends_with_it():
+    def helpers():
+        return [x for x in psutil.Process().children() if "sweep.running.first_use" in x.cmdline()]
+
+    def compile_in(module):
+        def function():
+            return 1
+
+        function.__module__ = module
+        njit(function)()
+
+    with patch("sweep.running.compiling.allotment"), compiling_ahead(["word-cnn"], None):
+        compile_in("noise.words")
+        assert not helpers()
+        compile_in("sweep.store.fingerprints"), compile_in("sweep.store.fingerprints")
+        (helper,) = helpers()
+    assert not helper.is_running()

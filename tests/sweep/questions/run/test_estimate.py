@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from sweep.data.inputs import Inputs
@@ -88,8 +90,13 @@ def test_a_pilot_is_scaled_to_all_rows_and_leaves_the_store_as_it_was(
     assert files_of(tmp_path) == before
 
 
-def test_the_store_grows_by_about_what_was_estimated(study_of, tmp_path):
-    study = study_of(evaluate=["clean", "dirty-cv"], levels=[0, 0.5, 1])
+def test_the_store_grows_by_about_what_was_estimated(study_of, tmp_path, tmp_path_factory):
+    prose = [
+        x for x in Path(__file__).parents[4].glob("docs/*.md") for x in x.read_text().split("\n\n")
+    ]
+    frame = pd.DataFrame({"text": prose, "label": [len(x) % 3 for x in prose]})
+    frame.to_csv(path := tmp_path_factory.mktemp("prose") / "a.csv")
+    study = study_of({"path": path}, evaluate=["clean", "dirty-cv"], levels=[0, 0.5, 1])
     cost = cost_of(study, store := Store(tmp_path))
     compute(study, store)
     assert cost.store_gb * 1e9 == pytest.approx(sum(files_of(tmp_path).values()), rel=0.3)
