@@ -81,7 +81,8 @@ def _cut(groups: list[list[Trial]], slots: int) -> Iterator[tuple[Trial, ...]]:
             room = max(least, min(left_of_group / (_MARGIN * slots), _MOST_SECONDS))
             units = [waiting.popleft()]
             seconds = units[0].seconds
-            while waiting and seconds + waiting[0].seconds <= room and not units[0].time_limit:
+            # A unit goes in if half of it fits, or bundles would on average fall short.
+            while waiting and seconds + waiting[0].seconds / 2 <= room and not units[0].time_limit:
                 units.append(waiting.popleft())
                 seconds += units[-1].seconds
             left, left_of_group = left - seconds, left_of_group - seconds

@@ -37,8 +37,8 @@ _RAY_SECONDS, _RAY_GB = 5, 0.3
 _WORKER_SECONDS = 5  # for its imports
 _STORING_SECONDS_A_MB = 0.03
 _SECONDS_A_PREDICTION = 1e-6  # to read it back for the report
-_STORED_SHARE = 0.45  # of a text, once it is compressed
-_BYTES_A_ROW, _BYTES_A_PREDICTION, _BYTES_A_SCORING = 10, 14, 4000
+_STORED_SHARE = 0.33  # of a text, once it is compressed
+_BYTES_A_ROW, _BYTES_A_PREDICTION, _BYTES_A_SCORING = 20, 10, 2800
 
 Curve = tuple[str, ...]
 Pace = dict[bool, dict[float, float]]

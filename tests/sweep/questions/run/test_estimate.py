@@ -96,7 +96,7 @@ def test_the_store_grows_by_about_what_was_estimated(study_of, tmp_path, tmp_pat
     ]
     frame = pd.DataFrame({"text": prose, "label": [len(x) % 3 for x in prose]})
     frame.to_csv(path := tmp_path_factory.mktemp("prose") / "a.csv")
-    study = study_of({"path": path}, evaluate=["clean", "dirty-cv"], levels=[0, 0.5, 1])
+    study = study_of({"path": path}, evaluate=["clean", "dirty-cv"], levels=[0, 0.25, 0.5])
     cost = cost_of(study, store := Store(tmp_path))
     compute(study, store)
     assert cost.store_gb * 1e9 == pytest.approx(sum(files_of(tmp_path).values()), rel=0.3)
