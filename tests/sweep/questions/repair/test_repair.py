@@ -121,10 +121,8 @@ def test_the_repaired_file_has_every_row_and_column(first_round):
     assert rows["given_label"].fillna("").tolist() == GIVEN["label"].fillna("").tolist()
     assert (rows["label"] == TRUTH).mean() > 0.95 > 0.75 > (HABIT == TRUTH).mean()
     assert {*rows.index[rows["reason"] == "checked"]} == {*read(first_round / "checked.csv")["row"]}
-    assert rows.loc[[596, 599], ["weight", "reason"]].to_numpy().tolist() == [
-        [0, "no label"],
-        [0, "no text"],
-    ]
+    assert rows["reason"][[596, 599]].tolist() == ["labelled", "no text"]
+    assert rows["weight"][596] > 0 == rows["weight"][599]
     assert "'=1+1 <b>" in (first_round / "out/repaired.csv").read_text()
 
 
