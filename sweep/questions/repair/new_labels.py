@@ -1,7 +1,5 @@
 """How good the repaired labels are, by what the remedy makes of the sample without its answers."""
 
-from dataclasses import astuple
-
 import numpy as np
 import pandas as pd
 
@@ -10,6 +8,9 @@ from sweep.checking.estimates import right
 from sweep.questions.repair.record import NewLabels
 from sweep.stats.intervals import Interval, effective_rows, wilson
 from sweep.stats.probabilities import calibrated
+
+# Leaving out a row's answer tips a close call against that row, so the sample's share errs low.
+_Z_OF_HIGH = 2.5
 
 
 def guessed(answers: Answers, scored: pd.DataFrame, by_model: pd.DataFrame) -> pd.DataFrame:
@@ -37,32 +38,32 @@ def guessed(answers: Answers, scored: pd.DataFrame, by_model: pd.DataFrame) -> p
 
 def new_labels(answers: Answers, changed: pd.DataFrame) -> NewLabels | None:
     """Judge these rows of `guessed`, whose guess is not their given label."""
-    answered = changed.index.intersection(answers.by_person.index)
-    if not (rows := len(changed) - len(answered)):
+    others = changed.drop(answers.by_person.index, errors="ignore")
+    if others.empty:
         return None
     truth = pd.Series() if answers.truth is None else _within(answers.truth, changed)
     if not truth.count():
-        return NewLabels(rows=rows)
-    chosen = answers.by_person[answered.difference(truth.index)]
+        return NewLabels(rows=len(others))
     new, old = (right(changed[column], truth) for column in ("guess", "given"))
+    in_sample = effective_rows(answers.data.index["copy_of"][truth.index].factorize()[0])
+    size = 1 / (1 / in_sample + 1 / len(others))  # the other rows have their own luck
+    skipped = 1 - len(new) / len(truth)
+    # Once the least sure rows have been fixed, the others are surer than the sample's. Their
+    # probabilities say by how much, give or take half.
+    surer = others["probability"].mean() - changed["probability"][new.index].mean()
 
-    def on_other_rows(hits: pd.Series, column: str) -> Interval:
-        """The sample stands for the chosen rows too. Those are known, and are taken out again."""
-        others, skipped = rows + len(chosen), len(truth) - len(hits)
-        in_sample = effective_rows(answers.data.index["copy_of"][truth.index].factorize()[0])
-        size = 1 / (1 / in_sample + 1 / others)  # the other rows have their own luck
-        low = wilson(size * (hits.sum() / len(truth)), size)[0]
-        high = wilson(size * ((hits.sum() + skipped) / len(truth)), size)[1]
-        known = (changed[column][chosen.index] == chosen).sum()
-        ends = np.array(astuple(Interval(hits.mean(), low, high)))
-        return Interval(*np.clip((ends * others - known) / rows, 0, 1))
+    def around(share: float) -> Interval:
+        low = wilson(size * (share * (1 - skipped)), size)[0]
+        high = wilson(size * min(share * (1 - skipped) + skipped, 1), size, _Z_OF_HIGH)[1]
+        below, above = np.hypot([share - low, high - share], surer / 2)
+        return Interval(share, max(share - below, 0), min(share + above, 1))
 
-    decided = new.sum() + old.sum()
+    share, decided = float(np.clip(new.mean() + surer, 0, 1)), new.sum() + old.sum()
     return NewLabels(
-        rows=rows,
+        rows=len(others),
         in_sample=len(new),
-        right=on_other_rows(new, "guess"),
-        were_right=on_other_rows(old, "given"),
+        right=around(share),
+        were_right=around((1 - share) * old.sum() / max((~new).sum(), 1)),
         are_better=bool(decided and wilson(new.sum(), decided)[0] > 0.5),
     )
 
