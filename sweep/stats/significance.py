@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.fft import next_fast_len
-from scipy.special import chdtri, ndtr, stdtr, stdtrit
+from scipy.optimize import brentq
+from scipy.special import ndtr, stdtrit
 
 from sweep.stats.intervals import CHANCE, CHANCE_IF_STOPPED, Interval, holm
 
@@ -21,6 +22,7 @@ BySeed = Mapping[int, NDArray[np.float64]]
 
 _WEIGHTS = 16  # the sign test sorts the documents' gaps into this many sizes
 _MANY_GAPS = 100  # of the largest size. A sum of unequal gaps that varies more is as good as normal
+_LEAST_P = 1e-30  # a smaller p-value is given as this
 _MORE_SEEDS = np.array([*range(1, 11), 12, 15, 20, 25, 30, 40, 50, 70, 100, 150, 200, 500, 1000])
 
 
@@ -51,31 +53,36 @@ class Spread:
 
     def margin(self, tests: int = 1) -> Any:
         """Give half the 95% interval, or of a wider one that holds for so many tests at once."""
-        return stdtrit(self._freedom, 1 - self._chance / 2 / tests) * self._error
+        return self._margin_at(self._chance / tests)
 
     def p_value(self, gap: float) -> float:
-        p = 2 * stdtr(self._freedom, -abs(gap) / self._error)
-        return min(1.0, float(p * CHANCE / self._chance))
+        """Give the chance at which the interval would end at 0."""
+
+        def excess(log_chance: float) -> float:
+            return float(abs(gap) / self._margin_at(math.exp(log_chance)) - 1)
+
+        least, most = math.log(_LEAST_P), math.log(0.999 * self._chance / CHANCE)
+        if excess(most) <= 0:
+            return 1.0
+        found = least if excess(least) >= 0 else brentq(excess, least, most)
+        return math.exp(found) * CHANCE / self._chance
+
+    def lacks_seeds(self, gap: float, tests: int) -> bool:
+        """Whether the test set is large enough to show this gap, but the seeds are too few."""
+        return bool(replace(self, by_seeds=0).margin(tests) < abs(gap) <= self.margin(tests))
 
     @property
     def _chance(self) -> float:
         return CHANCE_IF_STOPPED if self.stopped else CHANCE
 
-    @property
-    def _error(self) -> Any:
-        return np.sqrt(self.by_documents + self.by_seeds)
+    def _margin_at(self, chance: float) -> Any:
+        """Banerjee's (1961) margin joins those of two t intervals, over documents and over seeds.
 
-    @property
-    def _freedom(self) -> Any:
-        """Satterthwaite's degrees of freedom allow for how few the seeds are.
-
-        Seeds that agree by luck would get too many, and with three seeds up to 8% of the
-        intervals would miss. So their variance is taken at its upper 70% bound here.
+        It holds whichever varies more. Satterthwaite's is narrower, but trusts seeds that agree by
+        luck: of 20 tests on three seeds, one would be false in up to a fifth of all studies.
         """
-        of_documents, of_seeds = (np.maximum(each - 1, 1) for each in (self.documents, self.seeds))
-        bound = self.by_seeds * of_seeds / chdtri(of_seeds, 0.7)
-        parts = self.by_documents**2 / of_documents + bound**2 / of_seeds
-        return (self.by_documents + bound) ** 2 / parts
+        parts = (self.by_documents, self.documents), (self.by_seeds, self.seeds)
+        return np.hypot(*(stdtrit(np.maximum(n - 1, 1), chance / 2) * np.sqrt(x) for x, n in parts))
 
 
 @dataclass(frozen=True)

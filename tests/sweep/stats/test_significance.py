@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from sweep.stats.significance import by_text, p_value
+from sweep.stats.significance import Spread, by_text, p_value
 
 
 @pytest.mark.parametrize(("wins", "losses"), [(5, 0), (6, 0), (7, 1), (3, 3), (1, 0), (560, 500)])
@@ -45,6 +45,25 @@ def test_with_three_seeds_no_lead_is_seen_more_often_than_chance_allows():
         for _ in range(1000)
     )
     assert np.mean([p_value(gaps) < 0.05 for gaps in draws]) < 0.07
+
+
+@pytest.mark.parametrize("seeds", [2, 3, 5])
+@pytest.mark.parametrize("tests", [1, 20])
+def test_many_intervals_hold_at_once_however_much_the_seeds_vary(seeds, tests):
+    # The chance of a miss is summed over the variances that so many seeds could show.
+    edges = np.linspace(0, 1, 501) ** 4
+    shown = stats.chi2.ppf((edges[1:] + edges[:-1]) / 2, seeds - 1) / (seeds - 1)
+    for ratio in (0.3, 1, 3, 10):
+        margins = Spread(1, ratio**2 * shown, 600, seeds, False).margin(tests)
+        assert 2 * stats.norm.sf(margins / np.hypot(1, ratio)) @ np.diff(edges) < 0.0505 / tests
+
+
+@pytest.mark.parametrize("stopped", [False, True])
+def test_the_p_value_agrees_with_the_interval(stopped):
+    spread = Spread(2, 1, 600, 3, stopped)
+    assert spread.p_value(-spread.margin(tests=20)) == pytest.approx(0.05 / 20)
+    assert spread.p_value(0) == 1 and spread.p_value(1e99) < 1e-20
+    assert Spread(0, 1, 600, 3, False).p_value(3) == pytest.approx(2 * stats.t.sf(3, 2))
 
 
 def test_copies_of_a_text_are_one_piece_of_evidence():

@@ -1,6 +1,5 @@
 """Two noises at once: training under one and testing under another, and crossing two."""
 
-import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,13 +8,12 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from sweep.pages.table import Table, with_margin
 from sweep.questions.run.curves import Averaging, DatasetResults, at_main_setting, has_fixed_noise
 from sweep.questions.run.figures import Drawing, draw_scores
 from sweep.questions.run.findings.base import Finding, Rank
-from sweep.stats.intervals import CHANCE, CHANCE_IF_STOPPED, Estimate, Interval
+from sweep.stats.intervals import Estimate, Interval
 from sweep.stats.significance import Spread
 from sweep.wording import listed, signed
 
@@ -42,7 +40,7 @@ class Contrast:
             return None
         by_text = np.array([[data.score_by_text(own[seed]) for seed in seeds] for own in keys])
         gaps = np.tensordot([weight for weight, _ in terms], by_text, 1)
-        mean, margin = float(gaps.mean()), _margin(Spread.of(gaps, data.stopped), tests)
+        mean, margin = float(gaps.mean()), Spread.of(gaps, data.stopped).margin(tests)
         is_known = len(seeds) > 1 and not data.overlap_matters
         most = sum(max(weight, 0) for weight, _ in terms)  # since scores are from 0 to 1
         low, high = max(mean - margin, -most), min(mean + margin, most)
@@ -298,13 +296,6 @@ class Interaction(Finding):
         ]
         harms = ["first alone", "second alone", "both", "more than the sum", "95% interval"]
         return Table(["dataset", "model", "noises", "tested on", *harms], rows, names=4)
-
-
-def _margin(spread: Spread, tests: int) -> float:
-    """Give Banerjee's margin, which holds even for two or three seeds that vary much."""
-    share = 1 - (CHANCE_IF_STOPPED if spread.stopped else CHANCE) / 2 / tests
-    parts = (spread.by_documents, spread.documents), (spread.by_seeds, spread.seeds)
-    return math.hypot(*(stdtrit(max(n - 1, 1), share) * math.sqrt(x) for x, n in parts))
 
 
 def _at(names: pd.Series, levels: pd.Series) -> pd.Series:
