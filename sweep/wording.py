@@ -71,7 +71,7 @@ def method_name(model: str, *remedies: str) -> str:
 def spelt(value: Setting) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:g}" if isinstance(value, float) else str(value) or '""'
 
 
 def variant_name(name: str, role: str, settings: Mapping[str, Setting]) -> str:

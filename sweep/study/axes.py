@@ -240,11 +240,17 @@ def _name_of(item: Any) -> str:
 def _setting(value: Any) -> Setting:
     if isinstance(value, list) and len(value) == 1:
         return _setting(value[0])
+    if isinstance(value, list) and value and all(map(_is_only_a_name, value)):
+        return "+".join(each["name"] for each in value)
     if isinstance(value, Mapping) and "name" in value and value.keys() & {"kind", "path", "source"}:
         return str(value["name"])
     if isinstance(value, str):
         return PurePath(value).name or value if value.startswith("/") else value
     return value if isinstance(value, int | float) else json.dumps(value, ensure_ascii=False)
+
+
+def _is_only_a_name(value: Any) -> bool:
+    return isinstance(value, Mapping) and value.keys() == {"kind", "name"}
 
 
 def _unique(values: Iterable[Any]) -> list[Any]:

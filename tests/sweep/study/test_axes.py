@@ -72,6 +72,14 @@ def test_set_makes_and_unmakes_an_axis(file):
     assert (study.models[0].variant, study.remedies[2].variant) == ("svm", "relabel (checked=6)")
 
 
+def test_a_value_that_is_a_list_or_empty_has_a_readable_name():
+    noise = {"kind": "recipe", "parts": grid([["flip"], ["flip", "ocr"]])}
+    dataset = {"path": "a.csv", "remove": grid(["", "x"])}
+    study = load_study({"datasets": dataset, "models": "svm", "noise": noise})
+    assert [x.variant for x in study.noise] == ["recipe (parts=flip)", "recipe (parts=flip+ocr)"]
+    assert study.datasets[0].variant == 'a (remove="")'
+
+
 def test_an_object_takes_a_grid_of_numpys_numbers():
     model = make_pipeline(TfidfVectorizer(), LinearSVC())
     entry = {"kind": model, "linearsvc__C": grid(np.logspace(-1, 0, 2))}

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+import pandas as pd
+
 from sweep.questions.run.curves import Averaging, DatasetResults, noise_and_level
 from sweep.questions.run.findings.base import Finding, Rank
 from sweep.questions.run.findings.trust import Limit
@@ -41,7 +43,7 @@ class StoppedShort(Finding):
             worst = short.loc[short["margin"].idxmax()]
             noise = data.noise_at(worst["noise"], worst["level"])
             model = variant_name(worst["model"], "dataset", dict(worst[settings]))
-            where = f"{model} {noise_and_level(noise, worst['level'])}"
+            where = f"{model} {noise_and_level(noise, worst['level'])}{_scored_by(worst)}"
             curves, of = (len(each.drop_duplicates(curve)) for each in (short, points))
             yield cls(curves, of, where, worst["margin"], worst["until"], int(worst["most"]))
 
@@ -55,6 +57,14 @@ class StoppedShort(Finding):
             f"{counted(self.of, 'curve')} short of ± {self.until:g} points. The widest interval "
             f"over seeds is ± {self.margin:.2f}, for {self.where}. To narrow it, raise most."
         )
+
+
+def _scored_by(point: pd.Series) -> str:
+    """Name the score, unless it is that on clean test text."""
+    if point["evaluation"] == "noisy":
+        noise = point["noise"] if pd.isna(point.get("test_noise")) else point["test_noise"]
+        return f", tested with {noise} at {point['test_level']:g}"
+    return f", scored by {point['evaluation']}" * (point["evaluation"] != "clean")
 
 
 class OneSample(Limit):

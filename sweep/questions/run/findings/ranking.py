@@ -46,6 +46,7 @@ class Ranking(Finding):
     may_be_memorised: bool  # many test texts are training texts, so no lead proves anything
     is_tuned: bool  # some model stands for the setting that cross-validation chose
     is_news: bool  # it is the first ranking, or another model leads it
+    is_alone: bool  # no curve has a loss to tell, in any scenario
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
@@ -69,11 +70,12 @@ class Ranking(Finding):
                 may_be_memorised=data.overlap_matters,
                 is_tuned=any(model in data.tuned for model in curves.means),
                 is_news=curves is ranked[0] or leader != leaders[0],
+                is_alone=not any(each.noises_with_a_start for each in ranked),
             )
 
     @property
     def rank(self) -> Rank:
-        if not self.is_average:
+        if self.is_alone and not self.is_average:
             return Rank.ANSWER
         return Rank.FURTHER if self.comparisons else Rank.DETAIL
 

@@ -232,8 +232,8 @@ class BestRemedy(Finding):
             )
         if not self.is_proven:
             return (
-                f"No defence is proven to help. At most, {effect.remedy} adds {points} points to "
-                f"{score}, which may be chance."
+                f"No defence is proven to help. The greatest gain is that of {effect.remedy}: it "
+                f"adds {points} points to {score}, {self._doubt(effect)}."
             )
         said = (
             f"The greatest proven gain is that of {effect.remedy}: it adds {points} points to "
@@ -245,7 +245,16 @@ class BestRemedy(Finding):
             is_same_text = worst.place.tested == effect.place.tested
             where = worst.place.trained if is_same_text else _where(worst.place)
             said += f" But it harms {worst.after(where)}."
+        rivals = (x for x in self.effects if (x.model, x.place) == (effect.model, effect.place))
+        if (top := max(rivals, key=lambda x: x.points.mean)).points.mean > effect.points.mean:
+            said += f" There, {top.after(f'{top.remedy} adds more')}, {self._doubt(top)}."
         return said
+
+    def _doubt(self, effect: RemedyEffect) -> str:
+        seeds = effect.points.seeds
+        if effect.spread.lacks_seeds(effect.points.mean / 100, len(self.effects)):
+            return f"but {seeds} seeds are too few to prove that"
+        return "which may be chance"
 
     def opening_figure(self) -> Drawing:
         if self.rows["level"].nunique() > 1:

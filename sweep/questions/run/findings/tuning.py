@@ -25,7 +25,9 @@ from sweep.questions.run.findings.base import Finding, Rank
 from sweep.stats.best import cost_of_choosing, may_be_best
 from sweep.store.plans import Coordinates
 from sweep.study.entries import AS_GIVEN
-from sweep.wording import TRAIN_SIZE, listed, method_name, spelt, variant_name
+from sweep.wording import TRAIN_SIZE, counted, listed, method_name, spelt, variant_name
+
+_WORTH_TELLING = 0.01  # a lead that is not proven
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,14 @@ class Tuning(Finding):
         if everywhere and (curves.may_be_best.sum() == 1).all():
             return f"{best} is {_either(everywhere)} at every level.{on_one_seed}"
         hint = f": {_either(everywhere)} may be best at every level" if everywhere else ""
-        return f"{best} is not shown to move with the level{hint}."
+        said = f"{best} is not shown to move with the level{hint}."
+        old, new = (curves.means[level].idxmax() for level in levels[[0, -1]])
+        if curves.means[levels[-1]][new] - curves.means[levels[-1]][old] >= _WORTH_TELLING:
+            said += (
+                f" The highest mean is that of {old} at level {levels[0]:g} and of {new} at level "
+                f"{levels[-1]:g}, which may be chance."
+            )
+        return said
 
     def _move(self, curves: ValueCurves, low: float, high: float) -> str:
         before, after, verb = curves.best_at(low), curves.best_at(high), "changes"
@@ -148,7 +157,7 @@ class Tuning(Finding):
         said, others = self.headline(), self.curves[1:]
         if others and not self.obstacle:
             moves = sum(bool(each.move) for each in others)
-            said += f" Of its other curves, {moves or 'none'} of {len(others)} show a move."
+            said += f" A move is shown in {moves} of {counted(len(others), 'other curve')}."
         return said
 
     def figure(self) -> Drawing:

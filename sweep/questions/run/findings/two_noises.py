@@ -113,23 +113,35 @@ class Transfer(Finding):
         return Rank.ANSWER if self.panels else Rank.DETAIL
 
     def headline(self) -> str:
-        return self._told(self.tests[:1] if any(self.gains.values()) else self.tests)
+        """Give the score under every test noise, and the greatest effect that is proven."""
+        if not (gains := [(x, test) for test in self.tests for x in self.gains[test].values()]):
+            return self._scores(next(iter(self.scores))[0])
+        gain, test = max(gains, key=lambda pair: abs(pair[0].sign * pair[0].estimate))
+        if gain.sign:
+            return f"{self._scores(_NO_NOISE)} Under {test}, training {self._effects(test)}."
+        unproven = " No training noise is shown to change a score on noisy text."
+        return self._scores(_NO_NOISE) + unproven * bool(gain.interval)
 
     def sentence(self) -> str:
-        return self._told(self.tests)
+        told = [self._gains_under(x) for x in self.tests[:_MOST_TOLD] if self.gains[x]]
+        return " ".join(told) or self.headline()
 
-    def _told(self, tests: Sequence[str]) -> str:
-        if any(self.gains.values()):
-            return " ".join(self._gains_under(x) for x in tests[:_MOST_TOLD] if self.gains[x])
-        train = next(iter(self.scores))[0]
+    def _scores(self, train: str) -> str:
         scores = [
             f"{score.mean:.1%} {'on' if test == _CLEAN else 'under'} {test}"
-            for test in (_CLEAN, *tests)
+            for test in (_CLEAN, *self.tests)
             if (score := self.scores.get((train, test)))
         ]
         return f"Trained with {train}, {self.model} scores {listed(scores, most=5)}."
 
     def _gains_under(self, test: str) -> str:
+        start = max(self.gains[test].values(), key=lambda gain: gain.estimate).scores[1]
+        return (
+            f"Tested under {test}, {self.model} scores {start:.1%} if trained with "
+            f"{_NO_NOISE}. Training {self._effects(test)}."
+        )
+
+    def _effects(self, test: str) -> str:
         def effect(gain: Contrast) -> str:
             if gain.sign:
                 verb, points = "adds" if gain.sign > 0 else "costs", abs(100 * gain.estimate)
@@ -138,13 +150,8 @@ class Transfer(Finding):
                 return f"has no proven effect ({gain.span()} points)"
             return f"changes that by {signed(100 * gain.estimate, plus=True)} points, untested"
 
-        gains = sorted(self.gains[test].items(), key=lambda each: -each[1].estimate)
-        effects = [f"with {train} {effect(gain)}" for train, gain in gains[:_MOST_TOLD]]
-        start = gains[0][1].scores[1]
-        return (
-            f"Tested under {test}, {self.model} scores {start:.1%} if trained with "
-            f"{_NO_NOISE}. Training {', and '.join(effects)}."
-        )
+        gains = sorted(self.gains[test].items(), key=lambda x: (not x[1].sign, -x[1].estimate))
+        return ", and ".join(f"with {train} {effect(gain)}" for train, gain in gains[:_MOST_TOLD])
 
     def figure(self) -> Drawing | None:
         labels = "tested on", "trained with"

@@ -101,7 +101,9 @@ class Worth(Finding):
             for settings, rows in _by_model(data)
             for each in cls._of_model(rows, settings, data)
         ]
-        found.sort(key=lambda each: each.model != each.yardstick)
+        # The model that scores highest comes first, since a reader would use that one.
+        settings = [each.settings for each in found]
+        found.sort(key=lambda x: (x.model != x.yardstick, settings.index(x.settings), -x.top))
         return (replace(x, is_drawn=number < _MOST_DRAWN) for number, x in enumerate(found))
 
     @classmethod
@@ -131,6 +133,10 @@ class Worth(Finding):
                 )
 
     @property
+    def top(self) -> float:
+        return self.clean[max(self.clean)].mean
+
+    @property
     def rank(self) -> Rank:
         return Rank.ANSWER
 
@@ -156,8 +162,8 @@ class Worth(Finding):
             rows = "they" if last.size == point.size else f"{last.size:,} rows"
             said.append(f"With {curve.dirt}, {rows} are worth {last.in_words(sizes)}.")
         if any(each.points[-1].is_unknown for each in curves):
-            span = f"{sizes[0]:,} to {sizes[-1]:,}"
-            said.append(f"From {span} rows, the score rises too little to tell.")
+            span, seeds = f"{sizes[0]:,} to {sizes[-1]:,}", point.seeds
+            said.append(f"From {span} rows, the score rises too little for {seeds} seeds to tell.")
         return " ".join(said)
 
     def figure(self) -> Drawing | None:

@@ -181,3 +181,11 @@ def test_the_headline_does_not_deny_a_gain_that_its_figure_marks():
     }
     [best] = BestRemedy.find(with_remedies(scores))
     assert "r seems to help" in best.sentence() and "best of 2 comparisons" in best.sentence()
+
+
+def test_the_headline_names_a_greater_gain_that_lacks_seeds():
+    scores = {"a": [0.6] * 3, "a + r": [0.68] * 3, "a + s": [0.66, 0.7, 0.74]}
+    scores = {(x, "x", 0.2, "clean"): own for x, own in scores.items()}
+    [best] = BestRemedy.find(with_remedies(scores))
+    assert best.sentence().startswith("The greatest proven gain is that of r")
+    assert "s adds more (+10.0 points), but 3 seeds are too few to prove that." in best.sentence()

@@ -9,7 +9,7 @@ from sweep.questions.run.findings.precision import StoppedShort
 from sweep.questions.run.findings.ranking import Ranking
 from sweep.questions.run.findings.robustness import Robustness
 from sweep.questions.run.points import points_of
-from tests.sweep.questions.run.made_up import curves, made_up
+from tests.sweep.questions.run.made_up import curves, made_up, outline
 
 
 def study(**models):
@@ -79,6 +79,14 @@ def test_seeds_that_stopped_widen_the_intervals_and_a_curve_that_fell_short_is_n
     assert "3 seeds stopped 1 of 1 curve short of ± 0.5 points" in found.sentence()
     assert "± 4.02, for a under flip at 0.4" in found.sentence()
     assert not list(StoppedShort.find(made_up(SPREAD, columns={"until": 5, "most": 3})))
+
+
+def test_a_study_that_noises_only_the_test_text_is_told_of_that_text():
+    scores = {("a", "typos", 0, "clean"): [0.8] * 3}
+    scores |= {("a", "typos", 0, ("noisy", 0.1)): [0.5, 0.51, 0.52]}
+    told = outline(made_up(scores, columns={"until": 0.5, "most": 3}))
+    assert "tested with typos at 0.1, a goes from 80.0% to 51.0%" in told.answer
+    assert "for a with no noise added, tested with typos at 0.1." in told.doubts[0]
 
 
 def test_under_limit_a_score_allows_for_another_sample_and_a_slope_claims_no_interval():

@@ -53,6 +53,7 @@ def test_the_report_opens_with_the_move_and_the_cost_of_what_cross_validation_ch
     [
         ({1: [0.8, 0.6], 2: [0.9, 0.7]}, {}, "is 2 at every level."),
         ({1: [0.803, 0.6], 2: [0.8, 0.7]}, {}, "not shown to move with the level: 2 may be best"),
+        ({1: [0.803, 0.6], 2: [0.8, 0.7]}, {}, "that of 1 at level 0 and of 2 at level 0.4, which"),
         ({"a": [0.9, 0.6], "b": [0.8, 0.7]}, {}, "changes: it is a at level 0, and b at level 0.4"),
         ({10: [0.8, 0.7], 9: [0.9, 0.6]}, {"axis": "dataset.limit"}, "limit for svm rises"),
         (MOVING, {"axis": "noise.share"}, "share for svm falls"),

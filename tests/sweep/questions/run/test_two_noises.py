@@ -89,6 +89,8 @@ def test_the_matrix_tells_what_each_training_noise_does_under_a_test_noise():
     assert said.startswith("Tested under ocr at 0.2, svm scores 70.")
     for part in ("ocr at 0.1 adds", "typos at 0.1 has no proven effect", "flip at 0.1 costs"):
         assert part in said
+    assert "% on clean text and 70." in found.headline()
+    assert "Under ocr at 0.2, training with ocr at 0.1 adds" in found.headline()
     assert [row[2] for row in Transfer.table({"d": [found]}).rows][:2] == [
         "no added noise",
         "typos at 0.1",

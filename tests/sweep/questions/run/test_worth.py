@@ -47,7 +47,7 @@ def said(data):
         (CLEAN, 0.8, 2, "about 4,000 clean ones (at least 3,800).", [4000, 3883, 0]),
         (CLEAN, 0.65, 1, "about 500 clean ones (on one seed).", [500, 0, 0]),
         (CLEAN, 0.5, 1, "fewer than 250 clean ones (on one seed).", [0, 0, 0]),
-        (dict.fromkeys(CLEAN, 0.7), 0.7, 2, "an unknown number of clean ones. From 250 to 4,000 rows, the score rises too little to tell.", [0, 0, 0]),
+        (dict.fromkeys(CLEAN, 0.7), 0.7, 2, "an unknown number of clean ones. From 250 to 4,000 rows, the score rises too little for 2 seeds to tell.", [0, 0, 0]),
     ],
 )  # fmt: skip
 def test_dirty_rows_are_placed_on_the_clean_curve_and_never_beyond_it(
@@ -73,6 +73,13 @@ def test_a_curve_that_crosses_the_dirty_score_twice_has_both_crossings_in_its_in
 
     found = clean_rows_worth(right(0.7)[0], right(0.5, 0.8, 0.6, 0.9), [100, 200, 400, 800])
     assert 100 < found.low < 160 < found.estimate < 504 < found.high < 800
+
+
+def test_the_model_that_scores_highest_is_told_first():
+    weak = {size: score - 0.1 for size, score in CLEAN.items()}
+    data, better = (study({("none", 0): x, ("none", 0.2): weak}) for x in (weak, CLEAN))
+    rows = pd.concat([data.all_rows, better.all_rows.assign(model="b", model_alone="b")])
+    assert said(replace(data, all_rows=rows.reset_index(drop=True))).startswith("For b, ")
 
 
 def test_a_remedy_is_measured_against_the_model_without_it():
