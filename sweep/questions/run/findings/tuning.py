@@ -138,6 +138,7 @@ class Tuning(Finding):
                 f" The highest mean is that of {old} at level {levels[0]:g} and of {new} at level "
                 f"{levels[-1]:g}, which may be chance."
             )
+            said += " Five or more seeds may tell." * (curves.seeds < 5)
         return said
 
     def _move(self, curves: ValueCurves, low: float, high: float) -> str:

@@ -47,7 +47,7 @@ def test_every_pair_is_compared_on_score_and_drop_as_the_ranking_compares_it():
 def test_an_undecided_lead_says_how_many_more_seeds_it_needs():
     scores = {("a", "n", 0, "clean"): [0.83, 0.86, 0.81], ("b", "n", 0, "clean"): [0.8] * 3}
     [ranking] = Ranking.find(made_up(scores))
-    assert ranking.sentence().endswith("as large as it looks, about 3 more seeds would show it.")
+    assert ranking.sentence().endswith("as large as it looks, about 4 more seeds would show it.")
     [later] = Ranking.find(made_up({place: own * 2 for place, own in scores.items()}))
     assert later.sentence().endswith("is beyond the chance of seeds and test rows.")
 

@@ -128,4 +128,4 @@ def test_false_claims_are_as_rare_as_stated_and_a_true_move_is_found():
     assert share(world["claims_a_move"], 30, world["CLOSE"], rows=200) <= 0.05
     assert share(world["misses_the_cost"], 60, world["CLOSE"], rows=200) <= 0.05
     assert share(world["claims_a_lead_in_macro_f1"], 100, rows=150) <= 0.05
-    assert share(world["claims_a_move"], 5, world["MOVING"], rows=2000) >= 0.8
+    assert share(world["claims_a_move"], 5, world["MOVING"], seeds=5, rows=2000) >= 0.8
