@@ -9,12 +9,16 @@ depend on the answers, so they need no correction for their number.
 import math
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.special import bdtrin, betainc
 
 from sweep.store.records import Record
+from sweep.wording import counted
 
 CONFIDENCE = 0.95
+PRECISIONS = (0.99, 0.95, 0.9, 0.8)  # which a report names
 
 # The other half is for the saved model, which differs from the folds' and was picked on these rows.
 _RISK = (1 - CONFIDENCE) / 2
@@ -29,6 +33,24 @@ class Calibration(Record):
     right: tuple[bool, ...]  # a row that the person skipped counts as wrong
     probabilities: tuple[float, ...]  # that a label of this score is right
     worth: float = 1  # of a row. It is less than 1 if rows are copies of each other.
+    skipped: int = 0
+    letters: str = ""  # of the file that the sample stands for, as `letters_of` gives them
+
+    @property
+    def best_promise(self) -> float:
+        """The highest of `PRECISIONS` at which any text is routed, or 0."""
+        return next((each for each in PRECISIONS if self.least_score(each) < math.inf), 0)
+
+    def is_foreign(self, texts: pa.ChunkedArray) -> NDArray[np.bool_]:
+        """Mark the texts whose letters, counted in bytes, are mostly not in the file."""
+        if not self.letters:
+            return np.zeros(len(texts), bool)
+        texts = pc.utf8_lower(texts.fill_null(""))
+        known, every = (
+            pc.binary_length(pc.replace_substring_regex(texts, others, "")).to_numpy()
+            for others in (f"[^{self.letters}]+", r"\PL+")
+        )
+        return np.asarray(known < every / 2)
 
     def probability(self, scores: NDArray[np.floating]) -> NDArray[np.float64]:
         """Give the chance that the labels with these scores are right."""
@@ -67,8 +89,20 @@ class Calibration(Record):
         return [*tests, (size, int((rows <= size).sum()) - 1)]
 
 
-def on_no_promise(precision: float, more_rows: int | None) -> str:
+def letters_of(texts: pa.ChunkedArray) -> str:
+    """Give the letters that these texts use, in lower case and in order."""
+    some = pc.utf8_lower(texts[:: len(texts) // 20_000 + 1].drop_null()).to_pylist()
+    return "".join(sorted(filter(str.isalpha, set("".join(some)))))
+
+
+def on_no_promise(precision: float, more_rows: int | None, skipped: int) -> str:
     """Say why no text can be routed at this precision."""
+    if skipped:
+        return (
+            f"The checked sample cannot promise {100 * precision:g}% precision. It has "
+            f"{counted(skipped, 'row')} with no answer, and such rows count as wrong until you "
+            "check them."
+        )
     if more_rows is None:
         return (
             f"The checked sample cannot promise {100 * precision:g}% precision, since even the "

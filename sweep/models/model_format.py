@@ -158,7 +158,8 @@ class SavedModel:
                 "Run noisesweep repair with a checked sample, and use the model that it saves."
             )
         if (least := self.calibration.least_score(precision)) == math.inf:
-            reason = on_no_promise(precision, self.calibration.more_rows(precision))
+            more_rows = self.calibration.more_rows(precision)
+            reason = on_no_promise(precision, more_rows, self.calibration.skipped)
             warn(f"Every text is held back. {reason}")
         return least
 
@@ -167,14 +168,15 @@ class SavedModel:
     ) -> pa.Table:
         """Give `predicted`, `score`, a calibrated model's `probability`, and any `score_NAME`.
 
-        With `least_score`, `predicted` is missing where the score is lower or the text is empty.
+        With `least_score`, `predicted` is missing where the score is lower or is only a guess.
         """
         scores = np.empty((0, len(self.card.classes)), np.float32)
         if len(texts):
-            scores = self.classifier.scores(Texts.of(self._prepared(texts)))
+            texts = self._prepared(texts)
+            scores = self.classifier.scores(Texts.of(texts))
         best, held_back = scores.max(1), None
-        if least_score is not None:
-            held_back = (best < least_score) | ~is_filled(texts).to_numpy()
+        if least_score is not None and len(texts):
+            held_back = (best < least_score) | self._is_guess(texts, scores)
         names = pa.array(self.card.classes, pa.large_string())
         columns = {
             "predicted": names.take(pa.array(scores.argmax(1), mask=held_back)),
@@ -204,6 +206,16 @@ class SavedModel:
             return labels
         # In a column of strings a missing label would be NaN, which JSON does not have.
         return table.to_pandas().assign(predicted=pd.Series(labels, dtype=object))
+
+    def _is_guess(self, texts: pa.ChunkedArray, scores: np.ndarray) -> NDArray[np.bool_]:
+        """Mark the texts that are empty, that score as an empty one does, or that are foreign.
+
+        Where one class has most rows, such a text gets that class with a high score.
+        """
+        assert self.calibration
+        default = self.classifier.scores(Texts.of([""]))
+        is_blank = ~is_filled(texts).to_numpy() | np.isclose(scores, default).all(1)
+        return np.asarray(is_blank | self.calibration.is_foreign(texts))
 
     def _prepared(self, texts: pa.ChunkedArray) -> pa.ChunkedArray:
         """Do to new texts what was done to the training texts."""

@@ -21,6 +21,8 @@ from sweep.store.plans import Cell, Plan
 from sweep.store.records import ModelCard
 from sweep.study.loading import stored_study
 
+EARLIER_MODEL = "earlier-model"
+
 _KEY_DIGITS = 8
 _KEY_FILE = "data/cell.txt"  # in the folder's `model`, whose name holds no key
 
@@ -49,6 +51,25 @@ def refuse_others_model(folder: Folder) -> None:
     """`install_model` replaces the folder's `model`, so that must be missing or be ours."""
     if folder.model.exists() and not (folder.model / _KEY_FILE).exists():
         raise BadInput(f"{folder.model} would be overwritten. Choose another folder.")
+
+
+def keep_promise(folder: Folder, calibration: Calibration | None) -> float | None:
+    """Copy the folder's model to `EARLIER_MODEL` if its successor cannot promise its precision.
+
+    Give the precision that only that copy can promise, if there is one.
+    """
+    earlier, new = folder.path / EARLIER_MODEL, calibration.best_promise if calibration else 0
+    is_ours = not earlier.exists() or (earlier / _KEY_FILE).exists()
+    if is_ours and new < _best_promise(folder.model) >= _best_promise(earlier):
+        _copy(StorePath.at(folder.model), earlier)
+    return kept if (kept := _best_promise(earlier)) > new else None
+
+
+def _best_promise(model: Path) -> float:
+    try:
+        return Calibration.model_validate_json((model / CALIBRATION).read_bytes()).best_promise
+    except (OSError, ValueError):
+        return 0
 
 
 def install_model(folder: Folder, key: str, saved: str, calibration: Calibration | None) -> None:

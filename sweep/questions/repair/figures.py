@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sweep.checking.class_names import NO_CLASS
 from sweep.checking.estimates import right
 from sweep.checking.rounds import Checking
 from sweep.questions.repair.choice import Choice, Contest
@@ -55,7 +56,11 @@ def repair_figures(
     if not (contest := choice.contest):
         return figures
     texts = checking.data.stored["source_id"][contest.truth.index].nunique()
+    trusted = right(answers.trusted, contest.truth[contest.truth.index.isin(answers.trusted.index)])
     of_sample = {
+        "no_class": 0 if NO_CLASS in answers.classes else int((contest.truth == NO_CLASS).sum()),
+        "trusted_in_sample": len(trusted),
+        "trusted_wrongly": int((~trusted).sum()),
         "label_error_rate": answers.judged.error_rate(),
         "different_texts": texts if texts < _FEWEST_DIFFERENT * len(contest.truth) else None,
     }

@@ -129,6 +129,9 @@ class RepairFigures(Outcome):
     rows: int
     checked: int  # answers in the random sample
     skipped: int
+    no_class: int = 0  # of the sample's answers, those that say "none of these"
+    trusted_in_sample: int = 0
+    trusted_wrongly: int = 0  # of those rows, by the sample's answers
     different_texts: int | None = None  # in the sample, if so few that they widen the intervals
     fixes: int  # answers for other rows
     agreement: Agreement | None = None
@@ -139,6 +142,7 @@ class RepairFigures(Outcome):
     relabelled: NewLabels | None = None
     labelled: NewLabels | None = None  # of the rows that had no label
     routing: Routing | None = None
+    earlier_precision: float | None = None  # that the model in `earlier-model` alone can promise
     classes: tuple[ClassRows, ...]
     curve: tuple[CurvePoint, ...] = ()
     curve_of: Method | None = None  # the saved method if it learns from answers, or else relabel

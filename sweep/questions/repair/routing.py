@@ -2,19 +2,18 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sweep.checking.estimates import right
-from sweep.models.calibration import Calibration
+from sweep.models.calibration import PRECISIONS, Calibration, letters_of
 from sweep.questions.repair.choice import Contest
 from sweep.questions.repair.record import Route, RoutedShare, Routing
 from sweep.stats.intervals import Interval, effective_rows, wilson
 from sweep.stats.probabilities import calibrated
 
-PRECISIONS = (0.99, 0.95, 0.9, 0.8)
 
-
-def calibration_of(contest: Contest, scores: pd.Series) -> Calibration:
-    """`scores` are those of the winner's predictions for the sample."""
+def calibration_of(contest: Contest, scores: pd.Series, texts: pa.ChunkedArray) -> Calibration:
+    """`scores` are those of the winner's predictions for the sample, and `texts` the file's."""
     scores = scores[contest.truth.index].sort_values(ascending=False, kind="stable")
     hits = right(contest.predictions[contest.winner], contest.truth)
     return Calibration(
@@ -22,6 +21,8 @@ def calibration_of(contest: Contest, scores: pd.Series) -> Calibration:
         right=hits.reindex(scores.index, fill_value=False).tolist(),
         probabilities=calibrated(scores, hits).round(4).tolist(),
         worth=effective_rows(contest.copies[scores.index].factorize()[0]) / len(scores),
+        skipped=len(scores) - len(hits),
+        letters=letters_of(texts),
     )
 
 

@@ -6,10 +6,11 @@ from dataclasses import astuple
 from sweep.checking.estimates import in_quotes, on_checkers, on_open_rows, shown, to_settle
 from sweep.checking.request import USUAL_SAMPLE
 from sweep.models.calibration import CONFIDENCE, on_no_promise
+from sweep.models.saved_models import EARLIER_MODEL
 from sweep.pages.outline import Outline, Rank
 from sweep.questions.repair.choice import ENOUGH_ROWS
 from sweep.questions.repair.record import FEWEST_TO_TELL, NewLabels, Repair, RepairFigures, Routing
-from sweep.stats.intervals import Interval
+from sweep.stats.intervals import Interval, wilson
 from sweep.wording import counted, listed, signed
 
 MEANINGS = {
@@ -23,6 +24,7 @@ MEANINGS = {
 _USUAL_PRECISION = 0.95
 _SAFE_TO_WRITE = 0.9  # the share of new labels that must be right, at the low end
 _VAGUE = 0.7  # an interval of that share that is wider says nothing
+_NOTABLE = 0.05  # a share of the sample's answers
 
 Ranked = Iterator[tuple[Rank, str]]
 
@@ -106,26 +108,34 @@ def _on_classes(figures: RepairFigures) -> Ranked:
 
 def _on_use(figures: RepairFigures) -> Ranked:
     """Say what the model and the new labels are good for."""
+    if earlier := figures.earlier_precision:
+        said = (
+            f"The saved model cannot route at {earlier:.0%} precision. An earlier one could, by "
+            f"the sample that it had then, and is kept in the folder {EARLIER_MODEL}."
+        )
+        yield Rank.DOUBT, said
     if figures.routing:
-        yield Rank.FURTHER, _on_routing(figures.routing)
+        yield Rank.FURTHER, _on_routing(figures.routing, figures.skipped)
     if figures.relabelled:
         yield Rank.FURTHER, _on_new_labels(figures.relabelled, had_labels=True)
     if figures.labelled:
         yield Rank.FURTHER, _on_new_labels(figures.labelled, had_labels=False)
 
 
-def _on_routing(routing: Routing) -> str:
+def _on_routing(routing: Routing, skipped: int) -> str:
     """Give the usual precision, or else the highest below it that can be promised."""
     usual, *lower = (x for x in routing.promises if x.precision <= _USUAL_PRECISION)
     if not (best := next((each for each in (usual, *lower) if each.share), None)):
         nearest = next((each for each in (usual, *lower) if each.more_rows), lower[-1])
-        return on_no_promise(nearest.precision, nearest.more_rows)
+        return on_no_promise(nearest.precision, nearest.more_rows, skipped)
     share = "all" if best.share == 1 else f"about {best.share:.0%} of the"
     said = (
         f"You can route {share} texts at {best.precision:.0%} precision, with {CONFIDENCE:.0%} "
         f"confidence: give predict --precision {best.precision:g}."
     )
-    if usual.more_rows:
+    if skipped and not usual.share:
+        said += f" {on_no_promise(usual.precision, usual.more_rows, skipped)}"
+    elif usual.more_rows:
         said += (
             f" To promise {usual.precision:.0%} would take about {usual.more_rows:,} more rows in "
             "the sample, if the model is as often right on them."
@@ -173,7 +183,21 @@ def _on_sample(figures: RepairFigures) -> Ranked:
         yield Rank.DOUBT, said
     if figures.different_texts:
         said = f"The sample holds only {counted(figures.different_texts, 'different text')}."
-        yield Rank.FURTHER, f"{said} The copies of a text count as one, so the intervals are wide."
+        said += " The copies of a text count as one, so the intervals are wide."
+        yield Rank.FURTHER, f"{said} The scores are for new texts, and not for more such copies."
+    if figures.no_class > _NOTABLE * figures.checked:
+        said = (
+            f"No class fits {figures.no_class:,} of the {counted(figures.checked, 'checked row')}. "
+            "Every model is wrong on such texts, until you give them a class with --new-class."
+        )
+        yield Rank.DOUBT, said
+    wrong, seen = figures.trusted_wrongly, figures.trusted_in_sample
+    if wrong > 1 and wilson(wrong, seen)[0] > _NOTABLE:
+        said = (
+            f"Your answers contradict {wrong:,} of the {seen:,} trusted rows in the sample. The "
+            "other trusted rows are still taken to be right, so correct them or give fewer."
+        )
+        yield Rank.DOUBT, said
     if figures.fixes and figures.checked and figures.remedy != "none":
         said = (
             f"The saved model also learns from {counted(figures.fixes, 'answer')} outside the "

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sweep.checking.rounds import Checking, publish, round_of_checking
 from sweep.models.calibration import Calibration
-from sweep.models.saved_models import install_model, is_intact, refuse_others_model
+from sweep.models.saved_models import install_model, is_intact, keep_promise, refuse_others_model
 from sweep.questions.repair.cells import Candidate, RepairGrid
 from sweep.questions.repair.choice import ENOUGH_ROWS, Choice, Methods
 from sweep.questions.repair.figures import repair_figures
@@ -136,7 +136,8 @@ class _Trainer:
         rows, calibration = self._read(own, "predicted", "score"), None
         if choice.contest:
             held_out = self._read(scored[choice.method].cell.score_keys, "predicted", "score")
-            calibration = calibration_of(choice.contest, held_out["score"])
+            texts = self.checking.data.table["text"]
+            calibration = calibration_of(choice.contest, held_out["score"], texts)
             rows.update(held_out.reindex(choice.contest.truth.index))
         probability = calibration.probability(rows["score"].to_numpy()) if calibration else np.nan
         return calibration, pd.DataFrame({"guess": rows["predicted"], "probability": probability})
@@ -171,6 +172,8 @@ def _save(
         figures = figures.model_copy(update={"kept_model": kept})
         checking.files.keep("repaired.csv", "repaired.parquet")
     else:
+        earlier = keep_promise(folder, trained.calibration)
+        figures = figures.model_copy(update={"earlier_precision": earlier})
         install_model(folder, trained.key, trained.results.saved[trained.key], trained.calibration)
         checking.files.give_data("repaired", trained.repaired.table)
     trained.repaired.give_forms(checking)

@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import sweep
@@ -112,6 +113,25 @@ def test_predict_routes_at_a_precision_and_holds_back_an_empty_text(first_round,
     assert len(routed) / len(rows) == pytest.approx(promise["share"], abs=0.1) and len(routed)
     assert rows["probability"].between(0.5, 1)[routed.index].all()
     assert "Every text is held back" in said("predict", *options, 0.999)
+
+
+def test_texts_that_the_model_cannot_read_are_held_back_whatever_their_score(first_round):
+    model, own = SavedModel.load(first_round / "out/model"), UNSEEN["text"].iloc[0]
+    foreign = f"посылка так и не пришла, верните деньги {own.split()[0]}"
+    texts = pa.chunked_array([[own, f"{own.upper()} ещё", foreign, "~~~", " ", None]])
+    labels = model.labelled(texts, least_score=-np.inf)["predicted"]
+    assert labels.is_valid().to_pylist() == [True, True, False, False, False, False]
+
+
+def test_a_newer_export_does_not_cost_the_model_that_could_route(folder, without_mlflow):
+    before = SavedModel.load(folder / "out/model").predict(UNSEEN, {"precision": 0.9})
+    pd.concat([GIVEN, UNSEEN]).to_csv(folder / "tickets.csv", index=False)
+    for _ in range(2):
+        output = repair(folder)
+        assert "is kept in the folder earlier-model" in output
+    assert f"It has {figures(folder)['skipped']} rows with no answer" in output
+    kept = SavedModel.load(folder / "out/earlier-model").predict(UNSEEN, {"precision": 0.9})
+    assert kept.tolist() == before.tolist() and any(kept)
 
 
 def test_the_repaired_file_has_every_row_and_column(first_round):

@@ -46,3 +46,9 @@ def test_writing_back_is_called_safe_only_if_nearly_all_new_labels_are_right(
 ):
     labels = NewLabels(rows=300, right=around(right), were_right=around(0.3), are_better=are_better)
     assert advice in said(relabelled=labels).further[0]
+
+
+def test_wrong_trusted_rows_and_texts_of_no_class_are_named_unless_they_are_few():
+    assert not said(trusted_in_sample=60, trusted_wrongly=3, no_class=4).doubts
+    first, second = said(trusted_in_sample=60, trusted_wrongly=25, no_class=58).doubts
+    assert "No class fits 58 of the 200" in first and "contradict 25 of the 60 trusted" in second
