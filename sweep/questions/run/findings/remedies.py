@@ -229,7 +229,7 @@ class BestRemedy(Finding):
             return (
                 f"The defence {effect.remedy} seems to help: it adds {points} points to {score}. "
                 f"As the best of {len(self.effects)} comparisons, that may still be chance."
-            )
+            ) + " More seeds may prove it." * self._lacks_seeds(effect)
         if not self.is_proven:
             return (
                 f"No defence is proven to help. The greatest gain is that of {effect.remedy}: it "
@@ -239,6 +239,7 @@ class BestRemedy(Finding):
             f"The greatest proven gain is that of {effect.remedy}: it adds {points} points to "
             f"{score}, from {effect.without:.1%}."
         )
+        said += " This rests on one seed." * (effect.points.seeds == 1)
         own = (x for x in self.effects if (x.model, x.remedy) == (effect.model, effect.remedy))
         if harms := [each for each in own if each.verdict == "harms"]:
             worst = min(harms, key=lambda each: each.points.mean)
@@ -250,10 +251,12 @@ class BestRemedy(Finding):
             said += f" There, {top.after(f'{top.remedy} adds more')}, {self._doubt(top)}."
         return said
 
+    def _lacks_seeds(self, effect: RemedyEffect) -> bool:
+        return effect.spread.lacks_seeds(effect.points.mean / 100, len(self.effects))
+
     def _doubt(self, effect: RemedyEffect) -> str:
-        seeds = effect.points.seeds
-        if effect.spread.lacks_seeds(effect.points.mean / 100, len(self.effects)):
-            return f"but {seeds} seeds are too few to prove that"
+        if self._lacks_seeds(effect):
+            return f"but {effect.points.seeds} seeds are too few to prove that"
         return "which may be chance"
 
     def opening_figure(self) -> Drawing:

@@ -263,12 +263,17 @@ class Interaction(Finding):
         return bool(found and not self.excess.sign and -limit <= found.low and found.high <= limit)
 
     def sentence(self) -> str:
-        crossing, (first, second, both) = self.crossing, (signed(100 * x) for x in self.harms)
+        crossing = self.crossing
         names = [f"{x} at {y:g}" for x, y in zip(crossing.names, crossing.levels, strict=True)]
-        return (
-            f"Tested on {crossing.tested_on}, {crossing.model} loses {first} points to {names[0]}, "
-            f"{second} to {names[1]} and {both} to both. {self._verdict()}"
-        )
+        first, second, both = (signed(100 * x) for x in self.harms)
+        told = f"loses {first} points to {names[0]}, {second} to {names[1]} and {both} to both"
+        if min(self.harms) < 0:
+            start, first, second, both = (f"{x:.1%}" for x in self.excess.scores)
+            told = (
+                f"goes from {start} to {first} with {names[0]}, to {second} with {names[1]} and "
+                f"to {both} with both"
+            )
+        return f"Tested on {crossing.tested_on}, {crossing.model} {told}. {self._verdict()}"
 
     def _verdict(self) -> str:
         excess = self.excess

@@ -189,3 +189,9 @@ def test_the_headline_names_a_greater_gain_that_lacks_seeds():
     [best] = BestRemedy.find(with_remedies(scores))
     assert best.sentence().startswith("The greatest proven gain is that of r")
     assert "s adds more (+10.0 points), but 3 seeds are too few to prove that." in best.sentence()
+
+
+def test_a_headline_that_rests_on_one_seed_says_so():
+    scores = {("a", "x", 0.2, "clean"): [0.6, 0.6], ("a + r", "x", 0.2, "clean"): [0.7, None]}
+    [best] = BestRemedy.find(with_remedies(scores))
+    assert best.sentence().endswith("from 60.0%. This rests on one seed.")

@@ -78,6 +78,10 @@ def test_crossed_noises_get_the_verdict_that_their_truth_has(truths, sizes, verd
     assert "to flip at 0.3" in found.sentence()
 
 
+def test_a_noise_that_raises_the_score_is_not_called_a_loss():
+    assert "svm goes from " in crossed((0.8, 0.85, 0.7, 0.7), documents=1000).sentence()
+
+
 def test_the_matrix_tells_what_each_training_noise_does_under_a_test_noise():
     found = transfer((0.7, 0.7, 0.8, 0.6))
     assert {x: gain.sign for x, gain in found.gains["ocr at 0.2"].items()} == {
