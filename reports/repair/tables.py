@@ -1,5 +1,6 @@
 """Print the tables of README.md from runs.csv and peers.csv: `python tables.py`."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -28,6 +29,16 @@ def own(model: str, labels: str = "given", metric: str = "accuracy") -> pd.DataF
     return 100 * runs.set_index("set").filter(regex="^(before|after)_").groupby("set").mean()
 
 
+def named(
+    name: str, model: str = "default", labels: str = "given", metric: str = "accuracy"
+) -> str:
+    """Give the set's name, with the number of its draws."""
+    runs = RUNS.query(
+        "set == @name and model == @model and labels == @labels and metric == @metric"
+    )
+    return f"`{name}` ({len(runs)})"
+
+
 def peers(model: str, measure: str = "accuracy") -> pd.DataFrame:
     return 100 * PEERS.query("model == @model").pivot_table(measure, "set", "method")
 
@@ -44,7 +55,8 @@ def gains(model: str) -> pd.DataFrame:
         }
     ).reindex(NAMES)
     means = {name: table.loc[list(sets)].mean(skipna=False) for name, sets in GROUPS.items()}
-    return pd.concat([table.rename("`{}`".format), pd.DataFrame(means).T]).dropna(how="all")
+    table = table.dropna(subset="Gain").rename(partial(named, model=model))
+    return pd.concat([table, pd.DataFrame(means).T.dropna(subset="Gain")])
 
 
 def both(accuracy: pd.Series, macro_f1: pd.Series) -> pd.Series:
@@ -62,7 +74,11 @@ def with_sources(model: str) -> pd.DataFrame:
     table = {name: both(accuracy[method], macro_f1[method]) for name, method in names.items()}
     table["`repair` on the vote"] = after(model)
     table["`repair` on the sources"] = on_sources = after(model, labels="sources")
-    return pd.DataFrame(table).loc[on_sources.index].rename("`{}`".format)
+    return (
+        pd.DataFrame(table)
+        .loc[on_sources.index]
+        .rename(partial(named, model=model, labels="sources"))
+    )
 
 
 def aiming() -> pd.DataFrame:
@@ -72,7 +88,7 @@ def aiming() -> pd.DataFrame:
         "By default": after("default"),
         "`--metric macro_f1`": aimed,
     }
-    return pd.DataFrame(table).loc[aimed.index].rename("`{}`".format)
+    return pd.DataFrame(table).loc[aimed.index].rename(partial(named, metric="macro_f1"))
 
 
 def markdown(table: pd.DataFrame) -> str:
@@ -88,7 +104,8 @@ def markdown(table: pd.DataFrame) -> str:
 
 if __name__ == "__main__":
     models = ("default", "encoder")
-    for table in (*map(gains, models), *map(with_sources, models), aiming()):
+    with_votes = RUNS.query("labels == 'sources'")["model"].unique()
+    for table in (*map(gains, models), *map(with_sources, with_votes), aiming()):
         print(markdown(table), end="\n\n")
     print(RUNS.value_counts(["model", "saved", "remedy"]), end="\n\n")
     print(pd.Series(figures(RUNS.query("labels == 'given'"))).round(3))
