@@ -26,6 +26,8 @@ with panels(1, 1, size=(7, 3.8)) as (figure, grid):
         axes.text(each.after + 1, row, f"{each.gain:+.1f}", va="center")
     axes.set_yticks(rows, means.index)
     axes.set_xlim(right=100)
-    axes.set_xlabel("true accuracy on held-out rows, in percent (mean of five samples)")
+    axes.set_xlabel(
+        "true accuracy on held-out rows, in percent (mean over the draws of the sample)"
+    )
     figure.legend(loc="outside upper center", ncols=2, frameon=False)
     (HERE.parents[1] / "docs/repair.png").write_bytes(Drawing.of(figure).png)
