@@ -12,7 +12,7 @@ RUNS, PEERS = pd.read_csv(HERE / "runs.csv"), pd.read_csv(HERE / "peers.csv")
 GROUPS = {
     "Mean of the six": USED_FOR_CHOICES,
     "Mean of the other eight": OTHERS,
-    "Mean of the nine earlier sets": NINE,
+    "Mean of the nine": NINE,
 }
 CLEANLAB = {
     "Model alone": "given labels",
