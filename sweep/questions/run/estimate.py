@@ -30,10 +30,11 @@ _SECONDS_WORTH_PILOTS = 100
 _PILOTS_SHARE = 1 / 50  # of a curve's time
 _SHORTEST_PILOT, _LONGEST_PILOT = 0.25, 5
 
-# The stages around the fits, as measured on the demo and on `reports/large-corpus`.
+# Rough costs of the stages around the fits. `benchmarks/cost.py` checks them against a real run.
 _COMMAND_SECONDS, _COMMAND_GB = 5, 0.6  # with its report
 _MLFLOW_SECONDS = 4  # in a process of its own
 _RAY_SECONDS, _RAY_GB = 5, 0.3
+_IDLE_GB = 0.3  # the part of a fit's memory that a process has before it
 _WORKER_SECONDS = 5  # for its imports
 _STORING_SECONDS_A_MB = 0.03
 _SECONDS_A_PREDICTION = 1e-6  # to read it back for the report
@@ -50,7 +51,7 @@ class Estimate:
     seconds: float
     cores: int
     core_hours: float  # of work, without the time that a core stands idle
-    memory_gb: float  # at the peak, of all processes together
+    memory_gb: float  # at the peak, of all processes. It errs high, as the models' requests do
     store_gb: float  # that the run adds
     guessed: tuple[str, ...]  # the methods and stages that may be far off, since nothing timed them
 
@@ -188,9 +189,6 @@ def _sizes(scans: Sequence[Scan], work: Work) -> dict[str, Part]:
         grown = {name: each.growth * getattr(before, name) for name in ("documents", "megabytes")}
         sizes[each.key] = before.model_copy(update=grown)
     return sizes
-
-
-_IDLE_GB = 0.3  # the part of a fit's memory that a process has before it
 
 
 def _gb_of(trial: Trial) -> float:
