@@ -39,7 +39,7 @@ def status_of(folder: Folder) -> Status:
     activity = activity if activity and activity.is_alive else None
     if activity and not folder.questions and not folder.store.plans.keys():
         return Status(folder.path.name, 0, 0, (), activity)  # it is still reading its data
-    plan = max(folder.plans(), key=lambda each: each.started)
+    plan = folder.plans()[-1]  # of a repair, and not of the audit that it has brought up to date
     return Status(plan.name, len(plan.cells), *_done_and_failed(plan, folder), activity)
 
 
