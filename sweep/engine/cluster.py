@@ -26,6 +26,7 @@ from ray.job_config import JobConfig
 from ray.util.annotations import RayDeprecationWarning
 
 from sweep.engine.allotment import allotment
+from sweep.engine.data_helpers import without_data_helpers
 from sweep.engine.scratch import end_ray_processes, scratch_folder
 from sweep.engine.starting import resources_of, starting_node
 from sweep.errors import BadInput
@@ -62,6 +63,7 @@ def cluster(
                 else:
                     stack.enter_context(on_this_machine())
                     stack.enter_context(environment(_NO_CLUSTER))
+                    stack.enter_context(without_data_helpers())
                     _start_local(scratch, resources_of(allotment(cpus), largest_gb))
         yield scratch
 

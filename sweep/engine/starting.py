@@ -68,18 +68,13 @@ def starting_node() -> Iterator[None]:
         started.append(info.process)
         return info
 
-    with ExitStack() as stack:
-
-        def replace(owner: object, name: str, value: object) -> None:
-            stack.callback(setattr, owner, name, getattr(owner, name))
-            setattr(owner, name, value)
-
-        stack.enter_context(environment({x: os.getenv(x, ours) for x, ours in _VARIABLES.items()}))
-        for name in _IDLE_HELPERS:
-            replace(node.Node, name, lambda *_, **__: None)
-        replace(services, "start_ray_process", start)
-        replace(services, "get_node", _patiently(services.get_node, started))
-        replace(node, "wait_for_persisted_port", _patiently(node.wait_for_persisted_port, started))
+    with (
+        environment({x: os.getenv(x, ours) for x, ours in _VARIABLES.items()}),
+        replacing(node.Node, **dict.fromkeys(_IDLE_HELPERS, nothing)),
+        replacing(services, start_ray_process=start),
+        replacing(services, get_node=_patiently(services.get_node, started)),
+        replacing(node, wait_for_persisted_port=_patiently(node.wait_for_persisted_port, started)),
+    ):
         try:
             yield
         except Exception as error:  # Ray raises errors of many kinds here, and a bare Exception
@@ -88,6 +83,19 @@ def starting_node() -> Iterator[None]:
                 f"Ray did not start: {cause}\nAll that was computed is kept. Check that /tmp and "
                 "/dev/shm have room and that no RAY_ variable is wrong, and run the command again."
             ) from None
+
+
+@contextmanager
+def replacing(owner: object, **values: object) -> Iterator[None]:
+    """Replace attributes of one of Ray's modules or classes, for the length of a `with`."""
+    with ExitStack() as stack:
+        for name, value in values.items():
+            stack.callback(setattr, owner, name, vars(owner)[name])
+            setattr(owner, name, value)
+        yield
+
+
+def nothing(*_: object, **__: object) -> None: ...
 
 
 def _not_awaiting_agents(raylet: list[str]) -> list[str]:

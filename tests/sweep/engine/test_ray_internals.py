@@ -30,6 +30,10 @@ INTERNALS = {
     ],
     "ray._private.worker:": ["global_worker =", '"_temp_dir"', "job_config._client_job"],
     "ray.autoscaler.v2.sdk:": ["def get_cluster_status", "GetClusterStatusReply()"],
+    "ray.data._internal.execution.streaming_executor:": [
+        "self._cluster_autoscaler = create_cluster_autoscaler(",
+        "self._cluster_autoscaler.get_total_resources()",
+    ],
     "ray.data.context:": ["execution_no_progress_timeout_s:"],
     "ray.tune.execution.tune_controller:": [
         "self._tune_controller =",
