@@ -7,9 +7,12 @@ from filelock import FileLock
 from hypothesis import settings
 
 from sweep.garbage import collect_less_often
+from sweep.questions.run.figures import Drawing
 from tests.support import noisesweep, printed, write_study
 
 pytest_plugins = ["tests.scheduling"]
+
+_FORMATS = {"pdf": Drawing.pdf, "png": Drawing.png}
 
 collect_less_often()  # as the command line does, which saves a tenth of the time
 
@@ -42,6 +45,21 @@ def _empty_cache(tmp_path_factory, common_path):
         patch.setenv("HF_DATASETS_CACHE", str(tmp_path_factory.mktemp("datasets")))
         patch.setenv("XDG_CACHE_HOME", str(common_path / "cache"))
         yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _svg_alone():
+    """Figures that this process draws have an empty PDF and PNG, which halves their time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Drawing, "pdf", b"")
+        patch.setattr(Drawing, "png", b"")
+        yield
+
+
+@pytest.fixture
+def all_formats(monkeypatch):
+    for name, real in _FORMATS.items():
+        monkeypatch.setattr(Drawing, name, real)
 
 
 @pytest.fixture(scope="session")

@@ -20,6 +20,7 @@ with private():
 
     from sweep.engine import gpus, on_ray, ray_data, trials
     from sweep.engine.ordering import Bundle
+    from sweep.engine.starting import starting_node
     from sweep.engine.trials import Worker
 
 SMALL = {"num_cpus": 1, "object_store_memory": 2**27, "include_log_monitor": False}
@@ -32,9 +33,10 @@ def nodes(tmp_path_factory):
         cluster = Cluster()
         try:
             head = {"num_cpus": 0, "include_dashboard": False, "no_monitor": True}
-            cluster.add_node(**SMALL | head, _system_config=QUICK_TO_MISS_A_NODE)
-            cpus = [cluster.add_node(**SMALL, resources={"cpu-node": 1}) for _ in range(2)]
-            gpu = cluster.add_node(**SMALL, num_gpus=1)
+            with starting_node():  # as in a Slurm job, which saves seconds for each node
+                cluster.add_node(**SMALL | head, _system_config=QUICK_TO_MISS_A_NODE)
+                cpus = [cluster.add_node(**SMALL, resources={"cpu-node": 1}) for _ in range(2)]
+                gpu = cluster.add_node(**SMALL, num_gpus=1)
             ray.init(cluster.address, log_to_driver=False)
             yield cpus, gpu
         finally:

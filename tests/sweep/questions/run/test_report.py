@@ -35,9 +35,7 @@ from tests.support import tickets
 
 
 def write_report(results, folder):
-    """Figures are drawn as SVG alone, which takes half the time."""
-    with patch.object(Drawing, "pdf", b""), patch.object(Drawing, "png", b""):
-        write_study_report(analyse_study(results, folder.store), folder)
+    write_study_report(analyse_study(results, folder.store), folder)
 
 
 def results_table(accuracies):
@@ -182,7 +180,7 @@ def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(cop
     assert f"'{name}" in set(pd.read_csv(folder.results)["noise"])
 
 
-def test_a_title_wider_than_its_panel_is_not_cut_off():
+def test_a_title_wider_than_its_panel_is_not_cut_off(all_formats):
     grid = pd.DataFrame([[0.9, 0.7], [0.8, 0.8]])
     drawing = draw_heat_maps({("d", name): grid for name in ("first", "W" * 30)})
     edges = imread(io.BytesIO(drawing.png))[:, [0, 1, 2, 3, -4, -3, -2, -1]]
@@ -227,7 +225,7 @@ def test_a_colour_means_one_thing_in_all_figures(monkeypatch):
     assert {(colours.TRUE, "clean"), (colours.DIRTY, "dirty-cv")} <= pairs  # as in an audit
 
 
-def test_chinese_names_are_drawn_with_an_installed_font_and_not_as_boxes():
+def test_chinese_names_are_drawn_with_an_installed_font_and_not_as_boxes(all_formats):
     if not any("CJK" in font.name for font in fontManager.ttflist):
         pytest.skip("needs a font with Chinese letters")
     drawing = draw_heat_maps({("新闻", "模型"): pd.DataFrame([[0.9, 0.7], [0.8, 0.8]])})
