@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.types import unliteral
 
 _ROOT = Path(__file__).parents[1]
 # Parsing the files would add a tenth of a second to each command.
@@ -26,8 +27,11 @@ def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     def decorate(function: Callable[..., Any]) -> Any:
         name = function.__qualname__
         function.__qualname__ = f"{name}-{_hash_of_imports(function.__module__)}"
-        kernel = numba.njit(**options)(function)
+        kernel = numba.njit(no_cfunc_wrapper=True, **options)(function)
         function.__qualname__ = kernel.__qualname__ = name
+        # Numba would compile a helper once more for each constant that a kernel passes to it.
+        template = kernel.get_call_template
+        kernel.get_call_template = lambda given, named: template([*map(unliteral, given)], named)
         return kernel
 
     return decorate
