@@ -6,6 +6,7 @@ import shlex
 import string
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pandas as pd
 import yaml
@@ -67,6 +68,11 @@ def planned(study, store):
     """The plan and the work of a loaded study."""
     inputs = Inputs.scan(study, store, Silent())
     return expand(study, inputs.corpora, inputs.vectors, store)
+
+
+def off_ray():
+    """For a `with`, in a test that is not about Ray, each of whose workers takes seconds to start."""
+    return patch("sweep.engine.choice.reason_for_ray", return_value=None)
 
 
 def noisesweep(*arguments, **options):

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from sweep import BadInput
-from tests.support import printed, said
+from tests.support import off_ray, printed, said
 
 
 def results(out):
@@ -12,7 +12,7 @@ def results(out):
     return table[table["evaluation"] == "dirty-cv"].set_index("dataset")
 
 
-def test_a_study_withholds_them_and_then_computes_them_again_with_the_reason(released, ray_is_up):
+def test_a_study_withholds_them_and_then_computes_them_again_with_the_reason(released):
     folder = released("misread")
     out = folder / "study"
     old = results(out)
@@ -21,7 +21,8 @@ def test_a_study_withholds_them_and_then_computes_them_again_with_the_reason(rel
     assert shown.accuracy.isna().to_dict() == {"twice": True, "shards": False, "argilla": True}
     assert "read rows twice" in shown.message["twice"] and "drafts" in shown.message["argilla"]
 
-    output = " ".join(said("run", folder / "tickets.yaml", "--out", out).split())
+    with off_ray():
+        output = " ".join(said("run", folder / "tickets.yaml", "--out", out).split())
     assert "read rows twice" in output and "drafts" in output
     assert output.count("read or split this file differently") == 2
     new = results(out)

@@ -5,7 +5,7 @@ import json
 import pandas as pd
 import pytest
 
-from tests.support import printed, said
+from tests.support import off_ray, printed, said
 from tests.sweep.reading import mlflow_runs, stored_scores
 
 COPIES = ("copies", "svm", "flip", "dirty-cv-grouped")
@@ -19,7 +19,7 @@ def results(out):
     return pd.read_csv(out / "results.csv", index_col=["dataset", "model", "noise", "evaluation"])
 
 
-def test_wrong_results_are_withheld_and_then_computed_again_with_the_reason(released, ray_is_up):
+def test_wrong_results_are_withheld_and_then_computed_again_with_the_reason(released):
     folder = released("wrong-results")
     out = folder / "study"
     old, stored = results(out), stored_scores(out)
@@ -41,7 +41,8 @@ def test_wrong_results_are_withheld_and_then_computed_again_with_the_reason(rele
     rate = logged["partial · svm · flip 0.5 · seed 0"]["rate/wrong_labels"]
     assert rate == pytest.approx(shown.rate_wrong_labels[FLIPS])
 
-    output = said("run", folder / "tickets.yaml", "--out", out)
+    with off_ray():
+        output = said("run", folder / "tickets.yaml", "--out", out)
     assert all(why in output for why in ("identical texts", "no duplicates", "predict_proba"))
     new = results(out)
     assert new.accuracy[COPIES] < 0.7 and new.accuracy[ONE_COLUMN] > 0.9

@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 import noise
 from sweep.store.folder import Folder
 from sweep.tracking.run import database_uri
-from tests.support import noisesweep, printed, tickets, write_study
+from tests.support import noisesweep, off_ray, printed, tickets, write_study
 from tests.sweep.reading import mlflow_runs, scores, stored_scores
 
 CELLS = 3 * 5 * 2
@@ -149,11 +149,12 @@ def test_a_finished_study_that_was_moved_reruns_without_ray_or_a_new_run(finishe
     }
 
 
-def test_a_grown_study_computes_only_what_is_new_and_mlflow_follows(finished, copied, ray_is_up):
+def test_a_grown_study_computes_only_what_is_new_and_mlflow_follows(finished, copied):
     settings = ["models.svm.seeds=[0, 1, 2]", "models.fasttext.epochs=5", "models.word-cnn.folds=2"]
     settings += ["test_levels=[0.2]", "noise=[{kind: typos, levels: [0, 0.2]}]"]
     options = [part for setting in settings for part in ("--set", setting)]
-    printed("run", copied / "tickets.yaml", "--out", copied / "out", *options)
+    with off_ray():
+        printed("run", copied / "tickets.yaml", "--out", copied / "out", *options)
 
     before, after = stored_scores(finished / "out"), stored_scores(copied / "out")
     assert before.items() < after.items()
@@ -266,9 +267,7 @@ def test_ray_stops_safely_while_another_thread_collects_garbage(tmp_path):
     assert (run.returncode, run.stderr) == (0, b"")
 
 
-def test_the_svm_on_20_newsgroups_is_near_a_plain_scikit_learn_check(
-    real_data, tmp_path, ray_is_up
-):
+def test_the_svm_on_20_newsgroups_is_near_a_plain_scikit_learn_check(real_data, tmp_path):
     """The check gave .921 and .751 on the clean test set, and .381 in one fold at 0.5."""
     dataset = {
         "path": str(real_data("20news.parquet")),
@@ -279,7 +278,8 @@ def test_the_svm_on_20_newsgroups_is_near_a_plain_scikit_learn_check(
     def accuracies(level, *evaluate):
         keys = {"levels": [level], "seeds": [0], "evaluate": list(evaluate)}
         study = write_study(tmp_path, datasets=[dataset], models=[svm], **keys)
-        printed("run", study, "--out", tmp_path / "out")
+        with off_ray():
+            printed("run", study, "--out", tmp_path / "out")
         return scores(tmp_path / "out").set_index("evaluation")["accuracy"]
 
     assert accuracies(0, "clean")["clean"] == pytest.approx(0.921, abs=0.01)

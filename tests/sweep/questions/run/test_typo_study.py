@@ -11,14 +11,14 @@ import noise
 from sweep.store.folder import Folder
 from sweep.study.loading import load_study
 from sweep.tasks.noise_sets import fresh_texts
-from tests.support import planned, printed, write_study
+from tests.support import off_ray, planned, printed, write_study
 from tests.sweep.reading import mlflow_runs
 
 WORDS = {"good": ["wonderful", "beleive", "superb"], "bad": ["terrible", "pacakge", "dull"]}
 
 
 @pytest.fixture(scope="module")
-def out(tmp_path_factory, ray_is_up):
+def out(tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("typos"), random.Random(0)
     rows = [
         (" ".join(rng.choices([*WORDS[label], "the", "film", "was"], k=12)), label)
@@ -39,7 +39,8 @@ def out(tmp_path_factory, ray_is_up):
         evaluate=["noisy", "original", "clean"],
         reference={"source": "Us", "figures": [figure | {"dataset": "films", "binary_f1": 0.123}]},
     )
-    printed("run", study, "--out", folder / "out")
+    with off_ray():
+        printed("run", study, "--out", folder / "out")
     return Folder(folder / "out")
 
 
