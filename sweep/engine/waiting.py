@@ -10,7 +10,7 @@ from typing import Any
 
 import ray
 from ray._private.ray_constants import MONITOR_LOG_FILE_NAME
-from ray._raylet import GcsClient
+from ray._raylet import GcsClient  # type: ignore[attr-defined]
 from ray.autoscaler.v2.schema import ClusterStatus
 from ray.autoscaler.v2.sdk import get_cluster_status
 from ray.core.generated.autoscaler_pb2 import GetClusterStatusReply
