@@ -123,13 +123,14 @@ class Summary:
         tabled: dict[str, str] = {}
         for curve in (each for each in self.conclusion.curves if each.chart in self._charts):
             chart = self._charts[curve.chart]
+            digits = max(len(f"{x:f}".rstrip("0")) - 2 for x in chart.levels)  # so the rows sort
             # The page pairs the two metrics by position, so a level with no score keeps its step.
             for step, level in enumerate(chart.levels):
                 score = curve.scores.get(level)
                 metrics[curve.model][chart.levels_metric, step] = level
                 metrics[curve.model][chart.metric, step] = math.nan if score is None else score
                 if score is not None and tabled.setdefault(curve.noise, curve.score) == curve.score:
-                    row = metric_name(f"{curve.noise} {level:g}: {curve.score}")
+                    row = metric_name(f"{curve.noise} {level:.{digits}f}: {curve.score}")
                     params[curve.model][row] = f"{score:.3f}"
         for (model, own), colour in zip(metrics.items(), cycle(MODELS), strict=False):
             steps = [Metric(name, value, step) for (name, step), value in own.items()]
