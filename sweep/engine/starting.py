@@ -102,7 +102,8 @@ def _not_awaiting_agents(raylet: list[str]) -> list[str]:
     """Change the command of the raylet, which crashes if an agent takes 15 s to tell it a port.
 
     The agent for runtime environments is given its port. The dashboard's would have no work, so
-    `cat` takes its place, which ends when the raylet's pipe closes.
+    `cat` takes its place, which ends when the raylet's pipe closes. It must outlast Ctrl-C, or the
+    raylet would end with it, and take the driver along.
     """
     with socket.socket() as trial:
         trial.bind(("127.0.0.1", 0))
@@ -111,7 +112,7 @@ def _not_awaiting_agents(raylet: list[str]) -> list[str]:
     return [
         *(re.sub(r"(--runtime.env.agent.port=)0", rf"\g<1>{port}", each) for each in raylet),
         *(f"--{name}_port=-1" for name in unused),
-        "--dashboard_agent_command=sh -c cat",
+        "--dashboard_agent_command=sh -c \"trap '' INT; exec cat\"",
     ]
 
 
