@@ -72,7 +72,7 @@ def test_a_full_disk_ends_the_run_with_a_message_and_loses_nothing(finished, tmp
     keys = {"levels": [0.5], "seeds": [0, 1], "evaluate": ["clean", "dirty-cv"], "folds": 2}
     study, out = write_study(tmp_path, **keys), tmp_path / "out"
     script = """
-        mkdir small && mount -t tmpfs -o nr_inodes=25 none small || exit 99
+        mkdir small && mount -t tmpfs -o nr_inodes=29 none small || exit 99
         "$@" --store small; status=$?
         cp -a small large; exit $status
     """

@@ -59,7 +59,8 @@ def test_results_have_a_row_for_each_cell_and_evaluation(finished):
 def test_the_output_is_plain_lines_and_a_table_with_nothing_of_rays(finished):
     lines = [x for x in (finished / "stderr").read_text().splitlines() if "Compiling" not in x]
     assert f"{CELLS} done, 0 failed, 0 left" in lines[-3]
-    assert len([line for line in lines if " failed, " not in line]) == 12, lines
+    others = [line for line in lines if " failed, " not in line and "No GPU is" not in line]
+    assert len(others) == 12, lines
     assert "report.html" in (finished / "stdout").read_text()
     assert (finished / "out/ray.log").stat().st_size
 
