@@ -227,7 +227,7 @@ def test_answers_that_another_command_adds_while_the_data_is_read_are_kept(perso
         return read(entry)
 
     request = Request(person.data.entry, round=Round((person.save(form[100:], "mine.csv"),)))
-    space = SimpleNamespace(folder=person.folder, progress=Silent())
+    space = SimpleNamespace(folder=person.folder, progress=Silent(), claimed=person.folder.claimed)
     with patch.object(LabelledFile, "read", read_slowly), round_of_checking(request, space):
         pass
     assert len(person.give().checked) == 200
