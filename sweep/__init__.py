@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sweep.errors import BadInput
+from sweep.errors import BadInput, naming_arguments
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -353,7 +353,7 @@ def stress(
     seeds: Sequence[int] = (0,),
     classes: Mapping[Any, Any] | None = None,
     max_drop: float | None = None,
-    metric: str = "accuracy",
+    metric: str | None = None,
     use_labels: bool = True,
     settings: Sequence[str] = (),
     store: str | Path | None = None,
@@ -378,7 +378,8 @@ def stress(
         classes: The data's name for each class that the model names differently.
         max_drop: The limit in points that the result's `passed` is judged by. Nothing is raised.
             `passed` is also False if nothing was really tested, and `untested` then says why.
-        metric: What a drop is measured in, "accuracy" or "macro_f1".
+        metric: "accuracy" or "macro_f1", to judge that alone. By default the drop is in accuracy,
+            and `hidden_drops` fail the gate too.
         use_labels: With False, no column is taken for labels.
         settings: Changes such as `"column=body"`, as the command's `--set` takes them.
         store: A folder or a URI for all that is computed, in place of `out/store`.
@@ -465,6 +466,7 @@ def _workspace(
 
     folder = Folder(Path(out), store)
     with (
+        naming_arguments(),
         Display(quiet) as display,
         open_workspace(folder, display, address, tracking_uri, send_texts, cpus) as space,
     ):

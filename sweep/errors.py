@@ -1,9 +1,21 @@
 """The errors that users are meant to see, and the hints that their messages end with."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 from importlib.util import find_spec
 from pathlib import Path
+
+_OPTION = re.compile(r" --(?!from|data)([a-z][a-z-]+)")  # those two have no argument
+_ARGUMENTS = {  # of the options that Python does not simply spell with underscores
+    "class": "classes",
+    "level": "levels",
+    "model": "models",
+    "new-class": "new_classes",
+    "no-labels": "use_labels=False",
+    "set": "settings",
+}
 
 
 class BadInput(ValueError):
@@ -12,6 +24,18 @@ class BadInput(ValueError):
 
 class CellsFailed(RuntimeError):
     """A command needs all of its cells for its findings, and a model could not be trained."""
+
+
+@contextmanager
+def naming_arguments() -> Iterator[None]:
+    """Translate the options in a message by notes, which only a traceback shows."""
+    try:
+        yield
+    except BadInput as error:
+        for option in dict.fromkeys(_OPTION.findall(f" {error}")):
+            argument = _ARGUMENTS.get(option, option.replace("-", "_"))
+            error.add_note(f"In Python, --{option} is the argument {argument}.")
+        raise
 
 
 def require_own_packages() -> None:

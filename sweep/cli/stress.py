@@ -61,8 +61,9 @@ def stress(
         Option(metavar="POINTS", help="Exit with status 3 if a noise costs more points."),
     ] = None,
     metric: Annotated[
-        str, Option(metavar="NAME", help="What a drop is measured in: accuracy or macro_f1.")
-    ] = "accuracy",
+        str | None,
+        Option(metavar="NAME", help="Judge only accuracy or macro_f1. By default both count."),
+    ] = None,
     no_labels: Annotated[bool, Option("--no-labels", help="Take no column for labels.")] = False,
     settings: Settings = None,
     as_json: Json = False,

@@ -20,6 +20,7 @@ from sweep.store.store import Store
 from sweep.study.entries import NoiseEntry
 
 NO_LABEL = -1
+FEWEST_ROWS = 10  # of a class that a sentence names, or that counts in full in the mean recall
 
 Aim = Literal["accuracy", "macro_f1"]
 Numbers = NDArray[np.int32]
@@ -122,6 +123,16 @@ class Predictions:
         own = replace(self, metric=metric)
         return own.gap(own.harm(cells)) if self.labelled.any() else None
 
+    def recall_loss(self, cells: list[Cell]) -> Interval:
+        """Give the loss in the classes' mean recall, in which a tiny class counts by its rows.
+
+        The error is McNemar's, so a few lost rows prove nothing, however much they weigh.
+        """
+        weights = 1 / np.bincount(self.truth).clip(FEWEST_ROWS)[self.truth]
+        parts = replace(self, metric="accuracy").harm(cells) * weights / weights.sum()
+        margin = Z * np.linalg.norm(np.bincount(self.judged_copies, parts))
+        return Interval(*np.clip(parts.sum() + np.array([0, -margin, margin]), -1, 1))
+
 
 def _macro_f1_by_row(labels: Numbers, predicted: Numbers) -> NDArray[np.float64]:
     """Give macro-F1 plus each row's influence on it, whose spread is its error (the delta method).
@@ -150,6 +161,7 @@ class Damage:
     loss: Interval | None  # of accuracy against level 0, paired by row
     macro_f1: Interval | None
     macro_f1_loss: Interval | None
+    recall_loss: Interval  # of the classes' mean. Without labels, level 0 stands in for them
     drop: Interval  # what `--max-drop` limits: the loss in the chosen metric, or else `changed`
 
     @classmethod
@@ -173,6 +185,7 @@ class Damage:
             loss=predictions.loss("accuracy", cells),
             macro_f1=predictions.score("macro_f1", cells),
             macro_f1_loss=predictions.loss("macro_f1", cells),
+            recall_loss=predictions.recall_loss(cells),
             drop=predictions.loss(predictions.metric, cells) or changed,
         )
 

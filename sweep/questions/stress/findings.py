@@ -1,13 +1,13 @@
 """All that the report, the terminal and Python say of a stress test, and the gate."""
 
 from dataclasses import dataclass
-from statistics import fmean
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from sweep.questions.stress.damage import (
+    FEWEST_ROWS,
     Aim,
     ClassDamage,
     Damage,
@@ -27,7 +27,6 @@ from sweep.store.store import Store
 from sweep.study.loading import stored_study
 from sweep.wording import listed
 
-FEWEST_ROWS = 10  # of a class that a sentence names
 _MOST_CLASSES_TO_MATCH = 2000
 _GAIN_OF_A_MIX_UP = 0.2
 _COLLAPSE = 15  # points that one class loses
@@ -44,6 +43,7 @@ class StressTest(Record):
     max_drop: float | None  # in points
     noise_warnings: tuple[str, ...] = ()  # where a noise is milder than its pairs
     metric: Aim = "accuracy"
+    guards_classes: bool = True  # unless the user named the metric, which is then judged alone
     retraining: Retraining | None = None  # what a study would train, to harden the model
 
 
@@ -94,6 +94,15 @@ class Collapse:
 
 
 @dataclass(frozen=True)
+class HiddenDrop:
+    """A loss in a figure in which all classes weigh the same."""
+
+    under: Damage
+    figure: str
+    loss: Interval
+
+
+@dataclass(frozen=True)
 class Caveats:
     never_predicted: dict[str, int]  # labels that no prediction at level 0 has, with their rows
     not_in_file: dict[str, int]  # predictions at level 0 that no label has, with their rows
@@ -127,30 +136,35 @@ class StressFindings:
         return round(100 * self.damages[0].drop.estimate, 9)  # so that 5 points is not above 5
 
     @property
-    def hidden_drop(self) -> float:
-        """The drop with all classes weighing the same, if noise took the model's whole lead, or 0.
+    def hidden_drops(self) -> tuple[HiddenDrop, ...]:
+        """The losses in macro-F1 or mean recall that are surely above the limit, the surest first.
 
         Where 96% of the rows have one class, a model that fails altogether drops by only 4 points.
         """
-        is_lost = self.baseline.is_beaten and not self.baseline.is_beaten_under_noise
-        if not is_lost or self.test.metric == "macro_f1":
-            return 0
-        return round(100 * fmean(each.drop.estimate for each in self.classes), 9)
-
-    @property
-    def is_above_limit(self) -> bool:
-        """Whether a limit was set, and `drop` or `hidden_drop` is above it."""
-        limit = self.test.max_drop
-        return limit is not None and max(self.drop, self.hidden_drop) > limit
+        found = (
+            HiddenDrop(each, figure, loss)
+            for each in self.damages
+            for figure, loss in (
+                ("macro-F1", each.macro_f1_loss),
+                ("mean recall", each.recall_loss),
+            )
+            if self.test.guards_classes and loss and self._exceeds(loss.low)
+        )
+        return tuple(sorted(found, key=lambda each: -each.loss.low))
 
     @property
     def failures(self) -> tuple[Damage, ...]:
-        """The noises and levels that fail the gate."""
-        if not self.is_above_limit:
-            return ()
-        limit = self.test.max_drop or 0
-        above = (x for x in self.damages[1:] if round(100 * x.drop.estimate, 9) > limit)
-        return (self.damages[0], *above)
+        """The noises and levels that fail the gate, by their `drop` or by a hidden one."""
+        hiding = [each.under for each in self.hidden_drops]
+        return tuple(x for x in self.damages if self._exceeds(x.drop.estimate) or x in hiding)
+
+    @property
+    def is_above_limit(self) -> bool:
+        """Whether a limit was set, and `drop` or a hidden drop is above it."""
+        return bool(self.failures)
+
+    def _exceeds(self, loss: float) -> bool:
+        return self.test.max_drop is not None and round(100 * loss, 9) > self.test.max_drop
 
     @property
     def unable(self) -> tuple[Damage, ...]:

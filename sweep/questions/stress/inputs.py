@@ -145,7 +145,8 @@ class StressInputs:
             seen=_texts_seen(model, file.table["text"], folder.store),
             max_drop=request.max_drop,
             noise_warnings=noise_warnings,
-            metric=request.metric,
+            metric=request.metric or "accuracy",
+            guards_classes=not request.metric,
             retraining=retraining,
         )
         return cls(file, plan.answering("stress", test), work)

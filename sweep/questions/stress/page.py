@@ -30,7 +30,7 @@ class StressResult(StressFindings):
         macro_f1: The mean F1 of the file's classes on those texts, likewise.
         damages: One for each noise and level, the largest drop first. Each has `noise`, `level`,
             the measured `rates` and `characters_changed`, and the shares `accuracy`, `loss`,
-            `macro_f1`, `macro_f1_loss`, `changed`, and `drop`, which is the loss in the metric.
+            `macro_f1`, `macro_f1_loss`, `recall_loss`, `changed`, and `drop`: the metric's loss.
         is_clear: Whether the largest drop is above 0, allowing for its having been picked.
         baseline: The commonest class: its `name`, its `share`, and whether it `is_beaten`.
         comparison: The `damages` whose measured rates are nearest, one for each noise.
@@ -64,7 +64,8 @@ def write_stress_report(results: Results, found: StressFindings | None, folder: 
     folder.write(folder.study, plan.study)
     study, test = stored_study(plan.study), StressTest(**plan.details)
     if found and found.failures and test.retraining and test.retraining.dataset:
-        hardening = test.retraining.study(found.failures, study.noise, test.metric)
+        metric = test.metric if found.drop > (test.max_drop or 0) else "macro_f1"
+        hardening = test.retraining.study(found.failures, study.noise, metric)
         folder.write(folder.path / HARDENING, hardening)
     else:
         (folder.path / HARDENING).unlink(missing_ok=True)

@@ -40,7 +40,7 @@ class StressRequest:
     levels: tuple[float, ...] = ()
     classes: Mapping[str, str] = field(default_factory=dict)
     max_drop: float | None = None  # in points
-    metric: str = "accuracy"
+    metric: str | None = None
     settings: tuple[str, ...] = ()
     use_labels: bool = True
     model_name: str | None = None  # for titles, where `model` is a file that we made
@@ -51,7 +51,7 @@ class StressRequest:
             validated(Level, level, "--level")
         if self.max_drop is not None and not (math.isfinite(self.max_drop) and self.max_drop >= 0):
             raise BadInput("--max-drop is in points, from 0 to 100, such as 5.")
-        if self.metric not in ("accuracy", "macro_f1"):
+        if self.metric not in (None, "accuracy", "macro_f1"):
             raise BadInput(f'--metric is accuracy or macro_f1, not "{self.metric}".')
         if self.entry.label and not self.use_labels:
             raise BadInput("Give either --label or --no-labels.")

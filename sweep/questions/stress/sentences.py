@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from sweep.models.existing.model import class_options
-from sweep.questions.stress.damage import ClassDamage, Damage
-from sweep.questions.stress.findings import FEWEST_ROWS, StressFindings
+from sweep.questions.stress.damage import FEWEST_ROWS, ClassDamage, Damage
+from sweep.questions.stress.findings import StressFindings
 from sweep.stats.intervals import Interval
 from sweep.wording import class_list, counted, listed, quoted, signed
 
@@ -39,11 +39,16 @@ def verdict(found: StressFindings) -> str | None:
         return None
     if found.untested and not found.is_above_limit:
         return f"Not passed: {found.untested}. The limit of {limit:g} was not put to the test."
-    is_hidden = found.is_above_limit and found.drop <= limit
-    exact = found.hidden_drop if is_hidden else found.drop
-    drop = f"{exact:z.1f}"
+    if found.is_above_limit and found.drop <= limit:
+        hidden = found.hidden_drops[0]
+        return (
+            f"Failed: under {named(hidden.under)}, the classes' {hidden.figure} drops by "
+            f"{points(hidden.loss.estimate)} points ({interval(hidden.loss)}), above the limit of "
+            f"{limit:g}. Over all rows, the largest drop is only {found.drop:z.1f}."
+        )
+    drop = f"{found.drop:z.1f}"
     if (float(drop) <= limit) != found.passed:
-        drop = f"{exact:z.6g}"
+        drop = f"{found.drop:z.6g}"
     what = f"{drop} {unit(found)}" if found.accuracy else f"{drop}% of the predictions"
     if found.passed:
         unable = [each.noise for each in found.unable]
@@ -54,12 +59,6 @@ def verdict(found: StressFindings) -> str | None:
             return f"Passed on the whole, but one class collapses: {fall}. The {within}{but}"
         return f"Passed: the {within}{but}"
     worst = named(found.damages[0])
-    if is_hidden:
-        return (
-            f"Failed: under {worst}, the model is not clearly better than always answering "
-            f"{quoted(found.baseline.name)}. With all classes weighing the same, the drop is "
-            f"{what}, above the limit of {limit:g}."
-        )
     return f"Failed: the drop under {worst}, {what}, is above the limit of {limit:g}."
 
 
@@ -79,8 +78,6 @@ def all_said(found: StressFindings) -> list[str]:
 
 def remedy(found: StressFindings) -> list[str]:
     """Say how to harden a model that failed the gate."""
-    if found.passed and found.collapse and found.accuracy and found.test.metric == "accuracy":
-        return ["To give every class the same weight in the gate, add --metric macro_f1."]
     retraining = found.test.retraining
     return retraining.advice(found.failures) if retraining and found.failures else []
 

@@ -16,6 +16,7 @@ from sklearn.svm import LinearSVC
 
 import noise
 import sweep
+from reports.claims.gate import failures
 from sweep.errors import BadInput, CellsFailed
 from sweep.privacy import private
 from sweep.questions.stress.damage import Predictions
@@ -201,8 +202,9 @@ def test_a_skewed_file_does_not_hide_that_noise_took_all_that_the_model_knew(use
         return ["crash" in text for text in texts]
 
     found = stress(is_bug, rows, noise="delete", levels=[1], max_drop=5, use_labels=use_labels)
-    assert (found.drop, found.hidden_drop, found.passed, found.untested) == (4, 50, False, None)
-    assert "With all classes weighing the same, the drop is 50.0" in repr(found)
+    assert (found.drop, found.passed, found.untested) == (4, False, None)
+    assert found.damages[0].recall_loss.estimate == pytest.approx(0.5)
+    assert repr(found).startswith("Failed: under delete at 1, the classes' ")
 
 
 @pytest.mark.parametrize("kind", [bool, float])
@@ -395,7 +397,7 @@ def test_a_model_that_fails_under_noise_gives_no_verdict_and_no_old_report(here,
         ("model.joblib", {"noise": "learnt"}, "pairs: this key is missing"),
         ("model.joblib", {"levels": [0]}, "a level above"),
         ("model.joblib", {"classes": {"bugs": "bug"}}, 'Did you mean "bug"'),
-        ("model.joblib", {"max_drop": float("nan")}, "points"),
+        ("model.joblib", {"max_drop": float("nan")}, "(?s)points.*is the argument max_drop"),
         ("model.joblib", {"metric": "f1"}, "accuracy or macro_f1"),
         ("model.joblib", {"metric": "macro_f1", "use_labels": False}, "needs labels"),
     ],
@@ -456,7 +458,7 @@ def test_stress_does_not_write_into_the_folder_that_it_reads(tmp_path):
         sweep.stress("model.joblib", tmp_path, out=tmp_path / "out", quiet=True)
 
 
-def test_a_class_that_collapses_is_named_and_fails_the_gate_on_macro_f1():
+def test_a_class_that_collapses_fails_the_gate_unless_accuracy_alone_is_asked_for():
     words = tickets(600)["text"].str[:23]
     texts = [f"{'crash' if n < 55 else 'hello'} {words[n]}" for n in range(600)]
     rows = pd.DataFrame({"text": texts, "label": ["bug"] * 60 + ["billing"] * 540})
@@ -467,7 +469,12 @@ def test_a_class_that_collapses_is_named_and_fails_the_gate_on_macro_f1():
     keys = {"noise": "delete", "max_drop": 5}
     found, after = stress(triage, rows, **keys), noise.corrupt(rows.text, "delete", level=0.1)
     kept = triage(after).count("bug") / 60
-    assert found.passed and found.drop < 5 and kept < 0.7 and not found.hardening
+    assert found.is_above_limit and found.passed is False and found.drop < 5 and kept < 0.7
+    assert f"mean recall drops by {50 * (55 / 60 - kept):.1f} points" in repr(found).splitlines()[0]
+    assert load_study(found.hardening).metric == "macro_f1"
+
+    found = stress(triage, rows, metric="accuracy", **keys)
+    assert found.passed and not found.hardening
     headline = repr(found).splitlines()[0]
     assert "Passed:" not in headline and f'"bug" falls from 91.7% to {kept:.1%}' in headline
 
@@ -476,6 +483,10 @@ def test_a_class_that_collapses_is_named_and_fails_the_gate_on_macro_f1():
     assert found.macro_f1.estimate == pytest.approx(before) and found.passed is False
     assert found.drop == pytest.approx(100 * (before - after)) and "of macro-F1" in repr(found)
     assert repr(stress(triage, rows, levels=[0.005], **keys)).startswith("Passed: the largest")
+
+
+def test_the_chance_losses_of_tiny_classes_seldom_fail_a_sound_model():
+    assert failures([500, 12, 5, 3, 1], 20) <= 0.05 < 0.8 < failures([540, 60], 10, 0.01, 0.34)
 
 
 def test_macro_f1s_intervals_cover_and_a_stray_prediction_adds_no_class():
