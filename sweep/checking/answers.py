@@ -98,7 +98,14 @@ class Answers:
     @cached_property
     def by_person(self) -> pd.Series:
         """Each row's latest answer of any kind that is not in dispute. Missing if no class fits."""
-        labels = self._by_text(self.log).combine_first(self.trusted)
+        return self._to_train_on(self._by_text(self.log).combine_first(self.trusted))
+
+    @cached_property
+    def without_trusted(self) -> pd.Series:
+        """`by_person`, as it would be with no trusted rows."""
+        return self._to_train_on(self._by_text(self.log))
+
+    def _to_train_on(self, labels: pd.Series) -> pd.Series:
         labels = labels[labels.index.isin(self.data.audited_rows)]
         return labels if NO_CLASS in self.classes else labels.mask(labels == NO_CLASS)
 

@@ -48,6 +48,7 @@ class RepairGrid:
     plan: Plan
     work: Work
     answers: Answered
+    without_trusted: Answered  # the trusted rows then keep their given labels, or have none
     sample: tuple[int, ...]  # the rows to score, which include any that were skipped
     different_texts: int  # among those rows
     rows_with_copies: int  # those rows and all that have their texts, which are held out with them
@@ -68,18 +69,20 @@ class RepairGrid:
         plan = plan.model_copy(update={"question": "repair"})
         for file in versions:
             file.ingest(store)
-        labels = labels[seen.numbers[labels.index].sort_values().index]
-        answered = Answered(
-            rows=tuple(seen.numbers[labels.index].tolist()),
-            labels=tuple(None if pd.isna(label) else label for label in labels),
-            chosen=tuple((~labels.index.isin(answers.checked.index)).tolist()),
-        )
+
+        def answered(labels: pd.Series) -> Answered:
+            labels = labels[seen.numbers[labels.index].sort_values().index]
+            return Answered(
+                rows=tuple(seen.numbers[labels.index].tolist()),
+                labels=tuple(None if pd.isna(label) else label for label in labels),
+                chosen=tuple((~labels.index.isin(answers.checked.index)).tolist()),
+            )
+
         sample = data.stored.loc[[] if answers.truth is None else answers.truth.index]
         texts = sample["source_id"].unique()
         with_copies = int(data.stored["source_id"].isin(texts).sum())
-        return cls(
-            plan, work, answered, tuple(sorted(sample["id"].tolist())), len(texts), with_copies
-        )
+        both = answered(labels), answered(answers.without_trusted)
+        return cls(plan, work, *both, tuple(sorted(sample["id"].tolist())), len(texts), with_copies)
 
     def cross_fitted(self, method: Method) -> Candidate:
         """Score each row of the sample by a fit that has seen neither it nor a copy of it.
@@ -90,7 +93,7 @@ class RepairGrid:
         if method.remedy not in LEARNING_REMEDIES:
             rows = min(corpus.train.documents for corpus in self.plan.corpora.values())
             folds = min(folds, math.ceil(self.rows_with_copies / rows / _MOST_HELD_OUT))
-        return self._on_sample(self._with_answers(method, self.answers), folds)
+        return self._on_sample(self._with_answers(method, self._answers_of(method)), folds)
 
     def curve(self, method: Method, scored: Mapping[Method, Candidate]) -> list[Candidate]:
         """Give the cells that show a method with no answers, with a quarter, half and most of them.
@@ -102,15 +105,15 @@ class RepairGrid:
         start = scored.get(Method(model=method.model, remedy="none"))
         candidates = [start] if start and method.remedy == "relabel" else []
         for name, share in (("a quarter", 0.25), ("half", 0.5)):
-            answers = self._thinned(of_sample=2 * share, of_chosen=share)
+            answers = self._thinned(self._answers_of(method), of_sample=2 * share, of_chosen=share)
             each = self._on_sample(self._with_answers(method, answers), folds=2)
-            renamed = {"remedy": f"{method.remedy} on {name} of the answers"}
+            renamed = {"remedy": f"{method.variant} on {name} of the answers"}
             candidates.append(replace(each, cell=each.cell.model_copy(update=renamed)))
         return [*candidates, scored[method]]
 
     def final(self, method: Method) -> Candidate:
         """Fit on all rows and all answers, save the model, and store the repaired labels."""
-        plain = self._with_answers(method, self.answers)
+        plain = self._with_answers(method, self._answers_of(method))
         rows = plain.trial.train_set
         scoring = ScoringJob(key_of(plain.cell.key, ON_OWN_ROWS, _VERSION), rows)
         own = Evaluation(name=ON_OWN_ROWS, test_level=None, test_set=rows, scores=(scoring.key,))
@@ -144,6 +147,9 @@ class RepairGrid:
         cell = cells[0 if method.remedy == "none" else -1]
         return Candidate(cell, next(trial for trial in self.work.trials if trial.key == cell.key))
 
+    def _answers_of(self, method: Method) -> Answered:
+        return self.without_trusted if method.without_trusted else self.answers
+
     def _with_answers(self, method: Method, answers: Answered) -> Candidate:
         plain = self._of_study(method)
         cell, trial = plain.cell, plain.trial
@@ -154,7 +160,7 @@ class RepairGrid:
             share = len(answers.rows) / self.plan.corpora[cell.dataset].train.documents
             needs = replace(needs, seconds=needs.seconds * share)
         trial = replace(trial, key=key, answers=answers, needs=needs)
-        return Candidate(cell.model_copy(update={"key": key}), trial)
+        return Candidate(cell.model_copy(update={"key": key, "remedy": method.variant}), trial)
 
     def _on_sample(self, plain: Candidate, folds: int) -> Candidate:
         count = min(folds, self.different_texts)
@@ -167,9 +173,9 @@ class RepairGrid:
         cell = plain.cell.model_copy(update={"evaluations": (evaluation,)})
         return Candidate(cell, replace(plain.trial, scorings=scorings, card=None))
 
-    def _thinned(self, of_sample: float, of_chosen: float) -> Answered:
+    def _thinned(self, answers: Answered, of_sample: float, of_chosen: float) -> Answered:
         """Keep a random share of each kind of answer."""
-        answers, chosen = self.answers, np.array(self.answers.chosen)
+        chosen = np.array(answers.chosen)
         draws = Draws(self.plan.cells[0].seed, "fewer answers").uniform(np.array(answers.rows))
         kept = np.zeros(len(draws), bool)
         for kind, share in ((~chosen, of_sample), (chosen, of_chosen)):

@@ -31,6 +31,7 @@ ENOUGH_ROWS = 50
 _ROWS_BEHIND = {"relabel": 0, "none": 4, "fix": 4, "prune": 7, "checked-only": 8}
 _ROWS_BEHIND_IN_A_SMALL_SAMPLE = {"relabel": 5}  # from so few rows, it harms as often as it helps
 _ROWS_BEHIND_FIRST_MODEL = 2
+_ROWS_BEHIND_WITHOUT_TRUSTED = 4
 _COULD_HAVE_WON = 3  # standard errors behind the winner
 _FEWEST_TO_TRAIN_ON, _FEWEST_FOR_A_CLASS = 20, 5
 # How much of a method's merit is its macro-F1. Even by default, a little accuracy buys no class.
@@ -44,6 +45,7 @@ class Choice:
     method: Method
     learner: Method  # which shows what more checking would buy
     contest: "Contest | None"  # None with no checked rows
+    by_person: pd.Series  # the answers for the file's rows that the method uses
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,9 @@ class Methods:
             method = contest.winner
         elif trusted >= ENOUGH_ROWS:
             method = relabel
-        return Choice(method, method if method.remedy in LEARNING_REMEDIES else relabel, contest)
+        learner = method if method.remedy in LEARNING_REMEDIES else relabel
+        used = self.answers.without_trusted if method.without_trusted else self.answers.by_person
+        return Choice(method, learner, contest, used)
 
     @property
     def baseline(self) -> Method:
@@ -91,6 +95,11 @@ class Methods:
         remedies = [each for each in TRIED_REMEDIES if each != "checked-only" or has_enough]
         methods = [Method(model=x, remedy=y) for x in self.request.contenders for y in remedies]
         methods.append(self.baseline)
+        if has_enough and len(self.answers.for_remedies[1]) > len(self.answers.without_trusted):
+            first = self.request.contenders[
+                0
+            ]  # trusted rows may be wrong, so the sample judges them
+            methods.append(Method(model=first, remedy="relabel", without_trusted=True))
         if not self.request.models:
             methods.append(Method(model=BASELINE, remedy=self.fallback.remedy))
         return list(dict.fromkeys(methods))
@@ -133,6 +142,7 @@ class Contest:
     def _merit(self, method: Method) -> float:
         """The method's score as a number of rows, less its handicap."""
         behind = _ROWS_BEHIND_FIRST_MODEL * (method.model != self.first_model)
+        behind += _ROWS_BEHIND_WITHOUT_TRUSTED * method.without_trusted
         is_small = self.truth.count() + self.trusted < ENOUGH_ROWS
         priors = _ROWS_BEHIND | (_ROWS_BEHIND_IN_A_SMALL_SAMPLE if is_small else {})
         return self._scores[method] - priors[method.remedy] - behind

@@ -44,15 +44,15 @@ def repair_figures(
     fits learnt from. It is empty where there is to be no curve.
     """
     answers, has_label = checking.answers, guesses["given"].notna()
+    answered, figures = choice.by_person.index, _of_rows(choice.method, rows)
+    elsewhere = 0 if choice.method.without_trusted else len(answers.trusted_elsewhere)
     of_answers = {
         "agreement": answers.agreement,
-        "relabelled": new_labels(answers, guesses[has_label].query("guess != given")),
-        "labelled": new_labels(answers, guesses[~has_label]),
+        "fixes": figures.fixes + elsewhere,
+        "relabelled": new_labels(answers, guesses[has_label].query("guess != given"), answered),
+        "labelled": new_labels(answers, guesses[~has_label], answered),
     }
-    figures = _of_rows(choice.method, rows)
-    figures = figures.model_copy(
-        update=of_answers | {"fixes": figures.fixes + len(answers.trusted_elsewhere)}
-    )
+    figures = figures.model_copy(update=of_answers)
     if not (contest := choice.contest):
         return figures
     texts = checking.data.stored["source_id"][contest.truth.index].nunique()
@@ -100,7 +100,7 @@ def _with_contest(
         points, outcomes[learner] = curve.points, curve.allowing_for_all_answers(outcomes[learner])
     by_model: dict[str, dict[str, Outcome]] = {}
     for method, outcome in outcomes.items():
-        by_model.setdefault(method.model, {})[method.remedy] = outcome
+        by_model.setdefault(method.model, {})[method.variant] = outcome
     return figures.model_copy(
         update={
             **dict(outcomes[contest.winner]),

@@ -36,9 +36,9 @@ def guessed(answers: Answers, scored: pd.DataFrame, by_model: pd.DataFrame) -> p
     return rows.assign(given=given)
 
 
-def new_labels(answers: Answers, changed: pd.DataFrame) -> NewLabels | None:
+def new_labels(answers: Answers, changed: pd.DataFrame, answered: pd.Index) -> NewLabels | None:
     """Judge these rows of `guessed`, whose guess is not their given label."""
-    others = changed.drop(answers.by_person.index, errors="ignore")
+    others = changed.drop(answered, errors="ignore")
     if others.empty:
         return None
     truth = pd.Series() if answers.truth is None else _within(answers.truth, changed)

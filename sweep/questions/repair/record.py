@@ -17,10 +17,15 @@ class Method(Record):
 
     model: str
     remedy: str
+    without_trusted: bool = False  # whether the remedy leaves out the user's trusted rows
+
+    @property
+    def variant(self) -> str:
+        return self.remedy + " without trusted rows" * self.without_trusted
 
     @property
     def name(self) -> str:
-        return method_name(self.model, self.remedy)
+        return method_name(self.model, self.variant)
 
 
 class Change(Record):

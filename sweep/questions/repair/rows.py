@@ -23,12 +23,11 @@ class Repaired:
     to_check: pd.DataFrame
 
     @classmethod
-    def of(cls, checking: Checking, trained_on: pd.DataFrame, found: pd.DataFrame | None) -> Self:
+    def of(cls, checking: Checking, rows: pd.DataFrame, found: pd.DataFrame | None) -> Self:
         """`found` holds the scores of the model that finds suspects.
 
         A relabeller needs none, since it learns most where it is unsure.
         """
-        rows = repaired_rows(checking, trained_on)
         if found is None:
             sure = rows["probability"].fillna(rows["weight"])  # with no sample there is none
             found = rows.assign(predicted=rows["label"], label_score=sure)
@@ -57,13 +56,15 @@ class Repaired:
             checking.give_page("next", "--fixes", self.to_check.index)
 
 
-def repaired_rows(checking: Checking, trained_on: pd.DataFrame) -> pd.DataFrame:
+def repaired_rows(
+    checking: Checking, by_person: pd.Series, trained_on: pd.DataFrame
+) -> pd.DataFrame:
     """Give `label`, `given_label`, `weight`, `reason` and `probability` for every row of the file.
 
     `trained_on` has the `repaired_label`, `weight` and `probability` of the final fit's rows. A row
     that fits no class loses its label.
     """
-    given, by_person = checking.data.labels, checking.answers.by_person
+    given = checking.data.labels
     labels = trained_on["repaired_label"].reindex(given.index).fillna(given)
     labels[by_person.index] = by_person
     weights = trained_on["weight"].astype(float).round(4).reindex(given.index, fill_value=0)

@@ -192,7 +192,13 @@ def _on_sample(figures: RepairFigures) -> Ranked:
         )
         yield Rank.DOUBT, said
     wrong, seen = figures.trusted_wrongly, figures.trusted_in_sample
-    if wrong > 1 and wilson(wrong, seen)[0] > _NOTABLE:
+    if figures.without_trusted:
+        said = "Your trusted rows were left out, since the model does worse on the sample with them"
+        metric, aim = next(iter(figures.changes.items()))
+        if tried := figures.remedies.get(figures.remedy):
+            said += f": its {metric} goes {from_to(aim.after, tried.scores[metric].after)}"
+        yield Rank.DOUBT, f"{said}. Their labels may be wrong, or follow other rules."
+    elif wrong > 1 and wilson(wrong, seen)[0] > _NOTABLE:
         said = (
             f"Your answers contradict {wrong:,} of the {seen:,} trusted rows in the sample. The "
             "other trusted rows are still taken to be right, so correct them or give fewer."

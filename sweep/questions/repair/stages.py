@@ -18,7 +18,7 @@ from sweep.questions.repair.record import Basis, Method, Repair, RepairFigures
 from sweep.questions.repair.request import RepairRequest
 from sweep.questions.repair.result import RepairResult
 from sweep.questions.repair.routing import calibration_of, routing_of
-from sweep.questions.repair.rows import Repaired
+from sweep.questions.repair.rows import Repaired, repaired_rows
 from sweep.questions.repair.sentences import outline
 from sweep.results.cells import Results
 from sweep.running.plan import mirroring, raise_for, run_plan
@@ -116,11 +116,12 @@ class _Trainer:
         of_remedy = self._read(own, "guess", "chance") if found is None else found
         guesses = guessed(self.checking.answers, of_remedy, by_model)
         trained_on = self._read(own, "repaired_label", "weight").join(guesses["probability"])
+        rows = repaired_rows(self.checking, choice.by_person, trained_on)
         curve = [each for each in curve if _is_done(each, results)]
         return _Trained(
             results,
             final.cell.key,
-            Repaired.of(self.checking, trained_on, found),
+            Repaired.of(self.checking, rows, found),
             guesses,
             calibration,
             {round(each.mean_answers_per_fit): self.predicted(each) for each in curve},

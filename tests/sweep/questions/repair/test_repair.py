@@ -276,3 +276,15 @@ def test_copies_of_the_samples_texts_do_not_starve_the_baseline(tmp_path, withou
     plan = Folder(tmp_path).earlier_plan("repair")
     scored = [e for cell in plan.cells if cell.remedy == "none" for e in cell.evaluations]
     assert {len(each.scores) for each in scored if each.name == "checked-rows"} == {5}
+
+
+def test_wrong_trusted_rows_are_left_out_and_named(folder, without_mlflow):
+    rotated = {"billing": "bug", "bug": "delivery", "delivery": "billing"}
+    EVERY[300:].replace({"label": rotated}).to_csv(folder / "old.csv", index=False)
+    before = figures(folder)
+    assert "Your trusted rows were left out" in repair(folder, "--trusted", folder / "old.csv")
+    found, rows = figures(folder), pd.read_parquet(folder / "out/repaired.parquet")
+    assert found["without_trusted"] and not found["fixes"] and "fixed" not in {*rows["reason"]}
+    assert found["after"]["estimate"] > before["after"]["estimate"] - 0.05
+    assert (rows["label"] == TRUTH).mean() > 0.9
+    assert 'href="next.html"' in (folder / "out/repair.html").read_text()

@@ -58,6 +58,7 @@ def test_the_model_knows_a_class_that_only_trusted_rows_have(rounds, tmp_path):
 def test_the_pages_of_a_folder_link_to_each_other_and_never_disagree(rounds):
     result, audit, repair = rounds["repair"]
     assert 'href="repair.html"' in audit and 'href="report.html"' in repair
+    assert 'href="check.html"' in repair
     assert "By 40 checked rows" in audit and "out of date" not in audit + repair
     assert rounds["figures"]["label_error_rate"] == vars(result.figures.label_error_rate)
     _, audit, repair = rounds["audit"]
