@@ -10,18 +10,16 @@ import pandas as pd
 from sweep.data.corpus.frames import saved_whole
 from sweep.errors import BadInput, nearest
 from sweep.store.folder import Folder
-from sweep.study.datasets import DatasetEntry, TableEntry
+from sweep.study.datasets import READING, DatasetEntry
 from sweep.study.loading import load_table
 
 Data: TypeAlias = str | PathLike[str] | pd.DataFrame
 
-_READING = TableEntry.model_fields.keys() - {"name", "source", "path", "huggingface", "subset"}
-
 
 def entry_of(data: Data, folder: Folder, **reading: Any) -> DatasetEntry:
     """Describe a file or a DataFrame, with the options for reading it."""
-    for name in reading.keys() - _READING:
-        raise BadInput(f'There is no argument "{name}". {nearest(name, sorted(_READING))}')
+    for name in reading.keys() - READING:
+        raise BadInput(f'There is no argument "{name}". {nearest(name, sorted(READING))}')
     return load_table(file_of(data, folder, "data"), **reading)
 
 

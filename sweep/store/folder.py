@@ -73,6 +73,8 @@ class Folder:
         self.store = migration.opened_store(self._store_uri or own_store, owner)
         self.has_own_store = Path(self.store.uri).resolve() == own_store.resolve()
         self.key = "own" if self.has_own_store else owner  # among the store's folders
+        if self.has_own_store:
+            migration.note_own_plans(self.store, self._marked().plans)
 
     @contextmanager
     def claimed(self, *own_files: str) -> Iterator[None]:

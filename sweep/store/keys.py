@@ -17,15 +17,11 @@ def definition(unit: Any) -> tuple[str, int, dict[str, Any]]:
     """Give what a key holds of a model or an operation: its kind, version and parameters.
 
     A parameter that is not set is left out. One that equals its default is spelt as that is, so
-    that 1.0 and 1 give one key. A unit's `added_parameters` came after results were stored, and
-    are left out at their defaults, so that those results keep their keys.
+    that 1.0 and 1 give one key.
     """
     given = {name: value for name, value in vars(unit).items() if value is not None}
     defaults = {name: getattr(type(unit), name, None) for name in given}
     parameters = {name: defaults[name] if x == defaults[name] else x for name, x in given.items()}
-    for name in getattr(unit, "added_parameters", ()):
-        if parameters[name] == defaults[name]:
-            del parameters[name]
     return unit.kind, unit.version, parameters
 
 

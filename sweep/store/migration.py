@@ -16,7 +16,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
-from itertools import compress, product
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ from sweep.store.identity import key_of_labels, text_identities
 from sweep.store.keys import key_of, key_of_bytes
 from sweep.store.path import StorePath
 from sweep.store.plans import Cell, Evaluation, Plan
-from sweep.store.records import Corpus, Part
+from sweep.store.records import Corpus, Holdings, Part
 from sweep.store.store import FORMAT, Store
 
 Json = dict[str, Any]
@@ -40,9 +40,12 @@ def opened_store(uri: str | Path, owner: str) -> Store:
     """Open a store of any format. This writes nothing."""
     store = Store(uri, owner)
     if store.format != FORMAT:
+        # Its plans did not say which vectors and models they use, so each keeps all from `gc`.
+        folders = (store.vectors.folder, store.sentence_vectors, store.root / "existing")
+        uses = sorted({name.partition(".")[0] for each in folders for name in each.names()})
         for key, plan in _plans_of_format_1(store):
             with suppress(ValueError, KeyError, BadInput):  # a damaged one stays damaged
-                store.plans.converted[key] = _corrected(Plan(**plan), store)
+                store.plans.converted[key] = _corrected(Plan(**plan, uses=(*uses,)), store)
         _correct_rates(store)
     return store
 
@@ -59,10 +62,40 @@ def marker(stored: Json, store: Store) -> Json:
     return {"store": stored.get("store"), "plans": plans}
 
 
-def earlier_corpus(identity: tuple[object, ...], store: Store) -> Corpus | None:
+def note_own_plans(store: Store, latest: dict[str, str]) -> None:
+    """Format 1 did not record which folder ran a plan, so `gc` could take none of them.
+
+    In a folder's own store, those with the name of its `latest` study were its own. Old answers may
+    still need the plans of audits.
+    """
+    plans = {key: plan for key, plan in store.plans.converted.items() if plan and not plan.details}
+    if study := plans.get(latest.get("run", "")):
+        earlier = (key for key, plan in plans.items() if plan.name == study.name)
+        store.folders.converted["own"] = Holdings(plans=latest, earlier=(*earlier,))
+
+
+def earlier_corpus(identity: tuple[Any, ...], store: Store) -> Corpus | None:
     """Format 1 hashed the reader's version into a corpus's key, so only its file can find it."""
-    keys = (key_of(version, *identity) for version in (4, 3, 2, 1))
+    source, limit, date_format, filler = identity
+    parts = _hashed(source), limit, date_format, filler and (_hashed(filler[0]), filler[1])
+    keys = (key_of(version, *parts) for version in (4, 3, 2, 1))
     return next(filter(None, map(store.corpora.get, keys)), None)
+
+
+def _hashed(fingerprint: Any) -> object:
+    """Format 1 hashed each step of a source's fingerprint, and had fewer ways to read a file."""
+    match fingerprint:
+        case list(parts):
+            return key_of([(name, limit, _hashed(part)) for name, limit, part in parts])
+        case files, dict(reading):
+            given = reading | {"label_map": [*(reading["label_map"] or {}).items()]}
+            later = ("separator", "quote", "annotator", "label_map")
+            return key_of(files, {name: x for name, x in given.items() if x or name not in later})
+        case source, str(removed):
+            return key_of(_hashed(source), sorted(removed))
+        case train, test:
+            return key_of(_hashed(train), _hashed(test))
+    return fingerprint
 
 
 # Answers
@@ -427,15 +460,18 @@ def _dataset_fault(reason: str) -> Callable[[Callable[[_Dataset], object]], None
 def _corrected(plan: Plan, store: Store) -> Plan:
     """Give the plan with today's counts of its rows, and with its wrong results marked."""
     datasets, cells = {name: _Dataset(name, plan, store) for name in plan.corpora}, []
+    uses = set(plan.uses)  # and the scores that its next run will look for
     for cell in plan.cells:
         dataset = datasets[cell.dataset]
         evaluations = tuple(_marked(_Result(dataset, cell, each)) for each in cell.evaluations)
         cells.append(cell.model_copy(update={"evaluations": evaluations}))
         if dataset.is_of_2527607 and cell.level and dataset.corpus.lacks_true_labels:
             _correct_set(cell.train_set, dataset.corpus, store)
-        _keep_under_todays_keys(cells[-1], dataset.corpus, dataset.versions, store)
+        uses.update(_kept_under_todays_keys(cells[-1], dataset))
     corpora = {name: dataset.corpus for name, dataset in datasets.items()}
-    return plan.model_copy(update={"corpora": corpora, "cells": tuple(cells)})
+    return plan.model_copy(
+        update={"corpora": corpora, "cells": (*cells,), "uses": (*sorted(uses),)}
+    )
 
 
 def _marked(result: _Result) -> Evaluation:
@@ -778,36 +814,55 @@ def _capitals_in_pairs(path: str) -> float | None:
 
 # Right results whose keys have changed
 
-_WHOLE_DEFAULTS = {
+_NEURAL_DEFAULTS = {  # those that are whole numbers, of parameters that need not be
     "word-cnn": {"clip_norm": 0, "length_percentile": 90},
     "char-cnn": {"clip_norm": 0},
-    **{kind: {"clip_norm": 1} for kind in ("fasttext-gru", "char-word-rnn", "char-word-attention")},
+    **{x: {"clip_norm": 1} for x in ("fasttext-gru", "char-word-rnn", "char-word-attention")},
+    "transformer": {"clip_norm": 1},
 }
-
+_ONLY_LOSS = {"loss": "ce", "label_smoothing": 0}  # with which format 1 trained them all
 
 # From this version on, these read characters in scripts without case, and compose all letters.
 _READ_CHARACTERS = {"svm": 3, "ngram-svm": 2, "committee": 2, "prune": 2}
 
 
-def _keep_under_todays_keys(cell: Cell, corpus: Corpus, versions: Json, store: Store) -> None:
-    """Take over the scores that today's `versions` would give again.
+def _kept_under_todays_keys(cell: Cell, dataset: _Dataset) -> Iterator[str]:
+    """Take over the scores that today's code would give again, and give their new keys.
 
-    Also, a default such as 0 was spelt 0.0 in a key if the study named it. Today it is always 0.
-    A score is taken over only if we can build its old key again, which proves what it is of.
+    A neural model's key now holds its loss. A default such as 0 was spelt 0.0 in a key if the study
+    named it, and today it is always 0. A score is taken over only if we can build its old key
+    again, which proves what it is of.
     """
     kind, old = cell.parameters["model.kind"], _parameters(cell, "model")
-    defaults = _WHOLE_DEFAULTS.get(kind, {})
+    if kind == "transformer":
+        old["revision"] = _revision_at_hand(old["encoder"], old.get("revision"))
+    defaults = _NEURAL_DEFAULTS.get(kind, {})
     new = {name: defaults[name] if defaults.get(name, ()) == x else x for name, x in old.items()}
-    version = cell.versions[kind]
-    of_remedy = versions.get(cell.parameters.get("remedy.kind", ""), 1)
-    was, now = ((kind, version, old), 1), ((kind, versions.get(kind, version), new), of_remedy)
-    if key_of(was) == key_of(now):
+    versions, store = cell.versions | dataset.versions, dataset.store
+    was = (kind, cell.versions[kind], old), 1
+    of_remedy = dataset.versions.get(cell.parameters.get("remedy.kind", ""), 1)
+    now = (kind, versions[kind], new | (_ONLY_LOSS if defaults else {})), of_remedy
+    if was == now:
         return
-    for vectors, each in product([None, *store.vectors.keys()], cell.evaluations):
-        before, after = (_score_keys(x, vectors, cell, each, corpus) for x in (was, now))
-        for old_key, new_key in zip(before, after, strict=True):
-            if old_key in each.scores and not each.outdated:
-                store.scores.keep_also_as(old_key, new_key)
+    candidates = store.vectors.keys() if "model.vectors" in cell.parameters else [None]
+    for vectors in (x for x in candidates if _fit_key(was, x, cell) == cell.key):
+        for each in (x for x in cell.evaluations if not x.outdated):
+            fits = cell.key, _fit_key(now, vectors, cell)
+            for key, new_key in zip(*(_score_keys(x, each, dataset) for x in fits), strict=True):
+                if key in each.scores and (score := store.scores.get(key)):
+                    store.scores.converted[new_key] = score.model_copy(update={"fit": cell.key})
+                    store.scores.copied_from[new_key] = key
+                    yield new_key
+
+
+@cache
+def _revision_at_hand(encoder: str, revision: str | None) -> str | None:
+    """A plan did not hold an encoder's commit. It is likely the one that this machine has."""
+    from trainables.pretrained import folder_of, revision_of
+
+    with suppress(ImportError, OSError, ValueError):
+        return revision_of(encoder, revision) if folder_of(encoder, revision) else revision
+    return revision
 
 
 def _versions_that_read_alike(corpus: Corpus, store: Store) -> Json:
@@ -835,38 +890,30 @@ def earlier_fits(plan: Plan, digits: set[str], store: Store) -> dict[str, Cell]:
 
     The model that was saved under that key is theirs too, and keeps its name.
     """
-
-    def fit_of(cell: Cell) -> str | None:
-        score = store.scores.get(cell.score_keys[0]) if cell.score_keys else None
-        return score.model_dump_json() if score else None
-
-    plans = store.plans_latest_first().values() if digits else ()
-    cells = (cell for earlier in plans for cell in earlier.cells if cell.key[:8] in digits)
-    fits = {fit: cell.key[:8] for cell in cells if (fit := fit_of(cell))}
-    return {fits[x]: cell for cell in reversed(plan.cells) if fits and (x := fit_of(cell)) in fits}
+    firsts = ((key, x) for x in reversed(plan.cells) if digits for key in x.score_keys[:1])
+    scores = ((store.scores.get(key), cell) for key, cell in firsts)
+    return {score.fit[:8]: cell for score, cell in scores if score and score.fit}
 
 
-def _score_keys(
-    units: tuple[object, int],
-    vectors: str | None,
-    cell: Cell,
-    evaluation: Evaluation,
-    corpus: Corpus,
-) -> list[str]:
-    """Give every key that format 1 could have given this evaluation's scores."""
+def _fit_key(units: tuple[object, int], vectors: str | None, cell: Cell) -> str:
     model, of_remedy = units  # the model's definition, and the remedy's version
     key = key_of(model, vectors, cell.train_set, cell.seed)
     if cell.parameters.get("noise.fresh"):
         key = key_of(key, "fresh")
     if (remedy := cell.parameters.get("remedy.kind", "none")) != "none":
         key = key_of(key, (remedy, of_remedy, _parameters(cell, "remedy")), 1)
+    return key
+
+
+def _score_keys(key: str, evaluation: Evaluation, dataset: _Dataset) -> list[str]:
+    """Give every key that format 1 could have given the scores of the fit with this key."""
     if evaluation.test_set:
         return [key_of(key, evaluation.test_set)]
     folds = len(evaluation.scores)
     ways: list[Json] = [
         {"grouped": False},
         {"grouped": True},
-        {"grouped": True, "copies_in": corpus.train.key},
+        {"grouped": True, "copies_in": dataset.corpus.train.key},
     ]
     return [key_of(key, 1, {"number": n, "of": folds, **way}) for way in ways for n in range(folds)]
 

@@ -94,8 +94,7 @@ class Plan(Record):
     corpora: dict[str, Corpus]  # by `Coordinates.corpus_name`
     spell_checked: dict[str, str] = {}  # the key of each dataset's spell-checked training set
     cells: tuple[Cell, ...]
-    # The keys of the sets, vectors and models that the cells' work reads. None if it is not known.
-    uses: tuple[str, ...] | None = None
+    uses: tuple[str, ...]  # the keys of the sets, vectors and models that the cells' work reads
     started: float
     question: str = "run"  # its folder under `sweep/questions`
     details: dict[str, Any] = {}  # what that question's report needs besides the cells

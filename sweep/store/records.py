@@ -107,6 +107,7 @@ class StoredScore(Record):
     warning: str
     versions: dict[str, str]
     finished: float  # Unix time
+    fit: str | None = None  # the key in its saved model's name, if its cell has another by now
 
 
 class ModelCard(Record):

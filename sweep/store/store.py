@@ -78,9 +78,9 @@ class RecordFolder(Generic[R]):
         keys = {name.removesuffix(".json") for name in names} | self.converted.keys()
         return {key for key in keys if self.converted.get(key, True)}
 
-    def keep_also_as(self, key: str, new_key: str) -> None:
-        if new_key not in self and (record := self.get(key)):
-            self.converted[new_key], self.copied_from[new_key] = record, key
+    def intact(self) -> dict[str, R]:
+        """Read every record that can be read."""
+        return {key: record for key in self.keys() if (record := self.get(key))}
 
     def write_converted(self) -> None:
         for key, record in self.converted.items():
@@ -144,7 +144,7 @@ class Store:
         if identity and identity.format == FORMAT:
             return
         try:
-            for records in (self.scores, self.sets, self.corpora, self.plans):
+            for records in (self.scores, self.sets, self.plans, self.folders):
                 records.write_converted()
             own_id = identity.id if identity else uuid.uuid4().hex
             self._identity["store"] = Identity(format=FORMAT, id=own_id)
@@ -153,13 +153,11 @@ class Store:
 
     def running(self) -> dict[str, Activity]:
         """Give the commands that are working in this store now, by their folders' keys."""
-        found = ((key, self.activity.get(key)) for key in self.activity.keys())  # noqa: SIM118
-        return {key: activity for key, activity in found if activity and activity.is_alive}
+        return {key: each for key, each in self.activity.intact().items() if each.is_alive}
 
     def plans_latest_first(self) -> dict[str, Plan]:
         """Give the plan of every study that has run on this store, by its key."""
-        plans = ((key, plan) for key in self.plans.keys() if (plan := self.plans.get(key)))  # noqa: SIM118
-        return dict(sorted(plans, key=lambda each: -each[1].started))
+        return dict(sorted(self.plans.intact().items(), key=lambda each: -each[1].started))
 
     def find_plan(self, study: str) -> str:
         """Give the key of the latest plan that has this name, or whose key begins so."""

@@ -107,12 +107,7 @@ class TableEntry(Strict):
     @property
     def reading(self) -> dict[str, Any]:
         """The keys that change how the file is read, as they go into its key in the store."""
-        keys = self.model_dump(
-            include={"text", "label", "encoding", "header_row", "sheet", *OTHER_ROLES}
-        )
-        # These came later. They are left out unless given, so that earlier keys can be made again.
-        keys |= self.model_dump(include={"separator", "quote", "annotator"}, exclude_none=True)
-        return keys | ({"label_map": list(self.label_map.items())} if self.label_map else {})
+        return self.model_dump(include={*READING, *OTHER_ROLES})
 
     @classmethod
     def long_form(cls, given: Any) -> Any:
@@ -157,6 +152,10 @@ class TableEntry(Strict):
         if self.subset and not self.huggingface:
             raise ValueError("subset is for huggingface")
         return self
+
+
+READING = TableEntry.model_fields.keys() - {"name", "source", "path", "huggingface", "subset"}
+"""The keys that say how to read a table, and not where it is."""
 
 
 class DatasetEntry(TableEntry, Entry):

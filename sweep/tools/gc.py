@@ -47,17 +47,12 @@ def find_garbage(folder: Folder) -> Garbage:
     _require_idle(store)
     plans = _current_plans(folder)
     needed = {*plans, *(key for plan in plans.values() for key in _keys_of(plan))}
-    corpora = ((key, store.corpora.get(key)) for key in store.corpora.keys())  # noqa: SIM118
-    needed |= {key for key, x in corpora if x and {x.train.key, x.test.key} <= needed}
-    needed |= _copies_of(needed, store)
-    spared = set[str]()
-    if any(plan.uses is None for plan in plans.values()):
-        spared |= {"vectors", "sentence-vectors", "existing"}
+    corpora = store.corpora.intact().items()
+    needed |= {key for key, x in corpora if {x.train.key, x.test.key} <= needed}
     scored = store.scores.keys()
-    if any(not scored.issuperset(x.score_keys) for plan in plans.values() for x in plan.cells):
-        spared.add("checkpoints")
+    is_done = all(scored.issuperset(x.score_keys) for plan in plans.values() for x in plan.cells)
     sizes: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    for kind in (each for each in KINDS if each not in spared):
+    for kind in (each for each in KINDS if is_done or each != "checkpoints"):
         for path, size in (store.root / kind).sizes().items():
             name = path.partition("/")[0]
             if name.partition(".")[0] not in needed:
@@ -70,7 +65,7 @@ def free(garbage: Garbage, folder: Folder) -> Garbage:
     store = folder.store
     with Heartbeat(Silent(), folder).beating(SWEEPER):
         _require_idle(store)
-        store.create()  # an older format's scores may still lie under their old keys
+        store.create()  # which writes the records that were converted on opening
         now = find_garbage(Folder(folder.path, None if folder.has_own_store else store.uri))
         sizes = {
             kind: {name: size for name, size in own.items() if name in garbage.sizes.get(kind, ())}
@@ -100,28 +95,18 @@ def _require_idle(store: Store) -> None:
 
 def _current_plans(folder: Folder) -> dict[str, Plan]:
     """Give every plan but those that are known to have been replaced in all their folders."""
-    store, own = folder.store, folder.plans()
+    store = folder.store
+    folder.plans()  # which refuses a folder whose study is not in this store
     records = [store.folders[key] for key in store.folders.keys()]  # noqa: SIM118
     held = {*folder.plan_keys, *(key for each in records for key in each.plans.values())}
     replaced = {key for each in records for key in each.earlier} - held
-    plans = {key: store.plans[key] for key in store.plans.keys() - replaced}
-    # No record knows the folder of a plan that an earlier release ran. In a folder's own store, a
-    # study of the same name was its own. Old answers may still need the plans of audits.
-    names = {plan.name for plan in own if folder.has_own_store and not plan.details}
-    return {key: x for key, x in plans.items() if key in held or x.name not in names}
+    return {key: store.plans[key] for key in store.plans.keys() - replaced}
 
 
 def _keys_of(plan: Plan) -> Iterator[str | None]:
-    yield from (*(plan.uses or ()), *plan.spell_checked.values())
+    yield from (*plan.uses, *plan.spell_checked.values())
     for corpus in plan.corpora.values():
         yield from (part.key for part in (corpus.train, corpus.test, corpus.filler) if part)
     for cell in plan.cells:
         yield from (cell.key, cell.train_set, *cell.score_keys)
         yield from (each.test_set for each in cell.evaluations)
-
-
-def _copies_of(needed: set[str | None], store: Store) -> set[str]:
-    """The migration keeps a score under today's key too, for a run that has not happened yet."""
-    ended = {key: x.finished for key in store.scores.keys() if (x := store.scores.get(key))}  # noqa: SIM118
-    of_needed = {ended[key] for key in ended if key in needed}
-    return {key for key, moment in ended.items() if moment in of_needed}

@@ -35,6 +35,7 @@ def test_only_chinese_is_fitted_again_and_english_keeps_its_scores_and_models(re
     is_kept = (before["dataset"] == "tickets") & (before["remedy"] != "relabel")
     pd.testing.assert_frame_equal(after[same][is_kept], before[same][is_kept])
     assert not set(after["saved_model"][~is_kept]) & set(before["saved_model"])
+    printed("gc", folder / "study", "--yes")  # which takes the release's plan
     assert "18 done already, 0 to run" in printed("run", *study, "--dry-run")
 
 

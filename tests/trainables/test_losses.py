@@ -7,7 +7,7 @@ import pytest
 import torch
 from scipy.special import softmax
 
-from sweep.store.keys import definition
+from sweep.store.keys import definition, key_of
 from tests.tiny_encoder import tiny_encoder
 from tests.trainables.test_gpu import SIZES, TRAINING
 from trainables.models import MODELS
@@ -52,9 +52,9 @@ def test_every_neural_model_trains_on_the_loss_that_it_is_given(kind, tmp_path):
     assert classifier.losses[0] == pytest.approx(expected, rel=1e-4 if kind in SIZES else 0.05)
 
 
-def test_only_a_loss_other_than_the_default_is_in_the_key():
+def test_only_a_loss_other_than_the_default_changes_the_key():
     def keyed(**given):
-        return definition(MODELS["word-cnn"](**given))[2].keys() & {"loss", "label_smoothing"}
+        return key_of(definition(MODELS["word-cnn"](**given)))
 
-    assert keyed() == keyed(loss="ce", label_smoothing=0.0) == set()
-    assert keyed(loss="gce", label_smoothing=0.1) == {"loss", "label_smoothing"}
+    assert keyed() == keyed(loss="ce", label_smoothing=0.0)
+    assert len({keyed(), keyed(loss="gce"), keyed(label_smoothing=0.1)}) == 3

@@ -22,8 +22,6 @@ class LoopOptions:
     loss: Loss = "ce"
     label_smoothing: float = 0  # the share of a label that is spread evenly over all classes
 
-    added_parameters = ("loss", "label_smoothing")  # at their defaults, they are in no key
-
     def __post_init__(self) -> None:
         require_positive(self, "epochs", "learning_rate", "batch_size")
         if not 0 <= self.dropout < 1:

@@ -18,7 +18,7 @@ from sweep.data.corpus.index import chosen_rows, index_of, sample
 from sweep.data.corpus.labels import nfc_labels
 from sweep.data.formats.data_file import column_key, explain_read_errors
 from sweep.errors import BadInput
-from sweep.store.keys import key_of, key_of_file
+from sweep.store.keys import key_of_file
 from sweep.study.datasets import DatasetEntry, TableEntry
 from sweep.study.text_columns import joined, without
 
@@ -32,7 +32,7 @@ _TEXT = pa.large_string()
 class Source:
     """A dataset's rows as a stream, whether they come from one file, two files or several parts."""
 
-    fingerprint: Callable[[], str]  # changes with the rows, and is far quicker than reading them
+    fingerprint: Callable[[], object]  # changes with the rows, and is far quicker to get than they
     _tables: Callable[[], Tables]
     columns: Callable[[], Columns | None] = lambda: None
     test_notes: Callable[[], list[str]] = list  # on a test file, once it has been read
@@ -83,12 +83,12 @@ def _file_source(entry: TableEntry, labelled: bool, break_ties: bool = False) ->
             named = {"input_id" if role == "id" else role: table[x] for role, x in roles.items()}
             yield pa.table({"text": joined(table, chosen.text), **named})
 
-    def fingerprint() -> str:
+    def fingerprint() -> object:
         files = files_of_entry(entry)
         root = os.path.commonpath(files) if files else ""  # within a folder, names are data too
         with explain_read_errors(entry.name):
             content = [(str(file.relative_to(root)), key_of_file(file)) for file in files]
-        return key_of(content, entry.reading)
+        return content, entry.reading
 
     return Source(fingerprint, tables, columns)
 
@@ -111,9 +111,9 @@ def _with_test(train: Source, entry: DatasetEntry) -> Source:
                     columns.setdefault("input_id", pa.nulls(len(table)))
                 yield pa.table(dict(sorted(columns.items())))
 
-    def fingerprint() -> str:
+    def fingerprint() -> object:
         assert entry.test
-        return key_of(train.fingerprint(), _file_source(entry.test, labelled=True).fingerprint())
+        return train.fingerprint(), _file_source(entry.test, labelled=True).fingerprint()
 
     def test_notes() -> list[str]:
         columns = test().columns()
@@ -131,8 +131,8 @@ def _with_test_text(source: Source, other: Source) -> Source:
             texts = pc.if_else(is_trained_on, table["text"], others["text"])
             yield table.drop_columns(["id", "text"]).append_column("text", texts)
 
-    def fingerprint() -> str:
-        return key_of(source.fingerprint(), "test_text", other.fingerprint())
+    def fingerprint() -> object:
+        return {"train": source.fingerprint(), "test_text": other.fingerprint()}
 
     return replace(source, fingerprint=fingerprint, _tables=tables)
 
@@ -149,10 +149,7 @@ def _composition(parts: tuple[DatasetEntry, ...]) -> Source:
             for table in batches:
                 yield pa.table({"text": table["text"], "label": pa.repeat(part.name, len(table))})
 
-    def fingerprint() -> str:
-        return key_of([(part.name, part.limit, source.fingerprint()) for part, source in sources])
-
-    return Source(fingerprint, tables)
+    return Source(lambda: [(x.name, x.limit, own.fingerprint()) for x, own in sources], tables)
 
 
 def _without_characters(characters: str, source: Source) -> Source:
@@ -161,10 +158,7 @@ def _without_characters(characters: str, source: Source) -> Source:
             texts = without(characters, table["text"])
             yield table.drop_columns(["id", "text"]).append_column("text", texts)
 
-    def fingerprint() -> str:
-        return key_of(source.fingerprint(), sorted(characters))
-
-    return replace(source, fingerprint=fingerprint, _tables=tables)
+    return replace(source, fingerprint=lambda: (source.fingerprint(), characters), _tables=tables)
 
 
 def entry_of_test_file(entry: DatasetEntry, train: Columns | None) -> TableEntry:
