@@ -1,6 +1,8 @@
 """How work reports its progress, without knowing who is listening."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 
@@ -43,6 +45,21 @@ class Silent(Progress):
     def note(self, text: str) -> None: ...
 
     def warn(self, text: str) -> None: ...
+
+
+@contextmanager
+def meanwhile(steps: Iterator[float]) -> Iterator[threading.Thread]:
+    """Run a generator in a thread during a `with`. It yields the seconds to wait between steps.
+
+    A step that has begun runs to its end, for which the caller may join the thread.
+    """
+    stop = threading.Event()
+    thread = threading.Thread(target=any, args=[map(stop.wait, steps)], daemon=True)
+    thread.start()
+    try:
+        yield thread
+    finally:
+        stop.set()
 
 
 def seconds_left(done: float, total: float, elapsed: float) -> float | None:

@@ -1,7 +1,6 @@
 """Nodes that are not up: whether one can start, and a wait for it that is never silent."""
 
 import re
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,7 +17,7 @@ from ray.exceptions import RayError
 
 from sweep.engine.resources import Resources, as_options, in_words, is_up
 from sweep.errors import BadInput
-from sweep.progress import Progress
+from sweep.progress import Progress, meanwhile
 from sweep.wording import counted
 
 _SECONDS_BETWEEN_LOOKS = 10
@@ -91,11 +90,12 @@ def _asking_for(wanted: Resources) -> Iterator[Any]:
 @contextmanager
 def explaining_waits(progress: Progress) -> Iterator[None]:
     """Watch the autoscaler during a `with`, and tell the user each new thing that it awaits."""
-    address, stop = ray.get_runtime_context().gcs_address, threading.Event()
+    address = ray.get_runtime_context().gcs_address
 
-    def watch() -> None:
+    def watch() -> Iterator[float]:
         said: set[str] = set()
-        while not stop.wait(_SECONDS_BETWEEN_LOOKS):
+        while True:
+            yield _SECONDS_BETWEEN_LOOKS
             with suppress(RayError):  # a head that is slow to answer is asked again later
                 status = get_cluster_status(address)
                 now = awaited(status, _end_of_log() if status.failed_launches else "")
@@ -106,11 +106,8 @@ def explaining_waits(progress: Progress) -> Iterator[None]:
                 # A failed launch is tried again every few seconds, and is worth saying once.
                 said = {*said, *now} if now else set()
 
-    threading.Thread(target=watch, daemon=True).start()
-    try:
+    with meanwhile(watch()):
         yield
-    finally:
-        stop.set()
 
 
 def awaited(status: ClusterStatus, log: str) -> list[str]:

@@ -4,13 +4,12 @@ import os
 import socket
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from sweep.errors import BadInput
-from sweep.progress import Progress, seconds_left
+from sweep.progress import Progress, meanwhile, seconds_left
 from sweep.store.folder import Folder
 from sweep.store.records import Activity
 
@@ -49,32 +48,29 @@ class Heartbeat(Progress):
     @contextmanager
     def beating(self, key: str) -> Iterator[None]:
         """Keep the store's record of this command fresh during a `with`."""
-        activity, stop = self._folder.store.activity, threading.Event()
+        activity = self._folder.store.activity
 
-        def beat() -> None:
-            while not stop.wait(_SECONDS_A_BEAT):
+        def beat() -> Iterator[float]:
+            while True:
+                yield _SECONDS_A_BEAT
                 with suppress(OSError, BadInput):  # the work itself will report a full disk
                     activity[key] = self._news()
 
         activity[key] = self._news()
-        thread = threading.Thread(target=beat, daemon=True)
-        thread.start()
         try:
-            yield
+            with meanwhile(beat()) as thread:
+                yield
         finally:
-            stop.set()
             thread.join()
             with suppress(OSError, BadInput):
                 activity.discard(key)
 
     def wait_for_gc(self) -> None:
         """Each of the two writes its record and then looks for the other's, so one must see it."""
-        for tries in range(sys.maxsize):
-            if not ((sweeper := self._folder.store.activity.get(SWEEPER)) and sweeper.is_alive):
-                return
-            if not tries:
-                self.note("Waiting for noisesweep gc, which is tidying this store.")
-            time.sleep(1)
+        if SWEEPER in self._folder.store.running():
+            self.note("Waiting for noisesweep gc, which is tidying this store.")
+            while SWEEPER in self._folder.store.running():
+                time.sleep(1)
 
     def _news(self) -> Activity:
         now, titles = time.time(), list(self.running.copy().values())
@@ -97,21 +93,17 @@ def reporting_meanwhile(folder: Folder) -> Iterator[None]:
     That is done by another process, since drawing would keep the driver from handing out work.
     """
     command = [sys.executable, "-P", "-m", "sweep", "report", str(folder.path)]
-    stop = threading.Event()
 
-    def report() -> None:
+    def report() -> Iterator[float]:
         took, stored = 0.0, None
-        while not stop.wait(max(_SECONDS_BETWEEN_REPORTS, took / _SHARE_FOR_REPORTS)):
+        while True:
+            yield max(_SECONDS_BETWEEN_REPORTS, took / _SHARE_FOR_REPORTS)
             with suppress(OSError):
                 if (now := len(folder.store.scores.keys())) and now != stored:
                     started, stored = time.monotonic(), now
                     subprocess.run(command, capture_output=True, check=False)
                     took = time.monotonic() - started
 
-    thread = threading.Thread(target=report, daemon=True)
-    thread.start()
-    try:
+    with meanwhile(report()) as thread:
         yield
-    finally:
-        stop.set()
     thread.join()  # or its report could replace the final one

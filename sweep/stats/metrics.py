@@ -59,14 +59,24 @@ class Metric:
         names = pd.concat([pd.Series(labels), pd.Series(predicted)])
         codes, classes = names.factorize(use_na_sentinel=False)
         label, guess = codes.reshape(2, -1)
-        is_right = label == guess
         if self.name == "accuracy":
-            return np.asarray(is_right, np.float64)
-        either, sizes = (np.bincount(x, minlength=len(classes)) for x in (codes, label))
-        f1 = 2 * np.bincount(label, is_right, len(classes)) / either
+            return np.asarray(label == guess, np.float64)
         weights = np.full(len(classes), 1 / len(classes))
         if self.name == "binary_f1":
             weights = 1.0 * (classes == self.positive)
-        of_label = (2 * is_right - f1[label]) / either[label] + f1[label] / sizes[label]
-        values = weights[label] * of_label - (weights * f1 / either)[guess]
-        return np.asarray(len(labels) * values, np.float64)
+        terms, influence = weighted_f1(label, guess, weights)
+        return np.asarray(len(label) * (influence + terms[label] / np.bincount(label)[label]))
+
+
+def weighted_f1(
+    labels: NDArray[np.integer], predicted: NDArray[np.integer], weights: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Give each class's F1 times its weight, and each row's influence on the sum of those.
+
+    Classes are positions in `weights`. The influences add up to 0, and their spread is the sum's
+    error (the delta method).
+    """
+    is_right = labels == predicted
+    either = np.bincount(np.append(labels, predicted), minlength=len(weights)).clip(1)
+    f1, steps = 2 * np.bincount(labels, is_right, len(weights)) / either, weights / either
+    return weights * f1, (2 * is_right - f1[labels]) * steps[labels] - (f1 * steps)[predicted]

@@ -1,7 +1,7 @@
 """How large a gap between two scores on one test set is, and whether it is more than chance."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, Self
@@ -182,13 +182,6 @@ def compare_with_best(
 def gaps_between(first: BySeed, other: BySeed) -> NDArray[np.float64]:
     """Give a row for each seed that both have, and a column for each document."""
     return np.array([own - other[seed] for seed, own in first.items() if seed in other])
-
-
-def are_significant(
-    differences: Sequence[NDArray[np.float64]], stopped: bool = False
-) -> list[bool]:
-    """Test several sets of paired differences, with Holm's correction for their number."""
-    return [p < CHANCE for p in holm([p_value(each, stopped) for each in differences])]
 
 
 def p_value(gaps: NDArray[np.float64], stopped: bool = False) -> float:

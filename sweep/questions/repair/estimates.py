@@ -17,6 +17,7 @@ from scipy.special import bdtr
 from sweep.questions.repair.choice import Contest
 from sweep.questions.repair.record import Change, ClassScores, Method, Outcome
 from sweep.stats.intervals import Interval, Z, effective_rows, paired, share_of, wilson
+from sweep.stats.metrics import weighted_f1
 
 _SIMULATIONS = 10_000
 _LEAST_FALL, _BY_CHANCE = 0.2, 0.07  # of a class's recall. Four rows lost and none won will do.
@@ -36,15 +37,9 @@ class _MacroF1:
     @classmethod
     def of(cls, truth: NDArray[np.intp], predicted: NDArray[np.intp], classes: int) -> "_MacroF1":
         """Classes are numbers. The number `classes` stands for any other label, and has no F1."""
-        is_right = truth == predicted
-        hits, true, given = (
-            np.bincount(each, minlength=classes + 1) for each in (truth[is_right], truth, predicted)
-        )
-        weights = np.append(1 / (true + given)[:-1], 0)
-        f1 = 2 * hits * weights
-        by_row = 2 * is_right * weights[truth] - (f1 * weights)[truth] - (f1 * weights)[predicted]
-        steps = 1 / (true + given - hits + 2)[:-1]
-        return cls(float(f1.sum() / classes), by_row / classes, steps / classes)
+        terms, by_row = weighted_f1(truth, predicted, np.append(np.ones(classes) / classes, 0))
+        either = np.bincount(np.append(truth, predicted[predicted != truth]), minlength=classes)
+        return cls(float(terms.sum()), by_row, 1 / (either[:classes] + 2) / classes)
 
 
 @dataclass(frozen=True)

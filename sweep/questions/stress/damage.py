@@ -14,6 +14,7 @@ from rapidfuzz.process import cpdist
 from noise.steps import CHANGED_CHARACTERS, share_made
 from sweep.results.cells import CellResult
 from sweep.stats.intervals import Interval, Z, paired, share_of
+from sweep.stats.metrics import weighted_f1
 from sweep.store.copies import first_copies
 from sweep.store.plans import Cell, Plan
 from sweep.store.store import Store
@@ -140,10 +141,9 @@ def _macro_f1_by_row(labels: Numbers, predicted: Numbers) -> NDArray[np.float64]
     It is the mean over the file's classes. If it counted any class that is predicted, one stray
     prediction could cost it many points.
     """
-    is_right, either = labels == predicted, np.bincount(np.append(labels, predicted)).clip(1)
-    f1 = 2 * np.bincount(labels, is_right, len(either)) / either
-    influence = (2 * is_right - f1[labels]) / either[labels] - (f1 / either)[predicted]
-    return np.asarray((f1.sum() + len(labels) * influence) / len(np.unique(labels)))
+    weights = np.full(max(labels.max(), predicted.max()) + 1, 1 / len(np.unique(labels)))
+    terms, influence = weighted_f1(labels, predicted, weights)
+    return np.asarray(terms.sum() + len(labels) * influence)
 
 
 @dataclass(frozen=True)

@@ -131,45 +131,37 @@ class RemedyEffects(Finding):
 
     def sentence(self) -> str:
         is_of_one = self.effects[0].place.test_level is None
-        told, said = self._on_one_defence() if is_of_one else self._on_a_test_noise()
-        if any(each.points.seeds == 1 and each.mark for each in told):
-            said.append("Some or all of this rests on one seed.")
-        return " ".join(said)
+        return self._on_one_defence() if is_of_one else self._on_a_test_noise()
 
-    def _on_one_defence(self) -> tuple[list[RemedyEffect], list[str]]:
+    def _on_one_defence(self) -> str:
         """Tell the effect with no noise added, and that at the highest level of each noise."""
         first, told = self.effects[0], [*{x.place.noise: x for x in self.effects}.values()]
         checked = f" with {counted(self.checked_rows, 'checked row')}" * bool(self.checked_rows)
         kind = "setting" if "=" in first.remedy.partition(" (")[0] else "remedy"
-        said = [f"The {kind} {first.remedy}{checked}, for {first.model} {first.place.tested}:"]
-        for verdict, words in {
-            "helps": f"raises {self.metric}",
-            "harms": f"lowers {self.metric}",
-            "nothing": "does nothing, to within a point,",
-            "unproven": "has no proven effect",
-        }.items():
-            if places := [x.after(x.place.trained) for x in told if x.verdict == verdict]:
-                said.append(f"{'It' if said[1:] else 'it'} {words} {listed(places, None)}.")
-        return told, said
+        return _by_verdict(
+            f"The {kind} {first.remedy}{checked}, for {first.model} {first.place.tested}",
+            [(each, each.place.trained) for each in told],
+            helps=f"it raises {self.metric}",
+            harms=f"it lowers {self.metric}",
+            nothing="it does nothing, to within a point,",
+            unproven="it has no proven effect",
+        )
 
-    def _on_a_test_noise(self) -> tuple[list[RemedyEffect], list[str]]:
+    def _on_a_test_noise(self) -> str:
         """Tell of the highest test level, after the least noise in training."""
         place = min(
             (each.place for each in self.effects),
             key=lambda x: (bool(x.noise), x.level, -(x.test_level or 0)),
         )
         told = sorted((x for x in self.effects if x.place == place), key=lambda x: -x.points.mean)
-        said = [f"For {told[0].model}, trained {place.trained} and tested with {place.test_text}:"]
-        for verdict, words in {
-            "helps": f"{self.metric} rises with",
-            "harms": f"{self.metric} falls with",
-            "nothing": "nothing changes, to within a point, with",
-            "unproven": "no effect is proven for",
-        }.items():
-            if defences := [x.after(x.remedy) for x in told if x.verdict == verdict]:
-                opening = words[0].upper() + words[1:] if said[1:] else words
-                said.append(f"{opening} {listed(defences, None)}.")
-        return told, said
+        return _by_verdict(
+            f"For {told[0].model}, trained {place.trained} and tested with {place.test_text}",
+            [(each, each.remedy) for each in told],
+            helps=f"{self.metric} rises with",
+            harms=f"{self.metric} falls with",
+            nothing="nothing changes, to within a point, with",
+            unproven="no effect is proven for",
+        )
 
     @classmethod
     def table(cls, by_dataset: Mapping[str, Sequence[Self]]) -> Table:
@@ -323,6 +315,18 @@ def draw_effects(gains: Mapping[tuple[str, str], tuple[float, str]], metric: str
             f"Points of {metric} that a defence adds.\n{key}", fontsize=8, color=colours.GREY
         )
         return Drawing.of(figure)
+
+
+def _by_verdict(opening: str, named: Sequence[tuple[RemedyEffect, str]], **words: str) -> str:
+    """Give a sentence for each verdict that some of these effects have, in its `words`."""
+    said = [f"{opening}:"]
+    for verdict, start in words.items():
+        if names := [x.after(name) for x, name in named if x.verdict == verdict]:
+            start = start[0].upper() + start[1:] if said[1:] else start
+            said.append(f"{start} {listed(names, None)}.")
+    if any(x.points.seeds == 1 and x.mark for x, _ in named):
+        said.append("Some or all of this rests on one seed.")
+    return " ".join(said)
 
 
 def _method(effect: RemedyEffect) -> str:
