@@ -49,8 +49,9 @@ def bundles_of(
     """
     pools: dict[int, dict[object, list[Trial]]] = defaultdict(lambda: defaultdict(list))
     for trial in trials:
-        # Only trials of one method share a bundle, since their estimates are wrong alike.
-        alike = id(trial.model), id(trial.remedy), trial.classes, *requests[trial.key].items()
+        # Only trials of one kind share a bundle, since their estimates are wrong alike. Those that
+        # differ in a parameter alone then follow one another, and tokenise their set once.
+        alike = trial.model.kind, id(trial.remedy), trial.classes, *requests[trial.key].items()
         pools[slots[trial.key]][alike].append(trial)
     bundles = (
         # A time limit is for each fit, so the driver must hear of each.

@@ -1,5 +1,6 @@
 """A study's figures: curves and heat maps, and the style and the saving that they share."""
 
+import copy
 import io
 import math
 import re
@@ -39,6 +40,7 @@ _INCHES_A_SQUARE = 0.42  # of a heat map
 _LETTERS_AN_INCH = 14
 _INCHES_A_LINE = 0.16
 _MARGIN_INCHES = 0.1
+_INCHES_OF_A_PHONE = 3.8
 _LONGEST_LINE = 32  # letters
 _STYLE: Any = {
     "text.parse_math": False,  # a $ in a user's name is a dollar
@@ -95,6 +97,30 @@ class Drawing:
     @cached_property
     def png(self) -> bytes:
         return self._saved(format="png", dpi=150)
+
+    @cached_property
+    def stacked(self) -> "Drawing":
+        """The same panels one below another, for a phone."""
+        if sum(axes.axison for axes in self.figure.axes) < 2:
+            return self
+        with _styled():
+            figure = copy.deepcopy(self.figure)
+            for axes in [each for each in figure.axes if not each.axison]:
+                axes.remove()
+            rows = len({axes.get_subplotspec().rowspan for axes in figure.axes})  # type: ignore[union-attr]
+            width, height = self.box.size * (rows / len(figure.axes), len(figure.axes) / rows)
+            figure.set_size_inches(max(width, _INCHES_OF_A_PHONE), 0.85 * height)
+            figure.set_layout_engine("constrained")
+            label, places = figure.axes[0].get_ylabel(), figure.add_gridspec(len(figure.axes))
+            for number, axes in enumerate(figure.axes):
+                axes.set(subplotspec=places[number], ylabel=label)
+                axes.tick_params(labelleft=True)
+            for note in figure.texts:
+                note.set_text(note.get_text().replace(". ", ".\n"))
+            if figure.legends:
+                figure.legends.clear()
+                add_legend(figure)
+            return Drawing.of(figure)
 
     def _saved(self, **options: Any) -> bytes:
         with _styled():

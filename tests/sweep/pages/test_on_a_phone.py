@@ -58,4 +58,4 @@ def test_no_page_scrolls_sideways_or_cuts_a_number_off(command, browser, tmp_pat
         assert f"{LONG}0" in page.inner_text("body")
         assert page.evaluate("document.documentElement.scrollWidth") == WIDTH
         edges = "cells => cells.map(each => each.getBoundingClientRect().right)"
-        assert max(page.eval_on_selector_all("td.figure", edges)) <= WIDTH
+        assert max(page.eval_on_selector_all("td.figure, .answer img", edges)) <= WIDTH
