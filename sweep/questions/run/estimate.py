@@ -35,6 +35,7 @@ _COMMAND_SECONDS, _COMMAND_GB = 5, 0.6  # with its report
 _MLFLOW_SECONDS = 4  # in a process of its own
 _RAY_SECONDS, _RAY_GB = 5, 0.3
 _IDLE_GB = 0.3  # the part of a fit's memory that a process has before it
+_USED_SHARE = 0.6  # of the rest. A model's request has room to spare, or its worker could be killed
 _WORKER_SECONDS = 5  # for its imports
 _STORING_SECONDS_A_MB = 0.03
 _SECONDS_A_PREDICTION = 1e-6  # to read it back for the report
@@ -51,7 +52,7 @@ class Estimate:
     seconds: float
     cores: int
     core_hours: float  # of work, without the time that a core stands idle
-    memory_gb: float  # at the peak, of all processes. It errs high, as the models' requests do
+    memory_gb: float  # at the peak, of all processes
     store_gb: float  # that the run adds
     guessed: tuple[str, ...]  # the methods and stages that may be far off, since nothing timed them
 
@@ -192,9 +193,10 @@ def _sizes(scans: Sequence[Scan], work: Work) -> dict[str, Part]:
 
 
 def _gb_of(trial: Trial) -> float:
-    """Give what a fit takes, which is less than the whole gigabytes that it asks for."""
+    """Give what a fit takes, which is less than it asks for."""
     remedy_gb = trial.remedy.memory_gb(trial.size) if trial.remedy else 0
-    return max(trial.model.needs(trial.size).memory_gb, remedy_gb)
+    asked = max(trial.model.needs(trial.size).memory_gb, remedy_gb)
+    return _IDLE_GB + _USED_SHARE * (asked - _IDLE_GB)
 
 
 def _slots(trial: Trial, allotted: Allotment) -> int:

@@ -24,6 +24,9 @@ from sweep.tasks.noise_sets import injections_for
 
 _MOST_ROWS = 60_000
 _FEWEST_ROWS = 200  # for the fit that loads libraries and kernels, and is not timed
+# A row costs more among many, whose words' weights outgrow the processor's caches. On 4,000 to
+# 500,000 film reviews, it took about 4% longer with each doubling.
+_CROWDING = 0.06
 
 
 def can_pilot(trial: Trial) -> bool:
@@ -74,9 +77,10 @@ class Pilots:
             size = trial.size.times(part)
             return model.needs(size).seconds + (trial.remedy.seconds(size) if trial.remedy else 0)
 
+        scale = by_formula(1) / by_formula(share) / share**_CROWDING
         found, started = {}, time.process_time()
         for fold, _ in zip(small.fits, Fitter(self._scratch).fits(small, "cpu"), strict=True):
-            found[bool(fold)] = (time.process_time() - started) * by_formula(1) / by_formula(share)
+            found[bool(fold)] = (time.process_time() - started) * scale
             started = time.process_time()
         return found
 
