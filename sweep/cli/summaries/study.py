@@ -6,6 +6,7 @@ from sweep.cli.ending import Summary
 from sweep.cli.next_step import near
 from sweep.cli.summaries.layout import print_outline, print_table
 from sweep.display import console
+from sweep.questions.run.findings.two_noises import Transfer
 from sweep.questions.run.points import by_level, by_test_level
 from sweep.questions.run.result import StudyAnalysis, StudyResult
 from sweep.store.folder import Folder
@@ -43,12 +44,16 @@ def study_summary(result: StudyResult, folder: Folder, tracking_uri: str | None)
 def _print_scores(analysis: StudyAnalysis) -> None:
     metric = next(iter(analysis.datasets.values())).metric
     score = metric.words[0].upper() + metric.words[1:]
+    points, transfers = analysis.points, analysis.found(Transfer)
     titled = {
-        f"{score}. The baseline always guesses {metric.guess}.": by_level,
-        f"{score} on noisy test text. The level is that of the training rows.": by_test_level,
+        f"{score}. The baseline always guesses {metric.guess}.": by_level(points),
+        f"{score} on noisy test text. The level is that of the training rows.": by_test_level(
+            points
+        ),
     }
-    for title, table_of in titled.items():
-        table = table_of(analysis.points)
+    if any(transfers.values()):
+        titled[f"{score} under each test noise."] = Transfer.table(transfers)
+    for title, table in titled.items():
         if 0 < len(table.rows) <= _MOST_ROWS:  # more would push the answer off the screen
             has_margins = any("±" in cell for row in table.rows for cell in row[table.names :])
             samples = " and samples" * bool(analysis.table["sampled"].notna().any())

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from sweep.data.inputs import Inputs
 from sweep.grid.expand import expand
+from sweep.questions.run.findings.two_noises import Transfer
 from sweep.questions.run.page import CSV_FILES, study_files, write_study_report
 from sweep.questions.run.result import StudyAnalysis, StudyResult, analyse_study
 from sweep.questions.run.seeds import rounds_of
@@ -48,11 +49,18 @@ def conclude(results: Results, folder: Folder) -> Conclusion:
 
 def _conclusion(analysis: StudyAnalysis, folder: Folder) -> Conclusion:
     scores: dict[tuple[str, str, str], dict[float, float]] = defaultdict(dict)
+
+    def curve(dataset: str, noise: str, line: str, model: str) -> dict[float, float]:
+        place = f"{dataset}, {noise}" if len(analysis.datasets) > 1 else noise
+        return scores[place, f"{line} {analysis.datasets[dataset].metric.words}", model]
+
     for point in analysis.points:
-        place = f"{point.dataset}, {point.noise}" if len(analysis.datasets) > 1 else point.noise
-        metric = analysis.datasets[point.dataset].metric.words
         for line, estimate in point.scores.items():
             if estimate:
-                scores[place, f"{line} {metric}", point.model][point.level] = estimate.mean
+                curve(point.dataset, point.noise, line, point.model)[point.level] = estimate.mean
+    for dataset, transfers in analysis.found(Transfer).items():
+        for each in transfers:
+            for noise, own in each.curves.items():
+                curve(dataset, f"{noise} in the test text", "noisy", each.model).update(own)
     curves = [Curve(*names, own) for names, own in scores.items()]
     return Conclusion(study_files(folder), sentences=analysis.opening, curves=curves)

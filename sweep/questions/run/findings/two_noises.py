@@ -75,6 +75,7 @@ class Transfer(Finding):
     gains: dict[str, dict[str, Contrast]]
     tests: tuple[str, ...]  # each test noise at its highest level
     panels: dict[str, pd.DataFrame]  # the mean scores of a few models, for the first of them
+    curves: dict[str, dict[float, float]]  # trained with no noise: by test noise, and by its level
 
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
@@ -105,8 +106,14 @@ class Transfer(Finding):
                 for (name, train, test), own in squares.items()
                 if name == model
             }
+            plain = rows[(rows["model"] == model) & (rows["train"] == _NO_NOISE)]
+            start = {0.0: clean.mean} if (clean := scores.get((_NO_NOISE, _CLEAN))) else {}
+            curves = {
+                noise: start | own.groupby("test_level")["score"].mean().to_dict()
+                for noise, own in plain.groupby("under", sort=False)
+            }
             own = panels if model == models[0] else {}
-            yield cls(model, data.metric.words, scores, gains, tests, own)
+            yield cls(model, data.metric.words, scores, gains, tests, own, curves)
 
     @property
     def rank(self) -> Rank:
