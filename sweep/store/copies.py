@@ -12,6 +12,7 @@ with their number.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -22,7 +23,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sweep.store.fingerprints import Fingerprints, Texts, fingerprints
+from sweep.store.keys import key_of
 from sweep.store.near_pairs import MOST_RATINGS, Rows, joined, near_pairs
+from sweep.store.path import Damaged, StorePath
 from sweep.store.store import Store
 from sweep.wording import counted
 
@@ -72,12 +75,28 @@ def copies_among(texts: Texts, labels: pd.Series | None = None) -> Copies:
     return find_copies(fingerprints(texts), texts.take, labels)
 
 
+def store_copies(groups: pd.Series, store: Store, train: str, test: str) -> None:
+    """Keep the groups of copies that a scan has found, by id. On long texts that took seconds."""
+    first = _first_ids(groups)
+    _file(store, train, test).write_table(pa.table({"id": first.index, "first": first}))
+
+
+def _file(store: Store, train: str, *test: str) -> StorePath:
+    return store.sets.table(f"{train}.copies-{key_of(*test)}")
+
+
+def _first_ids(groups: pd.Series) -> pd.Series:
+    return groups.index.to_series().groupby(groups.to_numpy()).transform("min").sort_index()
+
+
 @lru_cache(maxsize=2)
 def stored_copies(store: Store, *keys: str) -> pd.Series:
     """Give, by id, the first id among the copies of each row of a corpus's sets, as its scan did.
 
-    The sets are read a shard at a time, since they may be large.
+    If that was not kept, the sets are read a shard at a time, since they may be large.
     """
+    with suppress(FileNotFoundError, Damaged):
+        return _file(store, *keys).read_table().to_pandas().set_index("id")["first"]
 
     def shards() -> Iterator[pa.Table]:
         return (store.shard(key, n) for key in keys for n in range(store.sets[key].shards))
@@ -92,7 +111,7 @@ def stored_copies(store: Store, *keys: str) -> pd.Series:
         labels.append(shard.select(["id", "label", "true_label"]))
     rows = pa.concat_tables(labels).to_pandas().set_index("id")
     copies = find_copies(np.concatenate(prints), texts_at, rows["true_label"].fillna(rows["label"]))
-    return rows.index.to_series().groupby(copies.first).transform("min").sort_index()
+    return _first_ids(pd.Series(copies.first, rows.index))
 
 
 def find_copies(

@@ -44,14 +44,12 @@ def study_summary(result: StudyResult, folder: Folder, tracking_uri: str | None)
 def _print_scores(analysis: StudyAnalysis) -> None:
     metric = next(iter(analysis.datasets.values())).metric
     score = metric.words[0].upper() + metric.words[1:]
-    points, transfers = analysis.points, analysis.found(Transfer)
+    plain, tested = by_level(analysis.points), by_test_level(analysis.points)
     titled = {
-        f"{score}. The baseline always guesses {metric.guess}.": by_level(points),
-        f"{score} on noisy test text. The level is that of the training rows.": by_test_level(
-            points
-        ),
+        f"{score}. The baseline always guesses {metric.guess}.": plain,
+        f"{score} on noisy test text. The level is that of the training rows.": tested,
     }
-    if any(transfers.values()):
+    if any((transfers := analysis.found(Transfer)).values()):
         titled[f"{score} under each test noise."] = Transfer.table(transfers)
     for title, table in titled.items():
         if 0 < len(table.rows) <= _MOST_ROWS:  # more would push the answer off the screen

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
+import pandas as pd
 import pyarrow as pa
 
 from noise.steps import as_documents
 from sweep.data.corpus.index import Index, chosen_rows
 from sweep.data.corpus.scan import ChosenRows, Scan, identity_of
 from sweep.errors import BadInput
+from sweep.store.copies import store_copies
 from sweep.store.keys import key_of
 from sweep.store.records import DocumentSet
 from sweep.store.store import Store
@@ -25,6 +27,9 @@ def ingest(scan: Scan, store: Store) -> None:
     }
     if key_of(*identity_of(scan.entry)) != scan.key:
         raise BadInput(f"{scan.entry.name} changed while it was being read. Run again.")
+    if scan.to_store:
+        rows = pd.concat(each.rows for each in scan.to_store[:2]).set_index("id")
+        store_copies(rows["copy_of"], store, scan.corpus.train.key, scan.corpus.test.key)
     for key, record in written.items():
         store.sets[key] = record
     store.corpora[scan.key] = scan.corpus

@@ -1,3 +1,6 @@
+from functools import partial
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +15,7 @@ from sweep.data.corpus.ingest import ingest
 from sweep.data.corpus.scan import scan_dataset
 from sweep.data.corpus.sources import source_of
 from sweep.running.arguments import entry_of
+from sweep.store.copies import stored_copies
 from sweep.store.folder import Folder
 from sweep.study.datasets import DatasetEntry
 from tests.support import tickets
@@ -65,6 +69,16 @@ def test_many_shards_hold_the_same_rows(read, store, monkeypatch):
     corpus, train, _ = read(frame)
     assert store.sets[corpus.train.key].shards == 3
     assert list(train["text"]) == list(frame["text"][train["id"]])
+
+
+def test_the_copies_that_a_scan_keeps_are_those_that_its_sets_show(read, store):
+    frame = tickets(300)
+    corpus, *_ = read(pd.concat([frame, frame[:40].assign(text=frame["text"].str.upper())]))
+    found = partial(stored_copies.__wrapped__, store, corpus.train.key, corpus.test.key)
+    assert list((kept := found())[300:]) == list(range(40))
+    [file] = Path(store.root.path).glob("sets/*.copies-*")
+    file.write_bytes(b"damaged")
+    assert found().equals(kept)
 
 
 def test_a_file_that_changes_between_the_passes_is_not_stored(tmp_path, store):

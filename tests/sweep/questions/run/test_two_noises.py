@@ -95,6 +95,7 @@ def test_the_matrix_tells_what_each_training_noise_does_under_a_test_noise():
         assert part in said
     assert "% on clean text and 70." in found.headline()
     assert "Under ocr at 0.2, training with ocr at 0.1 adds" in found.headline()
+    assert found.curves == {"ocr": pytest.approx({0: 0.9, 0.2: 0.7}, abs=0.02)}  # for MLflow
     assert [row[2] for row in Transfer.table({"d": [found]}).rows][:2] == [
         "no added noise",
         "typos at 0.1",
