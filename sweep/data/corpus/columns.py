@@ -54,11 +54,11 @@ class Columns:
         if not file.columns:
             raise BadInput(f"{file.name} is empty.")
         export, guesser = export_of(file) or _NO_TOOL, _Guesser(file)
-        if labelled and file.overlapping and not export.item:
+        if labelled and file.overlapping and not (export.item or entry.annotator):
             raise BadInput(
-                f"Most texts of {first_few(list(file.overlapping))} are in other files of "
-                f"{file.name} too, but the rows differ. Give the one file that is right, or "
-                "take the others out of the folder."
+                f"Texts of {first_few(list(file.overlapping))} are in other files of {file.name} "
+                "too, and would be read twice. Give the one file that is right, or leave each row "
+                "in one file only."
             )
 
         def named(wanted: str, role: str) -> str:

@@ -33,7 +33,7 @@ from sweep.store.store import Store
 from sweep.study.datasets import DatasetEntry
 from sweep.wording import first_few
 
-_VERSION = 7  # raised whenever the same source would give other rows, or other counts of them
+_VERSION = 8  # raised whenever the same source would give other rows, or other counts of them
 _FILLER_DOCUMENTS = 5000
 
 

@@ -1,9 +1,14 @@
 """List the files of a folder, and read one that has a folder of texts for each class."""
 
-import filecmp
+import html
+import os
 import re
+import string
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from unicodedata import normalize
 
 from sweep.data.formats.compression import MOST_IN_A_LINE, whole_text
 from sweep.data.formats.data_file import (
@@ -14,12 +19,17 @@ from sweep.data.formats.data_file import (
     explain_read_errors,
 )
 from sweep.data.formats.splits import are_splits, splits_in
+from sweep.errors import BadInput
 from sweep.wording import first_few, quoted
 
 _LEFT_BY_SYSTEMS = re.compile(
     r"\..*|~\$.*|Thumbs\.db|desktop\.ini|__MACOSX|__pycache__"
     r"|_SUCCESS|_temporary|_delta_log|_(common_|spark_)?metadata|_(started|committed)_\d+"
 )
+_WORD = re.compile(r"[^\W_]+")
+# HTML's tags, accents, and the quotes, dashes and unseen characters that are not in ASCII.
+_NO_WORDING = re.compile(r"</?[a-z][^<>]*>|[\u0300-\u036f\u2000-\u206f«»\ufeff]")
+_SIGNS = (string.punctuation + string.whitespace).encode()
 
 
 def data_files_in(folder: Path) -> list[Path]:
@@ -41,10 +51,10 @@ def open_class_folders(folder: Path, files: Sequence[Path], options: ReadOptions
     The classes' folders may themselves lie in folders such as `train` and `test`.
     """
     notes, root = Notes(), folder
-    if copies := _copies(folder, files):
+    if copies := _copies(folder, files, options):
         files = [path for path in files if path not in copies]
         names = first_few(sorted(str(path.relative_to(folder)) for path in copies), 2)
-        notes.add(f"passed over {names}, which another folder of their class holds too")
+        notes.add(f"passed over {names}, as copies of other files")
     total = len(files)
     while True:  # an archive often unpacks into one more folder
         places = {path: parts for path in files if len(parts := path.relative_to(root).parts) > 1}
@@ -71,15 +81,38 @@ def open_class_folders(folder: Path, files: Sequence[Path], options: ReadOptions
     return DataFile.of_rows(folder.name, columns, rows, notes)
 
 
-def _copies(folder: Path, files: Sequence[Path]) -> set[Path]:
-    """Find the files that a backup repeats: with the same split, class, name and content."""
-    outer = {path: "/".join(path.parts[len(folder.parts) : -2]) for path in files}
-    splits, first = splits_in({*outer.values()}), dict[object, Path]()
-    originals = {
-        path: first.setdefault((splits.get(outer[path]), path.parts[-2:]), path)
-        for path in sorted(files, key=lambda each: len(outer[each]))
-    }
-    return {x for x, old in originals.items() if x != old and filecmp.cmp(x, old, shallow=False)}
+def wording_hash(text: str) -> int:
+    """Hash what a cleaned copy keeps of a text: not its case, punctuation or HTML."""
+    while (plain := html.unescape(text)) != text:
+        text = plain
+    letters = _NO_WORDING.sub("", normalize("NFKD", text).casefold())
+    return hash(letters.encode().translate(None, _SIGNS))
+
+
+def _copies(folder: Path, files: Sequence[Path], options: ReadOptions) -> set[Path]:
+    """Find the files that repeat another of their split, under its name and class or longer ones.
+
+    So `a/1 (2).txt`, `a copy/1.txt` and `backup/a/1.txt` may be copies of `a/1.txt`. Texts that
+    recur under other names are rows of their own, as they would be in a table.
+    """
+    root = Path(os.path.commonpath(files))  # a file that lies there has no class
+    files = sorted((x for x in files if x.parent != root), key=lambda x: len(str(x)))
+    places = {path: path.parts[len(folder.parts) :] for path in files}
+    splits = splits_in({"/".join(parts[:-2]) for parts in places.values()})
+    originals, copies = defaultdict[object, list[set[str]]](list), set[Path]()
+    for path, parts in places.items():
+        with suppress(BadInput, OSError, UnicodeError):  # which is said if the file is used
+            wording = wording_hash(whole_text(path, options.encoding, MOST_IN_A_LINE, ""))
+            alike = originals[splits.get("/".join(parts[:-2])), wording]
+            if any(map(_words(parts[:-1], path.name).issuperset, alike)):
+                copies.add(path)
+            else:
+                alike.append(_words(parts[-2:-1], path.stem))
+    return copies
+
+
+def _words(folders: Sequence[str], name: str) -> set[str]:
+    return {*_WORD.findall(name), *(f"{word}/" for word in _WORD.findall("/".join(folders)))}
 
 
 def _splits_of_outer_folders(places: Iterable[Sequence[str]], notes: Notes) -> dict[str, str]:

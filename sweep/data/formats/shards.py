@@ -1,12 +1,11 @@
 """Join the tables of a folder into one, with no rows read twice."""
 
 import re
-import string
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -14,19 +13,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.special import bdtr
 
 from sweep.data.formats.data_file import DataFile, Notes, column_key
+from sweep.data.formats.folders import wording_hash
 from sweep.data.formats.splits import are_splits, splits_in
 from sweep.errors import BadInput
 from sweep.store.copies import copy_hashes
 from sweep.wording import first_few
 
 _FEWEST_ROWS_TO_JUDGE = 10  # fewer may be in another file by chance
+_HARMLESS_REPEATS = 0.01  # a share of the rows, too small to move a score by a point
+_BY_CHANCE = 0.001
 _NUMBERED = re.compile(r"part-\d{5}|.*?\d{5}(?=-of-\d{5})")  # by Spark or Hugging Face
 _NO_DATA = re.compile(r"split|column1|unnamed:0|indexlevel0")  # or pandas' index, in each format
 # What formats write differently: dates, long fractions, the end of 1.0, and the marks of a list.
 _SPELLING = r"""^\d{4}-\d\d-\d\d.*|^\d{13,}$|^-?\d+\.\d{6}.*|\.0+$|[\s'",\[\]]"""
-_PUNCTUATION = (string.punctuation + string.whitespace).encode()
 
 
 @dataclass(eq=False)
@@ -182,10 +184,8 @@ def _summed(rows: Mapping[_Shard, Counter[int]], shards: list[_Shard]) -> Counte
 
 
 def _wordings(shard: _Shard, text: str) -> np.ndarray:
-    """Hash each text without its case and punctuation, which a cleaned copy may have lost."""
     texts = (each or "" for [batch] in shard.read([text]) for each in batch.to_pylist())
-    plain = (unicodedata.normalize("NFC", each).casefold().encode() for each in texts)
-    return np.fromiter((hash(each.translate(None, _PUNCTUATION)) for each in plain), np.int64)
+    return np.fromiter(map(wording_hash, texts), np.int64)
 
 
 def _rows(shard: _Shard, text: str) -> Counter[int]:
@@ -202,13 +202,25 @@ def _rows(shard: _Shard, text: str) -> Counter[int]:
 
 
 def _overlapping(texts: Mapping[_Shard, np.ndarray], fewest: int) -> list[_Shard]:
-    """Find the files in which most rows have a text that another file of their split has too."""
+    """Find the files that share texts with others of their split, unless those only recur.
+
+    A text that recurs, such as "thanks", does so within a file too, as often as chance has it.
+    """
     found: set[_Shard] = set()
     for split in {each.split for each in texts}:
-        distinct = {x: pd.unique(own) for x, own in texts.items() if x.split in (split, None)}
-        recurs = pd.Series(np.concatenate([*distinct.values()])).duplicated(keep=False).to_numpy()
-        ends = np.cumsum([len(each) for each in distinct.values()])
-        for shard, own in zip(distinct, np.split(recurs, ends[:-1]), strict=True):
-            if own.sum() >= fewest and own.sum() > len(texts[shard]) / 2:
-                found.add(shard)
+        shards = [each for each in texts if each.split in (split, None)]
+        sizes = np.array([len(texts[each]) for each in shards])
+        rows = pd.DataFrame({"text": np.concatenate([texts[each] for each in shards])})
+        rows["file"] = np.repeat(np.arange(len(shards)), sizes)
+        again = rows.duplicated()
+        distinct, recurring = rows[~again], rows["text"][again].unique()
+        shared = distinct[distinct["text"].duplicated(keep=False)]
+        counts = np.bincount(shared["file"], minlength=len(shards))
+        found.update(compress(shards, (counts >= fewest) & (counts > sizes / 2)))
+        spread = shared[~shared["text"].isin(recurring)]
+        repeats = spread["text"].duplicated().sum()
+        in_one_file = sizes @ sizes / max(len(rows), 1) ** 2  # the chance of that for two rows
+        chance = bdtr(len(recurring), len(recurring) + spread["text"].nunique(), in_one_file)
+        if repeats >= _HARMLESS_REPEATS * len(rows) and chance < _BY_CHANCE:
+            found.update(shards[number] for number in spread["file"].unique())
     return [each for each in texts if each in found]

@@ -81,30 +81,45 @@ def test_shards_of_a_few_texts_that_recur_are_all_read(folder):
     assert len(folder({"0.csv": common, "1.csv": common[:40], "2.csv": common[:1]}).pairs) == 101
 
 
+def test_texts_that_recur_within_the_shards_as_they_do_across_them_are_all_read(folder):
+    rows = pd.concat([tickets(400), tickets(60)]).sample(frac=1, random_state=0)
+    assert len(folder({f"{n}.csv": rows[n::3] for n in range(3)}).pairs) == 460
+
+
 @pytest.mark.parametrize(
     "other",
     [
         ALL.assign(label=SHUFFLED["label"].to_numpy())[:50],
         ALL[10:],
         ALL.assign(text="'" + ALL["text"].str.replace(" ", ", "))[:50],
+        ALL.assign(text="<p>" + ALL["text"].str.replace(" ", " &amp;amp; ") + "</p>")[:50],
+        pd.concat([ALL[35:59], tickets(60, (0, 1, 2), seed=1)]),  # overlapping exports
     ],
 )
 def test_files_that_share_their_texts_but_differ_are_refused(folder, other):
-    with pytest.raises(BadInput, match='Most texts of "a.csv", "b.parquet" are in other files'):
+    with pytest.raises(BadInput, match='Texts of "a.csv", "b.parquet" are in other files'):
         folder({"a.csv": ALL[:50], "b.parquet": other})
 
 
 def test_long_numbers_as_labels_tell_two_files_apart(folder):
-    with pytest.raises(BadInput, match="the rows differ"):
+    with pytest.raises(BadInput, match="would be read twice"):
         folder({f"{n}.csv": ALL.assign(label=43211500 + ALL.index % n) for n in (2, 3)})
 
 
 @pytest.mark.parametrize(
-    ("places", "rows"), [(("", "backup/"), 60), (("x/", "x copy/"), 60), (("train/", "test/"), 120)]
+    ("first", "second", "rows"),
+    [
+        *(("{}/{}.txt", x, 60) for x in ("backup/{}/{}.txt", "{}/old/{}.txt", "{} copy/{}.txt")),
+        *(("{}/{}.txt", x, 60) for x in ("{}/{} (1).txt", "{}/Copy of {}.txt", "{}/{}.txt.bak")),
+        ("x/{}/{}.txt", "x copy/{}/{}.txt", 60),
+        ("x/{}/{}.txt", "x/{1}.txt", 60),  # which are in no class
+        ("train/{}/{}.txt", "test/{}/{}.txt", 120),
+    ],
 )
-def test_a_backup_of_class_folders_is_no_class(tmp_path, scan, places, rows):
-    for place in places:
+def test_a_copy_in_class_folders_is_neither_a_row_nor_a_class(tmp_path, scan, first, second, rows):
+    for place, sign in (first, "&"), (second, "&amp;"):
         for row in ALL.itertuples():
-            (own := tmp_path / f"a/{place}{row.label}").mkdir(parents=True, exist_ok=True)
-            (own / f"{row.Index}.txt").write_text(row.text)
+            path = tmp_path / "a" / place.format("abc"[row.label], row.Index)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(f"{row.text} {sign} so on")
     assert f"read {rows} rows in 3 classes" in scan("a").notes
