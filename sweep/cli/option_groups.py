@@ -105,6 +105,6 @@ def with_shared_options(without: Collection[str] = ()) -> Callable[[Command], Co
 
 def _old_and_new(pair: str) -> tuple[str, str]:
     r"""Split at the last equals sign, since a label such as <=50K may hold one. NEW has \=."""
-    if not (found := re.fullmatch(r"(.+)(?<!\\)=(.*)", pair, re.DOTALL)):
+    if not (found := re.fullmatch(r"(.*[^\\]|(?=\\))(\\*)\2=(.*)", pair, re.DOTALL)):
         raise BadInput(f'--label-map takes OLD=NEW, or OLD= to drop a class, not "{pair}".')
-    return found[1], found[2].replace("\\=", "=")
+    return found[1] + found[2], re.sub(r"(\\*)\1\\=", r"\1=", found[3])

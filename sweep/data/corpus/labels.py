@@ -20,6 +20,7 @@ _TEXT = pa.large_string()
 _MOST_NAMED = 5
 _NUMBER = re.compile(r"\s*[+-]?\d{1,30}(,00|\.\d{0,30})?([eE][+-]\d\d)?\s*")
 _JOINERS = ",;|#/+& "
+_PATTERN = re.compile(r"\\*\*[^*]+\*")
 
 
 def with_plain_labels(file: DataFile, column: str, label_map: Mapping[str, str]) -> DataFile:
@@ -102,15 +103,16 @@ def _without_apostrophe(label: str, notes: Notes) -> str:
 
 
 def _rule_for(label: str, rules: Mapping[str, str]) -> str | None:
-    """Find the map's key for a label: the label itself, or `*,*` for any that holds a comma."""
-    if label in rules:
-        return label
-    parts = (
-        rule
-        for rule in rules
-        if len(rule) > 2 and rule.count("*") == 2 and rule[0] == rule[-1] == "*"
-    )
-    return next((rule for rule in parts if rule[1:-1] in label), None)
+    """Find the map's key for a label: its own, or `*,*` for any that holds a comma."""
+    if (key := _key_for(label)) in rules:
+        return key
+    patterns = (rule for rule in rules if rule[:1] == "*" and _PATTERN.fullmatch(rule))
+    return next((rule for rule in patterns if rule[1:-1] in label), None)
+
+
+def _key_for(label: str) -> str:
+    """A label that looks like a pattern is written with a backslash before it."""
+    return f"\\{label}" if _PATTERN.fullmatch(label) else label
 
 
 def _report(column: str, old: str, new: str, rows: int, noun: str = "row") -> str:
@@ -171,7 +173,8 @@ def label_warnings(counts: Mapping[str, int]) -> Iterator[str]:
 
 def how_to_map(old: str, new: str) -> str:
     """Show the option and the key that give the label `old` the name `new`, or drop it."""
-    return how_to_give(label_map={old: new} if len(old + new) < 300 else {"OLD": new and "NEW"})
+    rule = {_key_for(old): new} if len(old + new) < 300 else {"OLD": new and "NEW"}
+    return how_to_give(label_map=rule)
 
 
 def _same_meaning_warnings(
@@ -212,7 +215,8 @@ def _multi_label_warnings(counts: Mapping[str, int]) -> Iterator[str]:
             left = sorted({*left} - {*joined})
             # One rule can drop them all, unless a true class holds the same character.
             is_telling = sum(joiner in label for label in counts) == len(joined) > 1
-            advice = how_to_map(f"*{joiner}*" if is_telling else joined[0], "")
+            pattern = how_to_give(label_map={f"*{joiner}*": ""})
+            advice = pattern if is_telling else how_to_map(joined[0], "")
             rows = counted(sum(counts[label] for label in joined), "row")
             yield (
                 f"the file looks multi-label: in {rows}, the label joins other classes and counts "

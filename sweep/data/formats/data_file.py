@@ -2,11 +2,13 @@
 
 import json
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -158,7 +160,9 @@ def _in_batches(rows: Iterable[Cells]) -> Iterator[list[Cells]]:
 
 def column_key(name: str) -> str:
     """Give a column's name without case, spaces and underscores, to compare it with others."""
-    return "".join(name.casefold().replace("_", " ").replace("\ufeff", "").split())
+    return "".join(
+        normalize("NFC", name).casefold().replace("_", " ").replace("\ufeff", "").split()
+    )
 
 
 def how_to_give(**option: str | int | dict[str, str]) -> str:
@@ -167,7 +171,8 @@ def how_to_give(**option: str | int | dict[str, str]) -> str:
     word = str(value)
     if isinstance(value, dict):
         [(old, new)] = value.items()
-        word = old + "=" + new.replace("=", "\\=")
+        # An equals sign in NEW is \=, so any backslashes before an equals sign are doubled.
+        word = re.sub(r"\\+\Z", r"\g<0>\g<0>", old) + "=" + re.sub(r"(\\*)=", r"\1\1\\=", new)
     style = None if word.isprintable() else '"'  # as for a label that ends in a no-break space
     in_study = yaml.safe_dump(
         option, default_flow_style=True, default_style=style, allow_unicode=True, width=2**30

@@ -29,6 +29,7 @@ _LABEL_STUDIOS_KINDS = ("choices", "taxonomy", "rating", "number")
 _LABEL_STUDIOS_STATES = {"skipped": "cancelled", "rejected": "turned down in review"}
 _ARGILLAS_ANSWERS = re.compile(r"(.+)\.responses|responses\.([^.]+)")
 _ARGILLAS_OWN = re.compile(r"(^|\.)(response|suggestion)s?\.|[.-](response|suggestion)s?($|-)")
+_ONLY_IN_ARGILLA = re.compile(r"_server_id|.+\.suggestion|suggestions\..+\.value")
 _ARGILLAS_STATES = {
     "draft": "left as a draft",
     "edited": "left as a draft",
@@ -136,7 +137,7 @@ def _argilla(file: DataFile) -> Export | None:
 
     Argilla 1 puts them in `NAME`, beside `NAME-suggestion`.
     """
-    questions, is_argilla = [], "_server_id" in file.columns
+    questions, is_argilla = [], any(map(_ONLY_IN_ARGILLA.fullmatch, file.columns))
     for column in file.columns:
         if column in file.nested and any(
             x.startswith(f"{column}-suggestion") for x in file.columns

@@ -112,12 +112,20 @@ def test_a_corpus_without_a_header_is_told_so_and_then_its_label_column(scan, na
 
 @pytest.mark.parametrize(
     ("usual", "odd"),
-    [("<=50K", "<=50k "), ("it's", "It's\t"), ("über", "über\xa0"), ("-1", "-1.0"), ("$a *", "$A  *")],
+    [("<=50K", "<=50k "), ("it's", "It's\t"), ("über", "über\xa0"), ("-1", "-1.0"), ("$a *", "$A  *"), ("a\\=b\\", "A\\=b \\")],
 )  # fmt: skip
 def test_following_a_warning_merges_any_two_spellings(tmp_path, scan, usual, odd):
     FRAME.assign(label=[usual, odd, "other"] * 8).to_parquet(tmp_path / "a.parquet")
     reading = scan("a.parquet", **pasted(scan("a.parquet").notes))
     assert [label for _, label in reading.pairs] == [usual, usual, "other"] * 8
+
+
+@pytest.mark.parametrize("lone", ["*a*", "\\*a*", "* *", "a?", "*", "a\\"])
+def test_following_a_warning_drops_that_class_and_no_other(tmp_path, scan, lone):
+    others = ["a b", "*a* *", "ab", "*a*" if lone != "*a*" else "\\*a*"] * 5
+    FRAME[:21].assign(label=[lone, *others]).to_parquet(tmp_path / "a.parquet")
+    reading = scan("a.parquet", **pasted(scan("a.parquet").notes, -1))
+    assert [label for _, label in reading.pairs] == others
 
 
 def test_following_a_note_scores_on_the_true_labels(tmp_path, scan):

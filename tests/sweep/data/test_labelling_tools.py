@@ -263,7 +263,7 @@ def test_label_studios_ground_truth_outweighs_a_majority(scan, key):
 
 
 def test_argillas_suggestions_are_no_labels_where_nobody_has_answered(scan):
-    export = [{"_server_id": "s", "text": text, "label.suggestion": x} for text, x in ROWS]
+    export = [{"text": text, "label.suggestion": x} for text, x in ROWS]
     with pytest.raises(BadInput, match="Cannot tell which column of a.json is the label"):
         scan("a.json", json.dumps(export))
     assert scan("a.json", label="label.suggestion").pairs == ROWS
