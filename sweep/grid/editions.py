@@ -1,4 +1,4 @@
-"""Giving own code a new key whenever a file or a package that it used has changed.
+"""Giving own code a new key whenever a file, a package or a variable that it used has changed.
 
 What code reads is known only after it has run. So workers note it in the store, under the *edition*
 of the code that they ran. A later run keeps an edition if all its notes still hold, and otherwise
@@ -30,6 +30,7 @@ class Use(Record):
 
     code: str
     libraries: dict[str, str]
+    variables: dict[str, str]
     folder: str
     working: str
     reads: Reads
@@ -56,6 +57,7 @@ def _edition_of(steps: tuple[Code, ...], store: Store) -> tuple[Code, ...]:
     now = Use(
         code=key_of(steps),
         libraries=home.libraries,
+        variables=home.variables,
         folder=home.folder,
         working=home.working,
         reads=Reads({}, {}, frozenset()),
@@ -70,7 +72,7 @@ def _edition_of(steps: tuple[Code, ...], store: Store) -> tuple[Code, ...]:
     changed = changes.get(edition)
     if changed is None or changed:
         known = sorted(map(state, {*home.named, *read_before}))
-        edition = key_of(now.code, home.libraries, known, sorted(editions))
+        edition = key_of(now.code, home.libraries, home.variables, known, sorted(editions))
         if not editions and not home.installed:
             edition = first_edition(edition, home.sources, home.libraries)
     log = partial(_keep, uses, edition, now)
@@ -101,6 +103,9 @@ def _changes(stored: list[Use | None], now: Use, state: Callable[[str], str]) ->
             for name, version in now.libraries.items()
             if version != use.libraries.get(name, version if use.code != now.code else None)
         ]
+        if use.code == now.code:
+            differing = sorted(use.variables.items() ^ now.variables.items())
+            changed += [f"the environment variable {name}" for name, _ in differing]
     inputs = _inputs(uses)
     # A file that the code keeps up itself has had many states, and may be in any of them.
     own = {name for use, name, then in inputs if name in use.reads.written and state(name) == then}

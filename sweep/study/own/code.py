@@ -27,7 +27,7 @@ from sweep.study.own.imports import (
     text_of,
     top_of,
 )
-from sweep.study.own.names import files_named, is_in_sight, words_in
+from sweep.study.own.names import files_named, is_in_sight, variables_named, words_in
 
 IN_MEMORY = "in_memory"  # the module of an object that has no file: see in_memory.py
 
@@ -169,7 +169,7 @@ def _line_of(error: BaseException) -> str:
 
 
 def _home_of(steps: Sequence[Code], installed: dict[str, Path], folder: Path) -> Home:
-    """Find the libraries and the files that the code and its parameters name."""
+    """Find the libraries, variables and files that the code and its parameters name."""
     sources = {name: text for step in steps for name, text in step.sources.items()}
     files = {name: folder / file_name(name) for name in sources} | installed
     texts = {name: text_of(file) for name, file in installed.items()} | sources
@@ -191,6 +191,7 @@ def _home_of(steps: Sequence[Code], installed: dict[str, Path], folder: Path) ->
         installed=tuple(str(installed[name]) for name in sorted(installed)),
         imports=tuple(sorted(imports)),
         libraries=library_versions(imports),
+        variables=variables_named(words, texts.values()),
         is_in_sight=is_in_sight(libraries, [repr(parameters), *texts.values()]),
         named=tuple(sorted(named - set(map(str, files.values())))),
     )

@@ -54,6 +54,7 @@ class Home:
     installed: tuple[str, ...] = ()  # the files of the user's other modules that it imports
     imports: tuple[str, ...] = ()  # the top-level names that all those modules import
     libraries: dict[str, str] = field(default_factory=dict)  # the versions of their packages
+    variables: dict[str, str] = field(default_factory=dict)  # hashes, from the environment
     named: tuple[str, ...] = ()  # files that its text or its parameters name
     is_in_sight: bool = True  # If not, those files count as read, though Python has not seen it.
     read_before: tuple[str, ...] = ()  # files that it read for the results that are stored

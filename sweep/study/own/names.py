@@ -1,4 +1,4 @@
-"""Guessing which files a user's code will open, from the strings in it.
+"""Guessing which files and environment variables a user's code will read, from the strings in it.
 
 The guess decides what a worker gets before the code has ever run. It is also all that we know of
 what another process or a compiled library opens. A wrong guess may put a file into a saved model.
@@ -14,17 +14,32 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from sweep.study.own.imports import is_own_file
+from sweep.study.own.imports import digest, is_own_file
 
 # These read files only in ways that `reads.py` sees. Other libraries and processes may not.
 _IN_SIGHT = {"numpy", "pandas", "scipy", "sklearn", *sys.stdlib_module_names}
 _OUT_OF_SIGHT = re.compile(r"subprocess|multiprocessing|ProcessPool|ctypes|os\.system|popen|n_jobs")
 _MOST_FOLDERS = 200  # in which a named file is looked for
+_READS_VARIABLES = re.compile(r"\b(environ|getenv)\b")
+# These decide no result. A secret must not reach the store, and the others differ from job to job.
+_NO_INPUT = re.compile(
+    r"(?i)(.*_)?((API)?KEY(_ID)?|TOKEN|SECRET|PASS(WORD|WD)?)"
+    r"|(SLURM|RAY|CUDA|OMP)_.*|TMPDIR|HOSTNAME|_"
+)
 
 
 def is_in_sight(imports: set[str], texts: Iterable[str]) -> bool:
     """Whether Python tells us of every file that this code opens."""
     return imports <= _IN_SIGHT and not any(map(_OUT_OF_SIGHT.search, texts))
+
+
+def variables_named(words: set[str], texts: Iterable[str]) -> dict[str, str]:
+    """Give a hash of each environment variable that the code may read.
+
+    Workers do not note these as they note files, since a later run cannot check a worker's value.
+    """
+    names = words.intersection(os.environ) if any(map(_READS_VARIABLES.search, texts)) else ()
+    return {x: digest(os.fsencode(os.environ[x])) for x in names if not _NO_INPUT.fullmatch(x)}
 
 
 def words_in(value: Any) -> Iterator[str]:

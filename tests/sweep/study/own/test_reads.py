@@ -124,6 +124,23 @@ def test_an_edit_to_a_file_that_it_reads_gives_a_new_key_and_nothing_else_does(f
     assert run(folder, **path) == (key, (), "a")
 
 
+@pytest.mark.parametrize("in_a_notebook", [False, True])
+def test_an_environment_variable_counts_unless_it_is_a_secret(folder, monkeypatch, in_a_notebook):
+    read, keys = "os.getenv('MY_API_KEY') and os.environ.get('MY_LABEL', 'a')", {}
+    write_model(folder, read)
+    if in_a_notebook:
+        monkeypatch.chdir(folder)
+        keys = {"kind": notebook((folder / "mine.py").read_text())["Rules"]}
+    monkeypatch.setenv("MY_API_KEY", "old")
+    key, *_ = run(folder, **keys)
+    monkeypatch.setenv("MY_LABEL", "b")
+    new_key, changes, label = run(folder, **keys)
+    assert (new_key != key, changes, label) == (True, ("the environment variable MY_LABEL",), "b")
+    monkeypatch.delenv("MY_LABEL")
+    monkeypatch.setenv("MY_API_KEY", "new")
+    assert run(folder, **keys) == (key, (), "a")
+
+
 @pytest.mark.parametrize("when", ["at import", "in predict", "in a notebook"])
 def test_it_does_not_matter_when_the_file_is_read(folder, monkeypatch, when):
     read, keys = WAYS["open"][0], {}
