@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from sweep.questions.run.seeds import seeds_to_add
 from sweep.stats.intervals import Estimate
-from sweep.stats.precision import seeds_to_add
 from sweep.stats.significance import p_value
 
 

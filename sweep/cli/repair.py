@@ -1,13 +1,14 @@
 """The command `repair` and its options."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Context, Option
 
 import sweep
 from sweep.cli.completion import model_kinds
-from sweep.cli.ending import Ending, gives_findings
+from sweep.cli.ending import Ending, Summary, gives_findings
 from sweep.cli.next_step import NextStep, checking, typed
 from sweep.cli.option_groups import READING, Given, with_shared_options
 from sweep.cli.options import (
@@ -22,6 +23,12 @@ from sweep.cli.options import (
     Trusted,
     default_folder,
 )
+from sweep.display import console
+
+if TYPE_CHECKING:
+    from sweep.questions.repair.result import RepairResult
+
+_MOST_CLASSES = 8
 
 
 @gives_findings
@@ -79,9 +86,7 @@ def repair(
         **where,
         **file_options,
     )
-    from sweep.cli.summaries.repair import repair_summary
-
-    summary = repair_summary(result)
+    summary = _summary(result)
     if page := summary.files.get("check.html"):  # there is one while the sample has open rows
         return Ending(summary, checking(context, file, page))
     held_out = f"held-out-{file.name}"
@@ -94,3 +99,31 @@ def repair(
         ["stress", result.model, held_out, *typed(context, {*READING} - not_there)],
     )
     return Ending(summary, next_step)
+
+
+def _summary(result: "RepairResult") -> Summary:
+    from sweep.checking.estimates import shown
+    from sweep.cli.summaries.layout import checking_summary, print_table
+    from sweep.pages.table import Table
+    from sweep.questions.repair import sentences as words
+    from sweep.questions.repair.page import FIGURES_FILE, class_scores
+
+    record, figures = result.record, result.figures
+    written = [result.report, result.report.with_name(FIGURES_FILE), result.model]
+    fields = figures.model_dump(mode="json")  # as in repair.json
+
+    def print_scores() -> None:
+        if not (figures.is_shown and figures.changes) or figures.is_baseline:
+            return
+        rows = [
+            [name, f"{x.before.estimate:.1%}", shown(x.after), words.points(x.gain)]
+            for name, x in figures.changes.items()
+        ]
+        print_table(Table(["true score", "before", "after", "gain"], rows, names=1))
+        if (classes := class_scores(figures)).rows:
+            print_table(replace(classes, rows=classes.rows[:_MOST_CLASSES]))
+        if (more := len(classes.rows) - _MOST_CLASSES) > 0:
+            console().print(f"These classes gained least. The report has {more:,} more.\n")
+
+    said = words.outline(figures), list(words.next_steps(record, in_python=False))
+    return checking_summary(record.file, *said, print_scores, fields, written, record.review_files)

@@ -169,7 +169,7 @@ class Folder:
 
         The data's `rows` and a reader of its columns help to convert an older format.
         """
-        return migration.answers(self.answers, self.earlier_plan("audit"), self.store, rows, column)
+        return migration.answers(self.answers, self.earlier_plan, self.store, rows, column)
 
     @staticmethod
     def write(path: Path, content: str | bytes) -> None:

@@ -101,17 +101,18 @@ def _hashed(fingerprint: Any) -> object:
 # Answers
 
 ColumnReader = Callable[[str], list[str | None] | None]
+PlanFinder = Callable[[str], Plan | None]  # the folder's latest, for a question
 
 
 def answers(
-    path: Path, audit: Plan | None, store: Store, rows: pa.Table, column: ColumnReader
+    path: Path, plan_of: PlanFinder, store: Store, rows: pa.Table, column: ColumnReader
 ) -> Json:
     """Give a folder's answers as today's ledger. `rows` has each `text` and unmapped `label`.
 
     Format 1 knew a row by its number, and kept a file for each version of the data and each seed.
     Each file becomes a sample that has those numbers, so its rows, folds and keys stay the same.
     """
-    current = dict(json.loads(path.read_bytes())) if path.exists() else _of_audit(audit, store)
+    current = dict(json.loads(path.read_bytes())) if path.exists() else _of_audit(plan_of, store)
     if not current or "samples" in current:
         return current
     ledger: Json = {name: [] for name in ("texts", "labels", "numberings", "samples", "answers")}
@@ -131,8 +132,9 @@ def answers(
     return ledger | {"ids": ids, "seed": current["seed"], "new_classes": classes}
 
 
-def _of_audit(plan: Plan | None, store: Store) -> Json:
+def _of_audit(plan_of: PlanFinder, store: Store) -> Json:
     """2527607 kept no `answers.json`, but its fixes show in the rows that it trained on."""
+    plan = plan_of("audit")
     if not plan or "agreement" in plan.details["figures"]:  # which format 1 did not have
         return {}
     given, *fixed = (corpus.train.key for corpus in plan.corpora.values())

@@ -107,7 +107,7 @@ def _candidates(prints: Fingerprints, classes: Rows) -> Rows:
     """Pair the rows whose sketches agree, and the shorter ones that open alike.
 
     Rows are sorted by each band of their sketches, and only neighbours are paired. So the pairs
-    are few even if all rows are alike.
+    are few even if all rows are alike. A library's index gives every pair in a bucket.
     """
     rows = np.flatnonzero(prints["opening"])
     rows = rows[classes[rows].argsort()]  # so that their order does not choose among equal texts

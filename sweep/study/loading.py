@@ -22,13 +22,8 @@ PRESETS = {path.stem: path for path in sorted(Path(__file__).with_name("presets"
 
 _LISTS_OF_KINDS = ("models", "remedies", "noise", "test_noise", "parts")
 _ENTRIES: dict[str, type[Strict]] = {
-    "datasets": DatasetEntry,
-    "compose": DatasetEntry,
-    "models": KindEntry,
-    "remedies": KindEntry,
-    "noise": KindEntry,
-    "test_noise": KindEntry,
-    "parts": KindEntry,
+    **dict.fromkeys(("datasets", "compose"), DatasetEntry),
+    **dict.fromkeys(_LISTS_OF_KINDS, KindEntry),
 }
 _ALSO_IN = {"levels": "noise", "seeds": "models", "folds": "models", "evaluate": "models"}
 _PLAINER = {

@@ -1,7 +1,7 @@
 """A user's file, made ready for noise outside a study, as `inject` and `preview` need it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from noise.content import Content
 from noise.context import Context, filler_from, stock_texts
 from noise.letters import find_alphabet
 from noise.operation import text_steps, use_content, use_letters
-from noise.steps import COLUMNS, as_documents
+from noise.steps import COLUMNS, as_documents, pooled, run_steps
 from sweep.data.corpus.checks import rows_and_classes
 from sweep.data.corpus.columns import Columns
 from sweep.data.corpus.index import is_filled
@@ -21,10 +21,11 @@ from sweep.data.formats.data_file import as_strings
 from sweep.data.pairs import built_noise, report_pairs
 from sweep.errors import BadInput
 from sweep.progress import Progress
+from sweep.store.records import Example
 from sweep.study.datasets import TableEntry
 from sweep.study.entries import NoiseEntry
 from sweep.study.text_columns import joined
-from sweep.tasks.noise_shards import NoiseSettings
+from sweep.tasks.noise_shards import NoiseSettings, changed_rows
 from sweep.wording import counted
 
 
@@ -74,6 +75,12 @@ class FileToNoise:
     def documents(self) -> Iterator[pa.Table]:
         """Give every row, with the user's other columns. One with a name of ours gets a prefix."""
         return _documents(self.columns)
+
+    def preview(self, rows: int, examples: int) -> tuple[int, dict[str, float], Sequence[Example]]:
+        """Noise the first rows. Give their number, the measured rates and some that changed."""
+        before, settings = next(self.documents()).slice(0, rows), self.settings
+        noised = run_steps(before, settings.steps, settings.seed, settings.context)
+        return len(before), pooled([noised.rates]), changed_rows(before, noised.table, examples)
 
 
 def _documents(columns: Columns) -> Iterator[pa.Table]:

@@ -27,6 +27,21 @@ _SSHD = """
 mount -c --bind passwd /etc/passwd; mount -c --bind $(hostname)/home /mnt
 mkdir /run/sshd; cp key /run/host_key
 /usr/sbin/sshd -D -e -f /dev/null -h /run/host_key -o StrictModes=no -o UsePAM=yes"""
+WATCHED = """
+import os, socket, time, zlib
+from pathlib import Path
+
+class Watched(Votes):
+    "Each rehearsal adds its own function `before_fit`."
+
+    def __init__(self, seed):
+        super().__init__()
+        self.seed = seed
+
+    def fit(self, texts, labels):
+        before_fit(self.seed, texts)
+        super().fit(texts, labels)
+"""
 
 
 def until(condition):

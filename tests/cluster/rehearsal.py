@@ -18,7 +18,15 @@ from pyarrow import fs
 from sweep.privacy import private
 from sweep.store.store import Store
 from tests.cluster.files import CHECKOUT, filled_in
-from tests.cluster.hosts import HOSTS, LAPTOP, boot_with_sshd, cut_power, until, wait_for_port
+from tests.cluster.hosts import (
+    HOSTS,
+    LAPTOP,
+    WATCHED,
+    boot_with_sshd,
+    cut_power,
+    until,
+    wait_for_port,
+)
 from tests.support import noisesweep, write_study
 from tests.sweep.reading import mlflow_runs, scores
 from tests.sweep.running.test_own_code import CODE
@@ -34,25 +42,16 @@ AWS = {
 # With eight cells for two nodes, each node's first cell is one whole trial, and the last are split.
 WATCHED_CELLS, FOLDS = 8, 5
 CELLS = WATCHED_CELLS + 3 * 2
-WATCHED = """
-import socket, time, zlib
-from pathlib import Path
-
-class Watched(Votes):
-    def __init__(self, seed):
-        super().__init__()
-        self.seed = seed
-
-    def fit(self, texts, labels):
-        log, host = Path.home() / "fits", socket.gethostname()
-        with log.open("a") as file:
-            print(self.seed, zlib.crc32("".join(texts).encode()), file=file)
-        # The first worker stops in its fourth fit. The second waits, and so leaves it a cell.
-        number = len(log.read_text().splitlines())
-        if host == "worker-2" or (host, number) == ("worker-1", 4):
-            while not (Path.home() / "go-on").exists():
-                time.sleep(0.2)
-        super().fit(texts, labels)
+BEFORE_FIT = """
+def before_fit(seed, texts):
+    log, host = Path.home() / "fits", socket.gethostname()
+    with log.open("a") as file:
+        print(seed, zlib.crc32("".join(texts).encode()), file=file)
+    # The first worker stops in its fourth fit. The second waits, and so leaves it a cell.
+    number = len(log.read_text().splitlines())
+    if host == "worker-2" or (host, number) == ("worker-1", 4):
+        while not (Path.home() / "go-on").exists():
+            time.sleep(0.2)
 """
 
 
@@ -119,7 +118,7 @@ def test_a_sweep_that_loses_a_node_amid_a_cells_folds_equals_one_on_a_single_mac
     ]
     grid = {"levels": [0.5], "seeds": [0, 1], "evaluate": ["clean", "dirty-cv"], "folds": FOLDS}
     study = write_study(tmp_path / "tickets", models=models, **grid)
-    study.with_name("mine.py").write_text(CODE + WATCHED)  # only the head gets it
+    study.with_name("mine.py").write_text(CODE + WATCHED + BEFORE_FIT)  # only the head gets it
     ray("rsync-up", f"{study.parent}/", "tickets/")
     ray(
         "exec", "ray job submit --no-wait --submission-id it -- noisesweep run tickets/tickets.yaml"

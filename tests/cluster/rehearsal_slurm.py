@@ -17,7 +17,7 @@ import pytest
 
 from sweep.privacy import private
 from tests.cluster.files import CHECKOUT
-from tests.cluster.hosts import HOSTS, LAPTOP, boot, until
+from tests.cluster.hosts import HOSTS, LAPTOP, WATCHED, boot, until
 from tests.support import noisesweep, write_study
 from tests.sweep.reading import mlflow_runs, scores
 from tests.sweep.running.test_own_code import CODE
@@ -40,24 +40,15 @@ SlurmdParameters=config_overrides
 NodeName={nodes} CPUs=64 RealMemory=16000
 PartitionName=all Nodes=ALL Default=YES
 """
-WATCHED = """
-import os, socket, time
-from pathlib import Path
-
-class Watched(Votes):
-    def __init__(self, seed):
-        super().__init__()
-        self.seed = seed
-
-    def fit(self, texts, labels):
-        if job := os.environ.get("SLURM_JOB_ID"):
-            log = Path(f"/mnt/fits/{job}-{socket.gethostname()}")
-            with log.open("a") as file:
-                print(self.seed, file=file)
-            # Each node finishes one fit, and waits in its second.
-            while log.stat().st_size > 2 and not Path(f"/mnt/fits/go-{job}").exists():
-                time.sleep(0.2)
-        super().fit(texts, labels)
+BEFORE_FIT = """
+def before_fit(seed, texts):
+    if job := os.environ.get("SLURM_JOB_ID"):
+        log = Path(f"/mnt/fits/{job}-{socket.gethostname()}")
+        with log.open("a") as file:
+            print(seed, file=file)
+        # Each node finishes one fit, and waits in its second.
+        while log.stat().st_size > 2 and not Path(f"/mnt/fits/go-{job}").exists():
+            time.sleep(0.2)
 """
 
 
@@ -126,7 +117,7 @@ def test_jobs_that_share_a_node_or_are_cut_short_equal_a_local_run_and_leave_not
     models = [{"kind": "mine:Watched", "seeds": [*range(SEEDS)]}, "svm"]
     keys = {"levels": [0.5], "seeds": [0], "evaluate": ["clean"], "save_models": True}
     study = write_study(SHARED / "tickets", models=models, **keys)
-    study.with_name("mine.py").write_text(CODE + WATCHED)
+    study.with_name("mine.py").write_text(CODE + WATCHED + BEFORE_FIT)
 
     first, neighbour = submit("head,worker-1", "cut"), submit("head,worker-2", "whole")
     held(first), held(neighbour)

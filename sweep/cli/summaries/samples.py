@@ -6,12 +6,11 @@ from rich.text import Text
 
 from noise.channel.learning import Channel
 from noise.kinds.learnt import LearntEdits
-from noise.steps import pooled, run_steps
 from sweep.display import console
 from sweep.pages.edits import pieces
 from sweep.store.records import DocumentSet, Example
 from sweep.tasks.noise_file import FileToNoise
-from sweep.tasks.noise_shards import EXAMPLE_CHARACTERS, changed_rows
+from sweep.tasks.noise_shards import EXAMPLE_CHARACTERS
 from sweep.wording import counted, printable, shortened
 
 _ROWS = 1000
@@ -19,15 +18,13 @@ _SHOWN = 5
 
 
 def print_preview(file: FileToNoise) -> None:
-    before, settings = next(file.documents()).slice(0, _ROWS), file.settings
-    noised = run_steps(before, settings.steps, settings.seed, settings.context)
-    examples = changed_rows(before, noised.table, _SHOWN)
+    rows, rates, examples = file.preview(_ROWS, _SHOWN)
     for example in examples:
         console().print(_before_and_after(example), end="\n\n")
     if not examples:
         console().print("No row was changed. Try a higher --level, or another --seed.")
-    console().print(f"Measured on {counted(len(before), 'row')}: {_rates(pooled([noised.rates]))}")
-    for step in settings.steps:
+    console().print(f"Measured on {counted(rows, 'row')}: {_rates(rates)}")
+    for step in file.settings.steps:
         if isinstance(step.operation, LearntEdits):
             _print_commonest_edits(step.operation.channel)
 

@@ -202,6 +202,10 @@ class DatasetResults:
         """Give the noise, or None if none is added at this level."""
         return noise if level or noise in self._fixed_noises else None
 
+    def untouched_in(self, curves: Curves) -> tuple[str, ...]:
+        """Training noise never reaches a model that was trained elsewhere."""
+        return () if curves.scenario == "noisy-test" else self.existing_models
+
     @cached_property
     def _fixed_noises(self) -> set[str]:
         return set(self.rows.loc[has_fixed_noise(self.rows), "noise"])
@@ -263,8 +267,7 @@ class DatasetResults:
     def without_noise(self) -> pd.DataFrame:
         """The finished test scores of each model and seed with no noise added, if there are any."""
         rows = on_test_set(self.rows).dropna(subset="score")
-        rows = rows[(rows["level"] == 0) & (rows["test_level"].fillna(0) == 0)]
-        rows = rows[~has_fixed_noise(rows)]
+        rows = rows[~is_noised(rows) & (rows["test_level"].fillna(0) == 0)]
         clean_first = rows.sort_values("evaluation", kind="stable")
         return clean_first.drop_duplicates(["model", "seed"]).sort_index()
 
@@ -291,10 +294,7 @@ def curves_of(rows: pd.DataFrame) -> list[Curves]:
     """
     clean, noisy, original = (rows[rows["evaluation"] == x] for x in ("clean", "noisy", "original"))
     clean = pd.concat([clean, _tested_at_0(noisy)], ignore_index=True).drop_duplicates(CELL)
-    alike, untrained = (
-        noisy[noisy["test_level"] == noisy["level"]],
-        noisy[(noisy["level"] == 0) & ~has_fixed_noise(noisy)],
-    )
+    alike, untrained = noisy[noisy["test_level"] == noisy["level"]], noisy[~is_noised(noisy)]
     scenarios: dict[Scenario, pd.DataFrame] = {
         "clean": clean,
         "noisy": _with_start(alike, clean),
@@ -330,14 +330,18 @@ def _at_highest_test_level(noisy: pd.DataFrame, told: pd.DataFrame) -> pd.DataFr
 
 def _with_start(noisy: pd.DataFrame, clean: pd.DataFrame) -> pd.DataFrame:
     """Where `test_levels` lacks 0, a noisy curve starts from `clean`, which is the same score."""
-    start = clean[(clean["level"] == 0) & ~has_fixed_noise(clean)]
-    start = start.merge(noisy[["model", "noise"]].drop_duplicates())
+    start = clean[~is_noised(clean)].merge(noisy[["model", "noise"]].drop_duplicates())
     return pd.concat([noisy, start], ignore_index=True).drop_duplicates(CELL)
 
 
 def has_fixed_noise(rows: pd.DataFrame) -> pd.Series:
     """Tell which rows have noise even at level 0, from a part of a recipe with its own level."""
     return rows.get("has_fixed_noise", pd.Series(False, rows.index))
+
+
+def is_noised(rows: pd.DataFrame) -> pd.Series:
+    """Tell which rows are of a cell that was trained with added noise."""
+    return (rows["level"] > 0) | has_fixed_noise(rows)
 
 
 def on_test_set(rows: pd.DataFrame) -> pd.DataFrame:

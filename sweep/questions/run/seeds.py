@@ -12,16 +12,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from sweep.grid.work import Work
 from sweep.progress import Progress
 from sweep.results.cells import CellResult
-from sweep.stats.precision import seeds_to_add
+from sweep.stats.intervals import t_margin
 from sweep.store.folder import Folder
 from sweep.store.plans import Cell, Plan
 from sweep.store.store import Store
 from sweep.study.schema import Study
 from sweep.study.values import Precision
 from sweep.wording import counted
+
+_FIRST_SEEDS = 3
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,23 @@ def _seeds(
             rows = (row for cell in by_seed[seed] for row in CellResult.read(cell, store).rows())
             scores.append([math.nan if row.get(metric) is None else row[metric] for row in rows])
     return len(scores), not any(math.isnan(score) for own in scores for score in own)
+
+
+def seeds_to_add(scores: ArrayLike, until: float, most: int) -> int:
+    """Say how many more seeds to run, or 0 if every interval is within `until` points.
+
+    `scores` are shares of 1, with a row for each seed so far and a column for each point of the
+    curve. A few seeds tell little of the spread, so one step at most doubles them. A curve that
+    lacks a score gets no more seeds, since they would probably fail too.
+    """
+    table = np.asarray(scores, float)
+    if (seeds := len(table)) < _FIRST_SEEDS:
+        return max(0, min(_FIRST_SEEDS, most) - seeds)
+    if np.isnan(table).any():
+        return 0
+    spread, limit = 100 * table.std(axis=0, ddof=1).max(), min(2 * seeds, most)
+    enough = (n for n in range(seeds, limit) if t_margin(spread, n, stopped=True) <= until)
+    return max(0, next(enough, limit) - seeds)
 
 
 def _work_of(cells: tuple[Cell, ...], work: Work) -> Work:

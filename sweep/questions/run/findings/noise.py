@@ -105,17 +105,9 @@ class NoiseLoss(Finding):
                 models = [ModelLoss.of(x, curve, data.baseline) for x, curve in means.iterrows()]
                 models.sort(key=lambda each: each.end - (each.start or 0))
                 rows = _with_validation(curves.only(noise=[noise]), data)
-                plain = tuple(data.plain_models)
-                untouched = () if curves.scenario == "noisy-test" else data.existing_models
+                plain, untouched = tuple(data.plain_models), data.untouched_in(curves)
                 yield cls(
-                    data.metric,
-                    curves.scenario,
-                    noise,
-                    level,
-                    tuple(models),
-                    plain,
-                    rows,
-                    untouched,
+                    data.metric, curves.scenario, noise, level, (*models,), plain, rows, untouched
                 )
 
     @property
@@ -212,9 +204,7 @@ class NoiseComparison(Finding):
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
         for every in data.curves:
-            # Training noise never reaches a model that was trained elsewhere.
-            untouched = () if every.scenario == "noisy-test" else data.existing_models
-            plain = every.only(model=set(data.plain_models) - set(untouched))
+            plain = every.only(model=set(data.plain_models) - set(data.untouched_in(every)))
             for rate, noises in _noises_by_rate(plain).items():
                 if len(noises) > 1 and (curves := plain.only(noise=noises)).means:
                     yield from cls._compare(curves, rate, data)

@@ -19,6 +19,8 @@ _POINT = ["level", "evaluation", "test_level", "test_noise"]
 class StoppedShort(Finding):
     """Some curves reached `most` seeds before their intervals were within `until` points."""
 
+    rank = Rank.DOUBT
+
     curves: int
     of: int
     where: str  # the widest interval is
@@ -46,10 +48,6 @@ class StoppedShort(Finding):
             where = f"{model} {noise_and_level(noise, worst['level'])}{_scored_by(worst)}"
             curves, of = (len(each.drop_duplicates(curve)) for each in (short, points))
             yield cls(curves, of, where, worst["margin"], worst["until"], int(worst["most"]))
-
-    @property
-    def rank(self) -> Rank:
-        return Rank.DOUBT
 
     def sentence(self) -> str:
         return (

@@ -52,10 +52,9 @@ class Robustness(Finding):
     @classmethod
     def find(cls, data: DatasetResults) -> Iterator[Self]:
         for every in data.curves if len(data.models) > 1 else ():
-            # Training noise never reaches a model that was trained elsewhere.
-            untouched = () if every.scenario == "noisy-test" else data.existing_models
+            reached = set(data.models) - set(data.untouched_in(every))
             for noise in every.noises_with_a_start:
-                curves = every.only(noise=[noise], model=set(data.models) - set(untouched))
+                curves = every.only(noise=[noise], model=reached)
                 if len(curves.means) > 1:
                     yield cls._under(noise, curves, data)
         for scenario, pairs in data.ranked_pairs.items():

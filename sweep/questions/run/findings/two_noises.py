@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sweep.pages.table import Table, with_margin
-from sweep.questions.run.curves import Averaging, DatasetResults, at_main_setting, has_fixed_noise
+from sweep.questions.run.curves import Averaging, DatasetResults, at_main_setting, is_noised
 from sweep.questions.run.figures import Drawing, draw_scores
 from sweep.questions.run.findings.base import Finding, Rank
 from sweep.stats.intervals import Estimate, Interval
@@ -83,12 +83,11 @@ class Transfer(Finding):
             return
         rows = at_main_setting(data.all_rows.rename(columns={"test_noise": "under"}), data.axes)
         rows = rows[rows["under"].notna() | (rows["evaluation"] == "clean")].dropna(subset="score")
-        is_noised = (rows["level"] > 0) | has_fixed_noise(rows)
         rows = rows.assign(
-            train=_at(rows["noise"], rows["level"]).where(is_noised, _NO_NOISE),
+            train=_at(rows["noise"], rows["level"]).where(is_noised(rows), _NO_NOISE),
             test=_at(rows["under"], rows["test_level"]).fillna(_CLEAN),
         )
-        trains = _highest(rows[is_noised], "noise", "level", "train")
+        trains = _highest(rows[is_noised(rows)], "noise", "level", "train")
         tests = _highest(rows, "under", "test_level", "test")
         rows = rows.drop_duplicates(["model", "train", "test", "seed"])
         squares = dict(list(rows.groupby(["model", "train", "test"], sort=False)))

@@ -12,7 +12,7 @@ from matplotlib.ticker import NullLocator
 
 from sweep.pages import colours
 from sweep.pages.table import Table, with_margin
-from sweep.questions.run.curves import Averaging, DatasetResults, has_fixed_noise
+from sweep.questions.run.curves import Averaging, DatasetResults, is_noised
 from sweep.questions.run.figures import Drawing, add_legend, model_style, panels, show_panel
 from sweep.questions.run.findings.base import Finding, Rank
 from sweep.questions.run.findings.trust import Limit
@@ -77,6 +77,7 @@ class DirtyCurve:
 class Worth(Finding):
     """One model's dirty learning curves, read off the clean one."""
 
+    rank = Rank.ANSWER
     name = "worth"
     title = "What a dirty row is worth"
     caption = (
@@ -135,10 +136,6 @@ class Worth(Finding):
     @property
     def top(self) -> float:
         return self.clean[max(self.clean)].mean
-
-    @property
-    def rank(self) -> Rank:
-        return Rank.ANSWER
 
     def headline(self) -> str:
         return self._told([x for x in self.curves if x.noise == self.curves[0].noise][-2:])
@@ -245,9 +242,9 @@ class WorthLimit(Limit):
         rows, corpus = data.all_rows, data.corpus
         if TRAIN_SIZE not in data.axes:
             return
-        is_noised = (rows["level"] > 0) | has_fixed_noise(rows)
+        noised = is_noised(rows)
         own = "how many clean rows the dataset's own labels are worth"
-        if is_noised.any() and not rows["evaluation"][~is_noised].isin(_CLEAN).any():
+        if noised.any() and not rows["evaluation"][~noised].isin(_CLEAN).any():
             words = "To learn what a dirty row is worth, run level 0 and the evaluation clean."
         elif corpus.wrong_labels and corpus.lacks_true_labels:
             words = f"Some training rows have no true label, so this study cannot tell {own}."
@@ -268,8 +265,7 @@ def _by_model(data: DatasetResults) -> Iterator[tuple[dict[str, Setting], pd.Dat
     rows = data.all_rows.dropna(subset="score")
     rows = rows[rows["evaluation"].isin(_CLEAN) & ~rows["model_alone"].isin(data.existing_models)]
     rows = rows.reindex(columns=rows.columns.union(["remedy", *_RATES]))
-    is_noised = (rows["level"] > 0) | has_fixed_noise(rows)
-    rows["noise"] = rows["noise"].where(is_noised, AS_GIVEN.name)
+    rows["noise"] = rows["noise"].where(is_noised(rows), AS_GIVEN.name)
     others = [axis for axis in data.axes if axis.startswith("dataset.") and axis != TRAIN_SIZE]
     for (*values, _), own in rows.groupby([*others, "model_alone"], sort=False):
         own = own[own["evaluation"] == own["evaluation"].min()]

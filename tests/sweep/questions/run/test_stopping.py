@@ -1,8 +1,8 @@
 import numpy as np
 
 from reports.claims.stopping import false_leads, misses, run_until
+from sweep.questions.run.seeds import seeds_to_add
 from sweep.stats.intervals import Estimate
-from sweep.stats.precision import seeds_to_add
 
 
 def test_seeds_are_added_until_every_interval_is_narrow_enough_or_most_is_reached():
