@@ -10,18 +10,7 @@ from sweep.cli.completion import model_kinds
 from sweep.cli.ending import Ending, Summary, gives_findings
 from sweep.cli.next_step import NextStep, checking, typed
 from sweep.cli.option_groups import READING, Given, with_shared_options
-from sweep.cli.options import (
-    Checked,
-    Fixes,
-    Json,
-    LabelledFile,
-    NewClasses,
-    Sample,
-    SampleSeed,
-    Settings,
-    Trusted,
-    default_folder,
-)
+from sweep.cli.options import Json, LabelledFile, Settings, default_folder
 
 if TYPE_CHECKING:
     from sweep.questions.audit.record import Figures
@@ -36,9 +25,8 @@ def audit(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The output folder. By default out/audit-of-NAME.")
     ] = None,
-    checked: Checked = None,
-    fixes: Fixes = None,
-    trusted: Trusted = None,
+    *,
+    answers: Given,
     model: Annotated[
         list[str] | None,
         Option(
@@ -52,11 +40,7 @@ def audit(
         Option(metavar="COL", help="A column of predictions to score. Repeat it to compare."),
     ] = None,
     settings: Settings = None,
-    new_class: NewClasses = None,
-    sample: Sample = None,
-    seed: SampleSeed = None,
     as_json: Json = False,
-    *,
     file_options: Given,
     where: Given,
 ) -> Ending:
@@ -72,15 +56,10 @@ def audit(
     result = sweep.audit(
         file,
         out=out or default_folder("audit of {}", file),
-        checked=checked,
-        fixes=fixes,
-        trusted=trusted,
         models=[*dict.fromkeys(model or ["svm"])],
         predictions=predictions or (),
-        new_classes=new_class or (),
-        sample=sample,
-        seed=seed,
         settings=settings or (),
+        **answers,
         **where,
         **file_options,
     )

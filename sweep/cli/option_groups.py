@@ -1,4 +1,4 @@
-"""The options for reading a file, and for where the work runs, declared once for all commands.
+"""The options for reading a file, for answers and for where the work runs, declared once.
 
 A command that reads a user's file and computes something is written like this:
 
@@ -11,6 +11,7 @@ import functools
 import inspect
 import re
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 from typer import Option
@@ -58,6 +59,36 @@ _OPTIONS = {
     ],
 }
 READING = tuple(_OPTIONS)
+_ANSWERS = {
+    "checked": Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE", help="The random sample with your labels. Repeat it for each checker."
+        ),
+    ],
+    "fixes": Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="suspects.csv or next.csv, with your labels. May be repeated."),
+    ],
+    "trusted": Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Texts with true labels, to train on. May be repeated."),
+    ],
+    "new_classes": Annotated[
+        list[str] | None,
+        Option(
+            "--new-class",
+            metavar="NAME",
+            help="A class that only your answers have. May be repeated.",
+        ),
+    ],
+    "sample": Annotated[
+        int | None, Option(metavar="N", min=1, help="How many rows to check. By default 200.")
+    ],
+    "seed": Annotated[
+        int | None, Option(metavar="N", help="The seed of the folds and the sample. By default 0.")
+    ],
+}
 _WHERE = {
     "address": Address,
     "cpus": Cpus,
@@ -68,13 +99,17 @@ _WHERE = {
 
 
 def with_shared_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
-    """Put options in place of a command's parameters `file_options` and `where`, and collect them.
+    """Put options in place of the parameters `file_options`, `answers` and `where`.
 
     `without` names the options that mean nothing to this command, such as "id".
     """
     without = [*without, *["label_map", "annotator"] * ("label" in without)]
     reading = {name: option for name, option in _OPTIONS.items() if name not in without}
-    groups: dict[str, dict[str, Any]] = {"file_options": reading, "where": _WHERE}
+    groups: dict[str, dict[str, Any]] = {
+        "file_options": reading,
+        "answers": _ANSWERS,
+        "where": _WHERE,
+    }
 
     def decorate(command: Command) -> Command:
         own = inspect.signature(command).parameters

@@ -76,28 +76,6 @@ Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same noi
 LabelledFile = Annotated[
     Path, Argument(metavar="FILE", help="Texts with labels that you distrust.")
 ]
-Checked = Annotated[
-    list[Path] | None,
-    Option(metavar="FILE", help="The random sample with your labels. Repeat it for each checker."),
-]
-Fixes = Annotated[
-    list[Path] | None,
-    Option(metavar="FILE", help="suspects.csv or next.csv, with your labels. May be repeated."),
-]
-Trusted = Annotated[
-    list[Path] | None,
-    Option(metavar="FILE", help="Texts with true labels, to train on. May be repeated."),
-]
-NewClasses = Annotated[
-    list[str] | None,
-    Option(metavar="NAME", help="A class that only your answers have. May be repeated."),
-]
-Sample = Annotated[
-    int | None, Option(metavar="N", min=1, help="How many rows to check. By default 200.")
-]
-SampleSeed = Annotated[
-    int | None, Option(metavar="N", help="The seed of the folds and the sample. By default 0.")
-]
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -11,18 +11,7 @@ from sweep.cli.completion import model_kinds
 from sweep.cli.ending import Ending, Summary, gives_findings
 from sweep.cli.next_step import NextStep, checking, typed
 from sweep.cli.option_groups import READING, Given, with_shared_options
-from sweep.cli.options import (
-    Checked,
-    Fixes,
-    Json,
-    LabelledFile,
-    NewClasses,
-    Sample,
-    SampleSeed,
-    Settings,
-    Trusted,
-    default_folder,
-)
+from sweep.cli.options import Json, LabelledFile, Settings, default_folder
 from sweep.display import console
 
 if TYPE_CHECKING:
@@ -40,9 +29,8 @@ def repair(
         Path | None,
         Option(metavar="DIR", help="The output folder. By default the audit's, out/audit-of-NAME."),
     ] = None,
-    checked: Checked = None,
-    fixes: Fixes = None,
-    trusted: Trusted = None,
+    *,
+    answers: Given,
     model: Annotated[
         list[str] | None,
         Option(
@@ -55,11 +43,7 @@ def repair(
         str, Option(metavar="NAME", help="What to aim at: accuracy, or macro_f1 for rare classes.")
     ] = "accuracy",
     settings: Settings = None,
-    new_class: NewClasses = None,
-    sample: Sample = None,
-    seed: SampleSeed = None,
     as_json: Json = False,
-    *,
     file_options: Given,
     where: Given,
 ) -> Ending:
@@ -74,15 +58,10 @@ def repair(
     result = sweep.repair(
         file,
         out=out or default_folder("audit of {}", file),
-        checked=checked,
-        fixes=fixes,
-        trusted=trusted,
         models=[*dict.fromkeys(model or ())],
         metric=metric,
-        new_classes=new_class or (),
-        sample=sample,
-        seed=seed,
         settings=settings or (),
+        **answers,
         **where,
         **file_options,
     )

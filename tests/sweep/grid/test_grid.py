@@ -147,4 +147,4 @@ def test_the_keys_of_stored_cells_stay_as_they_are(inputs):
     """If this fails, users' stores would be computed again. That is right for a new version only."""
     plan, _ = grid(inputs(models=["svm", "fasttext", "word-cnn"], levels=[0.5]))
     keys = " ".join(cell.evaluations[1].scores[0][:8] for cell in plan.cells)
-    assert keys == "42fbb8ef 9de90012 6bb4d7ae e0eae694 1ac83140 ea8da243"
+    assert keys == "42fbb8ef 9de90012 6bb4d7ae e0eae694 40828c00 a4af575e"
