@@ -10,7 +10,7 @@ from sweep.garbage import collect_less_often
 from sweep.questions.run.figures import Drawing
 from tests.support import noisesweep, printed, write_study
 
-pytest_plugins = ["tests.scheduling"]
+pytest_plugins = ["tests.scheduling", "tests.forking.plugin"]
 
 _FORMATS = {"pdf": Drawing.pdf, "png": Drawing.png}
 
@@ -114,9 +114,6 @@ def run_whole(folder):
         evaluate=["clean", "original", "noisy", "dirty-cv", "dirty-cv-grouped"],
         folds=2,
     )
-    (folder / "sweep").mkdir(exist_ok=True)
-    for name in ("noise.py", "trainables.py", "sweep/__init__.py"):
-        (folder / name).write_text("raise ImportError('a file of the user, which hides ours')")
     run = noisesweep("run", study, "--out", folder / "out", cwd=folder)
     assert run.returncode == 0, run.stderr
     (folder / "stdout").write_text(run.stdout)

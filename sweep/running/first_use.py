@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from noise.context import Context, filler_from
 from noise.kinds import KINDS
+from sweep.garbage import collect_less_often
 from sweep.tasks.noise_shards import NoiseSettings
 from trainables.model import Training
 from trainables.models import MODELS
@@ -31,4 +32,5 @@ def use_once(kinds: Collection[str]) -> None:
 
 
 if __name__ == "__main__":
+    collect_less_often()
     use_once(sys.argv[1:])

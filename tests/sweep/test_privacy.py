@@ -10,6 +10,7 @@ import sys
 import pytest
 
 from tests.support import COMMAND, ISOLATED, write_study
+from tests.sweep.reading import mlflow_runs
 
 # These say where the code under test and its compiled kernels are.
 SAME_CODE = ("PYTHONPATH", "NUMBA_CACHE_DIR", "NUMBA_BOUNDSCHECK")
@@ -30,8 +31,9 @@ def traced(tmp_path):
         variables |= {name: os.environ[name] for name in SAME_CODE if name in os.environ}
         calls = "trace=bind,connect,sendto,sendmsg,sendmmsg"
         strace = ["strace", "-f", "--seccomp-bpf", "-s0", "-e", calls, "-o", tmp_path / "trace"]
+        command = [*ISOLATED, *strace, *command]
         done = subprocess.run(
-            [*ISOLATED, *strace, *command], env=variables, capture_output=True, timeout=400
+            command, cwd=tmp_path, env=variables, capture_output=True, timeout=400
         )
         assert done.returncode == 0, done.stderr
         bound, reached = set(), set()
@@ -59,10 +61,15 @@ def test_the_trace_sees_what_a_child_process_attempts(traced):
 
 
 def test_a_local_run_listens_on_loopback_alone_and_tries_nothing_beyond_it(traced, tmp_path):
+    """None of its processes is forked, so it also shows that none imports a user's noise.py."""
     study = write_study(tmp_path, levels=[0.5], seeds=[0], evaluate=["clean"])
+    (tmp_path / "sweep").mkdir()
+    for name in ("noise.py", "trainables.py", "sweep/__init__.py"):
+        (tmp_path / name).write_text("raise ImportError('a file of the user, which hides ours')")
     bound, reached = traced(
         [*COMMAND, "run", study, "--out", tmp_path / "out", "--address", "local"]
     )
     assert bound and reached
     assert (beyond_loopback(bound), beyond_loopback(reached)) == (set(), set())
     assert not (tmp_path / "home/ray_bootstrap_config.yaml").exists()
+    assert [run.info.status for run in mlflow_runs(tmp_path / "out")[2]] == ["FINISHED"]

@@ -41,11 +41,6 @@ class Unlucky:
 ONE_CELL = {"levels": [0.5], "seeds": [0], "evaluate": ["clean"]}
 
 
-def test_files_of_our_packages_names_in_the_working_folder_do_not_reach_the_workers(finished):
-    assert (finished / "noise.py").is_file() and (finished / "sweep/__init__.py").is_file()
-    assert set(scores(finished / "out")["status"]) == {"done"}
-
-
 def test_a_file_that_hides_our_package_from_a_script_is_named(tmp_path):
     (tmp_path / "noise.py").touch()
     command = [sys.executable, "-m", "sweep", "list"]

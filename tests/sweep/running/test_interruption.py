@@ -1,7 +1,9 @@
+import atexit
+import multiprocessing
 import os
 import re
 import signal
-import subprocess
+import sys
 import time
 from contextlib import suppress
 
@@ -10,7 +12,10 @@ import psutil
 import pytest
 
 from sweep import BadInput
-from tests.support import COMMAND, ONE_CPU, printed
+from sweep.cli.app import main
+from sweep.privacy import private
+from tests.forking.sitecustomize import FRESH_WORKERS
+from tests.support import ONE_CPU, printed
 from tests.sweep.reading import mlflow_runs, scores, stored_scores
 
 CELL_DONE = " failed, "
@@ -35,16 +40,30 @@ def scratch_of(leader):
     return set(re.findall(r"scratch\.py (\S+)", "\n".join(commands)))
 
 
+def command(arguments, variables, stderr):
+    """What a shell would run, in a session of its own."""
+    os.setsid()
+    os.dup2(stderr.fileno(), 2)
+    os.environ.clear()
+    os.environ.update(variables)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.argv[1:] = map(str, arguments)
+    try:
+        main()
+    finally:
+        atexit._run_exitfuncs()  # which `multiprocessing` leaves out
+
+
 def start(arguments):
-    return subprocess.Popen(
-        [*COMMAND, *map(str, arguments)],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        text=True,
-        env=os.environ | ONE_CPU,
-        start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )
+    """Fork the command from a process that has done its imports. Ray's workers start afresh."""
+    forks = multiprocessing.get_context("forkserver")
+    forks.set_forkserver_preload([__name__, "sweep.questions.run.stages", "sweep.engine.on_ray"])
+    variables = os.environ | ONE_CPU | {FRESH_WORKERS: "1"}
+    ours, theirs = forks.Pipe(duplex=False)
+    with private(), ours, theirs:
+        (run := forks.Process(target=command, args=(arguments, variables, theirs))).start()
+        run.stderr = os.fdopen(os.dup(ours.fileno()))
+    return run
 
 
 def wait_for(run, text):
@@ -68,11 +87,12 @@ def test_a_run_broken_at_every_stage_ends_as_an_unbroken_one(finished, tmp_path)
         runs.append(run := start([*arguments, *where]))
         wait_for(run, at)
         first(run)
-        run.send_signal(signal.SIGSTOP)  # or it could finish while we look around
+        os.kill(run.pid, signal.SIGSTOP)  # or it could finish while we look around
         kept, scratch = stored_scores(tmp_path), scratch_of(run.pid)
         (os.killpg if how == signal.SIGINT else os.kill)(run.pid, how)  # Ctrl-C hits the group
-        run.send_signal(signal.SIGCONT)
-        assert run.wait(90) == (-how if how == signal.SIGKILL else 130)
+        os.kill(run.pid, signal.SIGCONT)
+        run.join(90)
+        assert run.exitcode == (-how if how == signal.SIGKILL else 130)
         wait_until(lambda: not alive_in(run.pid), seconds=30)  # Ray's agents would wait a minute
         assert scratch and not any(map(os.path.exists, scratch))
         return kept
@@ -81,15 +101,15 @@ def test_a_run_broken_at_every_stage_ends_as_an_unbroken_one(finished, tmp_path)
         wait_until(lambda: any(each.name() == "gcs_server" for each in alive_in(run.pid)))
 
     def refuses_a_second_run(run):
-        run.send_signal(signal.SIGSTOP)
+        os.kill(run.pid, signal.SIGSTOP)
         with pytest.raises(BadInput, match="is in use by another run"):
             printed(*arguments)
 
     def loses_a_worker(run):
-        run.send_signal(signal.SIGSTOP)
+        os.kill(run.pid, signal.SIGSTOP)
         workers = [each for each in alive_in(run.pid) if "ray::Worker" in " ".join(each.cmdline())]
         workers[0].kill()
-        run.send_signal(signal.SIGCONT)
+        os.kill(run.pid, signal.SIGCONT)
         wait_for(run, CELL_DONE)
 
     broken("Storing", signal.SIGKILL)
@@ -102,7 +122,8 @@ def test_a_run_broken_at_every_stage_ends_as_an_unbroken_one(finished, tmp_path)
     printed(*arguments)
     for run in runs:
         wait_until(lambda run=run: not alive_in(run.pid))
-        assert "Traceback" not in run.communicate()[1]
+        with run.stderr:
+            assert "Traceback" not in run.stderr.read()
     assert kept
     assert kept.items() < stored_scores(tmp_path).items()
     unbroken = scores(finished / "out").query("model != 'word-cnn'").reset_index(drop=True)
