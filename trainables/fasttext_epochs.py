@@ -86,7 +86,7 @@ def _epoch(
     end: int,
     rates: Floats,
 ) -> None:
-    rows = np.empty((stops - starts).max() + 1, np.uint32)
+    rows = np.empty(max(stops - starts) + 1, np.uint32)  # `.max()` takes long to compile
     for document, rate in enumerate(rates):
         count = 0
         for word in ids[starts[document] : stops[document]]:
@@ -114,7 +114,7 @@ def _step(
     for at in range(dim):
         for label in range(classes):
             scores[label] += output[label, at] * mean[at]
-    highest, total = scores.max(), np.float32(0)
+    highest, total = max(scores), np.float32(0)
     for label in range(classes):
         scores[label] = np.exp(np.float64(scores[label] - highest))
         total += scores[label]

@@ -12,6 +12,7 @@ from trainables.kernels import njit
 from trainables.utf8 import Bytes, Indices, buffers_of, decode
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+_SPACE = ord(" ")
 _NONE, _ONE = np.uint64(0), np.uint64(1)
 _SLOT = np.dtype([("hash", np.uint64), ("word", np.int64)])
 
@@ -136,14 +137,16 @@ def _doubled(slots: NDArray[np.void]) -> NDArray[np.void]:
 @njit(cache=True)
 def _code_points(data: Bytes, spans: Indices, table: Characters) -> NDArray[np.uint32]:
     """The lower-cased code points of each span, with a space after each."""
-    points = np.empty((spans[:, 1] - spans[:, 0] + 1).sum(), np.uint32)
-    size = 0
+    most = size = 0
+    for word in range(len(spans)):  # an expression on arrays takes Numba long to compile
+        most += spans[word, 1] - spans[word, 0] + 1
+    points = np.empty(most, np.uint32)
     for word in range(len(spans)):
         at = np.uint64(spans[word, 0])
         while at < np.uint64(spans[word, 1]):
             point, width = decode(data, at)
             points[size] = table.lower[point]
             size, at = size + 1, at + width
-        points[size] = ord(" ")
+        points[size] = _SPACE
         size += 1
     return points[:size]
