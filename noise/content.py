@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from noise.buffers import Buffers, Offsets, buffers_of
 from noise.draws import Draws
+from noise.forms import composed
 from noise.kernels import njit
 from noise.words import find_words, room_for_words
 
@@ -42,10 +43,11 @@ class Content:
         """Learn from tables of `id`, `text` and `label`, in any order and of any size."""
         sample = _sample(tables, classes)
         labels = pc.index_in(sample["label"], classes).to_numpy().astype(np.int64)
-        every = _bags(_lower_beginnings(sample["text"]), np.arange(_BUCKETS, dtype=np.int32))
+        texts = composed(sample["text"])
+        every = _bags(_lower_beginnings(texts), np.arange(_BUCKETS, dtype=np.int32))
         found_in = np.bincount(every.words, minlength=_BUCKETS)
         keywords = np.argsort(-found_in, kind="stable")[: min(_KEYWORDS, (found_in > 0).sum())]
-        bags = bags_of(sample["text"], keywords)
+        bags = bags_of(texts, keywords)
 
         # Each class's mean TF-IDF vector, less the mean of those means.
         sizes, rows = np.diff(bags.bounds), np.bincount(labels, minlength=len(classes))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -43,7 +44,7 @@ def filler_from(texts: Iterable[str]) -> Filler:
     line = "".join(" ".join(words) + " " for text in texts if (words := text.split()))
     if not line:
         raise ValueError("The filler has no words.")
-    buffers = buffers_of(pa.chunked_array([[line]], pa.large_string()))
+    buffers = buffers_of(pa.chunked_array([[normalize("NFC", line)]], pa.large_string()))
     spans = room_for_words(buffers)
     size = int(buffers.offsets[1])
     count = find_words(buffers.data, 0, size, spans)

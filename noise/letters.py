@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from noise.buffers import Offsets, characters_in
 from noise.draws import Draws
+from noise.forms import composed
 from noise.scripts import DEFAULT_LETTERS, by_script, languages, script_of
 
 _SAMPLE = 2000  # texts
@@ -86,7 +87,7 @@ def _sample(tables: Iterable[pa.Table]) -> pa.ChunkedArray:
     for table in tables:
         own = drawn(table.select(["id", "text"])).cast(kept.schema)
         kept = drawn(pa.concat_tables([kept, own]))
-    beginnings = pc.utf8_slice_codeunits(kept["text"], 0, _CHARACTERS)
+    beginnings = pc.utf8_slice_codeunits(composed(kept["text"]), 0, _CHARACTERS)
     return pa.chunked_array([beginnings.drop_null().unique()])
 
 

@@ -58,6 +58,7 @@ class Operation(Noise):
     rate: ClassVar[str] = ""  # the name of the measured share that the level asks for
     uses_filler: ClassVar[bool] = False
     uses_content: ClassVar[bool] = False
+    uses_letters: ClassVar[bool] = False
 
     def steps(self, level: float) -> tuple["Step", ...]:
         return (Step(self, level),) if level else ()
@@ -76,7 +77,7 @@ class Operation(Noise):
             raise ValueError(f"{self.kind} needs at least two classes, and has {len(classes)}")
 
     def letters_written(self, found: str | None) -> str | None:
-        """Give the letters that it writes into texts that have the letters `found`.
+        """Give the letters that it writes, or goes by, in texts that have the letters `found`.
 
         None stands for the defaults, and for a kind that has no use for an alphabet.
         """
@@ -91,6 +92,7 @@ class WritesLetters(Operation):
     """A kind that writes letters. They are of the texts' language, unless `letters` is given."""
 
     changes = "text"
+    uses_letters = True
     letters: str | None  # a parameter of each such kind
 
     def __post_init__(self) -> None:
@@ -122,7 +124,7 @@ def use_content(steps: tuple[Step, ...]) -> bool:
 
 def use_letters(steps: tuple[Step, ...]) -> bool:
     """Whether any of these steps needs to know the letters of the texts."""
-    return any(isinstance(step.operation, WritesLetters) for step in steps)
+    return any(step.operation.uses_letters for step in steps)
 
 
 def text_steps(steps: tuple[Step, ...]) -> tuple[Step, ...]:

@@ -6,13 +6,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from noise.buffers import buffers_of, count_characters
+from noise.buffers import buffers_of, count_characters, with_columns
 from noise.context import Context
+from noise.forms import as_written, composed
 from noise.operation import ORIGINAL_LABEL, ORIGINAL_TEXT, Noised, Rate, Step, text_steps
 
 COLUMNS = ("id", "text", "label", "true_label", "source_id")
 CHANGED_CHARACTERS = "changed_characters"
 """The rate by which text noises can be compared: characters edited, over those before noise."""
+_GIVEN_TEXT = "\0given"  # before it was composed
 
 
 def as_documents(table: pa.Table) -> pa.Table:
@@ -32,7 +34,9 @@ def as_documents(table: pa.Table) -> pa.Table:
 
 def run_steps(documents: pa.Table, steps: Sequence[Step], seed: int, context: Context) -> Noised:
     """Apply the steps in order, and give the new rows with the rates that were measured."""
-    table = documents.append_column(ORIGINAL_TEXT, documents["text"])
+    texts = composed(given := documents["text"])
+    table = with_columns(documents, text=texts).append_column(_GIVEN_TEXT, given)
+    table = table.append_column(ORIGINAL_TEXT, texts)
     table = table.append_column(ORIGINAL_LABEL, documents["label"])
     rates: dict[str, Rate] = {}
     edits: list[int | None] = []
@@ -44,13 +48,16 @@ def run_steps(documents: pa.Table, steps: Sequence[Step], seed: int, context: Co
         if step.operation.changes == "text":
             edits.append(noised.edits)
     if edits and None not in edits:
-        characters = count_characters(buffers_of(documents["text"]))
+        characters = count_characters(buffers_of(texts))
         rates[CHANGED_CHARACTERS] = Rate(sum(filter(None, edits)), characters)
     rates["changed_texts"] = _differing(table["text"], table[ORIGINAL_TEXT])
     known = len(table) - table["true_label"].null_count
     if known or table["label"].null_count == len(table):  # else nobody knows how many are wrong
         rates["wrong_labels"] = Rate(_differing(table["label"], table["true_label"]).hits, known)
-    return Noised(table.drop_columns([ORIGINAL_TEXT, ORIGINAL_LABEL]), rates)
+    if texts is not given:
+        written = as_written(table[_GIVEN_TEXT], table[ORIGINAL_TEXT], table["text"])
+        table = with_columns(table, text=written)
+    return Noised(table.drop_columns([_GIVEN_TEXT, ORIGINAL_TEXT, ORIGINAL_LABEL]), rates)
 
 
 def asked_rates(steps: Sequence[Step]) -> dict[str, float]:

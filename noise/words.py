@@ -28,6 +28,7 @@ _UNSPACED = (
     (0xF900, 0xFAFF),
     (0x20000, 0x3FFFF),
 )
+UNSPACED_LETTER = f"[{''.join(f'{chr(first)}-{chr(last)}' for first, last in _UNSPACED)}]"
 
 
 @njit(cache=True)

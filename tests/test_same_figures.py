@@ -1,4 +1,4 @@
-"""The same data gives the same figures, in any script, case, type of label, order or format."""
+"""The same data gives the same figures, in any script, case, normal form, label type or file."""
 
 import string
 import tempfile
@@ -77,12 +77,13 @@ class Form:
     labels: str = "names"
     columns: tuple = ("id", "text", "label")
     format: str = "frame"
+    normal_form: str = "NFC"
 
     def written(self, texts):
         if self.script == "Chinese":  # a word has two letters, and no space follows it
             return texts.str.replace(r"(\w+) ?", lambda word: in_chinese(word[1]), regex=True)
         table = str.maketrans(string.ascii_lowercase, SCRIPTS[self.script])
-        return getattr(texts.str.translate(table).str, self.case)()
+        return getattr(texts.str.translate(table).str, self.case)().str.normalize(self.normal_form)
 
     def named(self, labels):
         return labels.map(dict(zip(CLASSES, LABELS[self.labels], strict=True)))
@@ -145,14 +146,16 @@ forms = st.builds(
     st.sampled_from(list(LABELS)),
     st.permutations(Form.columns).map(tuple),
     st.sampled_from(list(FORMATS)),
+    st.sampled_from(["NFC", "NFD"]),
 )
 
 
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(forms)
-@example(Form("Ukrainian", "upper", "booleans", ("label", "id", "text"), "xlsx"))
+@example(Form("Ukrainian", "upper", "booleans", ("label", "id", "text"), "xlsx", "NFD"))
 @example(Form("Chinese", labels="integers", format="tsv.gz"))
 @example(Form("Thai", labels="floats"))
+@example(Form("Korean", normal_form="NFD"))
 @example(Form(labels="other script", columns=("text", "label", "id"), format="jsonl"))
 def test_the_same_data_in_another_form_gives_the_same_figures(form):
     found, plain = figures(form), figures(Form())

@@ -77,15 +77,13 @@ class TermClassifier(Classifier):
     weights: Sequence[Floats]  # for each kind, by term and class
     biases: Floats
     warning: str = ""
-    is_composed: bool = True  # whether its terms are those of `Texts.composed`
 
     def scores(self, texts: Texts) -> ClassScores:
-        texts = texts.composed if self.is_composed else texts
         kinds = zip(self.terms, self.weights, strict=True)
         return np.asarray(sum(terms.of(texts) @ own for terms, own in kinds) + self.biases)
 
     def state(self) -> State:
-        state: State = {"biases": self.biases, "is_composed": self.is_composed}
+        state: State = {"biases": self.biases}
         state["sublinear"] = {terms.kind: terms.sublinear for terms in self.terms}
         for terms, weights in zip(self.terms, self.weights, strict=True):
             known, kind = terms.vocabulary.words, terms.kind
@@ -100,7 +98,7 @@ class TermClassifier(Classifier):
             for kind, sublinear in state["sublinear"].items()
         ]
         weights = [state[f"{each.kind}_weights"] for each in terms]
-        return cls(terms, weights, state["biases"], is_composed=state["is_composed"])
+        return cls(terms, weights, state["biases"])
 
 
 def side_by_side(blocks: Sequence["csr_matrix"], shares: Sequence[float]) -> "csr_matrix":

@@ -1,8 +1,8 @@
 """Texts that are tokenised once, however many folds are cut from them."""
 
-import unicodedata
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,16 @@ from numpy.typing import NDArray
 from trainables.ngrams import character_ngrams, pairs_of, parts_of
 from trainables.sentence_encoder import SentenceEncoder, SentenceVectors, VectorSource, computed
 from trainables.tokens import Tokens, tokenize
-from trainables.utf8 import buffers_of
+
+_TEXT = pa.large_string()
+
+
+def composed(strings: pa.Array) -> pa.Array:
+    """Give the texts in Unicode's NFC, where "é" or "한" is always one character."""
+    others = strings.filter(pc.invert(pc.string_is_ascii(strings)))
+    if all(is_normalized("NFC", x) for x in others.to_pylist()):
+        return strings
+    return pa.array([x and normalize("NFC", x) for x in strings.to_pylist()], strings.type)
 
 
 @dataclass(frozen=True)
@@ -45,14 +54,6 @@ class _Whole:
     def caseless_shares(self) -> NDArray[np.float64]:
         return self.tokens.caseless_shares()
 
-    @cached_property
-    def composed(self) -> "_Whole | None":
-        """None if the texts are composed already, which their distinct words show quickly."""
-        data, offsets = buffers_of(self.tokens.words)
-        if unicodedata.is_normalized("NFC", data[: offsets[-1]].tobytes().decode()):
-            return None
-        return _Whole(pc.utf8_normalize(self.strings, "NFC"), self.source)
-
 
 @dataclass(frozen=True)
 class Texts:
@@ -63,10 +64,15 @@ class Texts:
 
     @classmethod
     def of(cls, strings: pa.ChunkedArray | list[str], source: VectorSource = computed) -> "Texts":
-        """`source` is asked for the texts' sentence vectors, if a model ever wants them."""
-        chunks = [strings] if isinstance(strings, list) else strings.cast(pa.large_string()).chunks
-        whole = _Whole(pa.chunked_array(chunks, pa.large_string()), source)
-        return cls(whole, np.arange(len(strings)))
+        """Compose the texts. `source` is asked for their sentence vectors, if a model wants any."""
+        chunks = [pa.array(strings, _TEXT)] if isinstance(strings, list) else strings.chunks
+        return cls.as_given(
+            pa.chunked_array([composed(x.cast(_TEXT)) for x in chunks], _TEXT), source
+        )
+
+    @classmethod
+    def as_given(cls, strings: pa.ChunkedArray, source: VectorSource = computed) -> "Texts":
+        return cls(_Whole(strings.cast(_TEXT), source), np.arange(len(strings)))
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -110,11 +116,6 @@ class Texts:
     def caseless_share(self) -> float:
         """The share of a text's tokens that are in scripts without case, on average."""
         return float(self._whole.caseless_shares[self._rows].sum() / max(len(self), 1))
-
-    @property
-    def composed(self) -> "Texts":
-        """The same rows in Unicode's NFC, where "é" or "한" is always one character."""
-        return replace(self, _whole=self._whole.composed or self._whole)
 
     @property
     def strings(self) -> pa.Array:

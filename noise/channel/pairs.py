@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import pyarrow as pa
 from pyarrow import csv, parquet
@@ -36,7 +37,7 @@ def as_pairs(given: Any) -> tuple[Pair, ...]:
         given = zip(
             *(table[name].cast(pa.large_string()).to_pylist() for name in COLUMNS), strict=True
         )
-    return tuple((right or "", noisy or "") for right, noisy in given)
+    return tuple((normalize("NFC", x or ""), normalize("NFC", y or "")) for x, y in given)
 
 
 def usable(pairs: Iterable[Pair]) -> list[Pair]:

@@ -1,16 +1,27 @@
 """Irrelevant text, such as a signature, is put between the words of a document."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from noise.buffers import Buffers, Bytes, Offsets, append, buffers_of, frozen, with_room
+from noise.buffers import (
+    Buffers,
+    Bytes,
+    Offsets,
+    append,
+    buffers_of,
+    count_characters,
+    frozen,
+    with_room,
+)
 from noise.context import Context, Filler
 from noise.draws import Draws, draw, share_of, uniform
 from noise.kernels import njit
 from noise.operation import ORIGINAL_TEXT, Noised, Operation, Rate, resized
-from noise.words import count_words, find_words, room_for_words
+from noise.words import UNSPACED_LETTER, count_words, find_words, room_for_words
 
 _SPACE = ord(" ")
 _MOST_RUNS = 1000
@@ -18,14 +29,17 @@ _MOST_RUNS = 1000
 
 @dataclass(frozen=True)
 class Irrelevant(Operation):
-    """Each document, with probability p, gains p times its original word count of filler."""
+    """Each document, with probability p, gains p times its original word count of filler.
+
+    A text in a script without spaces counts as many words as filler of its length has.
+    """
 
     runs: int = 3  # the filler goes in as this many passages, each between two words
 
     kind = "irrelevant"
     version = 1
     changes = "text"
-    uses_filler = True
+    uses_filler = uses_letters = True
 
     def __post_init__(self) -> None:
         if not 1 <= self.runs <= _MOST_RUNS:
@@ -34,11 +48,19 @@ class Irrelevant(Operation):
     def asked_rates(self, level: float) -> dict[str, float]:
         return {"padded": level, "words_added": level**2}
 
+    def letters_written(self, found: str | None) -> str | None:
+        return "".join(re.findall(UNSPACED_LETTER, found or "")) or None
+
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
-        words = count_words(buffers_of(table[ORIGINAL_TEXT]))
+        words = count_words(buffers_of(before := table[ORIGINAL_TEXT].fill_null("")))
         filler = Filler(
             frozen(context.filler.data, np.uint8), frozen(context.filler.starts, np.int64)
         )
+        if self.letters_written(context.letters):
+            a_word = count_characters(Buffers(*filler)) / (len(filler.starts) - 1)
+            by_length = np.rint(pc.utf8_length(before).to_numpy() / a_word).astype(np.int64)
+            is_unspaced = pc.match_substring_regex(before, UNSPACED_LETTER).to_numpy()
+            words = np.where(is_unspaced, by_length.clip(1), words)
         ids = frozen(table["id"], np.int64)
         texts, added = _pad(
             buffers_of(table["text"]), ids, words, filler, self.runs, draws.key, level

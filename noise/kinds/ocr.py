@@ -27,7 +27,7 @@ from noise.draws import NEVER, Draws, below, draw, list_hits, threshold_of
 from noise.flag_positions import room_for_flags
 from noise.kernels import njit
 from noise.operation import Noised, Rate, WritesLetters
-from noise.scripts import by_script, is_allowed, letters_for, script_of, table_lines
+from noise.scripts import is_allowed, letters_for, script_of, table_lines
 
 # Each member of a group can be misread as the others. The last two lines are Cyrillic.
 _ALIKE = """
@@ -42,7 +42,8 @@ _PUNCTUATION = "，、。 ：； ！! “”‘’ 《〈 》〉 （〔 ）〕 �
 _NEAREST = 3  # of a letter's look-alikes that its language has
 _FIRST_UNSPLIT, _BEYOND_UNICODE = 0x530, 0x110000
 _MOST_GROWTH = 4
-_SPACE = ord(" ")
+_SPACE, _A, _Z = b" az"
+_CYRILLIC_BYTE = 0xD0  # this byte or the next begins each of the common Cyrillic letters
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Ocr(WritesLetters):
     letters: str | None = None  # the language's letters; by default they follow from the texts
 
     kind = "ocr"
-    version = 1
+    version = 2
     rate = "misread"
 
     def apply(self, table: pa.Table, level: float, draws: Draws, context: Context) -> Noised:
@@ -66,7 +67,8 @@ class Ocr(WritesLetters):
         texts, visible, misread = _misread(
             buffers_of(table["text"]),
             ids,
-            *_look_alikes(letters),
+            *_look_alikes(letters, "LATIN"),
+            _look_alikes(letters, "CYRILLIC")[0],
             _FIRST_UNSPLIT if letters else _BEYOND_UNICODE,
             draws.key,
             threshold_of(level),
@@ -75,23 +77,26 @@ class Ocr(WritesLetters):
 
 
 @lru_cache(maxsize=64)
-def _look_alikes(letters: str | None) -> tuple[Alphabets, Bytes]:
-    """The look-alikes, and for each pair of bytes the letter that they merge into, or 0."""
+def _look_alikes(letters: str | None, script: str) -> tuple[Alphabets, Bytes]:
+    """The look-alikes, and for each pair of bytes the letter that they merge into, or 0.
+
+    A digit or a sign is misread only as letters of this script: 0 as "O" or as Cyrillic "О".
+    """
     alike: dict[str, set[str]] = defaultdict(set)
     for group in _ALIKE.split():
         for character in group:
-            alike[character] |= set(group) - {character}
+            scripts = (None, script_of(character) or script)
+            alike[character] |= {x for x in group if x != character and script_of(x) in scripts}
     merged = np.zeros((256, 256), np.uint8)
     for pair, letter in _MERGED.items():
         merged[tuple(pair.encode())] = ord(letter) if is_allowed(letter, letters) else 0
         alike[letter].add(pair)
     for letter, pair in _SPLIT.items():
-        alike[letter].add(pair)
+        if "і" in (letters or ""):
+            alike[letter].add(pair)
     allowed = {x: sorted(y for y in each if is_allowed(y, letters)) for x, each in alike.items()}
     if letters:
         allowed |= {x: each for x, each in _of_language(letters) if not allowed.get(x)}
-    if letters and "CYRILLIC" not in by_script(letters):  # then a 3 is never read as з
-        allowed |= {x: [*filter(str.isascii, allowed[x])] for x in "0346"}
     return by_character(allowed), merged
 
 
@@ -117,6 +122,7 @@ def _misread(
     ids: Offsets,
     alike: Alphabets,
     merged: Bytes,
+    alike_in_cyrillic: Alphabets,
     first_unsplit: int,
     key: np.uint64,
     threshold: np.uint64,
@@ -125,14 +131,18 @@ def _misread(
 
     A character uses the draw of its first byte. A merged pair counts as one character.
     """
-    data, (of_point, firsts, letters) = texts.data, alike
+    data = texts.data
     out = np.empty((texts.offsets[-1] - texts.offsets[0]) * 9 // 8, np.uint8)
     offsets, (flags, hits) = np.zeros(len(ids) + 1, np.int64), room_for_flags(texts)
     size = visible = misread = 0
-    for at in range(texts.offsets[0], texts.offsets[-1]):
-        visible += _is_visible(data[index(at)])
     for row in range(len(ids)):
         first, stop, state = texts.offsets[row], texts.offsets[row + 1], draw(key, ids[row])
+        lead = 0  # of Cyrillic letters over Latin ones
+        for at in range(first, stop):
+            byte = data[index(at)]
+            visible += _is_visible(byte)
+            lead += int(byte & 0xFE == _CYRILLIC_BYTE) - int(_A <= byte | _SPACE <= _Z)
+        of_point, firsts, letters = alike_in_cyrillic if lead > 0 else alike
         out, copied = with_room(out, size + _MOST_GROWTH * (stop - first)), first
         for number in range(list_hits(state, stop - first, NEVER, threshold, flags, hits)):
             at = first + hits[number]

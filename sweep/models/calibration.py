@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.special import bdtrin, betainc
 
+from noise.forms import composed
 from sweep.store.records import Record
 from sweep.wording import counted
 
@@ -91,7 +92,7 @@ class Calibration(Record):
 
 def letters_of(texts: pa.ChunkedArray) -> str:
     """Give the letters that these texts use, in lower case and in order."""
-    some = pc.utf8_lower(texts[:: len(texts) // 20_000 + 1].drop_null()).to_pylist()
+    some = pc.utf8_lower(composed(texts[:: len(texts) // 20_000 + 1].drop_null())).to_pylist()
     return "".join(sorted(filter(str.isalpha, set("".join(some)))))
 
 

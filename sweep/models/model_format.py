@@ -8,15 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from unicodedata import is_normalized
 from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from noise.forms import composed
 from sweep.data.corpus.index import is_filled
 from sweep.data.spelling.operation import spell_checked
 from sweep.errors import BadInput, require_extra
@@ -58,19 +57,10 @@ def save(
         np.savez(stream, allow_pickle=False, **arrays)
     values = {name: value for name, value in state.items() if name not in arrays}
     described = {"kind": model.kind, "version": model.version, "parameters": vars(model)}
-    form = None if isinstance(model, OwnModel) else _unicode_form(texts)
-    described = {"format": FORMAT, **described, "unicode_form": form, "state": values}
+    described = {"format": FORMAT, **described, "state": values}
     (place / DESCRIPTION).write_bytes(json.dumps(described).encode())
     requirements = model.home.requirements if isinstance(model, OwnModel) else []
     write_card(place, card, model.kind, requirements)
-
-
-def _unicode_form(texts: pa.Array) -> str | None:
-    """Tell whether nearly all texts write "é" or "한" as one character (NFC) or in parts (NFD)."""
-    some = texts[:: len(texts) // 2000 + 1].to_pylist()
-    others = {form: sum(not is_normalized(form, x) for x in some) for form in ("NFC", "NFD")}
-    form = min(others, key=others.__getitem__)
-    return form if others[form] <= len(some) / 100 else None
 
 
 def write_card(place: StorePath, card: ModelCard, kind: str, requirements: list[str]) -> None:
@@ -103,7 +93,7 @@ class SavedModel:
     classifier: Classifier
     training_hashes: Hashes | None = None
     hashes_of: Callable[[pa.ChunkedArray], Hashes] = template_hashes
-    unicode_form: str | None = None  # of its training texts, where that is known
+    composes: bool = True  # whether it was fitted on texts in NFC
     calibration: Calibration | None = None
 
     @classmethod
@@ -134,9 +124,8 @@ class SavedModel:
         model = _model(described["kind"], described["parameters"])
         try:
             classifier = restored(model, state, len(card.classes))
-            return cls(
-                card, classifier, hashes, hashes_of, described.get("unicode_form"), calibration
-            )
+            composes = migration.composes_texts(described)
+            return cls(card, classifier, hashes, hashes_of, composes, calibration)
         except EncoderUnavailable as error:
             raise BadInput(f"The model {folder} cannot be used: {error}.") from None
 
@@ -173,7 +162,7 @@ class SavedModel:
         scores = np.empty((0, len(self.card.classes)), np.float32)
         if len(texts):
             texts = self._prepared(texts)
-            scores = self.classifier.scores(Texts.of(texts))
+            scores = self.classifier.scores(Texts.as_given(texts))
         best, held_back = scores.max(1), None
         if least_score is not None and len(texts):
             held_back = (best < least_score) | self._is_guess(texts, scores)
@@ -219,14 +208,15 @@ class SavedModel:
 
     def _prepared(self, texts: pa.ChunkedArray) -> pa.ChunkedArray:
         """Do to new texts what was done to the training texts."""
+        as_read = composed if self.composes else lambda given: given
         if self.card.remove:
-            texts = without(self.card.remove, texts)
+            texts = without(self.card.remove, as_read(texts))
         for language in filter(None, (self.card.spellcheck, self.card.spellcheck_again)):
-            checked = [spell_checked(text or "", language)[0] for text in texts.to_pylist()]
+            checked = [
+                spell_checked(text or "", language)[0] for text in as_read(texts).to_pylist()
+            ]
             texts = pa.chunked_array([checked], pa.large_string())
-        if self.unicode_form and not pc.all(pc.string_is_ascii(texts)).as_py():
-            texts = pc.utf8_normalize(texts, self.unicode_form)
-        return texts
+        return as_read(texts)
 
 
 def count_blank(texts: pa.ChunkedArray) -> int:

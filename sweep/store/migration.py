@@ -9,6 +9,7 @@ To mark another kind of wrong result, add a function with `@_fault` under "Wrong
 """
 
 import hashlib
+import html
 import json
 import re
 import unicodedata
@@ -21,6 +22,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import yaml
@@ -296,10 +298,15 @@ def _linear_state(kind: str, old: Json) -> Json:
         blocks = zip(("words", "pairs", "parts"), weights, strict=True)
         own = {name: (old[name], old[f"idf{n}"], x) for n, (name, x) in enumerate(blocks)}
         biases = old["biases"]
-    state = {"sublinear": dict.fromkeys(own, kind != "svm"), "biases": biases, "is_composed": False}
+    state = {"sublinear": dict.fromkeys(own, kind != "svm"), "biases": biases}
     for name, (terms, idf, weights) in own.items():
         state |= {name: terms, f"{name}_idf": idf, f"{name}_weights": weights}
     return state
+
+
+def composes_texts(described: Json) -> bool:
+    """A model of format 1 was fitted on its texts as they were written, and reads new ones so."""
+    return bool(described["format"] > 1)
 
 
 def earlier_hashes(model: Path) -> tuple[Path, Callable[[pa.ChunkedArray], np.ndarray]] | None:
@@ -415,6 +422,10 @@ _BUILT_IN_MODELS = (
 _TESTED_ON_NEAR_COPIES = (
     "an earlier noisesweep tested models on near copies of their training texts"
 )
+# Those that have all their weights, and whose vector is the mean of their states.
+_PLAIN_ENCODERS = re.compile(
+    r"sentence-transformers/(all|paraphrase)-|(google-bert|distilbert|FacebookAI)/|[^/]*$"
+)
 _HARMLESS_LEAK = 0.01  # a share of the rows, too small to move a score by a point
 
 
@@ -449,12 +460,14 @@ def _fault(reason: str, keeps_key: bool = False) -> Callable[[Callable[[_Result]
     return lambda has_spoilt: _FAULTS.append(_Fault(reason, has_spoilt, keeps_key))
 
 
-def _dataset_fault(reason: str) -> Callable[[Callable[[_Dataset], object]], None]:
+def _dataset_fault(
+    reason: str, keeps_key: bool = False
+) -> Callable[[Callable[[_Dataset], object]], None]:
     """Add a fault that spoils all results of a dataset, and so is looked for only once."""
 
     def add(has_spoilt: Callable[[_Dataset], object]) -> None:
         once = lru_cache(has_spoilt)
-        _fault(reason)(lambda result: once(result.dataset))
+        _fault(reason, keeps_key)(lambda result: once(result.dataset))
 
     return add
 
@@ -530,14 +543,27 @@ def _read_drafts(dataset: _Dataset) -> object:
     return True
 
 
-@_dataset_fault("an earlier noisesweep read rows twice that are in two files of the folder")
+@_dataset_fault("an earlier noisesweep took Argilla's suggestions for labels")
+def _read_suggestions(dataset: _Dataset) -> object:
+    is_named = _entries(dataset.plan.study, "datasets").get(dataset.name, {}).get("label")
+    return not is_named and re.search(r'suggestion[^"]*" for the label', dataset.notes)
+
+
+@_dataset_fault("an earlier noisesweep may have read rows twice in this folder", keeps_key=True)
 def _read_twice(dataset: _Dataset) -> object:
-    keys = {part.key for part in (dataset.corpus.train, dataset.corpus.test) if part.documents}
-    is_of_files = re.search(r"read (?!1 )\S+ of the folder's", dataset.notes)
-    if not (is_of_files and all(key in dataset.store.sets for key in keys)):
+    """The store does not show which file a row is from, nor so whether a repeat was a backup."""
+    if not re.search(r"read (?!1 )\S+ of the folder's|its folder is its label", dataset.notes):
         return False
-    rows = pa.concat_tables(dataset.store.documents(key).select(["text"]) for key in keys)
-    return np.mean(rows["text"].value_counts().field("counts").to_numpy() > 1) > 0.9
+    rows = _rows_of(dataset.corpus, dataset.store)
+    wordings = rows["text"].map(lambda x: re.sub(r"<.*?>|\W", "", html.unescape(x).casefold()))
+    of_classes = wordings.duplicated(keep=False).groupby(rows["label"]).mean()
+    return rows.empty or wordings.duplicated().mean() >= _HARMLESS_LEAK or of_classes.max() > 0.5
+
+
+@_dataset_fault("an earlier noisesweep read a letter in parts (NFD) as other letters")
+def _read_parts(dataset: _Dataset) -> object:
+    texts = _rows_of(dataset.corpus, dataset.store)["text"].tolist()
+    return sum(not unicodedata.is_normalized("NFC", x) for x in texts) > _HARMLESS_LEAK * len(texts)
 
 
 @_fault("an earlier noisesweep did not give a saved model the columns that it reads")
@@ -564,8 +590,15 @@ def _ignored_layers(result: _Result) -> object:
     name = result.cell.parameters["model.encoder"]
     if Path(name).is_absolute():
         return Path(name, "modules.json").is_file()
-    mean_pooled = "sentence-transformers/(all|paraphrase)-|(google-bert|distilbert|FacebookAI)/"
-    return "/" in name and not re.match(mean_pooled, name)
+    return not _PLAIN_ENCODERS.match(name)
+
+
+@_fault("an earlier noisesweep did not check that this encoder has all its weights", keeps_key=True)
+def _random_weights(result: _Result) -> object:
+    """It drew any that were missing, and the store does not show whether it did."""
+    name = result.cell.parameters.get("model.encoder")
+    is_ours = result.cell.parameters["model.kind"] in ("encoder", "transformer")
+    return is_ours and name and not _PLAIN_ENCODERS.match(name)
 
 
 @_fault(_TESTED_ON_NEAR_COPIES, keeps_key=True)
@@ -598,6 +631,12 @@ def _only_spaces(result: _Result) -> object:
     return any(texts.scripts - {"LATIN", "CYRILLIC"} for texts in _noised(result, "misread"))
 
 
+@_fault("an earlier noisesweep's irrelevant added a word for each letter of this script")
+def _too_much_filler(result: _Result) -> object:
+    unspaced = {"CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN"}
+    return any(texts.scripts & unspaced for texts in _noised(result, "words_added"))
+
+
 @_fault("an earlier noisesweep's learnt missed words whose case was not that of the pairs")
 def _other_case(result: _Result) -> object:
     ours = {_capitals(texts.counts) for texts in _noised(result, "words_changed")}
@@ -618,6 +657,15 @@ def _foreign_letters(result: _Result) -> object:
 
 
 # The evidence for those faults
+
+
+def _rows_of(corpus: Corpus, store: Store) -> pd.DataFrame:
+    """Give each `text` and `label` that the store still has."""
+    keys = {x.key for x in (corpus.train, corpus.test) if x.documents and x.key in store.sets}
+    rows = [store.documents(key).select(["text", "label"]).to_pandas() for key in keys]
+    return pd.concat(rows or [pd.DataFrame(columns=["text", "label"])], ignore_index=True).fillna(
+        ""
+    )
 
 
 def _with_counts(corpus: Corpus, store: Store) -> Corpus:
@@ -868,7 +916,7 @@ def _revision_at_hand(encoder: str, revision: str | None) -> str | None:
 
 
 def _versions_that_read_alike(corpus: Corpus, store: Store) -> Json:
-    """Give those versions if no letter is decomposed, and under 1% of texts have a caseless one.
+    """Give those versions if under 1% of the texts have a letter without case.
 
     Characters are read from a tenth on, so no fold and no noise of such a corpus comes near it.
     """
@@ -877,8 +925,7 @@ def _versions_that_read_alike(corpus: Corpus, store: Store) -> Json:
         texts = store.documents(part.key)["text"]
         others = texts.filter(pc.invert(pc.string_is_ascii(texts)))
         caseless = others.filter(pc.match_substring_regex(others, r"[^\P{Lo}ªº]"))
-        is_composed = all(unicodedata.is_normalized("NFC", x) for x in others.to_pylist())
-        return is_composed and len(caseless) < len(texts) / 100
+        return len(caseless) < len(texts) / 100
 
     parts = (corpus.train, corpus.test, corpus.filler)
     with suppress(BadInput, OSError):  # without its rows, we cannot tell

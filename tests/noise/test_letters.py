@@ -1,6 +1,7 @@
 """Noise writes the letters of the texts' language, or those of the parameter `letters`."""
 
 import random
+import re
 import string
 
 import pyarrow as pa
@@ -80,6 +81,15 @@ def test_in_a_mixed_file_no_text_gets_the_other_languages_letters(other, count):
     noised = noise.corrupt([*texts_in(other, count), *texts_in("uk", 100)], "typos", level=0.5)
     assert not letters_in(noised[count:]) & {*"ыэъ"}
     assert not letters_in(noised[:count]) & {*"іїєґ"}
+
+
+@pytest.mark.parametrize("other", ["ru", "uk"])
+def test_among_english_and_cyrillic_texts_each_keeps_to_its_script(other):
+    texts = [f"15 {x} 3460!" for language in ("en", other) for x in texts_in(language, 100)]
+    for kind in KINDS:
+        noised = noise.corrupt(texts, kind, level=0.5)
+        assert "".join(noised[:100]).isascii()
+        assert not re.search("(?i)[a-zі]" if other == "ru" else "(?i)[a-z]", "".join(noised[100:]))
 
 
 def test_a_few_ukrainian_texts_among_russian_ones_do_not_get_the_rarer_russian_letters_either():

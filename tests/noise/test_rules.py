@@ -1,12 +1,14 @@
 """What holds for every kind."""
 
 from functools import cache
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rapidfuzz.distance import LCSseq
 
 import noise
 from noise.kinds import KINDS
@@ -97,6 +99,24 @@ def test_a_document_hit_at_one_level_is_hit_at_a_higher_one(kind):
 def test_another_seed_gives_other_noise(kind):
     first, second = (apply(CORPUS, kind, level=0.5, seed=seed) for seed in (0, 1))
     assert not first.equals(second)
+
+
+@every_kind
+def test_decomposed_text_gets_the_noise_of_composed_text_and_stays_decomposed(kind):
+    texts = ("a" + tickets(40)["text"].str[:40]).str.translate(str.maketrans("aeo", "ệй한"))
+    found = {
+        form: apply(table_of(texts.str.normalize(form)), kind, level=0.3).to_pandas()
+        for form in ("NFC", "NFD")
+    }
+    assert found["NFD"].equals(found["NFC"].assign(text=found["NFC"]["text"].str.normalize("NFD")))
+
+
+def test_a_text_of_mixed_forms_keeps_the_bytes_of_all_that_noise_leaves():
+    text = " ".join(normalize("NFD" if n % 3 else "NFC", f"é{n}한") + "\u095b" for n in range(40))
+    forms = text, normalize("NFC", text)
+    [mixed], [plain] = (noise.corrupt([x], "word-drop", level=0.3) for x in forms)
+    assert normalize("NFC", mixed) == plain != forms[1]
+    assert LCSseq.similarity(text, mixed) == len(mixed)
 
 
 def test_other_columns_come_along_with_replicas_too():

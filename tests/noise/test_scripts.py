@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA, Hamming, Levenshtein
 import noise
 from noise.kinds import KINDS
 from noise.steps import as_documents, pooled, run_steps, share_made
-from tests.noise.languages import SENTENCES, texts_in
+from tests.noise.languages import SENTENCES, UNSPACED, texts_in
 
 LEVEL = 0.3
 CANNOT = {("keyboard", "zh"), ("keyboard", "zh_Hant"), ("keyboard", "ja")}
@@ -43,6 +43,8 @@ def test_a_kind_makes_what_it_promises_or_its_rates_show_that_it_cannot(kind):
             assert made == pytest.approx(1 - np.mean([*map(str.isascii, before)]), abs=0.1)
         else:
             assert made == 0 if (kind, language) in CANNOT else made > 0.88, language
+        if kind == "irrelevant" and language in UNSPACED:
+            assert rates["changed_characters"] == pytest.approx(LEVEL**2, rel=0.2), language
         edits = sum(map(Levenshtein.distance, before, after)) / len("".join(before))
         if kind in ("typos", "ocr"):  # some edits cancel, and "m" to "rn" counts as two
             assert rates["changed_characters"] == pytest.approx(edits, rel=0.15), language

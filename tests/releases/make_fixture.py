@@ -159,9 +159,15 @@ def encoders():
 def misread():
     """A study and an audit of files that e14b93d misreads, and a folder that it reads rightly."""
     frame = tickets(45)
-    study = write_study(
-        folder, datasets=["./twice", "./shards", "argilla.json"], levels=[0], seeds=[0], folds=2
-    )
+    datasets = ["./twice", "./shards", "argilla.json", "./backed-up", "suggested.json", "nfd.csv"]
+    study = write_study(folder, datasets=datasets, levels=[0], seeds=[0], folds=2)
+    for n, (text, label) in enumerate(frame.values):
+        for place in [label, f"backup/{label}"][: 1 + (n % 9 == 0)]:
+            (folder / "backed-up" / place).mkdir(parents=True, exist_ok=True)
+            (folder / "backed-up" / place / f"{n}.txt").write_text(text)
+    suggested = frame.rename(columns={"label": "label.suggestion"}).assign(_server_id="s")
+    suggested.to_json(folder / "suggested.json", orient="records")
+    frame.replace("a", "a\u0301", regex=True).to_csv(folder / "nfd.csv", index=False)
     for name, halves in {"twice": (frame, frame), "shards": (frame[:20], frame[20:])}.items():
         (folder / name).mkdir()
         halves[0].to_csv(folder / name / "0.csv", index=False)

@@ -29,13 +29,14 @@ def test_a_saved_model_goes_on_reading_the_vectors_that_it_was_fitted_on(folder)
     np.testing.assert_allclose(now["score"], before["score"], atol=1e-4)
 
 
-def test_scores_without_an_encoders_own_layers_are_withheld_and_computed_again(folder):
+def test_scores_that_may_lack_an_encoders_layers_or_weights_are_withheld_and_computed_again(folder):
     def accuracies():
         return pd.read_csv(folder / "study/results.csv", index_col="model")["accuracy"]
 
     old = accuracies()
     printed("report", folder / "study")
-    assert accuracies()["plain"] == old["plain"] and pd.isna(accuracies()["cls"])
+    assert accuracies().isna().all()
     output = said("run", folder / "tickets.yaml", "--out", folder / "study")
-    assert "own pooling" in output and "Cells with encoder are computed again" in output
+    assert "own pooling" in output and "has all its weights" in output
+    assert "Cells with encoder are computed again" in output
     assert accuracies()["plain"] == old["plain"] and accuracies()["cls"] != old["cls"]

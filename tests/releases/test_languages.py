@@ -47,4 +47,4 @@ def test_english_keeps_its_keys(released):
     new, _ = planned(load_study(folder / "tickets.yaml"), store)
     kept = {x.train_set for x in old.cells} & {x.train_set for x in new.cells if x.level}
     places = {(x.dataset, x.noise) for x in new.cells if x.train_set in kept}
-    assert places == {*product(("en", "upper"), ("typos", "ocr", "keyboard"))}
+    assert places == {*product(("en", "upper"), ("typos", "keyboard"))}

@@ -18,17 +18,28 @@ def test_a_study_withholds_them_and_then_computes_them_again_with_the_reason(rel
     old = results(out)
     printed("report", out)
     shown = results(out)
-    assert shown.accuracy.isna().to_dict() == {"twice": True, "shards": False, "argilla": True}
-    assert "read rows twice" in shown.message["twice"] and "drafts" in shown.message["argilla"]
+    reasons = {
+        "twice": "read rows twice",
+        "backed-up": "read rows twice",
+        "argilla": "drafts",
+        "suggested": "suggestions",
+        "nfd": "in parts",
+    }
+    assert list(shown.accuracy.dropna().index) == ["shards"]
+    assert all(reason in shown.message[name] for name, reason in reasons.items())
 
+    again = ["run", folder / "tickets.yaml", "--out", out]
+    with pytest.raises(BadInput, match="which column of suggested.json is the label"):
+        printed(*again)
+    (folder / "suggested.json").write_text((folder / "argilla.json").read_text())
     with off_ray():
-        output = " ".join(said("run", folder / "tickets.yaml", "--out", out).split())
-    assert "read rows twice" in output and "drafts" in output
-    assert output.count("read or split this file differently") == 2
+        output = " ".join(said(*again).split())
+    assert all(reason in output for reason in reasons.values())
+    assert output.count("read or split this file differently") == len(reasons)
     new = results(out)
     assert new.accuracy.notna().all()
     assert (new.seconds.shards, new.accuracy.shards) == (old.seconds.shards, old.accuracy.shards)
-    assert list(new.scored_on == old.scored_on) == [False, True, False]
+    assert all(new.scored_on[name] < old.scored_on[name] for name in [*reasons][:3])
 
 
 def test_an_audit_is_withheld_until_it_is_run_again(released):

@@ -70,7 +70,7 @@ def test_wrong_labels_are_found_and_mended_by_the_order_of_letters(script):
     assert (repaired.labels == LABELS).mean() > 0.98
 
 
-@linear_models
+@pytest.mark.parametrize("kind", ["svm", "fasttext"])
 @pytest.mark.parametrize("script", ["Korean", "Japanese", "Vietnamese"])
 def test_decomposed_letters_are_read_as_composed_ones(kind, script):
     accented = tickets(200, "ab")["text"].str.translate(str.maketrans("aeiou", "ấệìổữ"))

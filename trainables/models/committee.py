@@ -47,7 +47,7 @@ class Committee(Model):
         return with_characters(Needs(seconds, memory_gb), size)
 
     def fit(self, training: Training) -> Classifier:
-        texts = training.texts.composed
+        texts = training.texts
         if not texts.tokens.lengths.any():
             return Majority.of(training, "the training rows have no words")
         if len(np.unique(training.labels)) < 2:

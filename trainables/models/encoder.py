@@ -152,7 +152,7 @@ class _EncoderClassifier(Classifier):
     def scores(self, texts: Texts) -> ClassScores:
         if self.device != "cpu":
             strings = pa.chunked_array([texts.strings])
-            texts = Texts.of(strings, lambda encoder, some: encoder.encode(some, self.device))
+            texts = Texts.as_given(strings, lambda encoder, some: encoder.encode(some, self.device))
         return self.margins.of(self.features.of(texts))
 
     def state(self) -> State:

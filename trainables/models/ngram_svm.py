@@ -52,7 +52,7 @@ class NgramSvm(Model):
         if len(np.unique(training.labels)) < 2:
             return Majority.of(training, "the training rows have one class")
 
-        texts, kinds = training.texts.composed, ["words", "pairs", "parts"]
+        texts, kinds = training.texts, ["words", "pairs", "parts"]
         if needs_characters(texts):
             kinds.append("characters")
         terms, blocks = zip(*(Terms.learn(x, texts, _MIN_DF.get(x, 1)) for x in kinds), strict=True)

@@ -45,7 +45,7 @@ class Svm(Model):
         return with_characters(Needs(seconds, memory_gb), size)
 
     def fit(self, training: Training) -> Classifier:
-        texts, limits, c = training.texts.composed, (self.min_df, self.max_df), self.c
+        texts, limits, c = training.texts, (self.min_df, self.max_df), self.c
         if needs_characters(texts):
             terms, features = Terms.learn("characters", texts, *limits)
             c /= 2  # A text has many more n-grams than words, by which to learn a wrong label.

@@ -84,7 +84,7 @@ class _Features:
     def of(cls, training: Training, encoder: SentenceEncoder | None) -> Self:
         texts, names = training.texts, training.names or ("",) * training.classes
         kinds = {"words": 1, "pairs": 2, "characters" if needs_characters(texts) else "parts": 2}
-        learnt = (Terms.learn(kind, texts.composed, min_df) for kind, min_df in kinds.items())
+        learnt = (Terms.learn(kind, texts, min_df) for kind, min_df in kinds.items())
         terms, tf_idf = zip(*learnt, strict=True)
         spelt_out = texts.others([_BETWEEN_WORDS.sub(" ", name) for name in names])
         return cls(texts, spelt_out, terms, tf_idf, encoder)
@@ -98,9 +98,9 @@ class _Features:
 
     def spaces(self) -> Iterator[Space]:
         """Give the spaces in which classes have centres. Sentence vectors are trusted further."""
-        of_names = [terms.of(self.names.composed) for terms in self.terms]
+        of_names = [terms.of(self.names) for terms in self.terms]
         rows, names = (side_by_side(blocks, [1, 1, 1]) for blocks in (self.tf_idf, of_names))
-        nearest = neighbour_means(Terms.learn("words", self.texts.composed, max_df=_COMMON)[1])
+        nearest = neighbour_means(Terms.learn("words", self.texts, max_df=_COMMON)[1])
         yield Space(rows, names.toarray(), nearest, sharpness=2.2, from_neighbours=0.6)
         if self.encoder:
             rows, names = (x.sentence_vectors(self.encoder) for x in (self.texts, self.names))
@@ -109,8 +109,8 @@ class _Features:
 
     def views(self, scores: Matrix, groups: Indices) -> list[View]:
         """Words come without IDF too, since 200 rows can teach only common ones, such as "who"."""
-        common_words = _without_idf(self.texts.composed.punctuated_tokens)
-        common_pairs = _without_idf(self.texts.composed.token_pairs, min_df=2)
+        common_words = _without_idf(self.texts.punctuated_tokens)
+        common_pairs = _without_idf(self.texts.token_pairs, min_df=2)
         by_group = (np.ones((len(groups), 1), np.float32), _unit_on_average(scores), common_words)
         for_all = (*by_group, self.tf_idf[0], common_pairs, *self._characters, *self._vectors)
         return [*map(View, for_all), *(View(each, groups) for each in by_group)]

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from noise.draws import Draws
+from noise.forms import composed
 from sweep.store.copies import Copies, find_copies
 from sweep.store.fingerprints import FINGERPRINT, Fingerprints, fingerprints
 from sweep.store.keys import key_of, key_of_bytes
@@ -102,10 +103,11 @@ def is_filled(values: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _indexed(table: pa.Table) -> pa.Table:
-    texts = table["text"].fill_null("")
-    digests = (
-        hashlib.sha256(text).digest()[:8] for text in texts.cast(pa.large_binary()).to_pylist()
-    )
+    hashed = texts = table["text"].fill_null("")
+    if (read := composed(texts)) is not texts:  # a result depends on both forms, where they differ
+        both = pc.binary_join_element_wise(texts, read, pa.scalar("\0", texts.type))
+        hashed = pc.if_else(pc.equal(texts, read), texts, both)
+    digests = (hashlib.sha256(x).digest()[:8] for x in hashed.cast(pa.large_binary()).to_pylist())
     return pa.table(
         {
             "id": table["id"],

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from noise.forms import composed
 from sweep.data.catalogue.locations import BUILT_IN, parts_of
 from sweep.data.corpus import docstrings
 from sweep.data.corpus.columns import USUAL_NAMES, Columns, files_of_entry, open_entry
@@ -49,7 +50,7 @@ class Source:
             for name in dict.fromkeys([*_ALWAYS, *table.column_names]):
                 values = table[name] if name in table.column_names else pa.nulls(len(table))
                 values = values.cast(_TEXT)
-                columns[name] = nfc_labels(values) if name.endswith("label") else values
+                columns[name] = nfc_labels(values) if name.endswith(("label", "group")) else values
             yield pa.table(columns)
             first += len(table)
 
@@ -155,7 +156,7 @@ def _composition(parts: tuple[DatasetEntry, ...]) -> Source:
 def _without_characters(characters: str, source: Source) -> Source:
     def tables() -> Tables:
         for table in source.batches():
-            texts = without(characters, table["text"])
+            texts = without(characters, composed(table["text"]))
             yield table.drop_columns(["id", "text"]).append_column("text", texts)
 
     return replace(source, fingerprint=lambda: (source.fingerprint(), characters), _tables=tables)

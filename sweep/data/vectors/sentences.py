@@ -18,14 +18,15 @@ from sweep.store.path import Damaged
 from sweep.store.store import Store
 from trainables.pretrained import EncoderUnavailable
 from trainables.sentence_encoder import SentenceEncoder, SentenceVectors
+from trainables.texts import composed
 
 _HASH = pa.binary(16)
 _INDEX = pa.schema({"hash": _HASH, "shard": pa.int32(), "row": pa.int32()})
 
 
 def hashes_of(strings: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Give the hash of each text, by which its vector is found."""
-    encoded = strings.fill_null("").cast(pa.large_binary()).to_pylist()
+    """Give the hash of each text as models read it, by which its vector is found."""
+    encoded = composed(strings).fill_null("").cast(pa.large_binary()).to_pylist()
     return pa.array([hashlib.sha256(text).digest()[: _HASH.byte_width] for text in encoded], _HASH)
 
 
@@ -54,7 +55,7 @@ class StoredVectors:
     def encode(self, strings: pa.Array, device: str = "cpu") -> None:
         """Compute these texts' vectors and keep them. One thread gives the same bytes anywhere."""
         try:
-            vectors = self._encoder.encode(strings, device, threads=1)
+            vectors = self._encoder.encode(composed(strings), device, threads=1)
         except EncoderUnavailable as error:
             raise BadInput(f"Texts cannot be encoded, since {error}") from None
         self.add(strings, vectors)

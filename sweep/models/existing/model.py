@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import tempfile
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -80,6 +81,7 @@ def _spelt_as_in(classes: Collection[str], name: str) -> str:
     """Python and files spell one value in several ways, such as True and true, or 1 and 1.0."""
 
     def value(spelt: str) -> str:
+        spelt = unicodedata.normalize("NFC", spelt)
         is_boolean = spelt.lower() in ("true", "false")
         return spelt.lower() if is_boolean else re.sub(r"^(-?\d+)\.0$", r"\1", spelt)
 

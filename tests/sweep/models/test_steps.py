@@ -73,7 +73,7 @@ def test_stress_gives_a_model_that_mlflow_has_loaded_its_columns_too(model):
 
 
 @pytest.mark.parametrize("forms", [("NFC", "NFD"), ("NFD", "NFC")])
-def test_new_texts_are_composed_or_decomposed_as_the_training_texts_were(tmp_path, forms):
+def test_it_reads_composed_and_decomposed_texts_alike_whichever_it_was_trained_on(tmp_path, forms):
     old, new = (rows(60, [normalize(form, x) for x in ("청구서", "소포")]) for form in forms)
     given = {"datasets": [{"data": old, "text": BOTH}], "models": ["fasttext"], "seeds": [0]}
     table = sweep.run(given | {"evaluate": "clean", "save_models": True}, out="out", quiet=True)
