@@ -17,7 +17,6 @@ import pyarrow as pa
 
 import noise
 from noise.kinds import KINDS
-from noise.operation import WritesLetters
 from trainables.model import Training
 from trainables.models import MODELS
 from trainables.remedies import REMEDIES
@@ -121,7 +120,7 @@ OUTPUTS = {
     **{
         f"{noise_name(kind)} with the texts' letters": partial(noise_digest, kind, True)
         for kind, unit in KINDS.items()
-        if issubclass(unit, WritesLetters)
+        if getattr(unit, "uses_letters", False)
     },
     **{f"{kind} version {x.version}": partial(model_scores, kind) for kind, x in MODELS.items()},
     **{
