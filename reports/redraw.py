@@ -13,7 +13,7 @@ from sweep.study.loading import load_study
 
 REPORTS = Path(__file__).parent
 
-for name in ("historical-noise", "typo-noise", "typo-noise-30-epochs"):
+for name in ("historical-noise", "large-corpus", "typo-noise", "typo-noise-30-epochs"):
     file, figures = REPORTS / name / "study.yaml", REPORTS / name / "figures"
     study, table = load_study(file), pd.read_csv(file.with_name("results.csv"))
     sections = by_file_name((x.name, Section.of(x, study, table)) for x in study.noise)

@@ -107,9 +107,9 @@ class Drawing:
             figure = copy.deepcopy(self.figure)
             for axes in [each for each in figure.axes if not each.axison]:
                 axes.remove()
-            rows = len({axes.get_subplotspec().rowspan for axes in figure.axes})  # type: ignore[union-attr]
-            width, height = self.box.size * (rows / len(figure.axes), len(figure.axes) / rows)
-            figure.set_size_inches(max(width, _INCHES_OF_A_PHONE), 0.85 * height)
+            across = len({round(axes.get_position().x0, 2) for axes in figure.axes})
+            width = max(self.box.width / across, _INCHES_OF_A_PHONE)
+            figure.set_size_inches(width, 0.85 * across * self.box.height)  # one legend serves all
             figure.set_layout_engine("constrained")
             label, places = figure.axes[0].get_ylabel(), figure.add_gridspec(len(figure.axes))
             for number, axes in enumerate(figure.axes):
