@@ -119,6 +119,7 @@ def ui(
         if mirror.problem:
             raise BadInput(mirror.problem)
         address = mirror.address
+    console(stderr=True).print("Starting MLflow's server, which takes some seconds.")
     with serving(folder, port, address) as (url, server):
         console().print(f"MLflow is at {url} until Ctrl-C.", soft_wrap=True)
         if browser:

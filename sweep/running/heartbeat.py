@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from subprocess import DEVNULL
 
 from sweep.errors import BadInput
 from sweep.progress import Progress, meanwhile, seconds_left
@@ -93,6 +94,7 @@ def reporting_meanwhile(folder: Folder) -> Iterator[None]:
     That is done by another process, since drawing would keep the driver from handing out work.
     """
     command = [sys.executable, "-P", "-m", "sweep", "report", str(folder.path)]
+    reporters: list[subprocess.Popen[bytes]] = []
 
     def report() -> Iterator[float]:
         took, stored = 0.0, None
@@ -101,9 +103,15 @@ def reporting_meanwhile(folder: Folder) -> Iterator[None]:
             with suppress(OSError):
                 if (now := len(folder.store.scores.keys())) and now != stored:
                     started, stored = time.monotonic(), now
-                    subprocess.run(command, capture_output=True, check=False)
+                    reporters.append(subprocess.Popen(command, stdout=DEVNULL, stderr=DEVNULL))
+                    reporters[-1].wait()
                     took = time.monotonic() - started
 
-    with meanwhile(report()) as thread:
-        yield
-    thread.join()  # or its report could replace the final one
+    try:
+        with meanwhile(report()) as thread:
+            yield
+    finally:
+        while thread.is_alive():  # Its report could replace the final one, or hold the folder.
+            for each in reporters:
+                each.kill()
+            thread.join(0.1)

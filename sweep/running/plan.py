@@ -76,6 +76,7 @@ def run_rounds(
             progress.note(counter.outlook)
             if not left.trials:
                 continue
+            folder.begin(plan)
             if not engine or isinstance(engine, InProcess):
                 engine = running.enter_context(
                     engine_for(

@@ -17,8 +17,8 @@ from sweep.errors import BadInput
 from sweep.store import migration
 from sweep.store.keys import key_of
 from sweep.store.path import StorePath
-from sweep.store.plans import Plan
-from sweep.store.records import Holdings, Record
+from sweep.store.plans import Holdings, Plan
+from sweep.store.records import Record
 
 
 class InUse(BadInput):
@@ -69,7 +69,7 @@ class Folder:
         self._store_uri = str(absolute) if absolute else self._marked_store()
         # A Slurm job that is submitted again finds this folder from another node.
         machine = os.getenv("SLURM_CLUSTER_NAME") or socket.gethostname()
-        owner, own_store = key_of(machine, str(self.path)), self.path / "store"
+        owner, own_store = key_of(machine, str(self.path.resolve())), self.path / "store"
         self.store = migration.opened_store(self._store_uri or own_store, owner)
         self.has_own_store = Path(self.store.uri).resolve() == own_store.resolve()
         self.key = "own" if self.has_own_store else owner  # among the store's folders
@@ -98,6 +98,10 @@ class Folder:
         except OSError as error:
             raise BadInput(f"Cannot write to {self.path}: {error.strerror}.") from None
         try:
+            if not self._marker.exists() and (held := self.store.folders.get(self.key)):
+                # The folder that had this path may have been moved, so it keeps its results.
+                self.store.folders[key_of(self.key, held.plans)] = held
+                self.store.folders.discard(self.key)
             self._mark(self._marked().plans)  # also in place of a damaged one
             yield
         finally:
@@ -126,10 +130,20 @@ class Folder:
         if not self.results.exists():
             self.write(self.study, plan.study)
 
+    @property
+    def begun(self) -> Plan | None:
+        """The plan that a command is computing here, or was when it stopped, if not yet adopted."""
+        return self._holdings().begun if self._marker.exists() else None
+
+    def begin(self, plan: Plan) -> None:
+        """Tell `status` and `gc` of a plan before its work starts."""
+        if _key(plan) not in self.plan_keys:
+            self.store.folders[self.key] = self._holdings().model_copy(update={"begun": plan})
+
     def adopt(self, plan: Plan) -> None:
         """Store a plan, and make it the folder's latest for its question."""
         self.store.create()
-        held, latest = self.store.folders.get(self.key) or Holdings(), {plan.question: _key(plan)}
+        held, latest = self._holdings(), {plan.question: _key(plan)}
         earlier = {*held.earlier, *held.plans.values()} - {*(held.plans | latest).values()}
         self.store.folders[self.key] = Holdings(
             plans=held.plans | latest, earlier=(*sorted(earlier),)
@@ -174,6 +188,9 @@ class Folder:
     @staticmethod
     def write(path: Path, content: str | bytes) -> None:
         StorePath.at(path).write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def _holdings(self) -> Holdings:
+        return self.store.folders.get(self.key) or Holdings()
 
     def _latest_plan_key(self) -> str:
         if plans := self.store.plans_latest_first():

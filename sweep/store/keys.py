@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,11 @@ _LENGTH = 24  # hexadecimal digits
 def key_of(*parts: object) -> str:
     """Hash any values that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:_LENGTH]
+
+
+def is_key(name: str) -> bool:
+    """Whether this is one of our hashes, or the longer one of a commit."""
+    return bool(re.fullmatch(f"[0-9a-f]{{{_LENGTH},}}", name))
 
 
 def definition(unit: Any) -> tuple[str, int, dict[str, Any]]:

@@ -31,8 +31,8 @@ from sweep.errors import BadInput
 from sweep.store.identity import key_of_labels, text_identities
 from sweep.store.keys import key_of, key_of_bytes
 from sweep.store.path import StorePath
-from sweep.store.plans import Cell, Evaluation, Plan
-from sweep.store.records import Corpus, Holdings, Part
+from sweep.store.plans import Cell, Evaluation, Holdings, Plan
+from sweep.store.records import Corpus, Part
 from sweep.store.store import FORMAT, Store
 
 Json = dict[str, Any]

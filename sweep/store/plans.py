@@ -103,3 +103,11 @@ class Plan(Record):
         """Give this plan as that of a question, which keeps its own record in `details`."""
         update = {"question": question, "details": details.model_dump(mode="json")}
         return self.model_copy(update=update)
+
+
+class Holdings(Record):
+    """The plans that one output folder has run on this store, by their keys."""
+
+    plans: dict[str, str] = {}  # the latest of each question
+    earlier: tuple[str, ...] = ()  # those that they have replaced
+    begun: Plan | None = None  # of a command that has no findings yet, as an audit under way

@@ -127,13 +127,6 @@ class Failure(Record):
     traceback: str
 
 
-class Holdings(Record):
-    """The plans that one output folder has run on this store, by their keys."""
-
-    plans: dict[str, str] = {}  # the latest of each question
-    earlier: tuple[str, ...] = ()  # those that they have replaced
-
-
 class Activity(Record):
     """What a command that is running has last said of itself."""
 
@@ -148,7 +141,12 @@ class Activity(Record):
 
     @property
     def is_alive(self) -> bool:
-        """A command that was killed leaves its record behind."""
-        if self.host == socket.gethostname() and not psutil.pid_exists(self.process):
+        """A command that was killed leaves its record behind, and a suspended one is silent."""
+        if self.host != socket.gethostname():
+            return time.time() - self.written < _SECONDS_OF_SILENCE
+        try:
+            process = psutil.Process(self.process)
+            is_the_same = process.create_time() < self.written + 2  # ids are used again
+            return bool(is_the_same and process.status() != psutil.STATUS_ZOMBIE)
+        except psutil.Error:
             return False
-        return time.time() - self.written < _SECONDS_OF_SILENCE

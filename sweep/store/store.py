@@ -14,13 +14,12 @@ from pydantic import ValidationError
 
 from sweep.errors import BadInput, nearest
 from sweep.store.path import Damaged, StorePath
-from sweep.store.plans import Plan
+from sweep.store.plans import Holdings, Plan
 from sweep.store.records import (
     Activity,
     Corpus,
     DocumentSet,
     Failure,
-    Holdings,
     Identity,
     Record,
     StoredScore,

@@ -1,7 +1,7 @@
 """`gc`: what no current study of a store needs, and freeing it.
 
 A study is current until every folder that ran it has run something else in its place. Answers and
-saved models lie in the folders, and so are out of reach.
+saved models lie in the folders, and so are out of reach. So is any file that no key names.
 """
 
 from collections import defaultdict
@@ -12,6 +12,7 @@ from sweep.errors import BadInput
 from sweep.progress import Silent
 from sweep.running.heartbeat import SWEEPER, Heartbeat
 from sweep.store.folder import Folder
+from sweep.store.keys import is_key
 from sweep.store.path import StorePath
 from sweep.store.plans import Plan
 from sweep.store.store import Store
@@ -55,7 +56,7 @@ def find_garbage(folder: Folder) -> Garbage:
     for kind in (each for each in KINDS if is_done or each != "checkpoints"):
         for path, size in (store.root / kind).sizes().items():
             name = path.partition("/")[0]
-            if name.partition(".")[0] not in needed:
+            if is_key(key := name.partition(".")[0]) and key not in needed:
                 sizes[kind][name] += size
     return Garbage(tuple(sorted({plan.name for plan in plans.values()})), dict(sizes))
 
@@ -96,11 +97,13 @@ def _require_idle(store: Store) -> None:
 def _current_plans(folder: Folder) -> dict[str, Plan]:
     """Give every plan but those that are known to have been replaced in all their folders."""
     store = folder.store
-    folder.plans()  # which refuses a folder whose study is not in this store
+    if not folder.begun:
+        folder.plans()  # which refuses a folder whose study is not in this store
     records = [store.folders[key] for key in store.folders.keys()]  # noqa: SIM118
     held = {*folder.plan_keys, *(key for each in records for key in each.plans.values())}
     replaced = {key for each in records for key in each.earlier} - held
-    return {key: store.plans[key] for key in store.plans.keys() - replaced}
+    begun = {str(n): each.begun for n, each in enumerate(records) if each.begun}
+    return begun | {key: store.plans[key] for key in store.plans.keys() - replaced}
 
 
 def _keys_of(plan: Plan) -> Iterator[str | None]:

@@ -32,14 +32,14 @@ class Status:
 
 def status_of(folder: Folder) -> Status:
     """This takes no lock, and writes nothing. A new folder gives the store's latest study."""
-    activity = folder.store.activity.get(folder.key)
-    if not folder.questions:
-        alive = folder.store.running().values()
-        activity = activity or max(alive, key=lambda each: each.written, default=None)
-    activity = activity if activity and activity.is_alive else None
-    if activity and not folder.questions and not folder.store.plans.keys():
+    running = folder.store.running()
+    activity, is_new = running.get(folder.key), not (folder.questions or folder.begun)
+    if activity and is_new:
         return Status(folder.path.name, 0, 0, (), activity)  # it is still reading its data
-    plan = folder.plans()[-1]  # of a repair, and not of the audit that it has brought up to date
+    if is_new:
+        activity = max(running.values(), key=lambda each: each.written, default=None)
+    # The last plan is a repair's, and not that of the audit which it has brought up to date.
+    plan = folder.begun or folder.plans()[-1]
     return Status(plan.name, len(plan.cells), *_done_and_failed(plan, folder), activity)
 
 

@@ -66,8 +66,9 @@ class Summary:
     def description(self, experiment: str) -> str:
         """Give the answer in Markdown. The runs page shows the start of its first paragraph."""
         escaped = (re.sub(r"([\\`*_\[\]|~])", r"\\\1", x) for x in self.conclusion.sentences)
-        link = f"[Results]({self.address(experiment)})"
-        return f"{link}: " + "\n\n".join(html.escape(each, quote=False) for each in escaped)[:4000]
+        text = "\n\n".join(html.escape(each, quote=False) for each in escaped)[:4000]
+        text = re.sub(r"\.\s+(?=[A-Z])", ".\n\n", text, count=1)  # the page shows one line
+        return f"[Results]({self.address(experiment)}): {text}"
 
     def views(self, cells: Sequence[Run], axes: Sequence[str]) -> dict[str, str]:
         """Give the experiment's tags that hold the saved views."""

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from sweep.data.catalogue.fetching import to_fetch
+from sweep.data.catalogue.locations import vectors_file
 from sweep.data.inputs import Inputs
 from sweep.engine.allotment import allotment
 from sweep.grid.expand import expand, grid_of
@@ -43,15 +44,15 @@ class Outlook:
 
 
 def dry_run(study: Study, folder: Folder, progress: Progress, cpus: int | None = None) -> Outlook:
-    allotted, started = allotment(cpus), time.process_time()
+    store, allotted, started = folder.store, allotment(cpus), time.process_time()
     with private():
-        inputs = Inputs.scan(study, folder.store, progress)
+        inputs = Inputs.scan(study, store, progress)
         reading_seconds = time.process_time() - started
-        plan, work = expand(study, inputs.corpora, inputs.vectors, folder.store)
+        plan, work = expand(study, inputs.corpora, inputs.vectors, store)
     study = stored_study(plan.study)  # in which a train_size of all is a number
-    now = Round.of(study, plan, work, folder.store)
+    now = Round.of(study, plan, work, store)
     plan, work = now.plan, now.work
-    left = work.missing_from(folder.store, saved_models(folder, plan))
+    left = work.missing_from(store, saved_models(folder, plan))
     encoders: dict[object, Needs] = {each.encoder: each.needs for each in reversed(work.encodings)}
     of_trial = {x.key: (x.needs, encoders.get(x.model.sentence_encoder)) for x in work.trials}
     needs = {cell.curve: of_trial[cell.key] for cell in plan.cells}
@@ -67,9 +68,10 @@ def dry_run(study: Study, folder: Folder, progress: Progress, cpus: int | None =
         plan,
         work,
         left,
-        folder.store,
+        store,
         allotted=allotted,
         reading_seconds=reading_seconds,
         progress=progress,
+        new_vectors=[vectors_file(x) for x, k in inputs.vectors.items() if k not in store.vectors],
     )
     return Outlook(curves, left.fits, len(left.sets), to_fetch(study), axes, now.may_add, cost)

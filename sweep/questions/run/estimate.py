@@ -7,9 +7,10 @@ that formula for each curve. The fits are then laid out on the cores as a run wo
 import heapq
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import median
 
 import numpy as np
@@ -40,6 +41,7 @@ _WORKER_SECONDS = 5  # for its imports
 _STORING_SECONDS_A_MB = 0.03
 _SECONDS_A_PREDICTION = 1e-6  # to read it back for the report
 _STORED_SHARE = 0.33  # of a text, once it is compressed
+_STORED_VECTORS = {".txt": 0.5, ".vec": 0.5, ".bin": 0.7}  # of their file, or 1.2 of a packed one
 _BYTES_A_ROW, _BYTES_A_PREDICTION, _BYTES_A_SCORING = 20, 10, 2800
 
 Curve = tuple[str, ...]
@@ -67,6 +69,7 @@ def estimate(
     allotted: Allotment,
     reading_seconds: float,
     progress: Progress,
+    new_vectors: Iterable[Path] = (),
 ) -> Estimate:
     """`reading_seconds` is what the scans took, which a run will make again."""
     cells = {cell.key: cell for cell in reversed(plan.cells)}
@@ -109,6 +112,7 @@ def estimate(
         1e6 * _STORED_SHARE * sizes[key].megabytes + _BYTES_A_ROW * sizes[key].documents
         for key in written
     )
+    stored += sum(x.stat().st_size * _STORED_VECTORS.get(x.suffix, 1.2) for x in new_vectors)
     stored += _BYTES_A_PREDICTION * sum(predictions) + _BYTES_A_SCORING * len(predictions)
     guessed = [
         cells[x.key].method

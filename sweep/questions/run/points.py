@@ -96,12 +96,13 @@ def by_test_level(points: Sequence[CurvePoint]) -> Table:
     return _table(_places(points), _estimates(points, _test_levels, 3))
 
 
-def every_level(points: Sequence[CurvePoint]) -> Table:
+def every_level(points: Sequence[CurvePoint], metric: str) -> Table:
     """Give all that is known of each point of one kind of noise."""
     places = _places(points)
     places.pop("noise", None)
     columns = {"seeds": [_seeds(point) for point in points]}
-    columns |= _estimates(points, lambda point: _own_level(point) | _test_levels(point), 3)
+    scores = _estimates(points, lambda point: _own_level(point) | _test_levels(point), 3)
+    columns |= {f"{metric}, {line}": cells for line, cells in scores.items()}
     columns |= _baselines(points)
     columns |= _estimates(points, lambda point: {"slope": point.slope} if point.slope else {}, 2)
     columns |= _estimates(points, _gains, 1)
@@ -149,7 +150,7 @@ def _test_levels(point: CurvePoint) -> dict[str, Estimate | None]:
 
 
 def _gains(point: CurvePoint) -> dict[str, Estimate | None]:
-    return {f"gain over {line}": gain for line, gain in point.gains.items()}
+    return {f"gain over {line}, points": gain for line, gain in point.gains.items()}
 
 
 def _baselines(points: Sequence[CurvePoint]) -> _Columns:

@@ -12,6 +12,7 @@ from sweep.pages.table import Table
 from sweep.questions.run import papers
 from sweep.questions.run.figures import Drawing, draw_curves, draw_heat_maps, draw_models
 from sweep.questions.run.points import CurvePoint, every_level, points_of
+from sweep.stats.metrics import WORDS
 from sweep.study.entries import NoiseEntry
 from sweep.study.schema import ReferenceFigure, Study
 
@@ -61,7 +62,7 @@ class Section:
             meaning=noise.meaning,
             is_added=bool(highest.any()) or noise.has_fixed_noise,
             figures=figures,
-            scores=every_level(scores),
+            scores=every_level(scores, WORDS[study.metric]),
             has_slopes=any(point.slope for point in scores),
             has_gains=any(point.gains for point in scores),
             slopes=papers.slopes_and_gains(scores, reference * (study.metric == "accuracy")),

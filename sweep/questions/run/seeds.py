@@ -54,7 +54,9 @@ class Round:
             seeds[curve], is_known = _seeds(by_seed, precisions[curve[:2]], study.metric, store)
             may_add += 0 if is_known else (len(by_seed) - seeds[curve]) * len(by_seed[0])
         cells = tuple(x for x in whole.cells if x.seed < seeds.get(_curve_of(x), math.inf))
-        plan = whole.model_copy(update={"cells": cells, "started": time.time()})
+        # A later round may ask for scores that the store has already, so `gc` must leave them.
+        uses = (*whole.uses, *(key for x in whole.cells if may_add for key in x.score_keys))
+        plan = whole.model_copy(update={"cells": cells, "uses": uses, "started": time.time()})
         return cls(plan, _work_of(cells, work), may_add)
 
 

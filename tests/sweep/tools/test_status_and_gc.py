@@ -1,21 +1,24 @@
 """Looking at a run while it goes on, and freeing its store afterwards."""
 
 import json
+import os
 import shutil
+import socket
 import time
 from unittest.mock import MagicMock
 
 import pandas as pd
+import psutil
 import pytest
 
-from sweep import BadInput
+from sweep import BadInput, audit
 from sweep.store.folder import Folder
 from sweep.store.records import Activity
 from sweep.tasks.fitting import Fitter
 from sweep.tools.gc import find_garbage, free
 from sweep.tools.rebuild import rebuild_report
 from sweep.tools.status import status_of
-from tests.support import printed, write_study
+from tests.support import printed, tickets, write_study
 
 GRID = {"models": ["svm"], "noise": ["flip"], "seeds": [0], "evaluate": ["clean"]}
 
@@ -77,6 +80,9 @@ def test_a_killed_run_is_not_taken_for_a_running_one():
     far = Activity(host="another host", process=1, written=time.time(), **news)
     assert far.is_alive
     assert not far.model_copy(update={"written": time.time() - 600}).is_alive
+    suspended = {"host": socket.gethostname(), "written": psutil.Process(1).create_time()}
+    assert far.model_copy(update=suspended).is_alive
+    assert not far.model_copy(update=suspended | {"process": os.getpid(), "written": 0}).is_alive
 
 
 def test_gc_leaves_what_a_first_run_of_the_current_study_would_store(tmp_path):
@@ -93,6 +99,31 @@ def test_gc_leaves_what_a_first_run_of_the_current_study_would_store(tmp_path):
     assert files(out / "store") == files(tmp_path / "first/store") < before
     assert files(out / "models") == models
     assert "nothing to free" in printed("gc", out)
+
+
+def test_gc_spares_the_users_files_a_moved_folder_and_an_interrupted_audit(tmp_path, monkeypatch):
+    shared = ["--store", store := tmp_path / "project"]
+    (store / "vectors").mkdir(parents=True)
+    (store / "vectors/mine.txt").write_text("a 1 2")
+    run(tmp_path, "a", [0.1], *shared)
+    shutil.move(tmp_path / "a", tmp_path / "kept")
+    run(tmp_path, "a", [0.2], *shared)
+    monkeypatch.setattr("sweep.questions.audit.stages.mirroring", MagicMock())
+    monkeypatch.setattr("sweep.running.plan._Recorder.ended", MagicMock(side_effect=EOFError))
+    with pytest.raises(EOFError):
+        audit(tickets(60), out=tmp_path / "audit", store=store, quiet=True)
+    assert not find_garbage(Folder(tmp_path / "a")).sizes
+    (tmp_path / "link").symlink_to(tmp_path / "audit")
+    found = status_of(Folder(tmp_path / "link"))
+    assert (found.done, found.left) == (1, 1)  # the model, and the one for suspects
+
+
+def test_gc_spares_the_seeds_that_a_later_round_will_ask_for(tmp_path, monkeypatch):
+    run(tmp_path, "out", [0.4], seeds={"until": 0.001, "most": 6})
+    monkeypatch.setattr(Fitter, "fits", MagicMock(side_effect=KeyboardInterrupt))
+    run(tmp_path, "out", [0.4, 0.5], seeds={"until": 0.001, "most": 6}, status=130)
+    assert len(Folder(tmp_path / "out").store.scores.keys()) == 6
+    assert "scores" not in find_garbage(Folder(tmp_path / "out")).sizes
 
 
 def test_gc_spares_another_folders_results_even_if_it_needs_them_only_after_the_listing(tmp_path):

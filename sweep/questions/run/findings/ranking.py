@@ -30,7 +30,7 @@ class Ranking(Finding):
     title = "Ranking"
     caption = (
         "A mean is over the levels that were run, and each kind of noise counts the same. Models "
-        "are compared on the seeds that they all share. The seconds are of one fit and its scoring."
+        "are compared on the seeds that they all share. The seconds are the median of a fit."
     )
 
     metric: str
@@ -38,7 +38,7 @@ class Ranking(Finding):
     noises: tuple[str, ...]  # the kinds that have a level above 0
     is_average: bool  # of several levels or kinds
     means: dict[str, Estimate]  # by model, with the highest first
-    seconds: dict[str, float]  # by model: of one fit and its scoring
+    seconds: dict[str, float]  # by model. A median, since a first fit may compile its kernels
     baseline: float
     comparisons: tuple[Comparison, ...]  # of the first model with each of the others
     left_out: tuple[str, ...]  # the models that lack some of these scores
@@ -62,7 +62,7 @@ class Ranking(Finding):
                 noises=tuple(x for x, own in curves.levels.items() if data.noise_at(x, own[-1])),
                 is_average=len(settings) > 1,
                 means=curves.means,
-                seconds=curves.rows.groupby("model")["seconds"].mean().to_dict(),
+                seconds=curves.rows.groupby("model")["seconds"].median().to_dict(),
                 baseline=data.baseline,
                 comparisons=data.ranked_pairs[curves.scenario][: len(curves.means) - 1],
                 left_out=tuple(model for model in data.models if model not in curves.means),

@@ -149,7 +149,7 @@ class Robustness(Finding):
     def table(cls, by_dataset: Mapping[str, Sequence[Self]]) -> Table:
         cells: dict[tuple[str, ...], dict[str, str]] = {}
         for dataset, found in ((name, x) for name, own in by_dataset.items() for x in own):
-            noise = f"{found.noise} at {found.level:g}" if found.noise else "as in the ranking"
+            noise = f"{found.noise} at {found.level:g}" if found.noise else "all, on average"
             for pair, gaps in found._rows():
                 if len(found.on_score) <= _MOST_PAIRS or pair.first == found.on_score[0].first:
                     place = (dataset, SCORED_ON[found.scenario], noise, pair.first, pair.other)
@@ -157,7 +157,8 @@ class Robustness(Finding):
                         ends = (signed(100 * x) for x in (gap.estimate, gap.low, gap.high))
                         p = f"{test.p_value:.3f}" if test.p_value >= 0.001 else "< 0.001"
                         row = cells.setdefault(place, {})
-                        row |= {on: "{} ({} to {})".format(*ends), f"p of {on}": p}
+                        row[f"gap in {on}, points"] = "{} ({} to {})".format(*ends)
+                        row[f"p of {on}"] = p
         return Table.of_cells(["dataset", "scored on", "noise", "model", "other"], cells, names=5)
 
     @classmethod

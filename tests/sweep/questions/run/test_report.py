@@ -174,7 +174,7 @@ def test_users_names_stay_text_in_the_page_the_figures_the_paths_and_the_csv(cop
     assert "<script>" not in page
     assert (
         "$\\x$&lt;script&gt;../я"
-        in base64.b64decode(re.findall(r'base64,([^"]*)', page)[3]).decode()
+        in base64.b64decode(re.findall(r' src="[^"]*base64,([^"]*)', page)[3]).decode()
     )
     assert len(list(folder.figures.iterdir())) == 12
     assert f"'{name}" in set(pd.read_csv(folder.results)["noise"])
