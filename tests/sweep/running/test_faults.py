@@ -93,7 +93,9 @@ def test_a_full_disk_ends_the_run_with_a_message_and_loses_nothing(finished, tmp
     assert both.accuracy_x.equals(both.accuracy_y)
 
 
-def test_a_study_finishes_without_its_mlflow_server_and_sync_catches_up(tmp_path):
+def test_a_study_finishes_without_its_mlflow_server_and_sync_catches_up(tmp_path, monkeypatch):
+    for pause in ("FACTOR", "JITTER"):
+        monkeypatch.setenv(f"MLFLOW_HTTP_REQUEST_BACKOFF_{pause}", "0")
     study, out = write_study(tmp_path, levels=[0], seeds=[0, 1]), tmp_path / "out"
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
