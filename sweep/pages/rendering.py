@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from functools import cache
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
@@ -26,7 +27,12 @@ def isolated(sentence: str) -> Markup:
 
 def rendered(module: str, template: str, **values: Any) -> str:
     """Fill in a template that lies beside that module. It may use those in this folder."""
-    package = module.rpartition(".")[0]
+    templates = _templates_of(module.rpartition(".")[0])
+    return templates.get_template(f"{template}.html.jinja").render(values)
+
+
+@cache  # since compiling a page's templates takes longer than filling them in
+def _templates_of(package: str) -> Environment:
     templates = Environment(
         loader=ChoiceLoader([PackageLoader(package, ""), PackageLoader("sweep.pages", "")]),
         autoescape=True,
@@ -37,4 +43,4 @@ def rendered(module: str, template: str, **values: Any) -> str:
     templates.filters["capital"] = lambda text: text[:1].upper() + text[1:]
     templates.filters["isolated"] = isolated
     templates.globals.update(colours=colours, pieces=pieces, counted=counted)
-    return templates.get_template(f"{template}.html.jinja").render(values)
+    return templates
