@@ -7,12 +7,13 @@ from filelock import FileLock
 from hypothesis import settings
 
 from sweep.garbage import collect_less_often
-from sweep.questions.run.figures import Drawing
+from sweep.questions.run import figures
+from sweep.questions.run.figures import Drawing, _lay_out
 from tests.support import noisesweep, printed, write_study
 
 pytest_plugins = ["tests.scheduling", "tests.forking.plugin"]
 
-_FORMATS = {"pdf": Drawing.pdf, "png": Drawing.png}
+_REAL = dict(vars(Drawing))
 
 collect_less_often()  # as the command line does, which saves a tenth of the time
 
@@ -48,18 +49,28 @@ def _empty_cache(tmp_path_factory, common_path):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _svg_alone():
-    """Figures that this process draws have an empty PDF and PNG, which halves their time."""
+def _blank_figures():
+    """This process plots its figures, but does not lay them out or save them, which takes longest."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Drawing, "pdf", b"")
-        patch.setattr(Drawing, "png", b"")
+        for form in ("svg", "pdf", "png"):
+            patch.setattr(Drawing, form, b"")
+        patch.setattr(Drawing, "stacked", property(lambda self: self))
+        patch.setattr(figures, "_lay_out", lambda figure: None)
         yield
 
 
 @pytest.fixture
-def all_formats(monkeypatch):
-    for name, real in _FORMATS.items():
-        monkeypatch.setattr(Drawing, name, real)
+def drawn(monkeypatch):
+    """For a test that looks at the figures of a page."""
+    monkeypatch.setattr(figures, "_lay_out", _lay_out)
+    for name in ("svg", "stacked"):
+        monkeypatch.setattr(Drawing, name, _REAL[name])
+
+
+@pytest.fixture
+def all_formats(drawn, monkeypatch):
+    for name in ("pdf", "png"):
+        monkeypatch.setattr(Drawing, name, _REAL[name])
 
 
 @pytest.fixture(scope="session")

@@ -33,6 +33,8 @@ from sweep.study.schema import Reference
 from sweep.wording import quoted
 from tests.support import tickets
 
+pytestmark = pytest.mark.usefixtures("drawn")
+
 
 def write_report(results, folder):
     write_study_report(analyse_study(results, folder.store), folder)

@@ -167,7 +167,7 @@ def test_a_grown_study_computes_only_what_is_new_and_mlflow_follows(finished, co
     assert "noisy-0.2/accuracy" in runs["tickets · svm · typos 0 · seed 0"].data.metrics
 
 
-def test_report_and_sync_rebuild_everything_from_the_store_alone(finished, copied, tmp_path):
+def test_report_and_sync_rebuild_everything_from_the_store_alone(finished, copied, tmp_path, drawn):
     store = shutil.move(copied / "out/store", tmp_path / "elsewhere")
     shutil.rmtree(copied)
     printed("report", tmp_path / "new", "--store", store)
