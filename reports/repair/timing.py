@@ -1,7 +1,6 @@
 """Time `repair` on a quiet machine: `python timing.py OUT [beside-audit | growth]`.
 
-Each command starts from an empty folder, with the same 200 checked rows. A text joins the start of
-one `noisy-ag-news` row to the end of another of its class, so that texts differ at any size.
+Each command starts from an empty folder, with 200 checked rows.
 """
 
 import os
@@ -28,22 +27,38 @@ IN_ONE_PROCESS = [
     "from sweep.cli.app import main; main()",
 ]
 BESIDE_AUDIT = ["audit", "repair", "audit --model ngram-svm", "repair --model ngram-svm"]
+
+
+def read(name: str) -> pd.DataFrame:
+    return pd.read_parquet(Path(os.environ["NOISESWEEP_DATA"], f"{name}.parquet"))
+
+
+def news(rows: int) -> pd.DataFrame:
+    """Each text joins the halves of two rows of one class, so that texts differ."""
+    first = read("noisy-ag-news").sample(rows, replace=True, random_state=0, ignore_index=True)
+    second = first.groupby("label")["text"].transform(np.random.default_rng(0).permutation)
+    pairs = zip(first["text"].str.split(), second.str.split(), strict=True)
+    return first.assign(text=[" ".join(a[:20] + b[-20:]) for a, b in pairs])
+
+
+def reviews(rows: int) -> pd.DataFrame:
+    """Short Korean reviews. Three labels in ten are swapped for that of a random row."""
+    some = read("naver-movies").sample(rows, random_state=0, ignore_index=True)
+    random, truth = np.random.default_rng(0), some["label"]
+    return some.assign(noisy_label=truth.mask(random.random(rows) < 0.3, random.permutation(truth)))
+
+
 PARTS = {
-    "beside-audit": (COMMAND, BESIDE_AUDIT, (2_000, 20_000), 40),
-    "growth": (IN_ONE_PROCESS, ["repair"], (20_000, 200_000), 10),
+    "beside-audit": (COMMAND, BESIDE_AUDIT, (2_000, 20_000), news),
+    "growth": (IN_ONE_PROCESS, ["repair"], (20_000, 200_000), reviews),
 }
 
 
-def write_data(rows: int, words: int, out: Path) -> None:
-    news = pd.read_parquet(Path(os.environ["NOISESWEEP_DATA"], "noisy-ag-news.parquet"))
-    first = news.sample(rows, replace=True, random_state=0).reset_index(drop=True)
-    second = first.groupby("label")["text"].transform(np.random.default_rng(0).permutation)
-    pairs = zip(first["text"].str.split(), second.str.split(), strict=True)
-    texts = [" ".join(a[: words // 2] + b[-words // 2 :]) for a, b in pairs]
-    pd.DataFrame({"text": texts, "label": first["noisy_label"]}).to_parquet(out / "data.parquet")
+def write_data(rows: pd.DataFrame, out: Path) -> None:
+    rows[["text"]].assign(label=rows["noisy_label"]).to_parquet(out / "data.parquet")
     data = LabelledFile.read(load_table(out / "data.parquet"))
     sample = gather_answers(data, Round(), Folder(out / "empty"), []).drawn
-    checked = pd.DataFrame({"row": sample, "true_label": first["label"][sample]})
+    checked = pd.DataFrame({"row": sample, "true_label": rows["label"][sample]})
     checked.to_csv(out / "checked.csv", index=False)
 
 
@@ -61,10 +76,10 @@ def timed(command: list[str], out: Path) -> tuple[float, float, float]:
 if __name__ == "__main__":
     out = Path(sys.argv[1])
     out.mkdir(parents=True, exist_ok=True)
-    print("| Rows | Words | Command | Seconds | CPU seconds | Peak MB |\n|--:|--:|---|--:|--:|--:|")
-    for start, commands, sizes, words in map(PARTS.get, sys.argv[2:] or PARTS):
+    print("| Rows | Command | Seconds | CPU seconds | Peak MB |\n|--:|---|--:|--:|--:|")
+    for start, commands, sizes, made in map(PARTS.get, sys.argv[2:] or PARTS):
         for rows in sizes:
-            write_data(rows, words, out)
+            write_data(made(rows), out)
             for command in commands:
                 figures = " | ".join(f"{x:.1f}" for x in timed([*start, *command.split()], out))
-                print(f"| {rows:,} | {words} | `{command}` | {figures} |", flush=True)
+                print(f"| {rows:,} | `{command}` | {figures} |", flush=True)

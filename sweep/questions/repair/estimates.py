@@ -21,7 +21,8 @@ from sweep.stats.metrics import weighted_f1
 
 _SIMULATIONS = 10_000
 _LEAST_FALL, _BY_CHANCE = 0.2, 0.07  # of a class's recall. Four rows lost and none won will do.
-# The F1 of a class that has n rows in the sample is too low by up to about this over n + 2.
+# The F1 of a class that has n rows in the sample is too low by up to about this over n + 2. It may
+# be as much lower again, since the fold that scores such a row also holds out its class's answers.
 _F1_BIAS = 0.25
 
 
@@ -109,9 +110,9 @@ class Estimates:
         """A class that the sample lacks counts as 0 at the low end."""
         f1, skipped = self._f1[method], len(self._skipped) / len(self._units)
         error = self._error(f1.by_row, f1.steps)
-        unbiased = f1.estimate + _F1_BIAS * f1.steps.sum()
-        least = min(f1.estimate, unbiased * len(self._in_sample) / len(self.classes))
-        low, high = least - z_of_low * error - skipped, unbiased + Z * error + skipped
+        bias = _F1_BIAS * f1.steps.sum()
+        least = min(f1.estimate, (f1.estimate + bias) * len(self._in_sample) / len(self.classes))
+        low, high = least - z_of_low * error - skipped, f1.estimate + 2 * bias + Z * error + skipped
         return Interval(f1.estimate, max(low, 0), min(high, 1))
 
     def _macro_f1_gain(self, method: Method) -> Interval:

@@ -44,13 +44,14 @@ def repair_figures(
     fits learnt from. It is empty where there is to be no curve.
     """
     answers, has_label = checking.answers, guesses["given"].notna()
-    answered, figures = choice.by_person.index, _of_rows(choice.method, rows)
+    known = answers.truth, choice.by_person.index, answers.data.index["copy_of"]
+    figures = _of_rows(choice.method, rows)
     elsewhere = 0 if choice.method.without_trusted else len(answers.trusted_elsewhere)
     of_answers = {
         "agreement": answers.agreement,
         "fixes": figures.fixes + elsewhere,
-        "relabelled": new_labels(answers, guesses[has_label].query("guess != given"), answered),
-        "labelled": new_labels(answers, guesses[~has_label], answered),
+        "relabelled": new_labels(guesses[has_label].query("guess != given"), *known),
+        "labelled": new_labels(guesses[~has_label], *known),
     }
     figures = figures.model_copy(update=of_answers)
     if not (contest := choice.contest):

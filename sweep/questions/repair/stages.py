@@ -114,7 +114,8 @@ class _Trainer:
             found = self._read(finder[0].cell.score_keys, "predicted", "score", "label_score")
         calibration, by_model = self._calibrated(choice, scored, own)
         of_remedy = self._read(own, "guess", "chance") if found is None else found
-        guesses = guessed(self.checking.answers, of_remedy, by_model)
+        answers = self.checking.answers
+        guesses = guessed(answers.judged.before_copying, answers.truth, of_remedy, by_model)
         trained_on = self._read(own, "repaired_label", "weight").join(guesses["probability"])
         rows = repaired_rows(self.checking, choice.by_person, trained_on)
         curve = [each for each in curve if _is_done(each, results)]

@@ -9,6 +9,7 @@ from sklearn.metrics import f1_score
 from sweep.questions.repair.choice import Contest
 from sweep.questions.repair.estimates import Estimates, simultaneous_z
 from sweep.questions.repair.figures import CheckingCurve
+from sweep.questions.repair.new_labels import new_labels
 from sweep.questions.repair.record import Method
 
 BASELINE = Method(model="svm", remedy="none")
@@ -128,3 +129,14 @@ def test_the_copies_of_a_text_make_no_figure_more_certain():
     copied = estimated(contest({name: x.repeat(5) for name, x in right.items()}, copies=5))
     for name in ("before", "after", "gain"):
         assert vars(getattr(copied, name)) == pytest.approx(vars(getattr(once, name)), abs=0.03)
+
+
+def test_the_share_of_right_new_labels_errs_upwards_and_ends_on_whole_rows():
+    def said(others):
+        rows = pd.DataFrame({"guess": "a", "given": "b", "probability": 0.6}, range(100 + others))
+        truth = pd.Series(["a"] * 60 + ["b"] * 40)
+        return new_labels(rows, truth, truth.index, rows.index.to_series()).right
+
+    many, plain = said(100_000), binomtest(60, 100).proportion_ci(0.95, "wilson")
+    assert many.low == pytest.approx(plain.low, abs=0.001) and many.high > plain.high + 0.05
+    assert 0.6 < many.estimate < 0.7 and (said(2).low, said(2).high) == (0, 1)

@@ -12,8 +12,12 @@ import pytest
 
 import sweep
 from sweep import BadInput
+from sweep.checking.handing_in import gather_answers
+from sweep.checking.labelled_file import LabelledFile
+from sweep.checking.request import Round
 from sweep.models.model_format import SavedModel
 from sweep.privacy import private
+from sweep.running.arguments import entry_of
 from sweep.store.folder import Folder
 from sweep.tracking.run import database_uri
 from tests.support import printed, said, tickets
@@ -72,9 +76,10 @@ def figures(folder):
 
 
 def from_python(frame, truth, out, sample, **options):
-    form = sweep.repair(frame, out=out, sample=sample, quiet=True).check
-    checked = form.assign(true_label=truth)
-    return sweep.repair(frame, out=out, checked=checked, quiet=True, **options)
+    file = LabelledFile.read(entry_of(frame, Folder(out)))
+    rows = gather_answers(file, Round(sample=sample), Folder(out), []).drawn
+    checked = frame.loc[rows, ["text"]].assign(row=rows, true_label=truth)
+    return sweep.repair(frame, out=out, checked=checked, sample=sample, quiet=True, **options)
 
 
 def test_a_habit_is_undone_and_the_interval_holds_the_accuracy_on_new_text(first_round):
