@@ -102,7 +102,9 @@ const unsaved = () => allRows.filter((row) => answerOf(row)?.state === "not save
 
 function showTotals() {
   const rows = ownRows(), answered = rows.filter(answerOf).length, open = rows.length - answered;
-  const skipped = rows.findLastIndex(answerOf) + 1 - answered, earlier = task.earlier.filter(answerOf).length;
+  const undone = new Set(steps.map((step) => step.undoes)), earlier = task.earlier.filter(answerOf).length;
+  const skips = new Set(steps.filter((step) => !step.names && !step.undoes && !undone.has(step.id)).map((step) => step.key));
+  const skipped = rows.filter((row) => skips.has(row.key) && !answerOf(row)).length;
   byId("counts").textContent = `${answered} of ${rows.length} answered`
     + (skipped ? `, ${skipped} skipped` : "") + (earlier ? `, and ${earlier} in earlier rounds` : "");
   Object.assign(byId("progress"), { max: rows.length, value: answered });

@@ -317,8 +317,11 @@ def _remarks(answers: Answers, before: Ledger) -> Iterator[str]:
     ledger, standing = answers.ledger, {each.row: each for each in answers.log}.values()
     if before.answers:
         yield f"answers kept from earlier rounds: {len({x.row for x in before.answers}):,}"
-    if gone := sum(answers.rows_by_text[each.row] == UNSEEN for each in standing):
-        yield f"answers whose rows are gone or have another text now, and wait for them: {gone:,}"
+    if gone := [each for each in standing if answers.rows_by_text[each.row] == UNSEEN]:
+        yield (
+            f"this run leaves out {counted(len(gone), 'answer')} whose text is no longer in the "
+            "data. An answer counts again if its text comes back"
+        )
     if unknown := [each.label for each in standing if not answers.label_of(each)]:
         yield (
             f"{counted(len(unknown), 'answer')} cannot be used, since {quoted(unknown[0])} is no "

@@ -96,6 +96,7 @@ def test_an_edited_text_is_asked_again_and_its_answer_waits_for_the_old_text(per
     for given in (form, form[["ticket_id", "true_label"]]):
         answers = person.export(edited).give(checked=given)
         assert list(answers.drawn.difference(answers.by_person.index)) == [form.index[0]]
+    assert "leaves out 1 answer whose text is no longer in the data" in person.said
     assert len(person.export(GIVEN).give().checked) == 200
     both = person.export(pd.concat([GIVEN, edited.loc[form.index[:1]]])).give()
     assert both.numbered_data.numbers.is_unique
@@ -374,7 +375,10 @@ def test_the_answer_of_a_deleted_copy_stays_with_its_text(tmp_path):
     person = Person(tmp_path, pd.concat([GIVEN[:50], GIVEN[:50]]).assign(ticket_id=range(100)))
     person.give(fixes={60: "none of these"})
     answers = person.export(person.frame[:50]).give()
-    assert answers.fixes.to_dict() == {10: "none of these"} and "are gone" not in person.said
+    assert (
+        answers.fixes.to_dict() == {10: "none of these"}
+        and "no longer in the data" not in person.said
+    )
 
 
 def test_a_suspect_can_be_corrected_to_a_label_that_it_once_had(person):

@@ -208,7 +208,7 @@ def test_answers_that_were_not_handed_in_outlive_a_next_page_without_their_rows(
     ann.press("2", "2", "2")
     person.export(person.frame[::-1])  # so that text n is now row 11 - n
     ann.round(person, rows=[0, 8, 1], fixes=[first])
-    assert ann.sees("counts") == "1 of 3 answered, 1 skipped, and 4 in earlier rounds"
+    assert ann.sees("counts") == "1 of 3 answered, and 4 in earlier rounds"
     assert (ann.sees("unsaved"), ann.sees("text")) == ("(3 not saved)", "text 11")
     fixes = person.give(fixes=[ann.saved()]).fixes.to_dict()
     assert fixes == {11: "no", 10: "no", 9: "yes", 8: "yes", 7: "yes"}
@@ -488,7 +488,7 @@ def test_firefox_keeps_answers_over_reloads_and_between_tabs_and_saves_them(tmp_
     home = os.environ | {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
     seen = subprocess.run(command, env=home, stdout=subprocess.PIPE, check=True, timeout=300).stdout
     assert json.loads(seen) == {
-        "reloaded": ["2 of 5 answered", "text 3"],
+        "reloaded": ["2 of 5 answered, 1 skipped", "text 3"],
         "after the other tab": ["3 of 5 answered, 1 skipped", "text 4"],
         "written anew": ["4 of 8 answered, 1 skipped", "text 2"],
     }
