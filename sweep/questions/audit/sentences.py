@@ -130,11 +130,18 @@ def _named(figures: Figures, model: str) -> str:
 
 def _on_wrong_labels(figures: Figures) -> Iterator[str]:
     wrong = [each for each in figures.label_pairs if each.given != each.true]
+    rows, checked = (sum(x.rows for x in pairs) for pairs in (wrong, figures.label_pairs))
     if wrong and (first := wrong[0]).rows >= _FEWEST_ROWS_WORTH_NAMING:
         yield (
-            f"Of the {sum(each.rows for each in wrong):,} wrong labels among the checked rows, "
+            f"Of the {rows:,} wrong labels among the checked rows, "
             f"{first.rows:,} say {in_quotes(first.given)} where the truth is "
             f"{in_quotes(first.true)}."
+        )
+    rate = figures.label_error_rate
+    if rate and checked and f"{rows / checked:.1%}" != f"{rate.estimate:.1%}":
+        yield (
+            f"The checked rows have {rows / checked:.1%} wrong labels. The {rate.estimate:.1%} for "
+            "all rows also allows for changes to your data since they were checked."
         )
 
 

@@ -38,10 +38,16 @@ _BROKEN = {
 }
 # Only common names count as tags, so that <address@example.org> and "x<a and y>b" do not.
 _TAGS = "a|b|i|u|p|br|hr|em|strong|div|span|font|img|ul|ol|li|table|tr|td|h[1-6]|html|body|script"
-_ENTITIES = "amp|lt|gt|quot|apos|nbsp|[lr][sd]quo|[mn]dash|#x?[0-9a-fA-F]+"
+_NO_WORDS = "quot|apos|nbsp|[lr][sd]quo|[mn]dash"
+_ENTITIES = f"amp|lt|gt|{_NO_WORDS}|#x?[0-9a-fA-F]+"
 _HTML = {
     "tags, such as <br>": rf"(?i)</?(?:{_TAGS})(?:\s*/?|\s+[a-z-]+=[^<>]*)>",
     "entities, such as &amp;": f"&(?:{_ENTITIES});",
+    # In prose, "order #12; thanks" and "my amp; it" go on with a space.
+    "entities that have lost their &, such as #39;": (
+        rf"(?:^|[^&])(?:\b(?:(?:{_NO_WORDS});|(?:amp|lt|gt);\S|amp; [A-Z])"
+        r"|#(?:0?39;|15[01];|\d+;\w))"
+    ),
 }
 
 

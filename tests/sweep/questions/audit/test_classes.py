@@ -11,6 +11,7 @@ from sweep.questions.audit.figures import OutOfFold, figures_of
 from sweep.questions.audit.page import audit_summary
 from sweep.questions.audit.record import Audit
 from sweep.questions.audit.sentences import outline
+from sweep.stats.intervals import Interval
 
 
 def labels(*runs):
@@ -69,3 +70,10 @@ def test_a_class_name_stays_text_in_a_notebook():
     html = audit_summary(audit)
     assert "&lt;i&gt;c" in html
     assert "<i>c" not in html
+
+
+def test_a_share_of_wrong_labels_that_is_not_the_samples_own_is_explained():
+    found = figures(given=PREDICTED)
+    assert "changes to your data" not in " ".join(outline(found).sentences)
+    found = found.model_copy(update={"label_error_rate": Interval(0.094, 0.06, 0.14)})
+    assert "have 9.5% wrong labels. The 9.4% for all" in " ".join(outline(found).sentences)

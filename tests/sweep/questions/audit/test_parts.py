@@ -111,6 +111,8 @@ def found_in(own):
         (lambda text: text.replace(" ", "<br />", 1), "abcdefgh", {"tags, such as <br>": 50}),
         (lambda text: text.replace(" ", " &#39;", 1), "abcdefgh", {"entities, such as &amp;": 50}),
         (lambda text: text.replace(" ", " <a@b.org> x<a and y>b R&D; ", 1), "abcdefgh", {}),
+        (lambda text: text.replace(" ", " #12; my amp; ", 1), "abcdefgh", {}),
+        (lambda text: text.replace(" ", (" #39;", " quot;", " #36;5")[len(text) % 3], 1), "abcdefgh", {"entities that have lost their &, such as #39;": 50}),
         (lambda text: " ", "abcdefgh", {"left out of the audit": 50}),
     ],
 )  # fmt: skip
