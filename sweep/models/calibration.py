@@ -3,10 +3,13 @@
 Routing takes the texts of the highest scores. How many may be taken at a given precision is found
 by fixed-sequence testing ("Learn then Test", Angelopoulos et al. 2021): exact binomial tests on
 more and more of the sample's rows, up to the first that fails. The order of the tests does not
-depend on the answers, so they need no correction for their number.
+depend on the answers, so they need no correction for their number. Nor does naming the
+highest precision that passes: each first test is on nearly the same rows, so together they act as
+one confidence bound.
 """
 
 import math
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -19,12 +22,31 @@ from sweep.store.records import Record
 from sweep.wording import counted
 
 CONFIDENCE = 0.95
-PRECISIONS = (0.99, 0.95, 0.9, 0.8)  # which a report names
+PRECISIONS = (0.99, 0.95, 0.9, 0.8)  # which a report names, beside the highest that it can promise
 
 # The other half is for the saved model, which differs from the folds' and was picked on these rows.
 _RISK = (1 - CONFIDENCE) / 2
 _FIRST_TEST = 0.25  # of the sample. On fewer rows, one miss would end the sequence.
-_MORE_ROWS = (20, 50, 100, 200, 300, 500, 1000, 2000)
+_MARKED_FALL = 0.1  # of all texts
+
+Obstacle = Literal["open rows", "too low", "too close", "small sample", "small file"]
+
+
+class Route(Record):
+    """The share of texts that `predict --precision` routes, and why if that is none."""
+
+    precision: float
+    share: float
+    obstacle: Obstacle | None = None
+    more_rows: int | None = None  # the fewest that a small sample lacks
+
+
+class Fall(Record):
+    """The shares of texts that an earlier model and a later one route at one precision."""
+
+    precision: float
+    before: float
+    after: float
 
 
 class Calibration(Record):
@@ -35,12 +57,20 @@ class Calibration(Record):
     probabilities: tuple[float, ...]  # that a label of this score is right
     worth: float = 1  # of a row. It is less than 1 if rows are copies of each other.
     skipped: int = 0
+    rows_left: int | None = None  # of the file, outside the sample
     letters: str = ""  # of the file that the sample stands for, as `letters_of` gives them
 
     @property
-    def best_promise(self) -> float:
-        """The highest of `PRECISIONS` at which any text is routed, or 0."""
-        return next((each for each in PRECISIONS if self.least_score(each) < math.inf), 0)
+    def best_promise(self) -> float | None:
+        """The highest precision in whole percent, from 50, at which any text is routed."""
+        precisions = (percent / 100 for percent in range(99, 49, -1))
+        return next((each for each in precisions if self.least_score(each) < math.inf), None)
+
+    @property
+    def promises(self) -> tuple[Route, ...]:
+        """The routes that a report names, the highest precision first."""
+        precisions = filter(None, {*PRECISIONS, self.best_promise})
+        return tuple(map(self.route, sorted(precisions, reverse=True)))
 
     def is_foreign(self, texts: pa.ChunkedArray) -> NDArray[np.bool_]:
         """Mark the texts whose letters, counted in bytes, are mostly not in the file."""
@@ -68,18 +98,41 @@ class Calibration(Record):
             least = -math.inf if taken.all() else scores[rows - 1]
         return float(least)
 
-    def more_rows(self, precision: float) -> int | None:
-        """Give how many more rows would pass the first test, if they are as often right as these.
+    def route(self, precision: float) -> Route:
+        """Give the share of texts that is routed at this precision, or what stands in the way.
 
-        None says that no likely number would: even the surest labels are too often wrong.
+        A test that fails leaves the surest labels below the precision or within chance of it, so no
+        number of rows can be forecast. Only the rows that even a faultless model needs are known.
         """
-        size = len(self.right)
-        for more in _MORE_ROWS:
-            rows, misses = self._tests(size + more, precision)[0]
-            surest = self.right[: math.ceil(rows * size / (size + more))]
-            if rows * surest.count(False) / len(surest) <= misses:
-                return more
-        return None
+        scores, size = np.array(self.scores), len(self.scores)
+        if share := np.mean(scores >= self.least_score(precision)):
+            return Route(precision=precision, share=share)
+        surest = np.array(self.right)[scores >= scores[int(_FIRST_TEST * size)]]
+        misses, hits = (self.worth * each.sum() for each in (~surest, surest))
+        fewest = math.ceil(math.log(_RISK, precision) / self.worth) - size
+        obstacle: Obstacle
+        more_rows = None
+        if self.skipped:
+            obstacle = "open rows"
+        elif misses and betainc(misses, hits + 1, 1 - precision) < _RISK:
+            obstacle = "too low"
+        elif self.rows_left is not None and self.rows_left < max(fewest, 1):
+            obstacle = "small file"
+        elif fewest > 0 and not misses:
+            obstacle, more_rows = "small sample", fewest
+        else:
+            obstacle = "too close"
+        return Route(precision=precision, share=0, obstacle=obstacle, more_rows=more_rows)
+
+    def fall_to(self, later: "Calibration | None") -> Fall | None:
+        """Find the promise of which a later model loses most, if it loses all or a marked share."""
+        falls = [
+            Fall(precision=x.precision, before=x.share, after=after)
+            for x in self.promises
+            for after in [later.route(x.precision).share if later else 0]
+            if x.share - after >= _MARKED_FALL or x.share > after == 0
+        ]
+        return max(falls, key=lambda each: each.before - each.after, default=None)
 
     def _tests(self, size: int, precision: float) -> list[tuple[int, int]]:
         """Give the fewest rows that pass with each number of misses, and at last all rows."""
@@ -96,20 +149,21 @@ def letters_of(texts: pa.ChunkedArray) -> str:
     return "".join(sorted(filter(str.isalpha, set("".join(some)))))
 
 
-def on_no_promise(precision: float, more_rows: int | None, skipped: int) -> str:
+def on_no_promise(route: Route, skipped: int) -> str:
     """Say why no text can be routed at this precision."""
-    if skipped:
-        return (
-            f"The checked sample cannot promise {100 * precision:g}% precision. It has "
-            f"{counted(skipped, 'row')} with no answer, and such rows count as wrong until you "
-            "check them."
-        )
-    if more_rows is None:
-        return (
-            f"The checked sample cannot promise {100 * precision:g}% precision, since even the "
-            "surest quarter of the model's labels is not clearly that good there."
-        )
-    return (
-        f"The checked sample is too small to promise {100 * precision:g}% precision. About "
-        f"{more_rows:,} more rows (--sample) would do, if the model is as often right on them."
-    )
+    more = counted(route.more_rows or 0, "more row")
+    reasons = {
+        "open rows": (
+            f"It has {counted(skipped, 'row')} with no answer, and such rows count as wrong until "
+            "you check them."
+        ),
+        "too low": "Even the model's surest labels are clearly less often right than that.",
+        "too close": (
+            "The model's surest labels are within chance of that figure, so it cannot tell whether "
+            "more rows would do, or how many."
+        ),
+        "small sample": f"That takes at least {more} (--sample).",
+        "small file": "Your file has too few rows left to check.",
+    }
+    said = f"The checked sample cannot promise {100 * route.precision:g}% precision."
+    return f"{said} {reasons[route.obstacle]}" if route.obstacle else said

@@ -147,8 +147,9 @@ class SavedModel:
                 "Run noisesweep repair with a checked sample, and use the model that it saves."
             )
         if (least := self.calibration.least_score(precision)) == math.inf:
-            more_rows = self.calibration.more_rows(precision)
-            reason = on_no_promise(precision, more_rows, self.calibration.skipped)
+            reason = on_no_promise(self.calibration.route(precision), self.calibration.skipped)
+            if best := self.calibration.best_promise:
+                reason += f" The highest precision that it can promise is {best:g}."
             warn(f"Every text is held back. {reason}")
         return least
 

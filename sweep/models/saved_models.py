@@ -11,7 +11,7 @@ import yaml
 from pyarrow import fs
 
 from sweep.errors import BadInput
-from sweep.models.calibration import Calibration
+from sweep.models.calibration import Calibration, Fall
 from sweep.models.model_format import CALIBRATION, CARD, DESCRIPTION, read_card, write_card
 from sweep.models.texts import card_of
 from sweep.store import migration
@@ -53,23 +53,25 @@ def refuse_others_model(folder: Folder) -> None:
         raise BadInput(f"{folder.model} would be overwritten. Choose another folder.")
 
 
-def keep_promise(folder: Folder, calibration: Calibration | None) -> float | None:
-    """Copy the folder's model to `EARLIER_MODEL` if its successor cannot promise its precision.
+def keep_promise(folder: Folder, new: Calibration | None) -> Fall | None:
+    """Copy the folder's model to `EARLIER_MODEL` if its successor routes markedly fewer texts.
 
-    Give the precision that only that copy can promise, if there is one.
+    A copy that does better than both stays. Give what the successor loses beside the copy.
     """
-    earlier, new = folder.path / EARLIER_MODEL, calibration.best_promise if calibration else 0
-    is_ours = not earlier.exists() or (earlier / _KEY_FILE).exists()
-    if is_ours and new < _best_promise(folder.model) >= _best_promise(earlier):
+    earlier, last = folder.path / EARLIER_MODEL, _calibration(folder.model)
+    kept, is_ours = _calibration(earlier), not earlier.exists() or (earlier / _KEY_FILE).exists()
+    stays = kept and kept.fall_to(last) and kept.fall_to(new)
+    if is_ours and not stays and last and last.fall_to(new):
         _copy(StorePath.at(folder.model), earlier)
-    return kept if (kept := _best_promise(earlier)) > new else None
+        kept = last
+    return kept.fall_to(new) if kept else None
 
 
-def _best_promise(model: Path) -> float:
+def _calibration(model: Path) -> Calibration | None:
     try:
-        return Calibration.model_validate_json((model / CALIBRATION).read_bytes()).best_promise
+        return Calibration.model_validate_json((model / CALIBRATION).read_bytes())
     except (OSError, ValueError):
-        return 0
+        return None
 
 
 def install_model(folder: Folder, key: str, saved: str, calibration: Calibration | None) -> None:

@@ -1,5 +1,6 @@
 """`predict`: a user's file, labelled by a saved model."""
 
+import math
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ from sweep.data.corpus.columns import Columns
 from sweep.errors import BadInput
 from sweep.models.model_format import SavedModel, count_blank, on_blank_texts
 from sweep.models.texts import reading_columns
-from sweep.progress import Progress
+from sweep.progress import Progress, Silent
 from sweep.spreadsheet import as_csv
 from sweep.store.path import StorePath
 from sweep.study.datasets import TableEntry
@@ -25,14 +26,23 @@ def predict_file(
     precision: float | None = None,
 ) -> tuple[str, ...]:
     """Write the file with its predictions, and give the columns that held its texts."""
-    if out and out.exists():
-        raise BadInput(f"{out} would be overwritten. Delete it, or choose another name.")
     saved = SavedModel.load(model)
-    least = None if precision is None else saved.least_score(precision, progress.warn)
     columns = Columns.of(reading_columns(saved.card.text_columns, entry), labelled=False)
+    if out and out.exists() and not _is_all_held_back(out, saved, columns):
+        raise BadInput(f"{out} would be overwritten. Delete it, or choose another name.")
+    least = None if precision is None else saved.least_score(precision, progress.warn)
     pieces = _predictions(saved, entry.name, columns, least, progress)
     _write((piece.encode() for piece in pieces), out)
     return columns.text
+
+
+def _is_all_held_back(out: Path, model: SavedModel, columns: Columns) -> bool:
+    """Whether `out` is just what this model writes when it routes no text, and so is no loss."""
+    if not (model.calibration and out.is_file()):
+        return False
+    pieces = map(str.encode, _predictions(model, "", columns, math.inf, Silent()))
+    with out.open("rb") as stream:
+        return all(stream.read(len(piece)) == piece for piece in pieces) and not stream.read(1)
 
 
 def _write(pieces: Iterator[bytes], out: Path | None) -> None:

@@ -7,17 +7,24 @@ from itertools import count
 
 from sweep.checking.estimates import shown
 from sweep.checking.links import FolderLinks
+from sweep.models.calibration import Route
 from sweep.pages.problems import model_warnings
 from sweep.pages.rendering import rendered
 from sweep.pages.table import Table
 from sweep.questions.repair import sentences as words
-from sweep.questions.repair.record import FEWEST_TO_TELL, Repair, RepairFigures, Route
+from sweep.questions.repair.record import FEWEST_TO_TELL, Repair, RepairFigures
 from sweep.results.cells import Results
 from sweep.stats.intervals import Interval
 from sweep.store.folder import Folder
 from sweep.wording import signed
 
 REPORT_FILE, FIGURES_FILE = "repair.html", "repair.json"
+
+_OBSTACLES = {
+    "open rows": "the open rows first",
+    "too close": "too close to tell",
+    "small file": "more than the file has",
+}
 
 
 @dataclass(frozen=True)
@@ -65,6 +72,7 @@ def write_repair_report(repair: Repair, results: Results, folder: Folder) -> Non
         class_rows=_class_rows(figures),
         methods=_methods(figures),
         meanings=words.MEANINGS,
+        reasons=words.REASONS,
         curve=Chart({x.checked: x.accuracy for x in figures.curve}),
         corpus=next(iter(results.plan.corpora.values())),
         model_warnings=model_warnings(results),
@@ -112,10 +120,14 @@ def _summary(repair: Repair, in_python: bool) -> dict[str, object]:
 
 
 def _promises(routes: tuple[Route, ...]) -> Table:
-    rows = [
-        [f"{x.precision:.0%}", f"{x.share:.0%}", f"about {x.more_rows:,}" if x.more_rows else "–"]
-        for x in routes
-    ]
+    def needed(route: Route) -> str:
+        if route.share:
+            return "none"
+        if route.more_rows:
+            return f"at least {route.more_rows:,}"
+        return _OBSTACLES.get(route.obstacle or "", "out of reach")
+
+    rows = [[f"{x.precision:.0%}", f"{x.share:.0%}", needed(x)] for x in routes]
     return Table(["promised precision", "texts routed", "more rows needed"], rows, names=1)
 
 

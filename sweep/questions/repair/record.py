@@ -4,6 +4,7 @@ from pydantic import Field
 
 from sweep.checking.estimates import Agreement
 from sweep.checking.review_files import ReviewFile
+from sweep.models.calibration import Fall, Route
 from sweep.stats.intervals import Interval
 from sweep.store.records import Record
 from sweep.wording import method_name
@@ -94,14 +95,6 @@ class NewLabels(Record):
     are_better: bool = False  # whether the sample proves that
 
 
-class Route(Record):
-    """The share of texts that `predict --precision` routes."""
-
-    precision: float
-    share: float
-    more_rows: int | None  # that the sample would need, if it cannot promise this precision
-
-
 class RoutedShare(Record):
     """The precision on the sample, if this share of the texts is routed."""
 
@@ -147,7 +140,7 @@ class RepairFigures(Outcome):
     relabelled: NewLabels | None = None
     labelled: NewLabels | None = None  # of the rows that had no label
     routing: Routing | None = None
-    earlier_precision: float | None = None  # that the model in `earlier-model` alone can promise
+    earlier_model: Fall | None = None  # what the saved model loses beside `earlier-model`
     classes: tuple[ClassRows, ...]
     curve: tuple[CurvePoint, ...] = ()
     curve_of: Method | None = None  # the saved method if it learns from answers, or else relabel

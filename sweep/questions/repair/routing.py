@@ -2,18 +2,18 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from sweep.checking.estimates import right
-from sweep.models.calibration import PRECISIONS, Calibration, letters_of
+from sweep.checking.labelled_file import LabelledFile
+from sweep.models.calibration import Calibration, letters_of
 from sweep.questions.repair.choice import Contest
-from sweep.questions.repair.record import Route, RoutedShare, Routing
+from sweep.questions.repair.record import RoutedShare, Routing
 from sweep.stats.intervals import Interval, effective_rows, wilson
 from sweep.stats.probabilities import calibrated
 
 
-def calibration_of(contest: Contest, scores: pd.Series, texts: pa.ChunkedArray) -> Calibration:
-    """`scores` are those of the winner's predictions for the sample, and `texts` the file's."""
+def calibration_of(contest: Contest, scores: pd.Series, data: LabelledFile) -> Calibration:
+    """`scores` are those of the winner's predictions for the sample."""
     scores = scores[contest.truth.index].sort_values(ascending=False, kind="stable")
     hits = right(contest.predictions[contest.winner], contest.truth)
     return Calibration(
@@ -22,17 +22,13 @@ def calibration_of(contest: Contest, scores: pd.Series, texts: pa.ChunkedArray) 
         probabilities=calibrated(scores, hits).round(4).tolist(),
         worth=effective_rows(contest.copies[scores.index].factorize()[0]) / len(scores),
         skipped=len(scores) - len(hits),
-        letters=letters_of(texts),
+        rows_left=len(data.audited_rows) - len(scores),
+        letters=letters_of(data.table["text"]),
     )
 
 
 def routing_of(calibration: Calibration) -> Routing:
     scores, hits = np.array(calibration.scores), np.array(calibration.right)
-
-    def route(precision: float) -> Route:
-        share = np.mean(scores >= calibration.least_score(precision))
-        more_rows = None if share else calibration.more_rows(precision)
-        return Route(precision=precision, share=share, more_rows=more_rows)
 
     def point(least_score: float) -> RoutedShare:
         taken = scores >= least_score
@@ -41,4 +37,4 @@ def routing_of(calibration: Calibration) -> Routing:
         return RoutedShare(share=taken.mean(), precision=measured)
 
     tenths = np.unique(scores[np.arange(10, 0, -1) * len(scores) // 10 - 1])[::-1]
-    return Routing(promises=tuple(map(route, PRECISIONS)), curve=tuple(map(point, tenths)))
+    return Routing(promises=calibration.promises, curve=tuple(map(point, tenths)))

@@ -5,7 +5,7 @@ from dataclasses import astuple
 
 from sweep.checking.estimates import in_quotes, on_checkers, on_open_rows, shown, to_settle
 from sweep.checking.request import USUAL_SAMPLE
-from sweep.models.calibration import CONFIDENCE, on_no_promise
+from sweep.models.calibration import CONFIDENCE, Route, on_no_promise
 from sweep.models.saved_models import EARLIER_MODEL
 from sweep.pages.outline import Outline, Rank
 from sweep.questions.repair.choice import ENOUGH_ROWS
@@ -19,6 +19,16 @@ MEANINGS = {
     "prune": "drops the rows whose labels look wrong",
     "relabel": "learns from the checked rows how labels go wrong, and relabels the others",
     "checked-only": "trains on the rows that you checked, and on no others",
+}
+REASONS = {
+    "checked": "Your answer in the random sample, whether or not it changed the label",
+    "fixed": "Your answer outside the sample, whether or not it changed the label",
+    "kept": "The label stays as it was given",
+    "relabelled": "The remedy changed the label",
+    "labelled": "The row had no label, and the remedy gave it one",
+    "dropped": "The model is not trained on the row",
+    "no text": "The text is empty",
+    "no label": "The row has no label",
 }
 
 _USUAL_PRECISION = 0.95
@@ -108,11 +118,15 @@ def _on_classes(figures: RepairFigures) -> Ranked:
 
 def _on_use(figures: RepairFigures) -> Ranked:
     """Say what the model and the new labels are good for."""
-    if earlier := figures.earlier_precision:
+    if fall := figures.earlier_model:
         said = (
-            f"The saved model cannot route at {earlier:.0%} precision. An earlier one could, by "
-            f"the sample that it had then, and is kept in the folder {EARLIER_MODEL}."
+            f"At {fall.precision:.0%} precision, the saved model routes {fall.after:.0%} of the "
+            f"texts. An earlier one routed {fall.before:.0%}, by the sample that it had then, and "
+            f"is kept in the folder {EARLIER_MODEL}."
         )
+        if figures.skipped:
+            rows = counted(figures.skipped, "new or skipped row")
+            said += f" Checking the sample's {rows} should mend that: such rows count as wrong."
         yield Rank.DOUBT, said
     if figures.routing:
         yield Rank.FURTHER, _on_routing(figures.routing, figures.skipped)
@@ -123,23 +137,24 @@ def _on_use(figures: RepairFigures) -> Ranked:
 
 
 def _on_routing(routing: Routing, skipped: int) -> str:
-    """Give the usual precision, or else the highest below it that can be promised."""
-    usual, *lower = (x for x in routing.promises if x.precision <= _USUAL_PRECISION)
-    if not (best := next((each for each in (usual, *lower) if each.share), None)):
-        nearest = next((each for each in (usual, *lower) if each.more_rows), lower[-1])
-        return on_no_promise(nearest.precision, nearest.more_rows, skipped)
-    share = "all" if best.share == 1 else f"about {best.share:.0%} of the"
+    """Give the highest precision that can be promised, and the next lower if it routes more."""
+    usual = next(x for x in routing.promises if x.precision == _USUAL_PRECISION)
+    if not (routes := [each for each in routing.promises if each.share]):
+        return on_no_promise(routing.promises[-1], skipped)
+
+    def texts(route: Route) -> str:
+        share = "all" if route.share == 1 else f"about {route.share:.0%} of the"
+        return f"{share} texts at {route.precision:.0%} precision"
+
+    best = routes[0]
     said = (
-        f"You can route {share} texts at {best.precision:.0%} precision, with {CONFIDENCE:.0%} "
-        f"confidence: give predict --precision {best.precision:g}."
+        f"You can route {texts(best)}, with {CONFIDENCE:.0%} confidence: give predict --precision "
+        f"{best.precision:g}. That is the highest that can be promised."
     )
-    if skipped and not usual.share:
-        said += f" {on_no_promise(usual.precision, usual.more_rows, skipped)}"
-    elif usual.more_rows:
-        said += (
-            f" To promise {usual.precision:.0%} would take about {usual.more_rows:,} more rows in "
-            "the sample, if the model is as often right on them."
-        )
+    if lower := next((each for each in routes if each.share > best.share), None):
+        said += f" You can also route {texts(lower)}."
+    if usual.precision > best.precision and usual.obstacle in ("open rows", "small sample"):
+        said += f" {on_no_promise(usual, skipped)}"
     return said
 
 

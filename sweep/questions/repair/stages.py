@@ -138,8 +138,7 @@ class _Trainer:
         rows, calibration = self._read(own, "predicted", "score"), None
         if choice.contest:
             held_out = self._read(scored[choice.method].cell.score_keys, "predicted", "score")
-            texts = self.checking.data.table["text"]
-            calibration = calibration_of(choice.contest, held_out["score"], texts)
+            calibration = calibration_of(choice.contest, held_out["score"], self.checking.data)
             rows.update(held_out.reindex(choice.contest.truth.index))
         probability = calibration.probability(rows["score"].to_numpy()) if calibration else np.nan
         return calibration, pd.DataFrame({"guess": rows["predicted"], "probability": probability})
@@ -175,7 +174,7 @@ def _save(
         checking.files.keep("repaired.csv", "repaired.parquet")
     else:
         earlier = keep_promise(folder, trained.calibration)
-        figures = figures.model_copy(update={"earlier_precision": earlier})
+        figures = figures.model_copy(update={"earlier_model": earlier})
         install_model(folder, trained.key, trained.results.saved[trained.key], trained.calibration)
         checking.files.give_data("repaired", trained.repaired.table)
     trained.repaired.give_forms(checking)

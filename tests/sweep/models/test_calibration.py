@@ -18,8 +18,34 @@ def test_a_promise_takes_the_rows_that_an_exact_test_needs_and_says_how_many_are
     needed = int(np.ceil(np.log(0.025) / np.log(0.95)))
     assert sample([1] * needed).least_score(0.95) == -np.inf
     assert sample([1] * (needed - 1)).least_score(0.95) == np.inf
-    assert sample([1] * 20).more_rows(0.95) == 100
-    assert sample([1, 1, 1, 0] * 50).more_rows(0.95) is None
+    assert sample([1] * 20, rows_left=needed - 20).route(0.95).more_rows == needed - 20
+
+
+@pytest.mark.parametrize(
+    ("right", "more", "obstacle"),
+    [
+        ([1] * 20, {"rows_left": 51}, "small file"),
+        (([1] * 24 + [0]) * 16, {}, "too close"),
+        (([1] * 14 + [0]) * 27, {}, "too close"),
+        ([1, 1, 1, 0] * 50, {}, "too low"),
+        ([1, 1, 1, 0] * 50, {"skipped": 50}, "open rows"),
+    ],
+)
+def test_no_number_of_rows_is_advised_that_the_file_lacks_or_chance_decides(right, more, obstacle):
+    route = sample(right, **more).route(0.95)
+    assert (route.share, route.obstacle, route.more_rows) == (0, obstacle, None)
+
+
+def test_the_highest_promise_is_the_exact_bound_in_whole_percent():
+    assert sample([1] * 50).best_promise == np.floor(100 * 0.025 ** (1 / 50)) / 100
+    assert sample([1, 0] * 50).best_promise is None
+
+
+def test_a_marked_fall_in_the_share_that_is_routed_is_a_loss():
+    before, after, alike = (sample([1] * x + [0] * (400 - x)) for x in (310, 200, 300))
+    fall = before.fall_to(after)
+    assert fall.before - fall.after > 0.27 and fall.after > 0.5
+    assert not before.fall_to(alike) and not after.fall_to(before)
 
 
 def test_copies_and_tied_scores_promise_no_more_than_they_show():
@@ -35,6 +61,14 @@ def test_a_promise_is_broken_in_at_most_one_sample_of_twenty(errors):
         routed = errors[-np.arange(200) >= sample(right).least_score(0.9)]
         broken += len(routed) and routed.mean() > 0.1
     assert broken <= 0.05 * 400
+
+
+def test_the_highest_promise_holds_although_the_sample_chose_it():
+    errors, broken = np.linspace(0.03, 0.2, 200), 0
+    for right in np.random.default_rng(0).random((150, 200)) > errors:
+        best = (found := sample(right)).best_promise
+        broken += errors[-np.arange(200) >= found.least_score(best)].mean() > 1 - best
+    assert broken <= 0.05 * 150
 
 
 def test_probabilities_are_the_true_ones_on_any_scale_of_scores():

@@ -117,7 +117,14 @@ def test_predict_routes_at_a_precision_and_holds_back_an_empty_text(first_round,
     promise = next(x for x in figures(first_round)["routing"]["promises"] if x["precision"] == 0.9)
     assert len(routed) / len(rows) == pytest.approx(promise["share"], abs=0.1) and len(routed)
     assert rows["probability"].between(0.5, 1)[routed.index].all()
-    assert "Every text is held back" in said("predict", *options, 0.999)
+    best = next(x["precision"] for x in figures(first_round)["routing"]["promises"] if x["share"])
+    options[:0] = ["--out", out := tmp_path / "routed.csv"]
+    warning = " ".join(said("predict", *options, 0.999).split())
+    assert "Every text is held back" in warning and f"can promise is {best}." in warning
+    said("predict", *options, best)
+    assert pd.read_csv(out)["predicted"].count()
+    with pytest.raises(BadInput, match="would be overwritten"):
+        said("predict", *options, best)
 
 
 def test_texts_that_the_model_cannot_read_are_held_back_whatever_their_score(first_round):
@@ -160,6 +167,8 @@ def test_the_audit_is_brought_up_to_date_and_both_reports_can_be_rebuilt(folder)
     (folder / "out/repair.html").unlink()
     assert printed("report", folder / "out").count(".html") == 2
     assert (folder / "out/repair.html").read_text() == page
+    assert "other folds" in page and "other folds" in (folder / "out/report.html").read_text()
+    assert "<code>checked</code>, 100 rows. Your answer in the random sample" in page
 
 
 def test_mlflow_has_the_gain(first_round):

@@ -1,6 +1,8 @@
 import pytest
 
+from sweep.models.calibration import Calibration, Fall
 from sweep.questions.repair.record import Change, ClassRows, NewLabels, RepairFigures
+from sweep.questions.repair.routing import routing_of
 from sweep.questions.repair.sentences import outline
 from sweep.stats.intervals import Interval
 
@@ -17,7 +19,7 @@ def said(classes=(), **more):
     counts = {"rows": 900, "checked": 200, "skipped": 0, "fixes": 0, "reasons": {}}
     scores = {**dict(change(0.45, 0.7)), "macro_f1": change(0.5, 0.48)}
     method = {"model": "svm", "remedy": "relabel", "baseline": "svm"}
-    return outline(RepairFigures(classes=classes, **method, **counts, **scores, **more))
+    return outline(RepairFigures(classes=classes, **method, **counts | more, **scores))
 
 
 def test_a_gain_is_not_told_without_the_class_that_it_gave_up():
@@ -52,3 +54,12 @@ def test_wrong_trusted_rows_and_texts_of_no_class_are_named_unless_they_are_few(
     assert not said(trusted_in_sample=60, trusted_wrongly=3, no_class=4).doubts
     first, second = said(trusted_in_sample=60, trusted_wrongly=25, no_class=58).doubts
     assert "No class fits 58 of the 200" in first and "contradict 25 of the 60 trusted" in second
+
+
+def test_the_highest_precision_is_named_and_so_is_a_fall_with_its_cure():
+    sample = Calibration(scores=range(50, 0, -1), right=[True] * 50, probabilities=())
+    fall = Fall(precision=0.8, before=0.93, after=0.6)
+    routing = said(routing=routing_of(sample)).further[0]
+    assert "all texts at 92% precision" in routing and "at least 22 more rows" in routing
+    (doubt,) = said(earlier_model=fall, skipped=24).doubts
+    assert "routes 60% of the texts. An earlier one routed 93%" in doubt and "24 new" in doubt
