@@ -27,6 +27,7 @@ PRECISIONS = (0.99, 0.95, 0.9, 0.8)  # which a report names, beside the highest 
 # The other half is for the saved model, which differs from the folds' and was picked on these rows.
 _RISK = (1 - CONFIDENCE) / 2
 _FIRST_TEST = 0.25  # of the sample. On fewer rows, one miss would end the sequence.
+_MORE_ROWS = (20, 50, 100, 200, 300, 500, 1000, 2000, 5000, 10_000)
 _MARKED_FALL = 0.1  # of all texts
 
 Obstacle = Literal["open rows", "too low", "too close", "small sample", "small file"]
@@ -38,7 +39,7 @@ class Route(Record):
     precision: float
     share: float
     obstacle: Obstacle | None = None
-    more_rows: int | None = None  # the fewest that a small sample lacks
+    more_rows: int | None = None  # that a small sample lacks, if they are as often right as its own
 
 
 class Fall(Record):
@@ -99,29 +100,24 @@ class Calibration(Record):
         return float(least)
 
     def route(self, precision: float) -> Route:
-        """Give the share of texts that is routed at this precision, or what stands in the way.
-
-        A test that fails leaves the surest labels below the precision or within chance of it, so no
-        number of rows can be forecast. Only the rows that even a faultless model needs are known.
-        """
+        """Give the share of texts that is routed at this precision, or what stands in the way."""
         scores, size = np.array(self.scores), len(self.scores)
         if share := np.mean(scores >= self.least_score(precision)):
             return Route(precision=precision, share=share)
         surest = np.array(self.right)[scores >= scores[int(_FIRST_TEST * size)]]
         misses, hits = (self.worth * each.sum() for each in (~surest, surest))
-        fewest = math.ceil(math.log(_RISK, precision) / self.worth) - size
         obstacle: Obstacle
         more_rows = None
         if self.skipped:
             obstacle = "open rows"
         elif misses and betainc(misses, hits + 1, 1 - precision) < _RISK:
             obstacle = "too low"
-        elif self.rows_left is not None and self.rows_left < max(fewest, 1):
-            obstacle = "small file"
-        elif fewest > 0 and not misses:
-            obstacle, more_rows = "small sample", fewest
-        else:
+        elif surest.mean() <= precision:
             obstacle = "too close"
+        elif more_rows := self._more_rows(precision, 1 - surest.mean()):
+            obstacle = "small sample"
+        else:
+            obstacle = "small file"
         return Route(precision=precision, share=0, obstacle=obstacle, more_rows=more_rows)
 
     def fall_to(self, later: "Calibration | None") -> Fall | None:
@@ -133,6 +129,21 @@ class Calibration(Record):
             if x.share - after >= _MARKED_FALL or x.share > after == 0
         ]
         return max(falls, key=lambda each: each.before - each.after, default=None)
+
+    def _more_rows(self, precision: float, missed: float) -> int | None:
+        """Give how many more of the file's rows would pass the first test, at this miss rate."""
+        size = len(self.scores)
+        faultless = math.ceil(math.log(_RISK, precision) / self.worth) - size
+        for more in sorted((faultless, *_MORE_ROWS)):
+            if (
+                max(faultless, 1)
+                <= more
+                <= (math.inf if self.rows_left is None else self.rows_left)
+            ):
+                rows, misses = self._tests(size + more, precision)[0]
+                if rows * missed <= misses:
+                    return more
+        return None
 
     def _tests(self, size: int, precision: float) -> list[tuple[int, int]]:
         """Give the fewest rows that pass with each number of misses, and at last all rows."""
@@ -159,11 +170,11 @@ def on_no_promise(route: Route, skipped: int) -> str:
         ),
         "too low": "Even the model's surest labels are clearly less often right than that.",
         "too close": (
-            "The model's surest labels are within chance of that figure, so it cannot tell whether "
-            "more rows would do, or how many."
+            "The model's surest labels fall short of it there, but that may be chance, so it "
+            "cannot tell whether more rows would do."
         ),
-        "small sample": f"That takes at least {more} (--sample).",
-        "small file": "Your file has too few rows left to check.",
+        "small sample": f"About {more} (--sample) would do, if they are as often right.",
+        "small file": "That would take more rows than you can check in this file.",
     }
     said = f"The checked sample cannot promise {100 * route.precision:g}% precision."
     return f"{said} {reasons[route.obstacle]}" if route.obstacle else said

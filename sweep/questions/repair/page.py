@@ -124,7 +124,7 @@ def _promises(routes: tuple[Route, ...]) -> Table:
         if route.share:
             return "none"
         if route.more_rows:
-            return f"at least {route.more_rows:,}"
+            return f"about {route.more_rows:,}"
         return _OBSTACLES.get(route.obstacle or "", "out of reach")
 
     rows = [[f"{x.precision:.0%}", f"{x.share:.0%}", needed(x)] for x in routes]

@@ -25,7 +25,7 @@ def test_a_promise_takes_the_rows_that_an_exact_test_needs_and_says_how_many_are
     ("right", "more", "obstacle"),
     [
         ([1] * 20, {"rows_left": 51}, "small file"),
-        (([1] * 24 + [0]) * 16, {}, "too close"),
+        (([1] * 24 + [0]) * 16, {"rows_left": 1600}, "small file"),
         (([1] * 14 + [0]) * 27, {}, "too close"),
         ([1, 1, 1, 0] * 50, {}, "too low"),
         ([1, 1, 1, 0] * 50, {"skipped": 50}, "open rows"),
@@ -34,6 +34,12 @@ def test_a_promise_takes_the_rows_that_an_exact_test_needs_and_says_how_many_are
 def test_no_number_of_rows_is_advised_that_the_file_lacks_or_chance_decides(right, more, obstacle):
     route = sample(right, **more).route(0.95)
     assert (route.share, route.obstacle, route.more_rows) == (0, obstacle, None)
+
+
+def test_the_rows_that_are_advised_keep_the_promise_if_they_are_as_often_right():
+    right = ([1] * 29 + [0]) * 100
+    more = sample(right[:200]).route(0.92).more_rows
+    assert sample(right[: 200 + more]).route(0.92).share > 0
 
 
 def test_the_highest_promise_is_the_exact_bound_in_whole_percent():

@@ -60,6 +60,6 @@ def test_the_highest_precision_is_named_and_so_is_a_fall_with_its_cure():
     sample = Calibration(scores=range(50, 0, -1), right=[True] * 50, probabilities=())
     fall = Fall(precision=0.8, before=0.93, after=0.6)
     routing = said(routing=routing_of(sample)).further[0]
-    assert "all texts at 92% precision" in routing and "at least 22 more rows" in routing
+    assert "all texts at 92% precision" in routing and "About 22 more rows" in routing
     (doubt,) = said(earlier_model=fall, skipped=24).doubts
     assert "routes 60% of the texts. An earlier one routed 93%" in doubt and "24 new" in doubt
