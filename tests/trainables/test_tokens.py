@@ -26,7 +26,8 @@ def test_tokens_are_the_lower_cased_runs_of_word_characters(texts):
         ("中文ok", ["中", "文", "ok"]),
         ("great🙂🙂", ["great", "🙂", "🙂"]),
         ("नमस्ते दुनिया", ["नमस्ते", "दुनिया"]),
-        ("cafe\u0301s", ["cafe\u0301s"]),
+        ("cafe\u0301s", ["caf\u00e9s"]),
+        ("q\u0301s", ["q\u0301s"]),  # which has no composed form
     ],
 )
 def test_other_scripts_and_emoji_are_tokens_too(text, tokens):
