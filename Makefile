@@ -32,7 +32,7 @@ bench: .venv/installed
 
 rehearse rehearse-slurm rehearse-job: .venv/installed
 	unshare --net --pid --mount-proc --kill-child \
-		$(BIN)/pytest -s -p no:tests.forking.plugin tests/cluster/rehearsal$(subst -,_,$(@:rehearse%=%)).py
+		$(BIN)/pytest -s -p no:tests.forking.fork_plugin tests/cluster/rehearsal$(subst -,_,$(@:rehearse%=%)).py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -11,7 +11,7 @@ from sweep.questions.run import figures
 from sweep.questions.run.figures import Drawing, _lay_out
 from tests.support import noisesweep, printed, write_study
 
-pytest_plugins = ["tests.scheduling", "tests.forking.plugin"]
+pytest_plugins = ["tests.scheduling", "tests.forking.fork_plugin"]
 
 _REAL = dict(vars(Drawing))
 

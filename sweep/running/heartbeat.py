@@ -16,7 +16,7 @@ from sweep.store.records import Activity
 
 SWEEPER = "gc"  # its key among those of the folders
 _SECONDS_A_BEAT = 5
-_SECONDS_BETWEEN_REPORTS = 60
+_SECONDS_BETWEEN_REPORTS = 180  # A report takes about ten.
 _SHARE_FOR_REPORTS = 0.05  # of one core
 _MOST_TITLES = 50
 

@@ -22,7 +22,7 @@ def pytest_configure(config):
     address = stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")) + "/socket"
     with socket.create_server(address, family=socket.AF_UNIX) as listener:
         server = subprocess.Popen(
-            [sys.executable, "-m", "tests.forking.server", str(listener.fileno())],
+            [sys.executable, "-m", "tests.forking.fork_server", str(listener.fileno())],
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
             cwd=config.rootpath,
