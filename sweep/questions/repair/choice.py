@@ -96,9 +96,8 @@ class Methods:
         methods = [Method(model=x, remedy=y) for x in self.request.contenders for y in remedies]
         methods.append(self.baseline)
         if has_enough and len(self.answers.for_remedies[1]) > len(self.answers.without_trusted):
-            first = self.request.contenders[
-                0
-            ]  # trusted rows may be wrong, so the sample judges them
+            # Trusted rows may be wrong, so the sample judges them.
+            first = self.request.contenders[0]
             methods.append(Method(model=first, remedy="relabel", without_trusted=True))
         if not self.request.models:
             methods.append(Method(model=BASELINE, remedy=self.fallback.remedy))
