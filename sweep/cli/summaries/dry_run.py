@@ -63,7 +63,7 @@ def _cost(cost: Estimate) -> str:
     )
     return (
         f"That takes about {time} on {counted(cost.cores, 'idle core')} of this machine "
-        f"({_rounded(cost.core_hours)} core-hours), and up to {_rounded(cost.memory_gb)} GB of "
+        f"({_rounded(cost.core_hours)} core-hours), and about {_rounded(cost.memory_gb)} GB of "
         f"memory. It adds {size} to the store."
     )
 
