@@ -6,7 +6,9 @@ they take longer, so we wait for as long as they are alive.
 
 import os
 import re
+import signal
 import socket
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -64,8 +66,9 @@ def starting_node() -> Iterator[None]:
     def start(command: list[str], *arguments: Any, **options: Any) -> Any:
         if command[0] == services.RAYLET_EXECUTABLE:
             command = _not_awaiting_agents(command)
-        info = start_process(command, *arguments, **options)
-        started.append(info.process)
+        with _postponing_stops():
+            info = start_process(command, *arguments, **options)
+            started.append(info.process)
         return info
 
     with (
@@ -96,6 +99,27 @@ def replacing(owner: object, **values: object) -> Iterator[None]:
 
 
 def nothing(*_: object, **__: object) -> None: ...
+
+
+@contextmanager
+def _postponing_stops() -> Iterator[None]:
+    """Handle Ctrl-C and Slurm's signals only at the end of a `with`.
+
+    Ray starts its processes with a fork. Python ignores an interrupt in the hooks that it runs
+    around one, and `logging` then keeps its lock, so that the run would hang.
+    """
+    came: list[int] = []
+    stops = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR1)
+    try:
+        with ExitStack() as stack:
+            for stop in stops if threading.current_thread() is threading.main_thread() else ():
+                if callable(handler := signal.getsignal(stop)):
+                    stack.callback(signal.signal, stop, handler)
+                    signal.signal(stop, lambda number, _: came.append(number))
+            yield
+    finally:
+        for number in came:
+            signal.raise_signal(number)
 
 
 def _not_awaiting_agents(raylet: list[str]) -> list[str]:

@@ -1,3 +1,5 @@
+import signal
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
@@ -32,3 +34,19 @@ def test_a_late_process_is_waited_for_and_a_dead_ones_last_words_are_shown(tmp_p
     with pytest.raises(ChildProcessError, match=r"its raylet has ended\. No space left"):
         starting._patiently(ask, [raylet])()
     assert not list(statuses)
+
+
+def test_ctrl_c_is_not_lost_in_the_hooks_that_python_runs_around_a_fork(monkeypatch):
+    def fork(_):
+        with suppress(KeyboardInterrupt):  # as Python does in such a hook
+            signal.raise_signal(signal.SIGINT)
+        return SimpleNamespace(process=None)
+
+    monkeypatch.setattr(starting.services, "start_ray_process", fork)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt), starting.starting_node():
+            starting.services.start_ray_process(["gcs_server"])
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, before)
