@@ -120,6 +120,8 @@ def _report(column: str, old: str, new: str, rows: int, noun: str = "row") -> st
         return f"the label map names {quoted(old)}, which no {noun} has in {quoted(column)}"
     if not new:
         return f"dropped the label {quoted(old)} from {counted(rows, noun)}"
+    if new == old:
+        return f"kept the label {quoted(old)} in {counted(rows, noun)}"
     return f"renamed {quoted(old)} to {quoted(new)} in {counted(rows, noun)}"
 
 

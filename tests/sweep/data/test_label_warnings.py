@@ -50,13 +50,14 @@ def test_ordinary_classes_get_no_warning():
 
 def test_the_map_serves_true_labels_and_the_test_file_and_tells_of_a_slip(tmp_path, scan):
     (tmp_path / "test.tsv").write_text(labelled(["1.0", "0"]))
-    label_map = {"1.0": "1", "2": None, "slip": "1"}
+    label_map = {"1.0": "1", "0": "0", "2": None, "slip": "1"}
     reading = scan(
         "a.tsv", labelled(["1", "0", "2"]), test=tmp_path / "test.tsv", label_map=label_map
     )
     assert reading.sizes == (16, 24)
     assert {label for _, label in reading.pairs} == {"0", "1"}
     assert 'dropped the label "2" from 8 rows' in reading.notes
+    assert 'kept the label "0" in 8 rows' in reading.notes
     assert 'in the test file, renamed "1.0" to "1" in 12 rows' in reading.notes
     assert 'the label map names "slip", which no row has' in reading.notes
     content = lines([("text", "label", "gold"), *((x, y, y.upper()) for x, y in ROWS)])
