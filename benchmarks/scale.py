@@ -66,7 +66,7 @@ def cell(whole: Path, model: dict[str, object], out: Path) -> str:
         "evaluate": ["clean"],
     }
     with Stages() as stages, open_workspace(Folder(out), stages, "local") as workspace:
-        results = run_study(load_study(study), workspace).results
+        results = run_study(load_study(study), workspace).analysis.results
     if results.unfinished:
         raise SystemExit(f"{model['kind']} failed: {results.unfinished[0].error}")
     rows = results.table["trained_on"].item()
