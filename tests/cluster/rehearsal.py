@@ -39,7 +39,7 @@ AWS = {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_EC2_METADATA_DISABLED": "true",
 }
-# With eight cells for two nodes, each node's first cell is one whole trial, and the last are split.
+# With eight cells for two nodes, each node's first bundle has a whole cell, and the last are split.
 WATCHED_CELLS, FOLDS = 8, 5
 CELLS = WATCHED_CELLS + 3 * 2
 BEFORE_FIT = """
@@ -47,8 +47,8 @@ def before_fit(seed, texts):
     log, host = Path.home() / "fits", socket.gethostname()
     with log.open("a") as file:
         print(seed, zlib.crc32("".join(texts).encode()), file=file)
-    # The first worker stops in its fourth fit. The second waits, and so leaves it a cell.
-    number = len(log.read_text().splitlines())
+    # The first worker stops in a cell's fourth fit. The second waits, and so leaves it a cell.
+    number = [line.split()[0] for line in log.read_text().splitlines()].count(str(seed))
     if host == "worker-2" or (host, number) == ("worker-1", 4):
         while not (Path.home() / "go-on").exists():
             time.sleep(0.2)
@@ -75,6 +75,10 @@ def fits_on(home):
     """The seed and a hash of the rows, for each fit of the watched model that began there."""
     log = home / "fits"
     return log.read_text().splitlines() if log.exists() else []
+
+
+def seed_of(fit):
+    return int(fit.split()[0])
 
 
 def stored_folds(seed):
@@ -126,10 +130,10 @@ def test_a_sweep_that_loses_a_node_amid_a_cells_folds_equals_one_on_a_single_mac
     job = ray("exec", "ray job logs --follow it", run=subprocess.Popen)
 
     lost, left = tmp_path / "worker-1/home", tmp_path / "worker-2/home"
-    until(lambda: len(fits_on(lost)) == 4 or job.poll() is not None)
+    until(lambda: 4 in Counter(map(seed_of, fits_on(lost))).values() or job.poll() is not None)
     # It has fitted all rows and two folds of one cell, and is in the third fold.
     *finished, interrupted = fits_on(lost)
-    [seed] = {int(fit.split()[0]) for fit in [*finished, interrupted]}
+    seed = seed_of(interrupted)
     before = stored_folds(seed)
     assert [bool(score) for score in before] == [True, True, False, False, False]
     print(time.strftime("%X"), f"worker-1 loses power in the third fold of seed {seed}")
