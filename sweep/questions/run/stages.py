@@ -61,6 +61,6 @@ def _conclusion(analysis: StudyAnalysis, folder: Folder) -> Conclusion:
     for dataset, transfers in analysis.found(Transfer).items():
         for each in transfers:
             for noise, own in each.curves.items():
-                curve(dataset, f"{noise} in the test text", "noisy", each.model).update(own)
+                curve(dataset, f"test {noise}", "noisy", each.model).update(own)
     curves = [Curve(*names, own) for names, own in scores.items()]
     return Conclusion(study_files(folder), sentences=analysis.opening, curves=curves)
