@@ -167,7 +167,7 @@ def _on_new_labels(labels: NewLabels, had_labels: bool) -> str:
     if labels.right.low >= _SAFE_TO_WRITE:
         advice = "They are safe to write back."
     elif labels.are_better or not had_labels:
-        advice = "Do not write them all back, but only those that you check or of high probability."
+        advice = "Write back only those that you have checked, or that have a high probability."
     else:
         advice = "They are not proven better, so do not write them back unchecked."
     estimate, low, high = (f"{each:.0%}" for each in astuple(labels.right))
