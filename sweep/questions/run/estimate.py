@@ -37,7 +37,8 @@ _MLFLOW_SECONDS = 4  # in a process of its own
 _RAY_SECONDS, _RAY_GB = 5, 0.3
 _IDLE_GB = 0.3  # the part of a fit's memory that a process has before it
 _USED_SHARE = 0.6  # of the rest. A model's request has room to spare, or its worker could be killed
-_WORKER_SECONDS = 5  # for its imports
+_WORKER_SECONDS = 5  # for its imports. Ray Data and Tune each start their own
+_SECONDS_A_SET = 0.05  # that Ray Data spends on one, however small it is
 _STORING_SECONDS_A_MB = 0.03
 _SECONDS_A_PREDICTION = 1e-6  # to read it back for the report
 _STORED_SHARE = 0.33  # of a text, once it is compressed
@@ -102,7 +103,9 @@ def estimate(
         timed = [(sum(map(seconds_of, x.units)) + SECONDS_TO_HAND_OUT, x.units[0]) for x in units]
         span, fits_gb = _laid_out(timed, allotted)
         alone, fits_gb = alone + _RAY_SECONDS, fits_gb + _RAY_GB
-        shared += _WORKER_SECONDS * min(allotted.cores, len(units))
+        sets = len(left.spell_checked) + len(left.sets)
+        workers = min(allotted.cores, len(units)) + min(allotted.cores, sets)
+        shared += _WORKER_SECONDS * workers + _SECONDS_A_SET * sets
     else:
         span, fits_gb = training, max((_gb_of(x) - _IDLE_GB for x in left.trials), default=0)
 
