@@ -55,7 +55,7 @@ def is_tracked(out: Path) -> bool:
         from mlflow import MlflowClient
 
         runs = MlflowClient(database_uri(out / "mlflow.db")).search_runs(["1"])
-    return {run.info.status for run in runs} == {"FINISHED"}  # the parent run finishes last
+    return [run.info.status for run in runs] == ["FINISHED"] * 4
 
 
 def main(scratch: Path) -> None:
