@@ -1,8 +1,9 @@
 """Matrix products on the CPU, through oneDNN where that is faster.
 
-`a @ b` goes to MKL, which runs at half of oneDNN's speed on AMD's processors with AVX-512. Without
-AVX-512 the two are about as fast. Both compute in 32 bits, and differ only in the order of their
-sums. They have no gradient: use them within a `torch.autograd.Function`.
+`a @ b` goes to MKL, which runs at half of oneDNN's speed on AMD's processors with AVX-512. On
+Intel's, MKL is the faster, and without AVX-512 the two are about as fast. Both compute in 32 bits,
+and differ only in the order of their sums. They have no gradient: use them within a
+`torch.autograd.Function`.
 
 The two operators are private to PyTorch's compiler, so `pyproject.toml` bounds its version, and a
 test runs them on any processor. The public way, `to_mkldnn`, copies each input and result, and a
@@ -16,7 +17,9 @@ from torch import Tensor
 
 _ONEDNN = torch.ops.mkldnn
 _IS_FASTER = (
-    torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.backends.mkldnn.is_available()
+    torch.backends.cpu.get_cpu_capability() == "AVX512"
+    and "Intel" not in torch.cpu.get_capabilities().get("cpu_name", "")
+    and torch.backends.mkldnn.is_available()
 )
 # oneDNN compiles code for each new shape, and keeps half a megabyte of it. So we give it rows in
 # multiples of this.
